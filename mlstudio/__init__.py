@@ -1,0 +1,1 @@
+"""Point-and-click machine learning for biologists, honest by default."""

@@ -1,0 +1,1 @@
+"""The commands that work without a screen, one module each."""

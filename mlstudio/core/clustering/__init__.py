@@ -1,0 +1,1 @@
+"""Grouping samples without an outcome."""

@@ -1,0 +1,1 @@
+"""Splits, held-out predictions, metrics, intervals and tuning."""

@@ -1,0 +1,1 @@
+"""Preparing, projecting, ranking and selecting features."""

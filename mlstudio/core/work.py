@@ -1,0 +1,65 @@
+"""How long computations report progress and spread independent tasks over the cores."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Progress:
+    text: str
+    fraction: float | None = None  # None when the end cannot be foreseen.
+
+
+@dataclass(frozen=True)
+class _Workplace:
+    on_progress: Callable[[Progress], None]
+    executor: Executor
+
+
+# A task's thread starts without it, so tasks within a task run in turn and in silence.
+_workplace: ContextVar[_Workplace | None] = ContextVar("workplace", default=None)
+
+
+@contextmanager
+def working(on_progress: Callable[[Progress], None]) -> Iterator[None]:
+    """Within this block, progress is passed on and `run_tasks` uses every core.
+
+    Threads suffice, since the fitting libraries release the GIL, and they share the data.
+    """
+    executor = ThreadPoolExecutor(CORES)
+    token = _workplace.set(_Workplace(on_progress, executor))
+    try:
+        yield
+    finally:
+        _workplace.reset(token)
+        executor.shutdown(cancel_futures=True)
+
+
+def report(text: str, fraction: float | None = None) -> None:
+    if workplace := _workplace.get():
+        workplace.on_progress(Progress(text, fraction))
+
+
+def run_tasks(task: Callable[[Item], Result], items: Sequence[Item], text: str) -> list[Result]:
+    """Run `task` on every item, and return the results in the items' order."""
+    workplace = _workplace.get()
+    if workplace is None or len(items) < 2:
+        return [task(item) for item in items]
+    from threadpoolctl import threadpool_limits
+
+    report(text, 0)
+    results = []
+    with threadpool_limits(max(1, CORES // len(items))):
+        for result in workplace.executor.map(task, items):
+            results.append(result)
+            report(text, len(results) / len(items))
+    return results

@@ -1,0 +1,1 @@
+"""Results turned into figure descriptions: plain data, no Qt."""

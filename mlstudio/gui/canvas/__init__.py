@@ -1,0 +1,1 @@
+"""Draws figure descriptions with pyqtgraph and reports gestures."""

@@ -1,0 +1,1 @@
+"""Worker processes that run steps, with progress and cancelling."""

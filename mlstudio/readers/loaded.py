@@ -16,3 +16,6 @@ class Loaded:
     declared: Mapping[str, Role] = field(default_factory=dict)
     # Columns that describe samples (from a sample sheet or annotation rows) and measure nothing.
     descriptive: frozenset[str] = frozenset()
+    turned: bool = False  # The file held a feature per row, as omics matrices do.
+    # What the format says was measured: "counts" or "intensities". Empty when it does not say.
+    measured: str = ""

@@ -1,11 +1,15 @@
-"""What every learner declares, and what every fitted model offers."""
+"""What every learner declares, and what it learns from."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, Protocol
+from functools import cached_property
+from typing import Any
 
-from mlstudio.core.arrays import Floats
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.learners.model import Answer, Classes, Model
 from mlstudio.core.parameters import Fixed, Parameter
 
 Values = Mapping[str, Any]
@@ -30,16 +34,36 @@ class Training:
     width: int
     categories: tuple[range, ...] = ()  # The indicator columns of each categorical feature.
 
+    @cached_property
+    def classes(self) -> Classes:
+        return Classes(np.unique(self.y[~np.isnan(self.y)]).astype(int), self.class_count)
 
-class Model(Protocol):
+    @cached_property
+    def codes(self) -> Ints:
+        """Each sample's position among the classes present; -1 without an outcome."""
+        return np.where(np.isnan(self.y), -1, np.searchsorted(self.classes.present, self.y))
+
+    @cached_property
+    def spread(self) -> float:
+        """The features' total variance: the scale of squared distances, whatever the rotation."""
+        return (float(self.x.var(axis=0, ddof=1).sum()) if len(self.x) > 1 else 0.0) or 1.0
+
     @property
-    def converged(self) -> bool: ...
+    def wide(self) -> bool:
+        return self.width > len(self.x)
 
-    def scores(self, x: Floats) -> Floats:
-        """Samples by classes; higher means more like that class. One column for a number."""
 
-    def predict(self, x: Floats) -> Floats:
-        """The learner's own decision: class positions, or numbers."""
+# Given samples that differ only in their outcomes from call to call, one answer per candidate.
+Trial = Callable[[Training], list[Answer]]
+
+
+@dataclass(frozen=True)
+class Limit:
+    """The largest table that a method handles in reasonable time and memory."""
+
+    instead: str  # What to use on a larger one.
+    samples: int | None = None
+    cells: int | None = None  # Samples times features.
 
 
 @dataclass(frozen=True)
@@ -50,12 +74,19 @@ class Learner:
     task: Task
     parameters: tuple[Parameter, ...]
     fit: Callable[[Training, Values], Model]
+    family: str = ""
     # Scores are probabilities, which turn at 0.5. Otherwise they are margins, which turn at 0.
     probabilities: bool = True
     uses_unlabelled: bool = False
     # With these values it sees only distances and dot products, so wide data may be rotated
     # into its row space once and the result is the same.
     rotation_invariant: Callable[[Values], bool] = lambda values: False
+    limit: Limit | None = None
+    # Does the work that candidates and relabellings share, given the samples to be scored.
+    trial: Callable[[Training, Floats, Sequence[Values]], Trial] | None = None
+    # For parameters whose grid holds multiples of a value that depends on the data: that value.
+    grid_units: Callable[[Training], Mapping[str, float]] = lambda training: {}
+    complexity: str = ""  # The parameter that trades a loose fit for a close one.
 
 
 @dataclass(frozen=True)

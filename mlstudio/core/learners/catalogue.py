@@ -1,0 +1,136 @@
+"""Every learner, and the one way to fit any of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats
+from mlstudio.core.features.row_space import RowSpace, row_space
+from mlstudio.core.learners import gaussians, logistic, neighbours, svm
+from mlstudio.core.learners.learner import Learner, LearnerChoice, Task, Training, Trial, Values
+from mlstudio.core.learners.model import NEVER, Answer, Classes, Coefficients, Model
+from mlstudio.core.messages import InputError, counted
+from mlstudio.core.parameters import resolve
+
+LEARNERS = {
+    learner.key: learner
+    for learner in (
+        logistic.LOGISTIC,
+        svm.SVM,
+        gaussians.LDA,
+        gaussians.QDA,
+        neighbours.KNN,
+        neighbours.KNN_REGRESSION,
+    )
+}
+
+
+def learner_called(key: str, task: Task | None = None) -> Learner:
+    """The learner of a key as typed. For a number, `knn` means `knn-regression`, and so on."""
+    plain = key.strip().lower()
+    if task is Task.REGRESSION:
+        plain = {"svm": "svr", "knn": "knn-regression", "forest": "forest-regression"}.get(
+            plain, plain
+        )
+    if plain not in LEARNERS:
+        raise InputError(f"There is no learner called “{key}”. Choose from {', '.join(LEARNERS)}.")
+    return LEARNERS[plain]
+
+
+def values_of(choice: LearnerChoice) -> Values:
+    return resolve(LEARNERS[choice.key].parameters, choice.fixed)
+
+
+def check_size(learner: Learner, samples: int, features: int) -> None:
+    """Refuse a table on which the learner would run for many minutes."""
+    if not (limit := learner.limit):
+        return
+    most = min(limit.samples or samples, (limit.cells or samples * features) // max(1, features))
+    if samples > most:
+        raise InputError(
+            f"{learner.title} would take too long on {counted(samples, 'sample')} with "
+            f"{counted(features, 'feature')}: it handles up to {most:,} such samples. "
+            f"Use {limit.instead} instead."
+        )
+
+
+def candidates(choice: LearnerChoice, training: Training) -> list[LearnerChoice]:
+    """What tuning tries: the grids of all that the user left free. The defaults come first."""
+    learner, values, fixed = LEARNERS[choice.key], values_of(choice), dict(choice.fixed)
+    free = [p for p in learner.parameters if p.grid and p.name not in fixed and p.applies(values)]
+    units = learner.grid_units(training) if free else {}
+    grids = [
+        [(p.name, value * units[p.name] if p.name in units else value) for value in p.grid]  # type: ignore[operator]
+        for p in free
+    ]
+    return [replace(choice, fixed=tuple(sorted(choice.fixed + more))) for more in product(*grids)]
+
+
+def fit(choice: LearnerChoice, training: Training) -> Model:
+    learner, values = LEARNERS[choice.key], values_of(choice)
+    check_size(learner, len(training.x), training.width)
+    if _has_one_class(learner, training):
+        return _OnlyClass(training.classes, learner.probabilities)
+    if not _worth_rotating(learner, [values], training):
+        return learner.fit(training, values)
+    space = row_space(training.x)
+    own, _ = space.with_others(training.x[:0])
+    return _Rotated(space, learner.fit(replace(training, x=own, categories=()), values))
+
+
+def trial(choices: Sequence[LearnerChoice], training: Training, test: Floats) -> Trial:
+    """Prepare to score `test` under several settings of one learner, for any number of labellings.
+
+    The result takes `training`, or a copy with other outcomes, and gives an answer per choice.
+    """
+    learner, settings = LEARNERS[choices[0].key], [values_of(choice) for choice in choices]
+    check_size(learner, len(training.x), training.width)
+    if _worth_rotating(learner, settings, training):
+        own, test = row_space(training.x).with_others(test)
+        training = replace(training, x=own, categories=())
+    shared = learner.trial(training, test, settings) if learner.trial else None
+
+    def answers(labelled: Training) -> list[Answer]:
+        labelled = replace(training, y=labelled.y)
+        if shared and not _has_one_class(learner, labelled):
+            return shared(labelled)
+        return [fit(choice, labelled).answer(test) for choice in choices]
+
+    return answers
+
+
+def _has_one_class(learner: Learner, training: Training) -> bool:
+    return learner.task is Task.CLASSIFICATION and len(training.classes) == 1
+
+
+def _worth_rotating(learner: Learner, settings: Sequence[Values], training: Training) -> bool:
+    samples, columns = training.x.shape
+    return columns > max(samples + 1, 10) and all(map(learner.rotation_invariant, settings))
+
+
+@dataclass(frozen=True, eq=False)
+class _OnlyClass(Model):
+    """All that can be learnt from samples of a single class."""
+
+    classes: Classes
+    probabilities: bool
+
+    def answer(self, x: Floats) -> Answer:
+        return self.classes.answer(np.ones((len(x), 1)), 0 if self.probabilities else NEVER)
+
+
+class _Rotated(Model):
+    """A model of wide data, fitted in the row space."""
+
+    def __init__(self, space: RowSpace, inner: Model) -> None:
+        self.space, self.inner, self.converged = space, inner, inner.converged
+
+    def answer(self, x: Floats) -> Answer:
+        return self.inner.answer(self.space.with_others(x)[1])
+
+    def coefficients(self) -> Coefficients | None:
+        if (found := self.inner.coefficients()) is None:
+            return None
+        return replace(found, weights=found.weights[:, :-1] @ self.space.axes().T, errors=None)

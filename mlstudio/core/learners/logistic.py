@@ -1,0 +1,195 @@
+"""Logistic regression."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.learners.estimators import fitted
+from mlstudio.core.learners.learner import Learner, Task, Training, Trial, Values
+from mlstudio.core.learners.model import Answer, Classes, Coefficients, Model, posteriors
+from mlstudio.core.parameters import Choice, Number
+
+_MOST_FOR_NEWTON = 1_000  # Weights. Beyond this, solving for them all at each step is too slow.
+_BLOCK = 20_000  # Samples handled at a time, so that a tall table is never copied whole.
+
+
+@dataclass(frozen=True, eq=False)
+class LogOdds(Model):
+    classes: Classes
+    weights: Floats  # A row per class, or one row for the second of two.
+    intercepts: Floats
+    converged: bool = True
+    errors: Floats | None = None
+
+    def answer(self, x: Floats) -> Answer:
+        logits = _per_class(x @ self.weights.T + self.intercepts)
+        return self.classes.answer(posteriors(logits), 0, self.converged)
+
+    def coefficients(self) -> Coefficients:
+        plain = self.classes.coefficients(self.weights, self.intercepts, log_odds=True)
+        return replace(plain, errors=self.errors)
+
+
+def _per_class(logits: Floats) -> Floats:
+    return np.hstack([np.zeros_like(logits), logits]) if logits.shape[1] == 1 else logits
+
+
+def _loss_and_shares(logits: Floats, codes: Ints) -> tuple[float, Floats]:
+    """Minus the log likelihood, and the probabilities. Both have a row per row of weights."""
+    if len(logits) == 1:
+        log_total = np.maximum(logits[0], 0) + np.log1p(np.exp(-np.abs(logits[0])))
+        own = logits[0] @ codes
+    else:
+        top = logits.max(axis=0)
+        log_total = top + np.log(np.exp(logits - top).sum(axis=0))
+        own = logits[codes, np.arange(len(codes))].sum()
+    return float(log_total.sum() - own), np.exp(logits - log_total)
+
+
+def _slope_and_curvature(
+    x: Floats, centre: Floats, shares: Floats, truth: Floats
+) -> tuple[Floats, Floats]:
+    rows, size = len(shares), x.shape[1] + 1
+    slope, curvature = np.zeros((rows, size)), np.zeros((rows, size, rows, size))
+    for start in range(0, len(x), _BLOCK):
+        part = slice(start, start + _BLOCK)
+        block = np.ones((len(x[part]), size))
+        np.subtract(x[part], centre, out=block[:, :-1])
+        slope += (shares[:, part] - truth[:, part]) @ block
+        for a, b in combinations_with_replacement(range(rows), 2):
+            weighted = block * np.sqrt(shares[a, part] * abs((a == b) - shares[b, part]))[:, None]
+            curvature[a, :, b] += (1 if a == b else -1) * (weighted.T @ weighted)
+            curvature[b, :, a] = curvature[a, :, b]
+    return slope, curvature.reshape(rows * size, -1)
+
+
+def _newton(training: Training, cost: float, start: LogOdds | None) -> LogOdds:
+    """Newton's method. It is written out because tuning fits thousands of small models."""
+    x, codes, count = training.x, training.codes, len(training.classes)
+    truth = (codes == np.arange(count)[1 if count == 2 else 0 :, None]).astype(float)
+    centre, penalty = x.mean(axis=0), np.append(np.full(x.shape[1], 1 / cost), 0)
+    both = np.zeros((len(truth), len(penalty)))  # Weights on centred features, then the intercept.
+    if start:
+        both = np.column_stack([start.weights, start.intercepts + start.weights @ centre])
+
+    def logits_of(both: Floats) -> Floats:
+        return both[:, :-1] @ x.T + (both[:, -1] - both[:, :-1] @ centre)[:, None]
+
+    logits, converged = logits_of(both), False
+    loss, shares = _loss_and_shares(logits, codes)
+    # Where classes separate perfectly and nothing is penalised, the steps never shorten.
+    for _ in range(100 if cost < np.inf else 22):
+        slope, curvature = _slope_and_curvature(x, centre, shares, truth)
+        # A trace of damping leaves the optimum where it is, and copes with redundant features.
+        diagonal = np.einsum("ii->i", curvature)
+        diagonal += np.tile(penalty, len(both)) + 1e-11 * diagonal + (diagonal == 0)
+        step = np.linalg.solve(curvature, (slope + penalty * both).ravel()).reshape(both.shape)
+        change, before = logits_of(step), loss + (penalty * both**2).sum() / 2
+        for length in 0.5 ** np.arange(30):
+            loss, shares = _loss_and_shares(logits - length * change, codes)
+            if loss + (penalty * (both - length * step) ** 2).sum() / 2 <= before * (1 + 1e-9):
+                break
+        both, logits = both - length * step, logits - length * change
+        if converged := bool(np.abs(change).max() < 1e-3):
+            break
+    exact = converged and cost == np.inf and count == 2
+    weights, errors = both[:, :-1], _standard_errors(curvature, centre) if exact else None
+    return LogOdds(training.classes, weights, both[:, -1] - weights @ centre, converged, errors)
+
+
+def _standard_errors(curvature: Floats, centre: Floats) -> Floats:
+    covariance, uncentre = np.linalg.inv(curvature), np.append(-centre, 1)
+    inflation = np.diag(covariance) * np.diag(curvature)
+    variances = np.append(np.diag(covariance)[:-1], uncentre @ covariance @ uncentre)
+    # A feature that others determine has no weight of its own to be uncertain about.
+    return np.sqrt(np.where(inflation < 1e8, variances, np.nan))
+
+
+def _many_weights(training: Training, cost: float) -> LogOdds:
+    from sklearn.linear_model import LogisticRegression
+
+    solver = LogisticRegression(C=cost, solver="newton-cg", tol=1e-7, max_iter=100)
+    fitted(solver, training.x, training.codes)
+    separated = cost == np.inf and solver.score(training.x, training.codes) == 1
+    converged = bool(solver.n_iter_.max() < solver.max_iter and not separated)
+    return LogOdds(training.classes, solver.coef_, solver.intercept_, converged)
+
+
+def _sparse(training: Training, cost: float) -> LogOdds:
+    """Each class against the rest, by coordinate descent."""
+    from sklearn.linear_model import LogisticRegression
+
+    count, centre = len(training.classes), training.x.mean(axis=0)
+    x = training.x - centre
+    # liblinear penalises the intercept like any weight; scaling it up makes that negligible.
+    settings = {"l1_ratio": 1, "solver": "liblinear", "intercept_scaling": 100, "tol": 1e-6}
+    solvers = [
+        fitted(
+            LogisticRegression(C=cost, max_iter=500, random_state=training.seed, **settings),
+            x,
+            training.codes == one,
+        )
+        for one in range(count == 2, count)
+    ]
+    weights = np.vstack([solver.coef_ for solver in solvers])
+    intercepts = np.hstack([solver.intercept_ for solver in solvers]) - weights @ centre
+    converged = all(solver.n_iter_.max() < solver.max_iter for solver in solvers)
+    return LogOdds(training.classes, weights, intercepts, converged)
+
+
+def fit_logistic(training: Training, values: Values, start: LogOdds | None = None) -> LogOdds:
+    if values["penalty"] == "l1":
+        return _sparse(training, values["cost"])
+    cost, count = values["cost"] if values["penalty"] == "l2" else np.inf, len(training.classes)
+    if training.x.shape[1] * (1 if count == 2 else count) > _MOST_FOR_NEWTON:
+        return _many_weights(training, cost)
+    return _newton(training, cost, start)
+
+
+def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Trial:
+    """From the lowest cost up, each fit starts where the last one ended."""
+
+    def answers(labelled: Training) -> list[Answer]:
+        found, model = {}, None
+        for at in sorted(range(len(candidates)), key=lambda at: candidates[at]["cost"]):
+            model = fit_logistic(labelled, candidates[at], model)
+            found[at] = model.answer(test)
+        return [found[at] for at in range(len(candidates))]
+
+    return answers
+
+
+LOGISTIC = Learner(
+    key="logistic",
+    title="Logistic regression",
+    summary="Weighs the features to give each class's probability.",
+    task=Task.CLASSIFICATION,
+    family="Linear",
+    parameters=(
+        Choice(
+            "penalty",
+            "Penalty",
+            help="L2 keeps all weights small, L1 sets many to zero, and none is the textbook fit.",
+            default="l2",
+            options=(("l2", "L2 (ridge)"), ("l1", "L1 (lasso)"), ("none", "None")),
+        ),
+        Number(
+            "cost",
+            "Cost (C)",
+            help="The inverse of the penalty: a higher cost follows the samples more closely.",
+            default=1.0,
+            low=1e-4,
+            high=1e4,
+            log=True,
+            only_when=("penalty", ("l2", "l1")),
+            grid=(1.0, 0.1, 0.01, 10.0),
+        ),
+    ),
+    fit=fit_logistic,
+    rotation_invariant=lambda values: values["penalty"] != "l1",
+    trial=_trial,
+    complexity="cost",
+)

@@ -1,0 +1,100 @@
+"""What every fitted model offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+
+NEVER = -1e12  # The margin of a class that had no sample to learn from.
+_SURE = 20.0  # Log odds beyond which a probability is 0 or 1 for every purpose but ranking.
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """What a model says about some samples."""
+
+    scores: Floats  # Samples by classes; higher means more like that class. One column if a number.
+    predicted: Floats  # The learner's own decision: class positions, or numbers.
+    converged: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Coefficients:
+    """A linear model's weights, per unit of each prepared feature."""
+
+    weights: Floats  # Rows by features.
+    intercepts: Floats
+    # The class that each row speaks for; empty for a number. Two classes share one row.
+    classes: tuple[int, ...] = ()
+    log_odds: bool = False  # The exponential of a weight is an odds ratio.
+    # Standard errors of a single row, the intercept's last, where theory gives them.
+    errors: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """The classes that a model met, among all that the outcome has."""
+
+    present: Ints
+    count: int
+
+    def __len__(self) -> int:
+        return len(self.present)
+
+    def answer(
+        self, scores: Floats, absent: float, converged: bool = True, chosen: Ints | None = None
+    ) -> Answer:
+        """Scores and decisions over the classes present, as an answer over all classes."""
+        predicted = self.present[scores.argmax(axis=1) if chosen is None else chosen]
+        if len(self) < self.count:
+            own, scores = scores, np.full((len(scores), self.count), absent)
+            scores[:, self.present] = own
+        return Answer(scores, predicted.astype(float), converged)
+
+    def coefficients(self, weights: Floats, intercepts: Floats, log_odds: bool) -> Coefficients:
+        """From a row per class, or one row for the second of two."""
+        if len(weights) == 2:
+            weights, intercepts = np.diff(weights, axis=0), np.diff(intercepts)
+        classes = tuple(self.present[-len(weights) :].tolist())
+        return Coefficients(weights, intercepts, classes, log_odds)
+
+
+class Model(ABC):
+    converged: bool = True
+
+    @abstractmethod
+    def answer(self, x: Floats) -> Answer: ...
+
+    def scores(self, x: Floats) -> Floats:
+        return self.answer(x).scores
+
+    def predict(self, x: Floats) -> Floats:
+        return self.answer(x).predicted
+
+    def coefficients(self) -> Coefficients | None:
+        return None
+
+
+def posteriors(log_joint: Floats) -> Floats:
+    """Normalise log probabilities, keeping the order of samples that would round to 0 or 1."""
+    behind = log_joint.max(axis=1, keepdims=True) - log_joint
+    odds = np.exp(-np.minimum(behind, _SURE)) / (1 + (behind - _SURE).clip(0))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def two_sided(margins: Floats) -> Floats:
+    """A column per class, where two classes shared one column that spoke for the second."""
+    return np.hstack([-margins, margins]) if margins.shape[1] == 1 else margins
+
+
+def numbers(values: Floats, converged: bool = True) -> Answer:
+    return Answer(values[:, None], values, converged)
+
+
+def in_blocks(function: Callable[[Floats], Floats], x: Floats, cells_per_row: int) -> Floats:
+    """`function(x)`, without ever holding more than a few million intermediate cells."""
+    rows = max(1, 2_000_000 // max(1, cells_per_row))
+    return np.concatenate([function(x[start : start + rows]) for start in range(0, len(x), rows)])

@@ -1,0 +1,166 @@
+"""Everything that the window and the command line say about one model's held-out predictions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.dataset import Dataset, Outcome
+from mlstudio.core.evaluation.batches import class_shares
+from mlstudio.core.evaluation.calibration import Reliability, reliability
+from mlstudio.core.evaluation.estimate import Estimate, wilson
+from mlstudio.core.evaluation.folds import Folds, outcome_of
+from mlstudio.core.evaluation.headline import (
+    Headline,
+    auc_headline,
+    difference_p,
+    error_headline,
+    mean_guesses,
+    units_of,
+)
+from mlstudio.core.evaluation.held_out import HeldOut
+from mlstudio.core.evaluation.rates import Evidence, confusion, sample_worth
+from mlstudio.core.evaluation.thresholds import Curve, Sweep
+from mlstudio.core.evaluation.verdict import auc_verdict, error_verdict, spoilt
+from mlstudio.core.learners.learner import LearnerChoice
+from mlstudio.core.messages import Notice, listed
+
+_IMBALANCED = 0.8  # The share of the commonest class.
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    key: str
+    title: str
+    outcome: str
+    judged_by: str
+    headline: Headline
+    verdict: str
+    notices: tuple[Notice, ...]
+    converged: bool
+    choices: tuple[LearnerChoice, ...]
+    chosen: tuple[tuple[str, float], ...]
+    rows: Ints  # Of the held-out samples. Row r of a test file is -1 - r.
+    observed: Floats
+    predicted: Floats  # At the learner's own decision.
+
+
+@dataclass(frozen=True, eq=False)
+class ClassAssessment(Assessment):
+    classes: tuple[str, ...]
+    positive: int
+    is_marker: bool
+    within_batch: bool
+    turn: float
+    counts: Ints  # At the learner's own decision.
+    evidence: Evidence
+    sweep: Sweep
+    curves: Mapping[int, Curve]  # Each class against the rest.
+    baseline_curve: Curve
+    average_precision: Estimate
+    reliability: Reliability | None
+
+    @property
+    def curve(self) -> Curve:
+        return self.curves[self.positive]
+
+
+def assess(
+    dataset: Dataset, folds: Folds, held_out: HeldOut, marks: Sequence[Notice] = ()
+) -> Assessment:
+    """`marks` tell of choices, made elsewhere, that spoil the score."""
+    outcome = outcome_of(dataset)
+    notices = (*marks, *held_out.notices, *folds.notices)
+    judge = _judge_classes if outcome.classes else _judge_numbers
+    headline, verdict = judge(outcome, folds, held_out)
+    common = Assessment(
+        key=held_out.key,
+        title=held_out.title,
+        outcome=outcome.name,
+        judged_by=_judged_by(folds, held_out),
+        headline=headline,
+        verdict=spoilt(notices) or verdict,
+        notices=notices,
+        converged=held_out.converged,
+        choices=held_out.choices,
+        chosen=held_out.chosen,
+        rows=dataset.rows[held_out.positions],
+        observed=outcome.values[held_out.positions],
+        predicted=held_out.predicted,
+    )
+    return _with_classes(common, outcome, folds, held_out) if outcome.classes else common
+
+
+def _judged_by(folds: Folds, held_out: HeldOut) -> str:
+    return "its own values" if held_out.is_marker and folds.count > 1 else folds.description
+
+
+def _judge_classes(outcome: Outcome, folds: Folds, held_out: HeldOut) -> tuple[Headline, str]:
+    headline = auc_headline(outcome, folds, held_out)
+    return headline, auc_verdict(
+        headline.estimate,
+        outcome.classes[outcome.positive],
+        marker=held_out.is_marker,
+        inseparable=folds.batches.inseparable,
+    )
+
+
+def _judge_numbers(outcome: Outcome, folds: Folds, held_out: HeldOut) -> tuple[Headline, str]:
+    headline = error_headline(outcome, folds, held_out.scores[:, :, 0])
+    baseline = error_headline(outcome, folds, mean_guesses(outcome, folds)[None])
+    estimate = replace(headline.estimate, baseline=baseline.estimate.value)
+    verdict = error_verdict(estimate, difference_p(outcome, folds, headline, baseline))
+    return replace(headline, estimate=estimate), verdict
+
+
+def _with_classes(
+    common: Assessment, outcome: Outcome, folds: Folds, held_out: HeldOut
+) -> ClassAssessment:
+    y, scores = common.observed.astype(np.int64), held_out.scores[0]
+    positive, size = outcome.positive, len(outcome.classes)
+    shares = class_shares(y, folds.batches.blocks[held_out.positions], size)
+    worth = sample_worth(y, scores, units_of(outcome, folds, held_out.positions))
+    worth /= common.headline.overlap
+    evidence = Evidence(worth, confusion(y, shares.argmax(1), size), positive)
+    curves = {c: Curve.of(scores[:, c], y == c) for c in {positive, *common.headline.by_class}}
+    baseline = Curve.of(shares[:, positive], y == positive)
+    precision = Estimate()
+    if positives := (y == positive).sum():
+        area = curves[positive].average_precision
+        low, high = wilson(area, positives * worth[positive])
+        precision = Estimate(area, low, high, baseline.average_precision)
+    notices = common.notices + _class_notices(outcome, y)
+    return ClassAssessment(
+        **vars(replace(common, notices=notices)),
+        classes=outcome.classes,
+        positive=positive,
+        is_marker=held_out.is_marker,
+        within_batch=folds.batches.within,
+        turn=held_out.turn,
+        counts=confusion(y, held_out.predicted, size),
+        evidence=evidence,
+        sweep=Sweep.of(scores, y, positive),
+        curves={c: curves[c].thinned() for c in sorted(curves)},
+        baseline_curve=baseline.thinned(),
+        average_precision=precision,
+        reliability=reliability(scores[:, positive], y == positive, float(worth.min()))
+        if held_out.probabilities
+        else None,
+    )
+
+
+def _class_notices(outcome: Outcome, y: Ints) -> tuple[Notice, ...]:
+    notices = []
+    sizes = np.bincount(y, minlength=len(outcome.classes))
+    if 1 > (share := sizes.max() / len(y)) >= _IMBALANCED:
+        text = (
+            f"Always guessing “{outcome.classes[sizes.argmax()]}” is right {min(share, 0.99):.0%} "
+            "of the time, so go by the AUC, MCC and balanced accuracy, not by accuracy."
+        )
+        notices.append(Notice("imbalance", text))
+    elsewhere = np.unique(outcome.values[~np.isnan(outcome.values)]).astype(np.int64)
+    if absent := [outcome.classes[c] for c in elsewhere if not sizes[c]]:
+        text = f"No held-out sample is {listed(absent)}, so the scores say nothing about that class."
+        notices.append(Notice("absent-class", text))
+    return tuple(notices)

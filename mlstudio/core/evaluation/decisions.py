@@ -1,0 +1,49 @@
+"""The class that each held-out sample is given, under a threshold or the learner's own rule."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.dataset import Dataset
+from mlstudio.core.evaluation.folds import Folds, outcome_of
+from mlstudio.core.evaluation.held_out import HeldOut, Rehearsal
+from mlstudio.core.evaluation.rates import confusion
+from mlstudio.core.evaluation.schemes import Threshold
+from mlstudio.core.evaluation.thresholds import Curve, Sweep
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    called: Ints
+    counts: Ints
+    threshold: float  # The median, where each fold chose its own.
+    # The same preset chosen on the very samples that it is judged on, and what that claims.
+    naive_threshold: float
+    naive_counts: Ints
+
+
+def preset_decisions(
+    dataset: Dataset,
+    folds: Folds,
+    held_out: HeldOut,
+    rehearsals: Sequence[Rehearsal],
+    preset: Threshold,
+    beta: float,
+) -> Decisions:
+    """Each fold's samples are judged at the threshold that its training samples suggest."""
+    outcome = outcome_of(dataset)
+    positive, size = outcome.positive, len(outcome.classes)
+
+    def best(scores: Floats, y: Floats) -> float:
+        return Curve.of(scores[:, positive], y == positive).best(preset, beta)
+
+    y, scores = outcome.values[held_out.positions], held_out.scores[0]
+    sweep = Sweep.of(scores, y.astype(np.int64), positive)
+    thresholds = np.array([best(rehearsal.scores, rehearsal.y) for rehearsal in rehearsals])
+    called = sweep.called(thresholds[folds.assignment[0, held_out.positions]])
+    naive = best(scores, y)
+    return Decisions(
+        called, confusion(y, called, size), float(np.median(thresholds)), naive, sweep.counts(naive)
+    )

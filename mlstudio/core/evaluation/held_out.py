@@ -1,0 +1,46 @@
+"""What a model, or a column used as a marker, says of samples it has not learnt from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.learners.learner import LearnerChoice
+from mlstudio.core.messages import Notice
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    key: str
+    title: str
+    positions: Ints  # In the dataset.
+    scores: Floats  # Repeats by samples by classes.
+    predicted: Floats  # In the first repeat: class positions, or numbers.
+    turn: float  # The score at which the decision between two classes turns.
+    probabilities: bool = False
+    features: int = 0  # How many it learnt from: none for a marker.
+    converged: bool = True
+    choices: tuple[LearnerChoice, ...] = ()  # What each fold of the first repeat settled on.
+    # With a selection rule: each feature that was chosen, and in what share of the folds.
+    chosen: tuple[tuple[str, float], ...] = ()
+    notices: tuple[Notice, ...] = ()
+
+    @property
+    def is_marker(self) -> bool:
+        return not self.features
+
+
+@dataclass(frozen=True, eq=False)
+class Rehearsal:
+    """Scores of one fold's training samples, each held out in an inner fold.
+
+    Thresholds and calibration are chosen on these, never on the samples they are judged on.
+    """
+
+    y: Floats
+    scores: Floats
+
+
+def squashed(margins: Floats) -> Floats:
+    """Margins between 0 and 1, in the same order. They turn at 0.5 but are no probabilities."""
+    return (1 + np.tanh(margins / 2)) / 2

@@ -1,0 +1,47 @@
+"""The headline in a plain sentence."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlstudio.core.evaluation.estimate import Estimate
+from mlstudio.core.messages import Notice
+
+# Notices that no verdict may stand without, and what they make of it.
+_SPOILT = {
+    "not-converged": "No result: the fit did not converge.",
+    "circular": "Circular: the outcome was made from these very features, so a high score is no finding.",
+    "picked-by-eye": "Too optimistic: the features were picked after seeing the outcome.",
+    "naive": "Too optimistic: a guard is switched off.",
+    "test-seen": "No longer an independent test: the model was changed after the test set was seen.",
+}
+CAUTIONS = frozenset(_SPOILT)
+
+
+def spoilt(notices: Sequence[Notice]) -> str:
+    kinds = {notice.kind for notice in notices}
+    return next((text for kind, text in _SPOILT.items() if kind in kinds), "")
+
+
+def auc_verdict(auc: Estimate, positive: str, *, marker: bool, inseparable: bool) -> str:
+    if inseparable:
+        return "No verdict: the outcome cannot be separated from the batch."
+    if np.isnan(auc.value):
+        return "No AUC: no held-out samples of different classes can be compared."
+    if auc.low > 0.5:
+        how = "very well" if auc.low >= 0.85 else "well" if auc.low >= 0.7 else "in part"
+        return f"Better than chance: it tells the classes apart {how}."
+    if marker and auc.high < 0.5:
+        return f"Lower values go with “{positive}”: read that way, the AUC is {1 - auc.value:.2f}."
+    if auc.value >= 0.75:
+        return "Too few samples to tell this from chance."
+    return "No better than chance, as far as these samples show."
+
+
+def error_verdict(mse: Estimate, p: float) -> str:
+    """`p` is from the paired test against the baseline."""
+    if mse.value < mse.baseline and p < 0.05:
+        saved = min(0.999, 1 - mse.value / mse.baseline)
+        share = f"{saved:.1%}" if saved > 0.99 else f"{saved:.0%}"
+        return f"Better than guessing the mean: its squared error is {share} smaller."
+    return "No better than guessing the mean, as far as these samples show."

@@ -1,0 +1,97 @@
+"""Evidence on how many clusters there are: the elbow and silhouettes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.clustering import clusters
+from mlstudio.core.clustering.methods import WITHIN_SQUARES, Direct, Iterative, Method, Values
+from mlstudio.core.clustering.problem import Problem
+from mlstudio.core.clustering.quality import SILHOUETTE_SAMPLE, silhouettes, within_squares
+from mlstudio.core.clustering.restarts import sample_positions
+from mlstudio.core.clustering.tree import Tree
+from mlstudio.core.messages import InputError, counted
+from mlstudio.core.work import run_tasks
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """The method at k = 1, 2, 3…"""
+
+    criterion: str
+    values: Floats
+    silhouettes: Floats  # The means; NaN at k = 1.
+    point_count: int  # How many points it was measured on.
+
+    @property
+    def best(self) -> int:
+        return int(np.nanargmax(self.silhouettes)) + 1
+
+
+@dataclass(frozen=True, eq=False)
+class Silhouettes:
+    positions: Ints  # The points that were measured: all, or a sample.
+    labels: Ints
+    values: Floats
+
+    @property
+    def mean(self) -> float:
+        return float(self.values.mean())
+
+    def by_cluster(self, k: int) -> Floats:
+        sizes = np.bincount(self.labels, minlength=k)
+        return np.bincount(self.labels, self.values, k) / np.where(sizes, sizes, np.nan)
+
+
+def measure(problem: Problem, labels: Ints, distance: str, seed: int) -> Silhouettes:
+    positions = sample_positions(len(labels), SILHOUETTE_SAMPLE, seed)
+    (values,) = silhouettes(
+        _points(problem.part(positions), distance), [labels[positions]], distance
+    )
+    return Silhouettes(positions, labels[positions], values)
+
+
+def sweep(
+    problem: Problem, method: Method, values: Values, tree: Tree | None, most: int, seed: int
+) -> Sweep:
+    """`tree` is the method's own, if it builds one."""
+    positions = sample_positions(len(problem.x), SILHOUETTE_SAMPLE, seed)
+    part = problem.part(positions)
+    most = min(most, part.survey.distinct, len(positions) - 1)
+    if most < 2:
+        there = counted(part.survey.count, part.survey.noun)
+        raise InputError(f"With only {there}, there is no number of clusters to choose.")
+
+    def attempt(k: int) -> tuple[Ints, float]:
+        if isinstance(method, Iterative):
+            return _best_run(part, method, {**values, "k": k}, seed)
+        if isinstance(method, Direct):
+            labels = clusters.partition(part, method, {**values, "k": k}, seed).labels
+        else:
+            assert tree is not None
+            labels = tree.cut(k)[positions]
+        return labels, within_squares(part.euclidean, labels)
+
+    # The slowest go first, so that the cores finish together.
+    attempts = run_tasks(attempt, range(most, 0, -1), "Trying each number of clusters")
+    labelings, criteria = zip(*reversed(attempts), strict=True)
+    distance = method.distance(values)
+    means = [each.mean() for each in silhouettes(_points(part, distance), labelings, distance)]
+    if not isinstance(method, Iterative):
+        name = WITHIN_SQUARES
+    else:
+        name = method.criterion[0] if method.criterion else method.objective
+    return Sweep(name, np.array(criteria), np.array(means), len(positions))
+
+
+def _best_run(problem: Problem, method: Iterative, values: Values, seed: int) -> tuple[Ints, float]:
+    tried = clusters.restarts(problem, method, values, seed)
+    x, descent = method.points(problem), method.descent(problem, values)
+    run = descent.run(x, tried.starts[tried.best])
+    value = method.criterion[1](descent, x, run.objective) if method.criterion else run.objective
+    return run.labels, value
+
+
+def _points(problem: Problem, distance: str) -> Floats:
+    return problem.euclidean if distance == "euclidean" else problem.x

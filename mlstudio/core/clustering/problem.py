@@ -1,0 +1,122 @@
+"""The points to be clustered, and the plane in which they are drawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.features.pca import Components
+from mlstudio.core.features.row_space import row_space
+from mlstudio.core.messages import InputError, counted
+
+MOST_CLUSTERS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """Where each point is drawn: its own two values, or its first two principal components."""
+
+    coordinates: Floats  # Points by two.
+    labels: tuple[str, str]
+    exact: bool  # Nothing is hidden: distances in the picture are the true ones.
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Carries centroids between the space of `x` and the plane."""
+
+    centre: Floats
+    drawn_centre: Floats
+    axes: Floats  # Columns of `x` by two; of unit length, or zero for a flat direction.
+
+    @classmethod
+    def of(cls, x: Floats, plane: Plane) -> "Projection":
+        """Found from the coordinates alone, so that it serves any rotation of the features."""
+        drawn_centre = plane.coordinates.mean(axis=0)
+        centred = plane.coordinates - drawn_centre
+        centre = x.mean(axis=0)
+        products = x.T @ centred - np.outer(centre, centred.sum(axis=0))
+        return cls(centre, drawn_centre, products @ np.linalg.pinv(centred.T @ centred))
+
+    def drawn(self, points: Floats) -> Floats:
+        return (points - self.centre) @ self.axes + self.drawn_centre
+
+    def lifted(self, drawn: Floats) -> Floats:
+        return (drawn - self.drawn_centre) @ self.axes.T + self.centre
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """What every method wants to know of the points, found once."""
+
+    plane: Plane
+    noun: str  # What a point is: "sample" or "feature".
+    width: int  # How many values each point has.
+    distinct: int  # Counted no further than MOST_CLUSTERS.
+    row_space: Floats | None  # Wide points at the same distances in fewer columns.
+
+    @property
+    def count(self) -> int:
+        return len(self.plane.coordinates)
+
+    def require(self, k: int) -> None:
+        if k > self.distinct:
+            repeats = self.distinct < self.count
+            there = counted(self.distinct, f"{'different ' * repeats}{self.noun}")
+            raise InputError(
+                f"{k} clusters cannot be made from {there}{' (the rest are repeats)' * repeats}. "
+                f"Ask for {self.distinct} or fewer."
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    x: Floats  # Points by values, none missing.
+    survey: Survey
+
+    @cached_property
+    def centred(self) -> Floats:
+        """Distances come from dot products, which lose their digits far from the origin."""
+        centre = self.x.mean(axis=0)
+        return self.x if (abs(centre) <= self.x[:100].std(axis=0)).all() else self.x - centre
+
+    @property
+    def euclidean(self) -> Floats:
+        """Centred points at the same straight-line distances, in as few columns as will do."""
+        return self.centred if self.survey.row_space is None else self.survey.row_space
+
+    def part(self, positions: Ints) -> "Problem":
+        if len(positions) == len(self.x):
+            return self
+        x, plane = self.x[positions], self.survey.plane
+        plane = replace(plane, coordinates=plane.coordinates[positions])
+        return Problem(x, survey(x, plane, self.survey.noun))
+
+
+def survey(x: Floats, plane: Plane, noun: str = "sample") -> Survey:
+    wide = x.shape[1] > len(x)
+    rotated = np.ascontiguousarray(row_space(x - x.mean(axis=0)).coordinates) if wide else None
+    return Survey(plane, noun, x.shape[1], _distinct_count(x), rotated)
+
+
+def plane_of(x: Floats, names: Sequence[str], components: Components) -> Plane:
+    """`names` and `components` are those of the columns of `x`."""
+    if exact := x.shape[1] <= 2:
+        columns, labels = x, list(names)
+    else:
+        columns = components.scores[:, :2]
+        labels = [components.label(component) for component in range(columns.shape[1])]
+    coordinates = np.zeros((len(x), 2), order="F")
+    coordinates[:, : len(labels)] = columns
+    return Plane(coordinates, (labels[0], "".join(labels[1:])), exact)
+
+
+def _distinct_count(x: Floats) -> int:
+    seen = set()
+    for row in x:
+        seen.add(hash((row + 0.0).tobytes()))  # Adding zero makes −0 and 0 alike.
+        if len(seen) == MOST_CLUSTERS:
+            break
+    return len(seen)

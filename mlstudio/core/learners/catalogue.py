@@ -8,7 +8,20 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats
 from mlstudio.core.features.row_space import RowSpace, row_space
-from mlstudio.core.learners import gaussians, logistic, neighbours, svm
+from mlstudio.core.learners import (
+    densities,
+    ensembles,
+    gaussians,
+    logistic,
+    neighbours,
+    network,
+    one_class,
+    regression,
+    semi_supervised,
+    separators,
+    svm,
+    trees,
+)
 from mlstudio.core.learners.learner import Learner, LearnerChoice, Task, Training, Trial, Values
 from mlstudio.core.learners.model import NEVER, Answer, Classes, Coefficients, Model
 from mlstudio.core.messages import InputError, counted
@@ -18,22 +31,39 @@ LEARNERS = {
     learner.key: learner
     for learner in (
         logistic.LOGISTIC,
+        separators.FISHER,
+        separators.PERCEPTRON,
         svm.SVM,
+        densities.NAIVE_BAYES,
         gaussians.LDA,
         gaussians.QDA,
+        densities.MIXTURE,
+        densities.KERNEL_DENSITY,
         neighbours.KNN,
+        trees.TREE,
+        trees.ID3,
+        ensembles.FOREST,
+        ensembles.BOOSTING,
+        network.NETWORK,
+        semi_supervised.LABEL_SPREADING,
+        semi_supervised.SELF_TRAINING,
+        *one_class.SCREENS,
+        regression.POLYNOMIAL,
+        regression.RIDGE,
+        regression.LASSO,
+        svm.SVR,
         neighbours.KNN_REGRESSION,
+        ensembles.FOREST_REGRESSION,
     )
 }
+_FOR_NUMBERS = {"svm": "svr", "knn": "knn-regression", "forest": "forest-regression"}
 
 
 def learner_called(key: str, task: Task | None = None) -> Learner:
     """The learner of a key as typed. For a number, `knn` means `knn-regression`, and so on."""
     plain = key.strip().lower()
     if task is Task.REGRESSION:
-        plain = {"svm": "svr", "knn": "knn-regression", "forest": "forest-regression"}.get(
-            plain, plain
-        )
+        plain = _FOR_NUMBERS.get(plain, plain)
     if plain not in LEARNERS:
         raise InputError(f"There is no learner called “{key}”. Choose from {', '.join(LEARNERS)}.")
     return LEARNERS[plain]
@@ -71,13 +101,15 @@ def candidates(choice: LearnerChoice, training: Training) -> list[LearnerChoice]
 def fit(choice: LearnerChoice, training: Training) -> Model:
     learner, values = LEARNERS[choice.key], values_of(choice)
     check_size(learner, len(training.x), training.width)
-    if _has_one_class(learner, training):
+    if learner.task is Task.REGRESSION and _has_one_outcome(learner, training):
+        return regression.Line(np.zeros(training.x.shape[1]), float(training.y[0]))
+    if _has_one_outcome(learner, training):
         return _OnlyClass(training.classes, learner.probabilities)
     if not _worth_rotating(learner, [values], training):
         return learner.fit(training, values)
     space = row_space(training.x)
     own, _ = space.with_others(training.x[:0])
-    return _Rotated(space, learner.fit(replace(training, x=own, categories=()), values))
+    return Rotated(space, learner.fit(replace(training, x=own, categories=()), values))
 
 
 def trial(choices: Sequence[LearnerChoice], training: Training, test: Floats) -> Trial:
@@ -94,15 +126,15 @@ def trial(choices: Sequence[LearnerChoice], training: Training, test: Floats) ->
 
     def answers(labelled: Training) -> list[Answer]:
         labelled = replace(training, y=labelled.y)
-        if shared and not _has_one_class(learner, labelled):
+        if shared and not _has_one_outcome(learner, labelled):
             return shared(labelled)
         return [fit(choice, labelled).answer(test) for choice in choices]
 
     return answers
 
 
-def _has_one_class(learner: Learner, training: Training) -> bool:
-    return learner.task is Task.CLASSIFICATION and len(training.classes) == 1
+def _has_one_outcome(learner: Learner, training: Training) -> bool:
+    return learner.task is not Task.ONE_CLASS and np.nanmin(training.y) == np.nanmax(training.y)
 
 
 def _worth_rotating(learner: Learner, settings: Sequence[Values], training: Training) -> bool:
@@ -121,7 +153,7 @@ class _OnlyClass(Model):
         return self.classes.answer(np.ones((len(x), 1)), 0 if self.probabilities else NEVER)
 
 
-class _Rotated(Model):
+class Rotated(Model):
     """A model of wide data, fitted in the row space."""
 
     def __init__(self, space: RowSpace, inner: Model) -> None:

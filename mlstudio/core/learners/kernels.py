@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from mlstudio.core.arrays import Floats
+from mlstudio.core.learners.model import in_blocks
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,17 +52,62 @@ class Kernel:
         return {"kernel": kind, "gamma": self.gamma, "degree": self.degree, "coef0": self.offset}
 
 
-def radial_sums_on_grid(
-    gamma: float, centres: Floats, weights: Floats, xs: Floats, ys: Floats
-) -> Floats:
-    """Weighted sums of radial kernels at every grid point, row by row; a column per weighting.
+@dataclass(frozen=True, eq=False)
+class Expansion:
+    """Weighted sums of a kernel around some samples, a column for each weighting."""
 
-    exp(-γ(dx² + dy²)) = exp(-γ dx²) exp(-γ dy²), so two thin matrices replace one huge one.
-    """
+    kernel: Kernel
+    vectors: Floats
+    weights: Floats  # Vectors by weightings.
+    intercepts: Floats
 
-    def along(axis: int, ticks: Floats) -> Floats:
-        # The floor keeps products clear of denormal numbers, which are a hundred times slower.
-        return np.exp(np.maximum(-gamma * (ticks[:, None] - centres[:, axis]) ** 2, -300))
+    @property
+    def slopes(self) -> Floats | None:
+        """Weightings by features, where the kernel is linear."""
+        return self.weights.T @ self.vectors if self.kernel.kind == "linear" else None
 
-    across, up = along(0, xs), along(1, ys)
-    return np.column_stack([((up * column) @ across.T).ravel() for column in weights.T])
+    def __call__(self, x: Floats) -> Floats:
+        if (slopes := self.slopes) is not None:
+            return x @ slopes.T + self.intercepts
+
+        def sums(block: Floats) -> Floats:
+            return self.kernel.of(Pairs(block, self.vectors)) @ self.weights
+
+        return in_blocks(sums, x, len(self.vectors)) + self.intercepts
+
+    def on_grid(self, xs: Floats, ys: Floats) -> Floats:
+        """At every point of a grid over two features, row by row.
+
+        exp(-γ(dx² + dy²)) = exp(-γ dx²) exp(-γ dy²), so two thin matrices replace one huge one.
+        """
+        if self.kernel.kind != "rbf":
+            return self(np.dstack(np.meshgrid(xs, ys)).reshape(-1, 2))
+
+        def along(axis: int, ticks: Floats) -> Floats:
+            exponents = -self.kernel.gamma * (ticks[:, None] - self.vectors[:, axis]) ** 2
+            # The floor keeps products clear of denormal numbers, which are far slower.
+            return np.exp(np.maximum(exponents, -300))
+
+        across, up = along(0, xs), along(1, ys)
+        sums = [((up * column) @ across.T).ravel() for column in self.weights.T]
+        return np.column_stack(sums) + self.intercepts
+
+
+@dataclass(frozen=True, eq=False)
+class KernelDensity:
+    """The log density of Gaussian bumps, one on each centre."""
+
+    centres: Floats
+    shares: Floats  # They sum to 1.
+    variance: float
+
+    def __call__(self, x: Floats) -> Floats:
+        def log_sums(block: Floats) -> Floats:
+            squares = Pairs(block, self.centres).squared_distances
+            least = squares.min(axis=1)
+            squares -= least[:, None]
+            bumps = np.exp(np.maximum(squares / (-2 * self.variance), -300))
+            return np.log(bumps @ self.shares) - least / (2 * self.variance)
+
+        constant = x.shape[1] / 2 * np.log(2 * np.pi * self.variance)
+        return in_blocks(log_sums, x, len(self.centres)) - constant

@@ -162,6 +162,18 @@ def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Tr
     return answers
 
 
+COST = Number(
+    "cost",
+    "Cost (C)",
+    help="The inverse of the penalty: a higher cost follows the samples more closely.",
+    default=1.0,
+    low=1e-4,
+    high=1e4,
+    log=True,
+    only_when=("penalty", ("l2", "l1")),
+    grid=(1.0, 0.1, 0.01, 10.0),
+)
+
 LOGISTIC = Learner(
     key="logistic",
     title="Logistic regression",
@@ -176,17 +188,7 @@ LOGISTIC = Learner(
             default="l2",
             options=(("l2", "L2 (ridge)"), ("l1", "L1 (lasso)"), ("none", "None")),
         ),
-        Number(
-            "cost",
-            "Cost (C)",
-            help="The inverse of the penalty: a higher cost follows the samples more closely.",
-            default=1.0,
-            low=1e-4,
-            high=1e4,
-            log=True,
-            only_when=("penalty", ("l2", "l1")),
-            grid=(1.0, 0.1, 0.01, 10.0),
-        ),
+        COST,
     ),
     fit=fit_logistic,
     rotation_invariant=lambda values: values["penalty"] != "l1",

@@ -9,6 +9,7 @@ import numpy as np
 from mlstudio.core.arrays import Floats, Ints
 
 NEVER = -1e12  # The margin of a class that had no sample to learn from.
+DRAWABLE = 64  # Prepared features: two axes, either of which may be a category's indicators.
 _SURE = 20.0  # Log odds beyond which a probability is 0 or 1 for every purpose but ranking.
 
 
@@ -77,17 +78,28 @@ class Model(ABC):
     def coefficients(self) -> Coefficients | None:
         return None
 
+    def history(self) -> "History | None":
+        """Kept only for models of a few features, which are the ones that can be drawn."""
+        return None
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """A model at each moment of its training."""
+
+    unit: str  # What one moment is: "update" or "epoch".
+    models: tuple[Model, ...]
+    kept: int  # The moment that became the model.
+    measure: str  # What the curves show.
+    curves: tuple[tuple[str, Floats], ...]  # Each one's name, and its value at each moment.
+    samples: Ints | None = None  # The training sample that caused each moment; -1 for none.
+
 
 def posteriors(log_joint: Floats) -> Floats:
     """Normalise log probabilities, keeping the order of samples that would round to 0 or 1."""
     behind = log_joint.max(axis=1, keepdims=True) - log_joint
     odds = np.exp(-np.minimum(behind, _SURE)) / (1 + (behind - _SURE).clip(0))
     return odds / odds.sum(axis=1, keepdims=True)
-
-
-def two_sided(margins: Floats) -> Floats:
-    """A column per class, where two classes shared one column that spoke for the second."""
-    return np.hstack([-margins, margins]) if margins.shape[1] == 1 else margins
 
 
 def numbers(values: Floats, converged: bool = True) -> Answer:

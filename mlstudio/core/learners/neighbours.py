@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -53,7 +54,8 @@ def _vote(training: Training, lengths: Floats, order: Ints, values: Values) -> A
         return numbers((weights * training.y[order]).sum(axis=1))
     codes, count, rows = training.codes[order], len(training.classes), np.arange(len(order))
     cells = (rows[:, None] * count + codes).ravel()
-    shares = np.bincount(cells, weights.ravel(), len(order) * count).reshape(-1, count).round(12)
+    shares: Any = np.bincount(cells, weights.ravel(), len(order) * count)
+    shares = shares.reshape(-1, count).round(12)
     # Among classes that tie, the one with the nearest sample wins.
     chosen = codes[rows, shares[rows[:, None], codes].argmax(axis=1)]
     return training.classes.answer(shares, 0, chosen=chosen)

@@ -1,120 +1,97 @@
-"""Support vector machines."""
+"""Support vector machines, for classes and for numbers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import combinations
+from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.learners.binary import Duels, multiclass_choice, problems_of, sides
 from mlstudio.core.learners.estimators import fitted
-from mlstudio.core.learners.kernels import Kernel, Pairs, radial_sums_on_grid
+from mlstudio.core.learners.kernels import Expansion, Kernel, Pairs
 from mlstudio.core.learners.learner import Learner, Limit, Task, Training, Trial, Values
-from mlstudio.core.learners.model import (
-    NEVER,
-    Answer,
-    Classes,
-    Coefficients,
-    Model,
-    in_blocks,
-    two_sided,
-)
+from mlstudio.core.learners.model import Answer, Coefficients, Model, numbers
+from mlstudio.core.messages import InputError
 from mlstudio.core.parameters import Choice, Number
 
-REST = -1
+MOST_SAMPLES = 30_000
 _MOST_FOR_KERNEL_MATRIX = 3_500  # Samples: about 100 MB a matrix.
 
 
 @dataclass(frozen=True, eq=False)
-class Machines(Model):
-    """One machine per binary problem, all drawing on the same support vectors."""
+class Machines(Duels):
+    """One machine per binary problem. A weight is α y, and 0 where a machine has no use for it."""
 
-    classes: Classes
-    kernel: Kernel
-    # For each machine, the class on the positive side, and the other class or REST.
-    problems: tuple[tuple[int, int], ...]
+    expansion: Expansion
     support: Ints  # Positions among the training samples.
-    vectors: Floats
-    weights: Floats  # Support vectors by machines: α y, and 0 where a machine does not use one.
-    intercepts: Floats
-    converged: bool
-
-    def answer(self, x: Floats) -> Answer:
-        return self.from_margins(self.margins(x))
+    converged: bool = True
 
     def margins(self, x: Floats) -> Floats:
-        """Samples by machines: 0 on the boundary and ±1 on the margins."""
-        if self.kernel.kind == "linear":
-            return x @ (self.vectors.T @ self.weights) + self.intercepts
-
-        def sums(block: Floats) -> Floats:
-            return self.kernel.of(Pairs(block, self.vectors)) @ self.weights
-
-        return in_blocks(sums, x, len(self.vectors)) + self.intercepts
-
-    def margins_on_grid(self, xs: Floats, ys: Floats) -> Floats:
-        if self.kernel.kind != "rbf":
-            return self.margins(np.dstack(np.meshgrid(xs, ys)).reshape(-1, 2))
-        sums = radial_sums_on_grid(self.kernel.gamma, self.vectors, self.weights, xs, ys)
-        return sums + self.intercepts
-
-    def from_margins(self, margins: Floats) -> Answer:
-        if len(self.problems) == 1 or self.problems[0][1] == REST:
-            return self.classes.answer(two_sided(margins), NEVER, self.converged)
-        # Most duels won decides. A class scores its worst duel, which is positive if it wins all.
-        wins = np.zeros((len(margins), len(self.classes)))
-        worst = np.full_like(wins, np.inf)
-        for (one, other), margin in zip(self.problems, margins.T, strict=True):
-            for side, lead in ((one, margin), (other, -margin)):
-                wins[:, side] += lead > 0
-                worst[:, side] = np.minimum(worst[:, side], lead)
-        return self.classes.answer(worst, NEVER, self.converged, wins.argmax(axis=1))
+        return self.expansion(x)
 
     def margin_width(self, machine: int) -> float:
         """2 / ‖w‖, in the space that the kernel implies."""
-        weights = self.weights[:, machine]
-        squared = weights @ (self.margins(self.vectors)[:, machine] - self.intercepts[machine])
+        sums = self.expansion(self.expansion.vectors) - self.expansion.intercepts
+        squared = self.expansion.weights[:, machine] @ sums[:, machine]
         return float(2 / np.sqrt(squared)) if squared > 0 else np.nan
 
     def coefficients(self) -> Coefficients | None:
-        if self.kernel.kind != "linear" or (len(self.problems) > 1 and self.problems[0][1] != REST):
+        if (slopes := self.expansion.slopes) is None or not self.one_each:
             return None
-        return self.classes.coefficients(self.weights.T @ self.vectors, self.intercepts, False)
+        return self.classes.coefficients(slopes, self.expansion.intercepts, log_odds=False)
 
 
-def sides(codes: Ints, problem: tuple[int, int]) -> Ints:
-    """Each sample's side in a binary problem: 1, -1, or 0 if it takes no part."""
-    one, other = problem
-    return np.where(codes == one, 1, np.where((codes == other) | (other == REST), -1, 0))
+@dataclass(frozen=True, eq=False)
+class Tube(Model):
+    expansion: Expansion
+    converged: bool = True
+
+    def answer(self, x: Floats) -> Answer:
+        return numbers(self.expansion(x)[:, 0], self.converged)
+
+    def coefficients(self) -> Coefficients | None:
+        slopes = self.expansion.slopes
+        return None if slopes is None else Coefficients(slopes, self.expansion.intercepts)
 
 
-def kernel_of(training: Training, values: Values) -> Kernel:
-    if values["kernel"] == "linear":
-        return Kernel("linear")
+def _kernel(training: Training, values: Values) -> Kernel:
+    kind = values["kernel"]
+    if kind == "auto":
+        # Wide data is separable as it stands, and a radial kernel finds all its samples far apart.
+        kind = "linear" if training.wide and values["gamma"] is None else "rbf"
+    if kind == "linear":
+        return Kernel(kind)
     gamma = values["gamma"] or 1 / training.spread
-    offset = 1.0 if values["kernel"] == "polynomial" else 0.0
-    return Kernel(values["kernel"], gamma, values["degree"], offset)
+    return Kernel(kind, gamma, values["degree"], offset=float(kind == "polynomial"))
 
 
-def most_iterations(training: Training) -> int:
-    """Where libsvm is stopped. On unscaled features it could otherwise run for hours."""
-    return max(100_000, 200 * len(training.x))
+def _whole_matrix(kernel: Kernel, x: Floats) -> Floats | None:
+    """BLAS makes it all sooner than libsvm makes the part it needs, unless features are few."""
+    worth_it = len(x) <= _MOST_FOR_KERNEL_MATRIX and x.shape[1] > 8
+    return kernel.of(Pairs(x, x)) if worth_it else None
 
 
-def _problems(count: int, multiclass: str) -> tuple[tuple[int, int], ...]:
-    if count == 2 or multiclass == "ovo":
-        return tuple((second, first) for first, second in combinations(range(count), 2))
-    return tuple((one, REST) for one in range(count))
+def _libsvm(solver: Any, kernel: Kernel, whole: bool, data: Floats, y: Floats | Ints) -> Any:
+    arguments = {"kernel": "precomputed"} if whole else kernel.libsvm_arguments()
+    # Without a stop, libsvm can run for hours on unscaled features.
+    solver = solver(max_iter=max(100_000, 200 * len(y)), **arguments)
+    try:
+        return fitted(solver, data, y)
+    except ValueError as error:
+        raise InputError(
+            "The kernel's values are too large to compute with. Scale the features, or lower "
+            "gamma or the degree."
+        ) from error
 
 
 def _solve(training: Training, values: Values, kernel: Kernel, matrix: Floats | None) -> Machines:
     from sklearn.svm import SVC
 
-    problems = _problems(len(training.classes), values["multiclass"])
+    problems = problems_of(len(training.classes), values["multiclass"])
     weights, intercepts = np.zeros((len(training.x), len(problems))), np.zeros(len(problems))
-    arguments = kernel.libsvm_arguments() if matrix is None else {"kernel": "precomputed"}
-    converged = True
+    classifier, converged = partial(SVC, C=values["cost"], random_state=0), True
     for machine, problem in enumerate(problems):
         side = sides(training.codes, problem)
         rows = np.flatnonzero(side)
@@ -122,23 +99,33 @@ def _solve(training: Training, values: Values, kernel: Kernel, matrix: Floats | 
             data = training.x[rows]
         else:
             data = matrix if len(rows) == len(side) else matrix[np.ix_(rows, rows)]
-        solver = SVC(C=values["cost"], max_iter=most_iterations(training), random_state=0)
-        fitted(solver.set_params(**arguments), data, side[rows])
+        solver = _libsvm(classifier, kernel, matrix is not None, data, side[rows])
         weights[rows[solver.support_], machine] = solver.dual_coef_[0]
         intercepts[machine] = solver.intercept_[0]
         converged &= solver.fit_status_ == 0
     support = np.flatnonzero(weights.any(axis=1))
-    vectors, weights = training.x[support], weights[support]
-    return Machines(
-        training.classes, kernel, problems, support, vectors, weights, intercepts, converged
-    )
+    expansion = Expansion(kernel, training.x[support], weights[support], intercepts)
+    return Machines(training.classes, problems, expansion, support, converged)
 
 
 def _fit(training: Training, values: Values) -> Machines:
-    kernel, x = kernel_of(training, values), training.x
-    # BLAS makes the whole matrix faster than libsvm makes the part it needs, but for few features.
-    whole = len(x) <= _MOST_FOR_KERNEL_MATRIX and x.shape[1] > 8
-    return _solve(training, values, kernel, kernel.of(Pairs(x, x)) if whole else None)
+    kernel = _kernel(training, values)
+    return _solve(training, values, kernel, _whole_matrix(kernel, training.x))
+
+
+def _fit_tube(training: Training, values: Values) -> Tube:
+    """On the standardised outcome, so that cost and tolerance mean the same in any units."""
+    from sklearn.svm import SVR
+
+    kernel, x, y = _kernel(training, values), training.x, training.y
+    matrix, centre, unit = _whole_matrix(kernel, x), y.mean(), y.std(ddof=1)
+    regressor = partial(SVR, C=values["cost"], epsilon=values["epsilon"])
+    data = x if matrix is None else matrix
+    solver = _libsvm(regressor, kernel, matrix is not None, data, (y - centre) / unit)
+    # With every sample inside the tube there is no support vector, and one of no weight stands in.
+    vectors, weights = x[np.append(solver.support_, 0)], np.append(solver.dual_coef_, 0)[:, None]
+    expansion = Expansion(kernel, vectors, weights * unit, solver.intercept_ * unit + centre)
+    return Tube(expansion, solver.fit_status_ == 0)
 
 
 def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Trial:
@@ -146,7 +133,7 @@ def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Tr
     if len(training.x) > _MOST_FOR_KERNEL_MATRIX:
         return lambda labelled: [_fit(labelled, values).answer(test) for values in candidates]
     own, others = Pairs(training.x, training.x), Pairs(test, training.x)
-    kernels = [kernel_of(training, values) for values in candidates]
+    kernels = [_kernel(training, values) for values in candidates]
 
     def answers(labelled: Training) -> list[Answer]:
         matrices = lru_cache(1)(lambda kernel: (kernel.of(own), kernel.of(others)))
@@ -154,19 +141,26 @@ def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Tr
         for at in sorted(range(len(kernels)), key=lambda at: kernels.index(kernels[at])):
             matrix, across = matrices(kernels[at])
             model = _solve(labelled, candidates[at], kernels[at], matrix)
-            margins = across[:, model.support] @ model.weights + model.intercepts
+            margins = (
+                across[:, model.support] @ model.expansion.weights + model.expansion.intercepts
+            )
             found[at] = model.from_margins(margins)
         return [found[at] for at in range(len(kernels))]
 
     return answers
 
 
+def _grid_units(training: Training) -> dict[str, float]:
+    return {"gamma": 1 / training.spread}
+
+
 KERNEL = Choice(
     "kernel",
     "Kernel",
-    help="How the likeness of two samples is measured; all but the linear kernel can curve.",
-    default="rbf",
+    help="How likeness is measured; auto is radial, or linear if features outnumber samples.",
+    default="auto",
     options=(
+        ("auto", "Auto"),
         ("linear", "Linear"),
         ("rbf", "Radial"),
         ("polynomial", "Polynomial"),
@@ -191,7 +185,7 @@ GAMMA = Number(
     low=1e-7,
     high=1e3,
     log=True,
-    only_when=("kernel", ("rbf", "polynomial", "sigmoid")),
+    only_when=("kernel", ("auto", "rbf", "polynomial", "sigmoid")),
     grid=(1.0, 0.2, 5.0),
 )
 DEGREE = Number(
@@ -211,25 +205,40 @@ SVM = Learner(
     summary="Separates the classes with the widest possible margin.",
     task=Task.CLASSIFICATION,
     family="Support vectors",
+    parameters=(KERNEL, COST, GAMMA, DEGREE, multiclass_choice("ovr")),
+    fit=_fit,
+    probabilities=False,
+    rotation_invariant=lambda values: True,
+    limit=Limit("logistic regression or gradient boosting", samples=MOST_SAMPLES),
+    trial=_trial,
+    grid_units=_grid_units,
+    complexity="cost",
+)
+
+SVR = Learner(
+    key="svr",
+    title="Support vector regression",
+    summary="Fits the flattest tube that holds most samples.",
+    task=Task.REGRESSION,
+    family="Support vectors",
     parameters=(
         KERNEL,
         COST,
         GAMMA,
         DEGREE,
-        Choice(
-            "multiclass",
-            "Several classes",
-            help="Which two-class problems stand in for three or more classes.",
+        Number(
+            "epsilon",
+            "Tolerance",
+            help="Errors smaller than this, in standard deviations of the outcome, cost nothing.",
             advanced=True,
-            default="ovr",
-            options=(("ovr", "One against the rest"), ("ovo", "One against one")),
+            default=0.1,
+            low=0.0,
+            high=2.0,
         ),
     ),
-    fit=_fit,
-    probabilities=False,
+    fit=_fit_tube,
     rotation_invariant=lambda values: True,
-    limit=Limit("logistic regression or gradient boosting", samples=30_000),
-    trial=_trial,
-    grid_units=lambda training: {"gamma": 1 / training.spread},
+    limit=Limit("ridge regression", samples=MOST_SAMPLES),
+    grid_units=_grid_units,
     complexity="cost",
 )

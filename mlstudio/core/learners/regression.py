@@ -1,0 +1,172 @@
+"""Least squares: polynomials, ridge and the lasso."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlstudio.core.arrays import Bools, Floats
+from mlstudio.core.learners.estimators import fitted
+from mlstudio.core.learners.learner import Learner, Task, Training, Values
+from mlstudio.core.learners.model import Answer, Coefficients, Model, in_blocks, numbers
+from mlstudio.core.messages import InputError
+from mlstudio.core.parameters import Number
+
+_MOST_CELLS = 50_000_000  # Samples times terms: 400 MB.
+
+
+@dataclass(frozen=True, eq=False)
+class Line(Model):
+    weights: Floats
+    intercept: float
+    converged: bool = True
+
+    def answer(self, x: Floats) -> Answer:
+        return numbers(x @ self.weights + self.intercept, self.converged)
+
+    def coefficients(self) -> Coefficients:
+        return Coefficients(self.weights[None], np.array([self.intercept]))
+
+
+@dataclass(frozen=True, eq=False)
+class _Powers:
+    """Legendre polynomials over each feature's range, which stay distinct at high degrees."""
+
+    middle: Floats
+    half_range: Floats
+    curved: Bools  # Powers of a feature with two values would only repeat it.
+    degree: int
+
+    def __call__(self, x: Floats) -> Floats:
+        scaled = (x - self.middle) / self.half_range
+        higher = np.polynomial.legendre.legvander(scaled[:, self.curved], self.degree)[:, :, 2:]
+        return np.hstack([scaled, higher.reshape(len(x), -1)])
+
+
+@dataclass(frozen=True, eq=False)
+class Polynomial(Model):
+    powers: _Powers
+    line: Line
+
+    def answer(self, x: Floats) -> Answer:
+        size = len(self.line.weights)
+        return numbers(in_blocks(lambda block: self.line.predict(self.powers(block)), x, size))
+
+    def coefficients(self) -> Coefficients | None:
+        if len(self.line.weights) > len(self.powers.middle):
+            return None
+        weights = self.line.weights / self.powers.half_range
+        return Coefficients(weights[None], self.line.intercept - weights[None] @ self.powers.middle)
+
+
+def _ridge(x: Floats, y: Floats, penalty: float | None) -> Line:
+    from sklearn.linear_model import Ridge, RidgeCV
+
+    if penalty is None:
+        usual = x.var(axis=0).sum() * len(x) / min(x.shape) or 1  # The mean squared singular value.
+        solver = RidgeCV(usual * np.logspace(-6, 3, 19))
+    else:
+        solver = Ridge(penalty, solver="svd")
+    fitted(solver, x, y)
+    return Line(solver.coef_, float(solver.intercept_))
+
+
+def _fit_polynomial(training: Training, values: Values) -> Polynomial:
+    x, y, degree = training.x, training.y, values["degree"]
+    low, high = x.min(axis=0), x.max(axis=0)
+    curved = ~((x == low) | (x == high)).all(axis=0)
+    count = x.shape[1] + curved.sum() * (degree - 1)
+    if len(x) * count > _MOST_CELLS:
+        raise InputError(
+            f"A polynomial of degree {degree} would have {count:,} terms for each of {len(x):,} "
+            "samples, which is too many. Lower the degree, or use ridge regression."
+        )
+    powers = _Powers((low + high) / 2, np.where(low < high, (high - low) / 2, 1), curved, degree)
+    terms = in_blocks(powers, x, count)
+    # One feature is left to overfit, since showing that is what the degree is for.
+    if x.shape[1] > 1 and 2 * count > len(x):
+        return Polynomial(powers, _ridge(terms, y, None))
+    centre = terms.mean(axis=0)
+    terms -= centre
+    weights = np.linalg.lstsq(terms, y - y.mean())[0]
+    return Polynomial(powers, Line(weights, float(y.mean() - centre @ weights)))
+
+
+def _fit_lasso(training: Training, values: Values) -> Line:
+    from sklearn.linear_model import Lasso, LassoCV
+    from sklearn.model_selection import KFold
+
+    x, y, share = np.asfortranarray(training.x), training.y, values["penalty"]
+    # The least penalty that leaves no feature in.
+    most = np.abs((y - y.mean()) @ x).max() / len(y) or 1
+    if share is None:
+        folds = KFold(min(5, len(y)), shuffle=True, random_state=training.seed)
+        shares = np.geomspace(1, 0.03 if training.wide else 1e-3, 16)
+        share = fitted(LassoCV(alphas=most * shares, cv=folds, tol=1e-3), x, y).alpha_ / most
+    solver = fitted(Lasso(most * share, max_iter=20_000, precompute=not training.wide), x, y)
+    return Line(solver.coef_, float(solver.intercept_), solver.n_iter_ < solver.max_iter)
+
+
+POLYNOMIAL = Learner(
+    key="polynomial",
+    title="Polynomial",
+    summary="Adds up powers of each feature, by least squares.",
+    task=Task.REGRESSION,
+    family="Linear",
+    parameters=(
+        Number(
+            "degree",
+            "Degree",
+            help="The highest power of each feature; 1 is a straight line.",
+            default=2,
+            low=1,
+            high=25,
+            whole=True,
+            grid=(2, 1, 3, 4, 5),
+        ),
+    ),
+    fit=_fit_polynomial,
+    complexity="degree",
+)
+
+RIDGE = Learner(
+    key="ridge",
+    title="Ridge regression",
+    summary="A straight-line fit that keeps every weight small.",
+    task=Task.REGRESSION,
+    family="Linear",
+    parameters=(
+        Number(
+            "penalty",
+            "Penalty",
+            help="The price of large weights; auto picks it by leaving out one sample at a time.",
+            default=None,
+            low=1e-4,
+            high=1e6,
+            log=True,
+        ),
+    ),
+    fit=lambda training, values: _ridge(training.x, training.y, values["penalty"]),
+    rotation_invariant=lambda values: True,
+    complexity="penalty",
+)
+
+LASSO = Learner(
+    key="lasso",
+    title="Lasso",
+    summary="A straight-line fit that drops the features it can do without.",
+    task=Task.REGRESSION,
+    family="Linear",
+    parameters=(
+        Number(
+            "penalty",
+            "Penalty",
+            help="As a share of the penalty that drops every feature; auto cross-validates it.",
+            default=None,
+            low=1e-3,
+            high=1.0,
+            log=True,
+        ),
+    ),
+    fit=_fit_lasso,
+    complexity="penalty",
+)

@@ -2,8 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from mlstudio.core.arrays import Floats, Ints
+import numpy as np
+
+from mlstudio.core.arrays import Bools, Floats, Ints
+from mlstudio.core.messages import Notice
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,6 +18,14 @@ class Features:
     values: Floats
     # A categorical feature's values are positions in its levels.
     levels: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
+
+    @cached_property
+    def numeric(self) -> Ints:
+        """The positions of the features that are numbers."""
+        return np.delete(np.arange(len(self.names)), list(self.levels))
+
+    def named(self, positions: Ints) -> tuple[str, ...]:
+        return tuple(map(self.names.__getitem__, positions.tolist()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +46,27 @@ class Grouping:
 
     name: str  # The column, or a few words on how the groups were found.
     codes: Ints  # From 0, one per sample.
-    levels: tuple[str, ...]
+    levels: tuple[str, ...]  # Empty for subjects, which may be a million and need no names.
+
+    @property
+    def count(self) -> int:
+        return int(self.codes.max()) + 1
+
+    def of(self, positions: Ints) -> "Grouping":
+        """The grouping of some samples, without the groups that have none of them."""
+        present, codes = np.unique(self.codes[positions], return_inverse=True)
+        return Grouping(self.name, codes, self.levels and tuple(self.levels[i] for i in present))
+
+    def varying(self, values: Floats) -> Bools:
+        """Per group, whether its samples differ in `values`."""
+        lowest, highest = np.full(self.count, np.inf), np.full(self.count, -np.inf)
+        np.fmin.at(lowest, self.codes, values)
+        np.fmax.at(highest, self.codes, values)
+        return highest > lowest
+
+    def pairs(self, values: Floats) -> bool:
+        """Whether this is a paired design: most groups were measured under several outcomes."""
+        return bool(self.varying(values).mean() > 0.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,3 +76,9 @@ class Dataset:
     outcome: Outcome | None = None
     subjects: Grouping | None = None
     batches: Grouping | None = None
+    # What the guards did, and why a score on these data would be too good.
+    notices: tuple[Notice, ...] = ()
+
+    @property
+    def paired(self) -> bool:
+        return bool(self.subjects and self.outcome and self.subjects.pairs(self.outcome.values))

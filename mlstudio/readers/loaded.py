@@ -1,11 +1,30 @@
 """A file as it was read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+import numpy as np
+
+from mlstudio.core.arrays import Floats
 from mlstudio.core.messages import Notice
-from mlstudio.core.table import Table
+from mlstudio.core.table import Kind, Table, Texts
+from mlstudio.readers.layout.parts import Layout
 from mlstudio.readers.roles import Role
+
+Column = tuple[Kind, Floats, Texts | None]  # As in a table: its kind, values and levels.
+
+
+@dataclass(frozen=True)
+class JoinReport:
+    """How the samples were matched to the rows of a sample sheet."""
+
+    sheet: str  # The file's name.
+    columns: tuple[str, str] | None  # The IDs in the table and in the sheet; None if by order.
+    matched: int
+    examples: tuple[str, ...] = ()  # The first that matched.
+    near: tuple[tuple[str, str], ...] = ()  # Joined, though spelt differently.
+    unmatched: tuple[tuple[str, str], ...] = ()  # Each with the most similar unused ID, if any.
+    unused: tuple[str, ...] = ()  # In the sheet only.
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,3 +38,36 @@ class Loaded:
     turned: bool = False  # The file held a feature per row, as omics matrices do.
     # What the format says was measured: "counts" or "intensities". Empty when it does not say.
     measured: str = ""
+    layout: Layout | None = None  # None for a file that is no grid of cells.
+    missing_codes: Mapping[str, float] = field(default_factory=dict)  # Such as -999, by column.
+    join: JoinReport | None = None
+    added: frozenset[str] = frozenset()  # Kept clusters and named selections.
+
+    def with_descriptions(
+        self, columns: Mapping[str, Column], declared: Mapping[str, Role]
+    ) -> "Loaded":
+        """More columns that describe the samples. They go right after those that already do."""
+        table = self.table
+        at = next(
+            (i for i, name in enumerate(table.names) if i not in table.levels and name not in self.descriptive),
+            len(table.names),
+        )
+        kinds = tuple(kind for kind, _, _ in columns.values())
+        values = [table.values[:, :at], *(x for _, x, _ in columns.values()), table.values[:, at:]]
+        levels = {i + len(columns) * (i >= at): texts for i, texts in table.levels.items()}
+        levels |= {at + i: x for i, (_, _, x) in enumerate(columns.values()) if x is not None}
+        wider = Table(
+            (*table.names[:at], *columns, *table.names[at:]),
+            (*table.kinds[:at], *kinds, *table.kinds[at:]),
+            np.column_stack(values),
+            dict(sorted(levels.items())),
+        )
+        # The newest outcome is the one that the user asked for.
+        yields = Role.OUTCOME in declared.values()
+        earlier = {k: v for k, v in self.declared.items() if not (yields and v is Role.OUTCOME)}
+        return replace(
+            self,
+            table=wider,
+            declared={**earlier, **declared},
+            descriptive=self.descriptive | set(columns),
+        )

@@ -1,8 +1,11 @@
 """What each column is for."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
 
+from mlstudio.core.dataset import Grouping
 from mlstudio.core.messages import Notice
 
 
@@ -26,6 +29,28 @@ class RoleChoices:
     batch: str | None = None
     only_features: tuple[str, ...] | None = None
     roles: tuple[tuple[str, Role], ...] = ()  # Features, IDs, annotations and ignored columns.
+    # Whether a numeric outcome is a quantity or holds class codes.
+    numeric_outcome: bool | None = None
+
+    def mentions(self, name: str) -> bool:
+        named = (self.outcome, self.subject, self.batch, *(self.only_features or ()))
+        return name in named or name in dict(self.roles)
+
+    def with_role(self, names: Sequence[str], role: Role) -> "RoleChoices":
+        """Give columns a role in place of the one they had. Only one can be the outcome."""
+        single = {Role.OUTCOME: "outcome", Role.SUBJECT: "subject", Role.BATCH: "batch"}
+        changes: dict[str, Any] = {
+            part: "" for part in single.values() if getattr(self, part) in names
+        }
+        taken = set(names)
+        roles = tuple(pair for pair in self.roles if pair[0] not in taken)
+        if role in single:
+            changes[single[role]] = names[0]
+        else:
+            roles += tuple((name, role) for name in names)
+        if changes.get("outcome", self.outcome) != self.outcome:
+            changes |= {"positive": None, "numeric_outcome": None}
+        return replace(self, roles=roles, **changes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,3 +63,8 @@ class Roles:
     classes: tuple[str, ...]  # Empty when the outcome is a number, or there is none.
     positive: str | None
     notices: tuple[Notice, ...]
+    subjects: Grouping | None = None  # Over all rows of the table.
+    batches: Grouping | None = None
+
+    def columns(self, role: Role) -> list[int]:
+        return [column for column, its in enumerate(self.of_column) if its is role]

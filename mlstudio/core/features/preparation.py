@@ -1,0 +1,281 @@
+"""From a table's features to numbers that a method can use, learnt from training samples only."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mlstudio.core.arrays import Bools, Floats, Ints
+from mlstudio.core.dataset import Features
+from mlstudio.core.features import transforms
+from mlstudio.core.features.columns import block, extremes
+from mlstudio.core.features.imputation import fill_from_neighbours, fill_with_medians
+from mlstudio.core.messages import InputError, listed
+from mlstudio.core.parameters import Choice, Number, Parameter
+
+USUAL_LEAST_COUNT = 10
+MOST_CELLS = 500_000_000  # Of indicators: 4 GB.
+
+PARAMETERS: tuple[Parameter, ...] = (
+    Number(
+        "most_missing", "Drop if missing in over (%)", default=100, low=0, high=100, whole=True,
+        help="Features that are missing in more than this share of the samples are dropped.",
+    ),
+    Number(
+        "least_count", "Drop if total count under", default=None, low=0, high=1e6, whole=True,
+        help="Features whose counts add up to less are dropped; auto is 10 with counts per "
+        "million, and otherwise none.",
+    ),
+    Choice(
+        "transform", "Transform", default="none",
+        options=(
+            ("none", "None"),
+            ("log2", "log2"),
+            ("log2-cpm", "log2 counts per million"),
+            ("cpm", "Counts per million"),
+            ("glog2", "log2 that allows negatives"),
+        ),
+        help="A logarithm keeps a few large values from dominating; counts per million also "
+        "evens out sequencing depth.",
+    ),
+    Choice(
+        "normalise", "Normalise samples", default="none",
+        options=(("none", "None"), ("median", "Same median"), ("quantile", "Same quantiles")),
+        help="Removes differences in overall level between samples, such as loading or dilution.",
+    ),
+    Choice(
+        "impute", "Fill missing with", default="median",
+        options=(
+            ("median", "Median"),
+            ("half-minimum", "Half the minimum"),
+            ("neighbours", "Nearest samples"),
+        ),
+        help="Half the minimum suits values that are missing because they were too low to detect.",
+    ),
+    Choice(
+        "scale", "Scale features", default="z", options=(("z", "z-scores"), ("none", "None")),
+        help="z-scores give every feature the same weight, whatever its unit.",
+    ),
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """The steps in the order they run. `PARAMETERS` describes each."""
+
+    most_missing: int = 100
+    least_count: int | None = None
+    transform: str = "none"
+    normalise: str = "none"
+    impute: str = "median"
+    scale: str = "z"
+
+    @property
+    def logged(self) -> bool:
+        return "log2" in self.transform
+
+    @property
+    def per_million(self) -> bool:
+        return self.transform.endswith("cpm")
+
+
+@dataclass(frozen=True, eq=False)
+class Measuring:
+    """Filters, transform and normalisation: what is done to numbers before gaps are filled."""
+
+    preparation: Preparation
+    numeric: Ints  # Positions among the features.
+    passed: Ints  # Positions among the numeric features.
+    changes: tuple[transforms.Change, ...]
+
+    @property
+    def sources(self) -> Ints:
+        """For each measured column, the position of its feature."""
+        return self.numeric[self.passed]
+
+    def apply(self, values: Floats) -> Floats:
+        x = _filtered(self.preparation, block(values, columns=self.numeric), self.passed)
+        for change in self.changes:
+            x = change(x)
+        return x
+
+
+def fit_measuring(
+    preparation: Preparation, features: Features, train: Ints | None = None
+) -> tuple[Measuring, Floats]:
+    """Also returns the training samples so measured, with their missing cells."""
+    numeric = features.numeric
+    x = block(features.values, train, numeric)
+    if preparation.transform not in ("none", "glog2"):
+        _refuse_negatives(x, features)
+    passed = np.flatnonzero(_passes_filters(preparation, x))
+    x = _filtered(preparation, x, passed)
+    changes = []
+    if log := transforms.fit_log(preparation.transform, x):
+        x = log(x)
+        changes.append(log)
+    if normalise := transforms.fit_normalisation(preparation.normalise, x, preparation.logged):
+        x = normalise(x)
+        changes.append(normalise)
+    return Measuring(preparation, numeric, passed, tuple(changes)), x
+
+
+def _refuse_negatives(x: Floats, features: Features) -> None:
+    if len(negative := features.numeric[extremes(x)[0] < 0]):
+        raise InputError(
+            f"This transform cannot take the negative values in {listed(features.named(negative))}."
+            " If the data are logarithms already, use no transform; otherwise use the log2 that "
+            "allows negatives (glog2)."
+        )
+
+
+def _passes_filters(preparation: Preparation, x: Floats) -> Bools:
+    passes = np.ones(x.shape[1], bool)
+    if preparation.most_missing < 100:
+        passes &= 100 * np.isnan(x).sum(axis=0) <= preparation.most_missing * len(x)
+    least = preparation.least_count
+    if least := USUAL_LEAST_COUNT * preparation.per_million if least is None else least:
+        passes &= np.nansum(x, axis=0) >= least
+    return passes
+
+
+def _filtered(preparation: Preparation, x: Floats, passed: Ints) -> Floats:
+    # A sample's total includes the features that are dropped.
+    return _only(transforms.per_million(x) if preparation.per_million else x, passed)
+
+
+def _only(x: Floats, columns: Ints) -> Floats:
+    return x if len(columns) == x.shape[1] else block(x, columns=columns)
+
+
+@dataclass(frozen=True, eq=False)
+class _Indicators:
+    """A column of 0 and 1 for each category that the training samples have."""
+
+    feature: int
+    seen: Ints
+    commonest: int  # Stands in for a missing cell.
+
+    def apply(self, values: Floats) -> Bools:
+        codes = values[:, self.feature]
+        return np.where(np.isnan(codes), self.commonest, codes)[:, None] == self.seen
+
+
+def _fit_indicators(
+    preparation: Preparation, features: Features, train: Ints | None
+) -> list[_Indicators]:
+    found = []
+    for feature in sorted(features.levels):
+        codes = features.values[slice(None) if train is None else train, feature]
+        counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp))
+        seen = np.flatnonzero(counts)
+        if len(seen) * len(codes) > MOST_CELLS:
+            raise InputError(
+                f"“{features.names[feature]}” has {len(seen):,} different values, too many to "
+                "learn from as categories. Make it an annotation, or ignore it."
+            )
+        if len(seen) > 1 and 100 * np.isnan(codes).mean() <= preparation.most_missing:
+            found.append(_Indicators(feature, seen, int(counts.argmax())))
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class FittedPreparation:
+    """Prepared columns are the numeric features that vary, then the indicators of categories."""
+
+    x: Floats  # The training samples, prepared.
+    features: Features
+    measuring: Measuring
+    varying: Ints  # Positions among the measured columns.
+    # What gaps are filled from: one row of values, or the training samples with their own gaps.
+    # None for medians, which `x` gives when they are needed.
+    fill: Floats | None
+    centre: Floats
+    spread: Floats
+    indicators: tuple[_Indicators, ...]
+
+    def apply(self, values: Floats) -> Floats:
+        """Prepare any samples. A category unseen in training has 0 in all its indicators."""
+        x = _only(self.measuring.apply(values), self.varying)
+        if self.fill is not None:
+            _fill(x, self.fill)
+        x -= self.centre
+        x /= self.spread
+        fill_with_medians(x, self.x[:, : x.shape[1]])
+        return _with_indicators(x, self.indicators, values)
+
+    @cached_property
+    def sources(self) -> Ints:
+        """For each prepared column, the position of the feature that it comes from."""
+        numeric = self.measuring.sources[self.varying]
+        return np.concatenate(
+            [numeric, *(np.full(len(i.seen), i.feature) for i in self.indicators)]
+        )
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        names, levels = self.features.names, self.features.levels
+        return self.features.named(self.sources[: len(self.varying)]) + tuple(
+            f"{names[i.feature]} = {levels[i.feature][code]}"
+            for i in self.indicators
+            for code in i.seen
+        )
+
+    @cached_property
+    def categories(self) -> tuple[range, ...]:
+        """The indicator columns of each categorical feature."""
+        edges = np.cumsum([len(self.varying), *(len(i.seen) for i in self.indicators)]).tolist()
+        return tuple(map(range, edges, edges[1:]))
+
+
+def fit_preparation(
+    preparation: Preparation, features: Features, train_positions: Ints | None = None
+) -> FittedPreparation:
+    """Learn every step from the training samples (all of them, when None)."""
+    measuring, x = fit_measuring(preparation, features, train_positions)
+    lowest, highest = extremes(x)
+    varying = np.flatnonzero(highest > lowest)
+    indicators = tuple(_fit_indicators(preparation, features, train_positions))
+    if not len(varying) and not indicators:
+        raise InputError(
+            "No feature is left to work with: each is constant, empty or dropped by a filter. "
+            "Choose other features, or loosen the preparation."
+        )
+    x = _only(x, varying)
+    fill = None
+    if preparation.impute == "median":
+        fill_with_medians(x, x)
+    else:
+        fill = (
+            x.copy()
+            if preparation.impute == "neighbours"
+            else _halved(lowest[varying], preparation)
+        )
+        _fill(x, fill)
+    centre, spread = np.zeros(len(varying)), np.ones(len(varying))
+    if preparation.scale == "z":
+        centre = x.mean(axis=0)
+        x -= centre
+        spread = np.sqrt(np.einsum("ij,ij->j", x, x) / (len(x) - 1))
+        x /= spread
+    if indicators:
+        x = _with_indicators(x, indicators, block(features.values, train_positions))
+    return FittedPreparation(x, features, measuring, varying, fill, centre, spread, indicators)
+
+
+def _halved(lowest: Floats, preparation: Preparation) -> Floats:
+    """Half of each minimum, on the scale of the measurements. Half of a negative would be more."""
+    if preparation.logged:
+        return np.where(lowest == 0, 0, lowest - 1)
+    return np.minimum(lowest, lowest / 2)
+
+
+def _fill(x: Floats, fill: Floats) -> None:
+    if fill.ndim == 1:
+        np.copyto(x, fill, where=np.isnan(x))
+    else:
+        fill_from_neighbours(x, fill)
+
+
+def _with_indicators(x: Floats, indicators: tuple[_Indicators, ...], values: Floats) -> Floats:
+    return np.hstack([x, *(each.apply(values) for each in indicators)]) if indicators else x

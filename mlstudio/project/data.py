@@ -1,0 +1,99 @@
+"""Which samples and features are analysed, and how they are prepared."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from mlstudio.core.dataset import Dataset
+from mlstudio.core.features.overview import Measured, Prepared, measure_all, prepare_all
+from mlstudio.core.features.preparation import Preparation
+from mlstudio.core.messages import Notice
+from mlstudio.project.source import loaded
+from mlstudio.project.step import Step
+from mlstudio.readers.added import AddedColumn, with_columns
+from mlstudio.readers.assignment import assign_roles
+from mlstudio.readers.loaded import Loaded
+from mlstudio.readers.roles import Role, RoleChoices, Roles
+from mlstudio.readers.samples import RowSet, build_dataset
+from mlstudio.readers.source import Source
+
+
+@dataclass(frozen=True)
+class DataSettings:
+    source: Source
+    roles: RoleChoices = RoleChoices()
+    excluded: RowSet = RowSet()
+    added: tuple[AddedColumn, ...] = ()
+    preparation: Preparation = Preparation()
+
+    def with_roles(self, **changes: Any) -> "DataSettings":
+        return replace(self, roles=replace(self.roles, **changes))
+
+    def with_role(self, names: Sequence[str], role: Role) -> "DataSettings":
+        return replace(self, roles=self.roles.with_role(names, role))
+
+    def with_column(self, column: AddedColumn) -> "DataSettings":
+        """Add a column, in place of any added one of the same name."""
+        others = tuple(other for other in self.added if other.name != column.name)
+        return replace(self, added=(*others, column))
+
+    def excluding(self, rows: ArrayLike) -> "DataSettings":
+        return replace(self, excluded=self.excluded.plus(rows))
+
+
+def table(data: DataSettings) -> Step[Loaded]:
+    """The file, followed by the kept clusters and named selections."""
+    read = loaded(data.source)
+    return Step(with_columns, read, data.added) if data.added else read
+
+
+def roles(data: DataSettings) -> Step[Roles]:
+    return Step(assign_roles, table(data), data.roles)
+
+
+def dataset(data: DataSettings) -> Step[Dataset]:
+    # Keeping clusters as a column changes no analysis until the column is given a role.
+    data = replace(data, added=tuple(c for c in data.added if data.roles.mentions(c.name)))
+    return Step(build_dataset, table(data), roles(data), data.excluded)
+
+
+def _dataset_for_any_positive(data: DataSettings) -> Step[Dataset]:
+    return dataset(data.with_roles(positive=None))
+
+
+def prepared(data: DataSettings) -> Step[Prepared]:
+    return Step(prepare_all, data.preparation, _dataset_for_any_positive(data))
+
+
+def measured(data: DataSettings) -> Step[Measured]:
+    """The numeric features, filtered and transformed but neither filled in nor scaled."""
+    preparation = replace(data.preparation, impute=Preparation.impute, scale=Preparation.scale)
+    return Step(measure_all, preparation, _dataset_for_any_positive(data))
+
+
+# The words on the button that acts on each kind of notice.
+REMEDIES = {
+    "identifier": "Use as a feature",
+    "subjects": "Treat as independent",
+    "batch": "Not a batch",
+    "outcome-leak": "Use it anyway",
+    "raw-counts": "Use log2 counts per million",
+    "raw-intensities": "Use log2",
+}
+
+
+def remedied(data: DataSettings, notice: Notice) -> DataSettings:
+    """The settings with a guard switched off, or with a proposed transform taken up."""
+    match notice.kind:
+        case "identifier" | "outcome-leak":
+            return data.with_role(notice.columns, Role.FEATURE)
+        case "subjects":
+            return data.with_roles(subject="")
+        case "batch":
+            return data.with_roles(batch="")
+        case "raw-counts" | "raw-intensities":
+            transform = "log2-cpm" if notice.kind == "raw-counts" else "log2"
+            return replace(data, preparation=replace(data.preparation, transform=transform))
+    return data

@@ -1,0 +1,64 @@
+"""Columns of few values that give the outcome away, as a grade does that defines it."""
+
+from collections.abc import Sequence
+from math import lgamma, log
+
+import numpy as np
+
+from mlstudio.core.arrays import Bools, Floats, Ints
+from mlstudio.core.features.columns import block, spread_rows
+from mlstudio.readers.profile import Profile
+
+MOST_VALUES = 12
+# Of the errors made by always naming the largest class. A few remain when cells were mistyped.
+ERRORS_LEFT = 0.05
+CHANCE = 0.01
+
+
+def find_leaks(profile: Profile, features: Sequence[int], classes: Floats) -> list[int]:
+    labelled = np.flatnonzero(~np.isnan(classes))
+    present, y = np.unique(classes[labelled], return_inverse=True)
+    if len(present) < 2:
+        return []
+    # The same number from each class, so that a rare one is not lost in a large table.
+    members = [labelled[y == each] for each in range(len(present))]
+    few = np.concatenate([rows[spread_rows(len(rows), 100)] for rows in members])
+    columns = np.array(features, np.intp)
+    distinct = profile.distinct[columns]
+    columns = columns[(distinct <= max(MOST_VALUES, 2 * len(present))) & ~profile.measured[columns]]
+    values = profile.table.values
+    suspects = columns[_mostly_apart(block(values, few, columns), classes[few])]
+    return [
+        int(column)
+        for column in suspects
+        if _gives_away(values[labelled, column], y, rivals=len(columns))
+    ]
+
+
+def _mostly_apart(values: Floats, classes: Floats) -> Bools:
+    """A quick sieve over all columns: samples with equal values should have the same class."""
+    mixed = np.random.default_rng(0).permutation(len(values))
+    lines = np.nan_to_num(values[mixed].T, nan=np.inf)
+    order = np.argsort(lines, kind="stable")
+    ordered, ordered_classes = np.take_along_axis(lines, order, 1), classes[mixed][order]
+    equal = ordered[:, 1:] == ordered[:, :-1]
+    clashes = equal & (ordered_classes[:, 1:] != ordered_classes[:, :-1])
+    return clashes.sum(axis=1) <= 0.15 * equal.sum(axis=1)
+
+
+def _gives_away(values: Floats, y: Ints, rivals: int) -> bool:
+    # Being missing counts as a value: a tumour stage is missing for just the healthy.
+    distinct, codes = np.unique(values, return_inverse=True)
+    sizes = np.bincount(y)
+    counts = np.bincount(codes * len(sizes) + y, minlength=len(distinct) * len(sizes))
+    errors = len(y) - int(counts.reshape(len(distinct), -1).max(axis=1).sum())
+    if errors > ERRORS_LEFT * (len(y) - sizes.max()) or len(y) < 4 * len(distinct):
+        return False
+    # The labellings that fit this column as well, out of all with these class sizes.
+    fitting = len(distinct) * log(len(sizes)) + errors * log(len(sizes) - 1)
+    fitting += _log_arrangements([errors, len(y) - errors])
+    return fitting - _log_arrangements(sizes.tolist()) + log(rivals) < log(CHANCE)
+
+
+def _log_arrangements(sizes: Sequence[int]) -> float:
+    return lgamma(sum(sizes) + 1) - sum(lgamma(size + 1) for size in sizes)

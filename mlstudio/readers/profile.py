@@ -1,0 +1,84 @@
+"""A quick look at every column, which all the guesses share."""
+
+from functools import cached_property
+
+import numpy as np
+
+from mlstudio.core.arrays import Bools, Floats, Ints
+from mlstudio.core.features.columns import block, spread_rows
+from mlstudio.core.table import Kind
+from mlstudio.readers.column_names import Hint, hint_of
+from mlstudio.readers.loaded import Loaded
+from mlstudio.readers.roles import Role
+
+OMICS_WIDTH = 50  # Numeric columns.
+LOOKED_AT = 2_000  # Rows.
+
+
+class Profile:
+    """Judges a large table by rows spread evenly over it."""
+
+    def __init__(self, loaded: Loaded) -> None:
+        self.loaded = loaded
+        self.table = table = loaded.table
+        self.rows = spread_rows(table.row_count, LOOKED_AT)
+        self.numeric = np.ones(len(table.names), bool)
+        self.numeric[list(table.levels)] = False
+        numbers = int(self.numeric.sum())
+        self.omics = numbers >= OMICS_WIDTH and numbers >= 3 * len(table.levels)
+        self._hints: dict[int, Hint] = {}
+
+    @cached_property
+    def _ordered(self) -> Floats:
+        """Each column's values as a sorted row, the missing ones last."""
+        ordered = np.ascontiguousarray(block(self.table.values, self.rows).T)
+        ordered.sort()
+        return ordered
+
+    @cached_property
+    def known(self) -> Ints:
+        return len(self.rows) - np.isnan(self._ordered).sum(axis=1)
+
+    @cached_property
+    def distinct(self) -> Ints:
+        return (self._ordered[:, 1:] > self._ordered[:, :-1]).sum(axis=1) + (self.known > 0)
+
+    @cached_property
+    def whole(self) -> Bools:
+        """Whole numbers, and every column that is not a number."""
+        return ~(np.floor(self._ordered) < self._ordered).any(axis=1)
+
+    @cached_property
+    def measured(self) -> Bools:
+        """The genes of a matrix whose format says which they are. Nothing is guessed of them."""
+        declared = self.loaded.declared if self.omics else {}
+        return np.array([declared.get(name) is Role.FEATURE for name in self.table.names])
+
+    @cached_property
+    def discrete(self) -> list[int]:
+        """The columns that could hold names or codes."""
+        return np.flatnonzero(self.whole & ~self.measured & (self.known > 0)).tolist()
+
+    def hint(self, column: int) -> Hint:
+        if column not in self._hints:
+            self._hints[column] = hint_of(self.table.names[column])
+        return self._hints[column]
+
+    def kind(self, column: int) -> Kind:
+        return self.table.kinds[column]
+
+    def level_count(self, column: int) -> int:
+        levels = self.table.levels.get(column)
+        return int(self.distinct[column]) if levels is None else len(levels)
+
+    def mostly_unique(self, column: int) -> bool:
+        if column in self.table.levels:
+            known = self.table.row_count * self.known[column] / len(self.rows)
+            return bool(self.level_count(column) > 0.75 * known)
+        return bool(self.distinct[column] > 0.75 * self.known[column])
+
+    def describes(self, column: int) -> bool:
+        """Whether the column says something about samples, beside a matrix of measurements."""
+        if self.table.names[column] in self.loaded.descriptive:
+            return True
+        return self.omics and not self.numeric[column]

@@ -49,7 +49,11 @@ class Loaded:
         """More columns that describe the samples. They go right after those that already do."""
         table = self.table
         at = next(
-            (i for i, name in enumerate(table.names) if i not in table.levels and name not in self.descriptive),
+            (
+                i
+                for i, name in enumerate(table.names)
+                if i not in table.levels and name not in self.descriptive
+            ),
             len(table.names),
         )
         kinds = tuple(kind for kind, _, _ in columns.values())

@@ -1,0 +1,198 @@
+"""Columns of words: categories, names and dates."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from mlstudio.core.arrays import Bools, Ints
+from mlstudio.core.messages import Notice, listed
+from mlstudio.core.table import Kind, Texts, number_text
+from mlstudio.readers.cells.dates import are_dates, read_dates
+from mlstudio.readers.layout.grid import Grid, word_list
+from mlstudio.readers.spelling import MISSING, tidy
+
+MOST_CATEGORIES = 1000
+_MISSING = re.compile(MISSING)
+_GENOTYPE = re.compile(r"(?:([a-z])/?\1[ ;]?)+")  # AA, Aa and aa are three classes.
+_ALSO_NAMES = ("NA", "na", "N/A", "n/a", "-", "missing", "Missing", "null", "Null")
+_BATCH_CELLS = 500_000
+
+
+@dataclass(frozen=True)
+class LabelRules:
+    """By column name."""
+
+    as_written: frozenset[str] = frozenset()
+    as_missing: frozenset[str] = frozenset()  # Here NA is never a class.
+    deposited: frozenset[str] = frozenset()  # From an archive, where n/a means "does not apply".
+    spellings: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Of another file.
+
+
+class Labels:
+    """Gives columns of words their levels, and writes each cell's level into the grid's numbers."""
+
+    def __init__(self, grid: Grid, names: Sequence[str], rules: LabelRules) -> None:
+        self._grid, self._names, self._rules = grid, names, rules
+        self.kinds: dict[int, Kind] = {}
+        self.levels: dict[int, Texts] = {}
+        self._found: dict[str, dict[str, str]] = {}  # Notice kind -> column -> example.
+
+    def read(self, chosen: Bools) -> None:
+        for column, rows, codes, vocabulary in _factorised(self._grid, chosen):
+            counts = np.bincount(codes, minlength=len(vocabulary))
+            used = np.flatnonzero(counts > 0)
+            probe = [vocabulary[i] for i in used[:: max(1, len(used) // 12)].tolist()]
+            probe = [text for text in probe if not _MISSING.fullmatch(text)]
+            if probe and are_dates(probe):
+                places = self._dates(column, vocabulary.gather(used))
+            elif len(used) > MOST_CATEGORIES:
+                places = self._identifiers(column, vocabulary.gather(used))
+            else:
+                texts = [vocabulary[i] for i in used.tolist()]
+                places = self._categories(
+                    column, dict(zip(texts, counts[used].tolist(), strict=True))
+                )
+            recoded = np.full(len(vocabulary), np.nan)
+            recoded[used] = np.where(places < 0, np.nan, places)
+            self._grid.numbers[:, column] = np.nan
+            self._grid.numbers[rows, column] = recoded[codes]
+
+    def _identifiers(self, column: int, texts: pl.Series) -> Ints:
+        known = ~texts.str.contains(f"^(?:{MISSING})$").to_numpy()
+        self.kinds[column], self.levels[column] = Kind.TEXT, _packed(texts.filter(known))
+        return np.where(known, np.cumsum(known) - 1, -1)
+
+    def _dates(self, column: int, texts: pl.Series) -> Ints:
+        written, times, doubtful = read_dates(
+            texts.set(texts.str.contains(f"^(?:{MISSING})$"), None)
+        )
+        order = pl.DataFrame({"time": times, "text": written}).sort("time", "text", nulls_last=True)
+        levels = order["text"].drop_nulls().unique(maintain_order=True)
+        self.kinds[column], self.levels[column] = Kind.DATE, _packed(levels)
+        if doubtful:
+            self._note("dates", column, doubtful)
+        return written.cast(pl.Enum(levels)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+
+    def _categories(self, column: int, counts: dict[str, int]) -> Ints:
+        name = self._names[column]
+        known = {text: n for text, n in counts.items() if not _MISSING.fullmatch(text)}
+        doubtful = [text for text in _ALSO_NAMES if text in counts]
+        classes = [text for text in doubtful if self._is_class(name, text, counts[text], known)]
+        known |= {text: counts[text] for text in classes}
+        distinct, total = len({_key(text) for text in known}), sum(known.values())
+        is_category = (
+            distinct <= total / 2 or distinct < min(total, 6) or name in self._rules.spellings
+        )
+        spelling = {text: text for text in known}
+        if is_category and name not in self._rules.as_written:
+            spelling = _one_spelling(known, self._rules.spellings.get(name, ()))
+            for text in doubtful:
+                self._note("class-word" if text in classes else "missing-word", column, text)
+            for text in (text for text, usual in spelling.items() if text != usual):
+                self._note("labels", column, f"“{text}” is now “{spelling[text]}”")
+        levels = sorted(set(spelling.values()))
+        places = {level: place for place, level in enumerate(levels)}
+        self.kinds[column] = Kind.CATEGORY if is_category else Kind.TEXT
+        self.levels[column] = Texts.of(levels)
+        return np.array([places[spelling[text]] if text in known else -1 for text in counts], int)
+
+    def _is_class(self, name: str, word: str, count: int, others: dict[str, int]) -> bool:
+        """NA is noradrenaline or North America where it is as common as codes like it."""
+        rules = self._rules
+        if name in rules.spellings:
+            return word in rules.spellings[name]
+        if name in rules.as_written or name in rules.as_missing:
+            return name in rules.as_written
+        if word == "-":
+            return any(other.startswith("+") for other in others)
+        sizes = sorted(others.values())
+        if not sizes or count < max(2, sizes[len(sizes) // 2] / 2):
+            return False
+        if word.lower() == "n/a":
+            return name in rules.deposited
+        if word.lower() == "null":  # A genotype.
+            return any(re.fullmatch(r"(?i)wt|wild.?type|het\w*", other) for other in others)
+        has_twin = any(re.fullmatch(r"[A-Z]{2}", other) for other in others)
+        return word == "NA" and (has_twin or (len(sizes) > 1 and set(sizes) == {count}))
+
+    def _note(self, kind: str, column: int, example: str) -> None:
+        self._found.setdefault(kind, {}).setdefault(self._names[column], example)
+
+    def notices(self) -> Iterator[Notice]:
+        sentences = {
+            "class-word": "Kept “{example}” as a class in {columns}, since it is used like one.",
+            "missing-word": "Took “{example}” as missing in {columns}, and not as a class.",
+            "labels": "Merged labels that differ only in case or spaces, in {columns} ({example}).",
+            "dates": "Dates such as “{example}” in {columns} may be day first or month first. They"
+            " are kept as written and sorted as day first.",
+        }
+        for kind, examples in self._found.items():
+            example, columns = next(iter(examples.values())), tuple(examples)
+            yield Notice(
+                kind, sentences[kind].format(example=example, columns=listed(columns)), columns
+            )
+
+
+def _key(label: str) -> str:
+    key = "".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
+    return label if len(key) > 1 and _GENOTYPE.fullmatch(key) else key
+
+
+def _one_spelling(counts: dict[str, int], preferred: Sequence[str]) -> dict[str, str]:
+    """For each label, the commonest of those that differ from it only in case or spaces."""
+    usual = {_key(text): text for text, _ in reversed(Counter(counts).most_common())}
+    if len(usual) == 1 and len(next(iter(usual))) == 1 and min(counts.values()) > 1:
+        return {text: text for text in counts}  # The alleles A and a.
+    usual |= {_key(text): text for text in preferred}
+    return {text: text if text in preferred else usual[_key(text)] for text in counts}
+
+
+def _packed(texts: pl.Series) -> Texts:
+    utf8 = texts.str.join("").cast(pl.Binary).item()
+    return Texts(
+        np.frombuffer(utf8, np.uint8), texts.str.len_bytes().to_numpy().cumsum(dtype=np.int64)
+    )
+
+
+def _factorised(grid: Grid, chosen: Bools) -> Iterator[tuple[int, Ints, Ints, pl.Series]]:
+    """For each column its filled rows, and their positions in a sorted vocabulary.
+
+    Short columns share a vocabulary, since a call to polars for each would cost too much.
+    """
+    columns = np.flatnonzero(chosen)
+    rows, places = np.nonzero(~np.isnan(grid.numbers[:, columns]))
+    values, codes = np.unique(grid.numbers[rows, columns[places]], return_inverse=True)
+    texts = pl.Series([number_text(value) for value in values], dtype=pl.String).gather(codes)
+    words = pl.concat([grid.words, word_list(rows, columns[places], texts)])
+    step = max(1, _BATCH_CELLS // len(grid.numbers))
+    for batch in (columns[at : at + step] for at in range(0, len(columns), step)):
+        some = words.filter(pl.col("column").is_in(batch.tolist()))
+        if len(batch) > 1:
+            some = some.sort("column")
+        codes, vocabulary = _encoded(some["text"])
+        bounds = np.searchsorted(some["column"].to_numpy(), [batch, batch + 1]).T.tolist()
+        rows = some["row"].to_numpy()
+        for column, (start, end) in zip(batch.tolist(), bounds, strict=True):
+            yield column, rows[start:end], codes[start:end], vocabulary
+
+
+def _encoded(texts: pl.Series) -> tuple[Ints, pl.Series]:
+    if texts.head(5000).n_unique() <= MOST_CATEGORIES:  # Hashing beats sorting.
+        vocabulary = texts.unique().sort()
+        codes = texts.cast(pl.Enum(vocabulary)).to_physical().to_numpy()
+    else:
+        codes = texts.rank("dense").to_numpy() - 1
+        examples = np.empty(codes.max() + 1, np.uint32)
+        examples[codes] = np.arange(len(codes))
+        vocabulary = texts.gather(examples)
+    untidy = vocabulary.str.contains(r"[^ -~]|^'").arg_true()
+    tidied = [tidy(text) or "?" for text in vocabulary.gather(untidy)]
+    if tidied == vocabulary.gather(untidy).to_list():
+        return codes, vocabulary
+    merged, vocabulary = _encoded(vocabulary.scatter(untidy, tidied))
+    return merged[codes], vocabulary

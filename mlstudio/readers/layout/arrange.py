@@ -1,0 +1,176 @@
+"""From a file's grid to one with a row for each sample and a name for each column."""
+
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+
+import numpy as np
+import polars as pl
+
+from mlstudio.core.arrays import Bools
+from mlstudio.core.messages import InputError, Notice, counted, listed
+from mlstudio.core.table import Kind
+from mlstudio.readers.cells.columns import unique_names
+from mlstudio.readers.cells.dates import restore_genes
+from mlstudio.readers.layout.body import Body, read_body
+from mlstudio.readers.layout.formats import Format
+from mlstudio.readers.layout.grid import Grid
+from mlstudio.readers.layout.guess import Plan
+from mlstudio.readers.layout.header import cell
+from mlstudio.readers.layout.leftovers import data_rows
+from mlstudio.readers.layout.orientation import ABOUT_FEATURE
+from mlstudio.readers.layout.text import Text
+from mlstudio.readers.roles import Role
+from mlstudio.readers.spelling import LABEL_NAME, Shape, shape, tidy
+
+SAMPLE_COLUMN = "Sample"
+
+
+@dataclass(frozen=True, eq=False)
+class Arranged:
+    grid: Grid
+    names: list[str]
+    notices: list[Notice]
+    kinds: dict[str, Kind]
+    declared: dict[str, Role]
+    descriptive: list[str] = field(default_factory=list)
+    footer_rows: int = 0
+
+
+def arrange(text: Text, form: Format, plan: Plan, footer_rows: int | None) -> Arranged:
+    facts = _facts(form, plan) if plan.layout.turned else []
+    body = read_body(text, plan, form.quote, [cells for _, cells in facts])
+    is_closed = text.data[-1:] == b"\n"
+    kept, footer_rows, notices = data_rows(body, plan, len(facts), footer_rows, is_closed)
+    row_count = int(kept.sum()) - len(facts)
+    if form.row_count is not None and row_count < form.row_count:
+        raise InputError(
+            f"Line 2 promises {form.row_count:,} rows, but there are {row_count:,}, so the file"
+            " seems cut off. Copy or export it again."
+        )
+    if not row_count and not form.descriptions:
+        raise InputError(
+            f"There are column names, but no rows of data below line {plan.first_line:,}."
+            " Export the file again, or correct the layout."
+        )
+    notices += _drop_flagged(body.grid, plan, form, kept)
+    body = replace(body, grid=body.grid.with_rows(kept))
+    if plan.layout.turned:
+        arranged = _turned(body.grid, plan, form, [name for name, _ in facts])
+    else:
+        arranged = _upright(body, plan, form)
+    return replace(arranged, notices=arranged.notices + notices, footer_rows=footer_rows)
+
+
+def _upright(body: Body, plan: Plan, form: Format) -> Arranged:
+    grid = body.grid
+    kept = np.array([bool(name) for name in plan.names])
+    if not kept.all():
+        kept |= grid.transposed().filled_rows()
+    columns = np.flatnonzero(kept).tolist()
+    has_row_names = plan.layout.header_rows > 0 and not plan.names[columns[0]]
+    names = [plan.names[column] or f"Column {place + 1}" for place, column in enumerate(columns)]
+    if has_row_names:
+        names[0] = "Row" if "id" in map(str.lower, names) else "ID"
+    names, restored = restore_genes(names)
+    names, repeated = unique_names(names, "column")
+    name_of = dict(zip(columns, names, strict=True))
+    kinds = {name_of[column]: Kind.TEXT for column in np.flatnonzero(body.codes & kept).tolist()}
+    kinds |= {name_of[column]: kind for column, kind in form.kinds.items() if column in name_of}
+    declared = {name_of[column]: role for column, role in form.roles.items() if column in name_of}
+    labels = [cell(row, columns[0]) for row in plan.sample]
+    if has_row_names and len(set(labels)) == len(labels):
+        declared[names[0]] = Role.ID
+    return Arranged(grid.with_columns(kept), names, restored + repeated, kinds, declared)
+
+
+def _facts(form: Format, plan: Plan) -> list[tuple[str, list[str]]]:
+    """The rows that name and describe a turned table's samples, with a name for each."""
+    leading = plan.layout.annotation_columns
+    names = [name.removeprefix(form.sample_prefix) for name in plan.names]
+    names = _without_folders(names, leading)
+    names = [name or f"Column {column + 1}" for column, name in enumerate(names)]
+    facts = [(SAMPLE_COLUMN, names[:leading] + unique_names(names[leading:], "sample")[0])]
+    if any(plan.groups[leading:]):
+        facts.append(("Group", plan.groups))
+    for row in plan.annotations:
+        facts.append((tidy(next(filter(None, row.cells[:leading]), "Group")), row.cells))
+    return facts + [(name, ["", *cells]) for name, cells in form.descriptions.items()]
+
+
+def _without_folders(names: list[str], leading: int) -> list[str]:
+    """Counting programs name each sample by the path of its reads."""
+    if not all(re.search(r"(?i)\.(bam|sam|cram)$", name) for name in names[leading:]):
+        return names
+    paths = [PurePosixPath(name.replace("\\", "/")) for name in names[leading:]]
+    for short in ([path.stem for path in paths], [path.parent.name for path in paths]):
+        if len(set(short)) == len(short):
+            return names[:leading] + short
+    return names
+
+
+def _drop_flagged(grid: Grid, plan: Plan, form: Format, kept: Bools) -> list[Notice]:
+    flags = [column for column, name in enumerate(plan.names) if name in form.flags]
+    rows = flags and set(grid.words.filter(pl.col("column").is_in(flags), text="+")["row"])
+    if not rows:
+        return []
+    kept[list(rows)] = False
+    names = [plan.names[column] for column in flags]
+    return [
+        Notice("flagged", f"Left out {counted(len(rows), 'row')} flagged under {listed(names)}.")
+    ]
+
+
+def sample_columns(plan: Plan, form: Format) -> Bools:
+    """The columns of a turned table that are samples, going by their names and first cells."""
+    rows = plan.sample[:: max(1, len(plan.sample) // 12)]
+
+    def is_sample(column: int, name: str) -> bool:
+        if column < plan.layout.annotation_columns or column == plan.layout.name_column:
+            return False
+        if form.sample_prefix:
+            return name.startswith(form.sample_prefix)
+        if form.name and name:
+            return True
+        if ABOUT_FEATURE.fullmatch(name):
+            return False
+        shapes = [shape(cell(row, column)) for row in rows]
+        words, numbers = shapes.count(Shape.WORD), shapes.count(Shape.NUMBER)
+        return words <= 2 * numbers and bool(name or numbers)
+
+    return np.array([is_sample(column, name) for column, name in enumerate(plan.names)])
+
+
+def _turned(grid: Grid, plan: Plan, form: Format, facts: list[str]) -> Arranged:
+    samples = sample_columns(plan, form)
+    if not samples.any():
+        raise InputError("Turned, it has no column of numbers to be a sample. Correct the layout.")
+    features = [tidy(name) for name in grid.texts(plan.layout.name_column)[len(facts) :]]
+    if form.name_mark:
+        features = [name.partition(form.name_mark)[0] for name in features]
+    lines = grid.lines[len(facts) :].tolist()
+    features = [name or f"Line {line + 1}" for name, line in zip(features, lines, strict=True)]
+    features, restored = restore_genes(features)
+    names, repeated = unique_names(facts + features, "feature")
+    facts, features = names[: len(facts)], names[len(facts) :]
+    # A row of labels below the measurements describes the samples as well.
+    below = [name for name in features[-5:] if LABEL_NAME.fullmatch(name)]
+    kinds = dict.fromkeys(features, Kind.NUMBER) | {facts[0]: Kind.TEXT}
+    declared = {facts[0]: Role.ID}
+    labels = [name for name in facts[1:] + below if LABEL_NAME.fullmatch(name)]
+    if not form.name and (outcome := labels[:1] or facts[1:] * (len(facts) == 2)):
+        declared[outcome[0]] = Role.OUTCOME
+    text = f"Turned the table: its rows are {counted(len(features) - len(below), 'feature')}"
+    text += f" and its columns {counted(int(samples.sum()), 'sample')}."
+    others = zip(plan.names, samples, range(len(samples)), strict=True)
+    unused = [
+        name
+        for name, used, column in others
+        if name and not used and column != plan.layout.name_column
+    ]
+    if unused:
+        text += f" Left out the columns {listed(list(dict.fromkeys(unused)), 3)}."
+    notices = [Notice("turned", text), *restored, *repeated]
+    return Arranged(
+        grid.with_columns(samples).transposed(), names, notices, kinds, declared, facts[1:] + below
+    )

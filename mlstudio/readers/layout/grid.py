@@ -1,0 +1,64 @@
+"""The cells of a table, before its columns have types."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from mlstudio.core.arrays import Bools, Floats, Ints
+from mlstudio.core.table import number_text
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Each cell is a plain number, a word or empty. Words are few, so they are kept as a list."""
+
+    numbers: Floats  # NaN where a cell is not a plain number.
+    words: pl.DataFrame  # row, column, text
+    lines: Ints  # The line, from 0, of each row of the file.
+    turned: bool = False
+
+    def line(self, row: int, column: int) -> int:
+        """The line of a cell, as an editor numbers it."""
+        return int(self.lines[column if self.turned else row]) + 1
+
+    def transposed(self) -> "Grid":
+        words = self.words.select(row="column", column="row", text="text")
+        return Grid(self.numbers.T, words, self.lines, not self.turned)
+
+    def with_rows(self, kept: Bools) -> "Grid":
+        return self.transposed().with_columns(kept).transposed()
+
+    def with_columns(self, kept: Bools) -> "Grid":
+        if kept.all():
+            return self
+        columns = self.words["column"].to_numpy()
+        renumbered = (np.cumsum(kept, dtype=np.int32) - 1)[columns]
+        words = self.words.with_columns(column=renumbered).filter(kept[columns])
+        lines = self.lines[kept] if self.turned else self.lines
+        # Indexing along the axis that is contiguous in memory is several times faster.
+        by_rows = self.numbers.flags.c_contiguous
+        numbers = self.numbers.compress(kept, 1) if by_rows else self.numbers.T[kept].T
+        return replace(self, numbers=numbers, words=words, lines=lines)
+
+    def filled_rows(self) -> Bools:
+        filled = np.zeros(len(self.numbers), bool)
+        filled[self.words["row"].to_numpy()] = True
+        # The first numbers in a row settle nearly all, and save a pass over the matrix.
+        for columns in (slice(2), slice(None)):
+            unsure = np.flatnonzero(~filled)
+            filled[unsure] = ~np.isnan(self.numbers[unsure, columns]).all(axis=1)
+        return filled
+
+    def texts(self, column: int) -> list[str]:
+        """A column's cells as they were written."""
+        texts = ["" if x != x else number_text(x) for x in self.numbers[:, column].tolist()]
+        for row, text in self.words.filter(column=column).select("row", "text").iter_rows():
+            texts[row] = text
+        return texts
+
+
+def word_list(rows: Ints, columns: Ints, texts: pl.Series) -> pl.DataFrame:
+    return pl.DataFrame(
+        {"row": rows.astype(np.int32), "column": columns.astype(np.int32), "text": texts}
+    )

@@ -1,0 +1,195 @@
+"""Settling a layout: the user's corrections first, then the format, then the guess."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+from typing import TypeVar
+
+from mlstudio.core.messages import InputError
+from mlstudio.readers import limits
+from mlstudio.readers.layout import orientation
+from mlstudio.readers.layout.formats import Format
+from mlstudio.readers.layout.header import Top, cell, is_known_name
+from mlstudio.readers.layout.parts import Corrections, Layout
+from mlstudio.readers.layout.records import Record, guess_separator, split, usual_width
+from mlstudio.readers.layout.text import Text, count
+from mlstudio.readers.spelling import GROUPED, Shape, shape, stem, tidy
+
+Part = TypeVar("Part")
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A layout, with the rows that it points to."""
+
+    layout: Layout
+    names: list[str]  # One per column of the file; empty where there is none.
+    groups: list[str]  # From the upper row of a two-row header.
+    annotations: list[Record]
+    sample: list[Record]  # The first rows of data.
+    first_line: int  # Of the data.
+    may_be_turned: bool
+    is_mark_unseen: bool  # No number shows which the decimal mark is.
+    doubt: str  # Why the numbers cannot be read until the decimal mark is given.
+
+
+def settle(
+    text: Text, form: Format, corrections: Corrections, known: Set[str] = frozenset()
+) -> Plan:
+    """`known` holds the column names of a table that this one should resemble."""
+    given = corrections.over(form.settles)
+    start = given.skipped_rows or 0
+    lines = text.head(start, 12 + (given.header_rows or 0) + (given.annotation_rows or 0))
+    separator = "\t" if text.sheets else given.separator or guess_separator(lines)
+    limits.check_cells(1, max((line.count(separator) for line in lines), default=0))
+    top = Top(list(split(lines, separator, form.quote, start)))
+    if not top.rows:
+        where = f"sheet “{text.sheet}”" if text.sheet else "file"
+        raise InputError(f"The {where} has no cells" + (f" below line {start}." if start else "."))
+
+    if given.skipped_rows is None:
+        start, header_rows = top.header()
+    else:
+        header_rows = top.header_rows(0)
+    rows = [row for row in top.rows if row.line >= start]
+    header_rows = _either(given.header_rows, header_rows)
+    header, below = rows[:header_rows], rows[header_rows:]
+    names, groups = _names(top, header, below, form)
+
+    points = orientation.evidence(top, names, below, count(text.data, "\n")) if header else 0
+    if known and (sides := _known_sides(known, names, below)):
+        points = orientation.SURE if sides < 0 else 0
+    turned = _either(given.turned, points >= orientation.SURE)
+    annotation_rows = _either(
+        given.annotation_rows, top.annotation_rows(below, turned) * bool(header)
+    )
+    annotations, sample = below[:annotation_rows], below[annotation_rows:]
+    leading = _either(given.annotation_columns, orientation.leading_columns(top, names, sample))
+    leading = min(leading, len(names)) * turned
+    name_column = _either(given.name_column, _name_column(sample, leading, known))
+    decimal = given.decimal or ("." if text.sheets else _decimal_mark(sample, top))
+    doubt = "" if decimal else _doubt(sample, top, separator)
+    layout = Layout(
+        separator,
+        decimal or ".",
+        start,
+        header_rows,
+        annotation_rows,
+        turned,
+        leading,
+        min(name_column, len(names) - 1),
+    )
+    first_line = (header + annotations)[-1].end if header + annotations else start
+    is_close = given.turned is None and points == orientation.LIKELY
+    return Plan(
+        layout, names, groups, annotations, sample, first_line, is_close, not decimal, doubt
+    )
+
+
+def _either(given: Part | None, guessed: Part) -> Part:
+    return guessed if given is None else given
+
+
+def _known_sides(known: Set[str], names: list[str], below: list[Record]) -> int:
+    """Known names in the header, less those down the first columns."""
+    down = {text for row in below for text in row.cells[:5]}
+    return len(known & set(names)) - len(known & down)
+
+
+def _names(
+    top: Top, header: list[Record], below: list[Record], form: Format
+) -> tuple[list[str], list[str]]:
+    width = len(form.names) or usual_width([row.cells for row in below[-60:]])
+    if not header:
+        return list(form.names) or [""] * max(width, 1), []
+    rows = [[tidy(text) for text in row.cells] for row in header]
+    if _lacks_corner(top, rows[-1], below, width):
+        rows = [["", *row][:width] for row in rows]
+    named = max(max((i + 1 for i, text in enumerate(row) if text), default=1) for row in rows)
+    # Unnamed cells beyond the header are columns only if the header leaves room for them.
+    has_spare = all(not any(row.cells[named:]) for row in below)
+    width = max(named, width if has_spare else min(width, len(rows[-1]) + 1))
+    *upper, names = [(row + [""] * width)[:width] for row in rows]
+    names[0] = names[0].removeprefix("#").strip() or names[0]
+    groups: list[str] = []
+    for row in reversed(upper):
+        groups = _spread(row)
+        repeats = Counter(names)
+        names = [
+            f"{group} {name}".strip() if name and repeats[name] > 1 else name or own
+            for name, group, own in zip(names, groups, row, strict=True)
+        ]
+    return names, groups
+
+
+def _spread(row: list[str]) -> list[str]:
+    """A merged cell is saved in its first column only."""
+    spread = row[:1]
+    for text in row[1:]:
+        spread.append(text or spread[-1])
+    return spread
+
+
+def _lacks_corner(top: Top, names: list[str], below: list[Record], width: int) -> bool:
+    """R writes no name above its row names. A spreadsheet then pads that header at its end."""
+    data = [row for row in below if len(row.cells) == width]
+    if not any(row.cells[-1] for row in data) or len({x.cells[0] for x in data}) < len(data):
+        return False
+    if len(names) == width - 1:
+        return bool(names[0])
+    is_padded = len(names) == width > 2 and not names[-1] and width - 1 in top.numeric
+    is_like_next = is_padded and stem(names[0]) == stem(names[1]) and 0 not in top.numeric
+    return is_like_next and not is_known_name(names[0])
+
+
+def _name_column(sample: list[Record], leading: int, known: Set[str]) -> int:
+    """The first column that tells the features apart, words before numbers and sentences."""
+
+    def merit(column: int) -> tuple[int, float, bool, bool]:
+        names = {cell(row, column) for row in sample} - {""}
+        words = sum(shape(name) == Shape.WORD for name in names) > len(names) / 2
+        is_brief = sum(" " in name for name in names) <= len(names) / 2
+        return len(known & names), round(len(names) / max(1, len(sample)), 1), words, is_brief
+
+    return max(range(min(leading, 50)), key=merit, default=0)
+
+
+def _decimal_mark(sample: Sequence[Record], top: Top) -> str:
+    """Empty if no number shows it."""
+    cells = "\n".join(cell(row, column) for row in sample for column in top.numeric)
+    votes = {mark: len(_decimal_pattern(mark).findall(cells)) for mark in ".,"}
+    return max(votes, key=votes.__getitem__) if any(votes.values()) else ""
+
+
+def _doubt(sample: Sequence[Record], top: Top, separator: str) -> str:
+    """A message if the numbers read as well with one decimal mark as with the other."""
+    for column in top.numeric:
+        texts = [cell(row, column).lstrip("-") for row in sample]
+        doubtful = [i for i, each in enumerate(texts) if re.fullmatch(GROUPED, each)]
+        if not doubtful or separator == ",":
+            continue
+        example = texts[doubtful[0]]
+        # Beside 987, the cell 1,234 is a thousand or so. Beside 1.234, nothing shows which.
+        has_hundreds = any(re.fullmatch(r"\d{3}", each) for each in texts)
+        is_comma = "," in example
+        if has_hundreds and is_comma and separator != ";":
+            return ""
+        if is_comma or has_hundreds:
+            return (
+                f"On line {sample[doubtful[0]].line + 1}, “{example}” can mean"
+                f" {example.replace(',', '.')} or {re.sub('[.,]', '', example)}, and no other"
+                " number shows which. Choose the decimal mark in the layout preview, or give"
+                " --decimal point or --decimal comma."
+            )
+    return ""
+
+
+def _decimal_pattern(mark: str) -> re.Pattern[str]:
+    """Numbers that make sense only with this decimal mark."""
+    own, other = ("[.]", ",") if mark == "." else (",", "[.]")
+    return re.compile(
+        rf"(?m)^[<>-]?(?:\d*{own}(?:\d\d?|\d{{4,}})|(?:0?|\d{{4,}}){own}\d+|\d{own}\d+(?=[eE])"
+        rf"|\d+(?:(?:{other}|[ '’\xa0\u202f])\d{{3}})+{own}\d+|\d+(?:{other}\d{{3}}){{2,}})"
+        r"(?:[eE][-+]?\d+)? ?%?$"
+    )

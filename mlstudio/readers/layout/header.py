@@ -1,0 +1,206 @@
+"""Finding the header among titles, comments, units and data."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from statistics import median
+
+from mlstudio.readers.layout.records import Record, usual_width
+from mlstudio.readers.spelling import (
+    FEATURE_NAME,
+    ID_NAME,
+    LABEL_NAME,
+    SAMPLE_NAME,
+    Shape,
+    shape,
+    stem,
+)
+
+_COMMENT = re.compile(r'#|//|%|```|"?sep=')
+_UNIT = re.compile(r"(?i)[\[(].*[\])]|units?|-|text|string|date|")
+_FACT_NAME = re.compile(r"(?i)batch|subject|patient|donor|pair|sex|gender|age|time|dose|replicate")
+
+
+def cell(record: Record, column: int) -> str:
+    return record.cells[column] if column < len(record.cells) else ""
+
+
+def is_known_name(name: str) -> bool:
+    return any(p.fullmatch(name) for p in (ID_NAME, LABEL_NAME, SAMPLE_NAME, FEATURE_NAME))
+
+
+class Top:
+    """The first rows of a file. Their later half shows what a row of data looks like."""
+
+    def __init__(self, records: Sequence[Record]) -> None:
+        self.rows = [record for record in records if any(record.cells)]
+        plain = [row for row in self.rows if not _COMMENT.match(row.cells[0])] or self.rows
+        self.data = plain[len(plain) // 2 :][-60:]
+        self.width = usual_width([row.cells for row in self.data])
+        # Both ends of a wide table tell enough.
+        self.columns = [c for c in range(self.width) if c < 100 or c >= self.width - 20]
+        self.numeric = [column for column in self.columns if self._holds_numbers(column)]
+
+    def _holds_numbers(self, column: int) -> bool:
+        shapes = Counter(shape(cell(row, column)) for row in self.data)
+        return shapes[Shape.NUMBER] > 0 and shapes[Shape.NUMBER] >= shapes[Shape.WORD]
+
+    def _shapes(self, row: Record) -> Counter[Shape]:
+        return Counter(shape(cell(row, column)) for column in self.numeric)
+
+    def _filled(self, row: Record) -> list[str]:
+        return [text for column in self.columns if (text := cell(row, column))]
+
+    @cached_property
+    def _usually_filled(self) -> float:
+        return median(len(self._filled(row)) for row in self.data)
+
+    def _is_title(self, row: Record) -> bool:
+        filled = len(self._filled(row))
+        if _COMMENT.match(row.cells[0]) and filled < self.width - 1:
+            return True
+        if self.width > 1 and len(row.cells) == 1:
+            return True
+        if filled == 1 and row.cells[0]:
+            return self._usually_filled > 1
+        return filled <= self._usually_filled / 2 or len(row.cells) < self.width / 2
+
+    def _is_data(self, row: Record) -> bool:
+        shapes = self._shapes(row)
+        return shapes[Shape.NUMBER] > shapes[Shape.WORD] and not self._is_title(row)
+
+    def header(self) -> tuple[int, int]:
+        """The line on which the table starts, and how many rows its header has."""
+        rows = self.rows
+        following = [*map(self._is_data, rows), True]
+        first = next((i for i, pair in enumerate(pairwise(following)) if all(pair)), None)
+        if first is None:  # Words only, or too few numbers to tell by.
+            first = next((i for i, row in enumerate(rows) if not self._is_title(row)), 0)
+        above = [i for i in range(first) if not self._is_title(rows[i])]
+        if not above:
+            return rows[first].line, self.header_rows(first)
+        # An empty line parts a preamble from the table, and names differ more than units do.
+        start = max(
+            (i for i in range(1, above[-1] + 1) if rows[i].line > rows[i - 1].end), default=0
+        )
+        near = [i for i in above if i >= start and self._names_anything(rows[i])]
+        names = max(near or above, key=lambda i: self._variety(rows[i]))
+        if self._shapes(rows[names])[Shape.WORD] == 0 and not self.header_rows(names):
+            is_named = first + 1 < len(rows) and self.header_rows(first)
+            return (rows[first].line, 1) if is_named else (rows[names].line, 0)
+        if names and self._is_group_row(rows[names - 1], rows[names]):
+            return rows[names - 1].line, 2
+        if names + 1 < first and self._is_second_row(rows[names], rows[names + 1]):
+            return rows[names].line, 2
+        return rows[names].line, 1
+
+    def _names_anything(self, row: Record) -> bool:
+        shapes = self._shapes(row)
+        return shapes[Shape.WORD] + shapes[Shape.NUMBER] > 0
+
+    def _variety(self, row: Record) -> float:
+        """Highest for a row of names. A header's corner is often empty, so that counts too."""
+        cells = [""] * (len(row.cells) == self.width - 1) + row.cells[:100]
+        different = len(set(filter(None, cells[1:])))
+        if different > 0.8 * len(self.columns[1:100]) and not _COMMENT.match(row.cells[0]):
+            return self.width
+        return different
+
+    def _is_group_row(self, row: Record, names: Record) -> bool:
+        """Names that each span several columns, as merged cells are saved."""
+        cells = row.cells
+        if row.end != names.line or len(cells) < self.width - 1 or _COMMENT.match(cells[0]):
+            return False
+        spans = [text for text in cells[1:] if text]
+        is_key_and_value = cells[0] and len(spans) == 1 and cells[1] and cell(names, 0)
+        return bool(spans) and not is_key_and_value
+
+    def _is_second_row(self, names: Record, row: Record) -> bool:
+        """Under names that span columns, the row that tells those columns apart."""
+        spans = [cell(names, column) for column in self.numeric]
+        pairs = {(cell(names, column), cell(row, column)) for column in self.numeric}
+        is_wordy = self._shapes(row)[Shape.WORD] == len(spans)
+        return is_wordy and len(set(spans)) < len(pairs) and not is_known_name(row.cells[0])
+
+    def header_rows(self, index: int) -> int:
+        """1 if a row with nothing above it holds names, 0 if it is data like those below."""
+        row, below = self.rows[index], self.rows[index + 1 :]
+        shapes = self._shapes(row)
+        if not below or shapes[Shape.WORD] > shapes[Shape.NUMBER] / 4:
+            return 1
+        words = [c for c in self.columns if c not in self.numeric and cell(below[-1], c)]
+        if any(is_known_name(cell(row, c)) and not self._recurs(row, c) for c in self.columns):
+            return 1
+        if len(row.cells) == self.width - 1 or (0 in words and not row.cells[0]):
+            return 1
+        if any(self._recurs(row, column) for column in words):
+            return 0
+        if not self.numeric:
+            return int(not any(self._is_alike(row, below, column) for column in words))
+        return int(self._is_series(row, below) or self._stands_out(row, below, words))
+
+    def _recurs(self, row: Record, column: int) -> bool:
+        same = [other for other in self.rows if cell(other, column) == cell(row, column)]
+        return any(other.cells != row.cells for other in same) or len(same) > 2
+
+    @staticmethod
+    def _is_alike(row: Record, below: list[Record], column: int) -> bool:
+        name = cell(row, column)
+        return name != stem(name) and any(stem(name) == stem(cell(x, column)) for x in below)
+
+    def _stands_out(self, row: Record, below: list[Record], words: list[int]) -> bool:
+        """A word unlike the rest of its column, in which the others repeat or are numbered."""
+        for column in words:
+            stems = Counter(stem(cell(other, column)) for other in below)
+            if len(below) > 3 and min(stems.values()) > 1 and stem(cell(row, column)) not in stems:
+                return True
+        return False
+
+    def _is_series(self, row: Record, below: list[Record]) -> bool:
+        """Numbers as names: wavelengths, days or sample numbers, above other kinds of number."""
+        columns = self.numeric[:100]
+        if len(columns) < 3:
+            return False
+
+        def is_counting(other: Record) -> bool:
+            texts = [cell(other, column) for column in columns]
+            if not all(re.fullmatch(r"\d+(\.\d+)?", text) for text in texts):
+                return False
+            steps = [float(b) - float(a) for a, b in pairwise(texts)]
+            is_ordered = min(steps) > 0 or max(steps) < 0
+            return is_ordered and (len(steps) > 6 or len(set(steps)) == 1)
+
+        def fractions(other: Record) -> float:
+            return sum(bool(re.search(r"[.,]", cell(other, c))) for c in columns) / len(columns)
+
+        if is_counting(row) and not any(map(is_counting, below[:10])):
+            return True
+        is_whole = len(columns) > 5 and fractions(row) == 0
+        return is_whole and min(map(fractions, below[:10])) > 0.7
+
+    def annotation_rows(self, below: Sequence[Record], turned: bool) -> int:
+        """How many rows under the header describe the columns instead of holding data."""
+        for position, row in enumerate(below[:-1]):
+            if not (self.describes_samples(row) if turned else self._holds_units(row)):
+                return position
+        return max(0, len(below) - 1)
+
+    def describes_samples(self, row: Record) -> bool:
+        shapes = self._shapes(row)
+        name = next(filter(None, row.cells))
+        if LABEL_NAME.fullmatch(name) or _FACT_NAME.fullmatch(name):
+            return True
+        return shapes[Shape.WORD] > 0 and shapes[Shape.NUMBER] <= shapes[Shape.WORD] / 4
+
+    def _holds_units(self, row: Record) -> bool:
+        shapes = self._shapes(row)
+        if shapes[Shape.NUMBER] or not shapes[Shape.WORD]:
+            return False
+        others = [c for c in self.columns if c not in self.numeric and cell(row, c)]
+        return not any(
+            not _UNIT.fullmatch(cell(row, c))
+            and (self._recurs(row, c) or self._is_alike(row, self.data, c))
+            for c in others
+        )

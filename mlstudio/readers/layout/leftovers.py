@@ -1,0 +1,141 @@
+"""Rows that are not data: empty ones, totals, notes, and signs of a damaged file."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from mlstudio.core.arrays import Bools, Floats
+from mlstudio.core.messages import InputError, Notice, counted, listed
+from mlstudio.readers.layout.body import Body
+from mlstudio.readers.layout.grid import Grid
+from mlstudio.readers.layout.guess import Plan
+from mlstudio.readers.layout.parts import BLANKS
+
+_TOTAL = re.compile(
+    r"(?i)((grand|column|overall) )?(totals?|totale|sum|summe|somme|suma|gesamt\w*|mean|average|avg"
+    r"|mittelwert|moyenne|median|合计|合計|总计|итого)( ?[:(].*)?"
+)
+# Some of these are also genes, so they count only beside a total.
+_STATISTIC = re.compile(r"(?i)(s\.?d|st\.?d\.?(ev)?|standard \w+|s\.?e\.?m?|cv|n|count|min|max)\W*")
+_NOTE = re.compile(r"[#*†%!(]|//|```|.*: |(\S+ ){3}|(?i:notes?\b|source\b|end\b)")
+_COUNTER = r"^(__\w+|N_(unmapped|multimapping|noFeature|ambiguous))$"  # From HTSeq and STAR.
+_MOST_FOOTER_ROWS = 30
+
+
+def data_rows(
+    body: Body, plan: Plan, above: int, footer_rows: int | None, is_closed: bool
+) -> tuple[Bools, int, list[Notice]]:
+    """Which rows to keep, and how many make the footer. The first `above` rows are kept.
+
+    `is_closed` says that the last line has its line end, as one that was cut off has not.
+    """
+    grid = body.grid
+    kept = grid.filled_rows()
+    kept[:above] = False
+    rows = np.flatnonzero(kept)
+    if footer_rows is None:
+        footer_rows = _footer_rows(grid, rows.tolist()[-_MOST_FOOTER_ROWS - 1 :], kept, body.short)
+    left_out = {*rows[max(0, len(rows) - footer_rows) :].tolist(), *_strays(body, plan, kept)}
+    kept[list(left_out)] = False
+    notices = _short_rows(body, plan, kept, is_closed)
+    first_words = grid.words.filter(pl.col("row").is_in(left_out)).sort("row", "column")
+    labels = dict(first_words.unique("row", keep="first").select("row", "text").iter_rows())
+    told = sorted(row for row in left_out if not labels.get(row, "").startswith(("!series", "%")))
+    if told:
+        examples = [labels.get(row, "")[:30] or f"line {grid.line(row, 0)}" for row in told]
+        text = f"Left out {counted(len(told), 'row')} of totals or notes: {listed(examples)}."
+        notices.append(Notice("layout", text))
+    kept[:above] = True
+    return kept, footer_rows, notices
+
+
+def _footer_rows(grid: Grid, last: list[int], filled: Bools, short: dict[int, int]) -> int:
+    if len(last) < 2:
+        return 0
+    words: dict[int, list[str]] = {row: [] for row in last}
+    tail = grid.words.filter(pl.col("row") >= last[0], pl.col("column") < 50).sort("row", "column")
+    for row, text in tail.select("row", "text").iter_rows():
+        words[row].append(text)
+    labels = [texts[0] if texts else "" for texts in words.values()]
+    notes = sum(bool(_NOTE.match(label)) for label in labels[: len(labels) // 2])
+
+    def is_footer(row: int, label: str) -> bool:
+        if not np.isnan(grid.numbers[row]).all() or len(words[row]) > 3:
+            if _TOTAL.fullmatch(label):
+                return labels.count(label) == 1 and len(words[row]) <= len(words[last[0]]) + 1
+            is_unnamed = len(words[row]) < len(words[last[0]])
+            return is_unnamed and _is_sum(grid.numbers[: row + 1])
+        is_alone = len(words[row]) == 1 or int(grid.lines[row]) in short
+        if not is_alone or grid.numbers.shape[1] == 1:
+            return bool(_TOTAL.fullmatch(label)) and labels.count(label) == 1
+        return not filled[row - 1] or bool(
+            _TOTAL.fullmatch(label) or (_NOTE.match(label) and not notes)
+        )
+
+    footer = 0
+    for place in range(1, len(last)):
+        if is_footer(last[-place], labels[-place]):
+            footer = place
+        elif not _STATISTIC.fullmatch(labels[-place]):
+            break
+    return footer
+
+
+def _is_sum(numbers: Floats) -> bool:
+    """Whether the last row adds up the others."""
+    known = np.isfinite(numbers[-1])
+    with np.errstate(invalid="ignore"):
+        sums = np.nansum(numbers[:-1, known], axis=0)
+    return len(numbers) > 3 and bool(
+        sums.any() and np.allclose(sums, numbers[-1, known], rtol=1e-3)
+    )
+
+
+def _strays(body: Body, plan: Plan, kept: Bools) -> list[int]:
+    """Among the data: comments, the header again where files were joined, and read counters."""
+    grid, text = body.grid, pl.col("text")
+    first = grid.words.filter(column=0)
+    marked = first.filter(text.str.contains(r"^([#%!]|//|```)"))["row"].to_numpy()
+    alone = np.bincount(grid.words["row"].to_numpy())[marked] == 1 if len(marked) else marked > 0
+    comments = marked[alone & np.isnan(grid.numbers[marked]).all(axis=1)]
+    rows = comments.tolist() if len(plan.names) > 1 else []
+    if plan.layout.turned:
+        rows += first.filter(text.str.contains(_COUNTER))["row"].to_list()
+    if len(named := [i for i, name in enumerate(plan.names) if name][:2]) == 2:
+        same = [grid.words.filter(column=i, text=plan.names[i])["row"] for i in named]
+        rows += set(same[0]) & set(same[1])
+    return [row for row in rows if kept[row]]
+
+
+def _short_rows(body: Body, plan: Plan, kept: Bools, is_closed: bool) -> list[Notice]:
+    """Some programs leave out empty cells at the end of a row. Otherwise cells have been lost."""
+    grid, first_line = body.grid, int(body.grid.lines[0]) if len(kept) else 0
+    named = max((i + 1 for i, name in enumerate(plan.names) if name), default=len(plan.names))
+    short = {k: n for k, n in sorted(body.short.items()) if n < named and kept[k - first_line]}
+    if not short:
+        return []
+    last_words = grid.words.group_by("row").agg(pl.col("column").max())
+    ends_in_word = dict(
+        last_words.filter(pl.col("row").is_in([k - first_line for k in short])).rows()
+    )
+    is_numeric = np.isfinite(grid.numbers[:1000]).mean(axis=0) > 0.5
+    for line, cells in short.items():
+        row = line - first_line
+        start = f"Line {line + 1:,} has only {cells:,} of {counted(named, 'cell')}"
+        if row == len(kept) - 1 and not is_closed and len(short) == 1:
+            raise InputError(f"{start}, so the file seems cut off. Copy or export it again.")
+        is_shifted = (
+            ends_in_word.get(row) == cells - 1
+            and is_numeric[cells - 1]
+            and not is_numeric[named - 1]
+        )
+        if is_shifted or plan.layout.separator == BLANKS:
+            raise InputError(
+                f"{start}, and it is not clear which is missing. Write NA in its place."
+            )
+    text = (
+        f"The last cells are absent from {counted(len(short), 'line')} (first on line"
+        f" {next(iter(short)) + 1:,}), and were taken as missing."
+    )
+    return [Notice("short-rows", text)]

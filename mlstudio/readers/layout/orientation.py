@@ -1,0 +1,157 @@
+"""Whether a file's rows are samples or features.
+
+No single sign decides. A list of genes with a class for each is a table of samples, and a
+million cells by twenty markers is as tall as any expression matrix. So signs are weighed: what
+the corner cell says, what the names on each side look like, and how the numbers vary.
+"""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlstudio.readers.layout.header import Top, cell
+from mlstudio.readers.layout.records import Record
+from mlstudio.readers.spelling import FEATURE_NAME, LABEL_NAME, SAMPLE_NAME, Shape, shape, stem
+
+SURE, LIKELY = 3, 2  # From SURE on a table is turned; at LIKELY turning is offered.
+
+_FEATURE_ID = re.compile(
+    r"ENS[A-Z]*[GTP]\d{6,}.*|.*_[as]t|ILMN_\d+|A_\d\d_P\d+|cg\d{8}|rs\d+|[NX][MRP]_\d+.*|FBgn\d+"
+    r"|WBGene\d+|AT[1-5CM]G\d{5}.*|Y[A-P][LR]\d{3}[WC].*|HMDB\d+|LOC\d+|M\d+T\d+|[kd]__.*"
+    r"|(sp\|)?([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d[A-Z][A-Z\d]{2}\d|A0A\w{7})([-;|].*)?(?<!^[OPQ]\d{5})"
+    r"|(?i:([a-z]{3}-)?(mir|let)-?\d.*|(gene|probe|protein|prot|peptide|metabolite|met|feature|feat"
+    r"|marker|otu|asv|snp|peak|compound|lipid|transcript|var|band|pixel|pc|dim)[ _.-]?(\d+|[a-z]))"
+)
+_SAMPLE_ID = re.compile(
+    r"(GSM|[SED]R[RXS]|SAMN)\d{4,}.*|(TCGA|GTEX)[-.].*|.*[ACGT]{12}.*|(?i:.*\.(bam|sam|cel|raw|mzml)"
+    r"|(.*[ _.-])?(s|sample|patient|pat|pt|subject|subj|donor|mouse|animal|plant|cell|rep|replicate"
+    r"|ctrl|ctl|control|case|wt|ko|mut|mock|(un)?treated|trt|tumou?r|normal|healthy|qc)"
+    r"[ _.-]?(\d+|[ _.-][a-z])([ _.-].*)?)"
+)
+_MEASUREMENT = re.compile(
+    r"(?i).*[(\[].*[)\]]|[vxf]\d+|(t|time|day|d|week|wk|h|hour|month|visit|q|item)[ _.]?\d+"
+    r"|[\d.]+ ?(h|d|min|nm)"
+)
+_SYMBOL = re.compile(r"[A-Z][A-Za-z]{1,7}\d*[A-Za-z]?\d*([-.]\w+)?")
+# Numbers that describe a feature, and so are no sample.
+ABOUT_FEATURE = re.compile(
+    r"(?i)((gene|transcript|effective|eff|exon|sequence)[ _.]?)?(length|start|end|stop)|chr(om(osome)?)?"
+    r"|strand|pos(ition)?|width|gc|(.*[ _.])?(id|index|mass|m/?z|rt|retention.*|score)|entrez.*"
+    r"|gene.?id|total|sum|mean|average|median|sd|base.?mean|ave.?expr|log.?(2.?)?(fc|fold.*|cpm)"
+    r"|fold.?change|lfc.?se|stat|(adj.?)?[pq].?(val(ue)?|adj)|fdr|(unique )?peptides|coverage.*|mw.*"
+)
+
+
+def evidence(top: Top, names: Sequence[str], below: Sequence[Record], row_count: int) -> int:
+    """Points for features in rows, less points against."""
+    facts = below[: top.annotation_rows(below, turned=True)]
+    data = below[len(facts) :]
+    leading = leading_columns(top, names, data)
+    samples = [c for c in top.numeric if c >= leading and not ABOUT_FEATURE.fullmatch(names[c])]
+    if not leading or len(samples) < 2 or len(data) < 2:
+        return 0
+    headers = [names[column] for column in samples]
+    labels = [[cell(row, column) for row in data] for column in range(min(leading, 20))]
+    points = _from_names(names[:leading], headers, labels, bool(facts))
+    points += _from_numbers(data, samples)
+    if any(_is_label_row(row, samples) for row in facts):
+        points += 5
+    if any(_is_class_column(top, names[c], c, data) for c in top.columns):
+        points -= 5
+    if row_count >= 500 and row_count > 5 * len(names):
+        points += 1
+    elif row_count < len(names):
+        points -= 1
+    return points
+
+
+def leading_columns(top: Top, names: Sequence[str], data: Sequence[Record]) -> int:
+    """How many columns name and describe each row before the measurements start."""
+    for column in top.numeric:
+        name = names[column]
+        if ABOUT_FEATURE.fullmatch(name) or FEATURE_NAME.fullmatch(name):
+            continue
+        if column == 0 and (not name or SAMPLE_NAME.fullmatch(name) or name.lower() == "name"):
+            continue
+        return column
+    return 1
+
+
+def _share(pattern: re.Pattern[str], names: Sequence[str]) -> float:
+    return sum(bool(pattern.fullmatch(name)) for name in names) / len(names)
+
+
+def _is_numbered(names: Sequence[str]) -> bool:
+    """Names made of a few stems and a count, as people name samples."""
+    counted = [name for name in names if re.search(r"\d|[ _.-][A-Za-z]$", name)]
+    stems = {stem(re.sub(r"[ _.-][A-Za-z]$", "", name)) for name in counted}
+    return len(counted) > 0.8 * len(names) and len(stems) <= len(names) / 2
+
+
+def _from_names(
+    corner: Sequence[str], headers: list[str], labels: list[list[str]], has_facts: bool
+) -> int:
+    rows = max(labels, key=lambda column: len(set(column)))
+    points = 0
+    if any(FEATURE_NAME.fullmatch(name) for name in corner):
+        points += 2
+    elif any(SAMPLE_NAME.fullmatch(name) for name in corner) and not has_facts:
+        points -= 3
+    if max(_share(_FEATURE_ID, column) for column in labels) > 0.5:
+        points += 2
+    elif _share(_SAMPLE_ID, rows) > 0.5:
+        points -= 3
+    elif len(rows) >= 20 and _share(_SYMBOL, rows) > 0.7 and not _is_numbered(rows):
+        points += 1
+    if _share(_FEATURE_ID, headers) > 0.5:
+        points -= 4
+    elif _share(_SAMPLE_ID, headers) > 0.5:
+        points += 2
+    elif _share(_MEASUREMENT, headers) > 0.5:
+        points -= 1
+    elif _is_numbered(headers):
+        points += 1
+    return points
+
+
+def _from_numbers(data: Sequence[Record], samples: list[int]) -> int:
+    """Features differ in level far more than samples do, so the levels show which side is which."""
+    values = np.array([[_value(cell(row, column)) for column in samples] for row in data[:150]])
+    values = values[np.isfinite(values).mean(axis=1) > 0.5]
+    known = np.isfinite(values)
+    if len(values) < 4 or np.ptp(values[known]) == 0:
+        return 0
+    ordered = np.sort(values[known])
+    ranks = np.where(known, np.searchsorted(ordered, values), np.nan)
+    ranks = np.where(known, ranks - ranks[known].mean(), 0)
+    rows, columns = (float(ranks.mean(axis=axis).var() / ranks.var()) for axis in (1, 0))
+    by_chance = 1 / len(samples)
+    if rows > by_chance + 0.4 * (1 - by_chance) and rows > 4 * columns:
+        return 2 if len(values) >= 20 and len(samples) >= 4 else 1
+    return -3 if columns > 0.3 + 1 / len(values) and columns > rows else 0
+
+
+def _value(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return np.nan
+
+
+def _is_label_row(row: Record, samples: list[int]) -> bool:
+    labels = [cell(row, column) for column in samples]
+    is_named = bool(LABEL_NAME.fullmatch(next(filter(None, row.cells))))
+    return is_named and len(set(labels)) < len(labels)
+
+
+def _is_class_column(top: Top, name: str, column: int, data: Sequence[Record]) -> bool:
+    """A few repeated values under a name that is usual for an outcome, or in the last column."""
+    values = [text for row in data if shape(text := cell(row, column)) != Shape.EMPTY]
+    if not values or len(set(values)) > max(2, len(values) / 3):
+        return False
+    if re.fullmatch(r"(?i)type|category|status", name):  # Also said of genes.
+        return column > 1 and column - 1 in top.numeric
+    is_last = column == top.width - 1 and column not in top.numeric and column - 2 in top.numeric
+    about_gene = re.search(r"(?i)type|chr|strand|tax|phylum|pathway|descr", name)
+    return bool(LABEL_NAME.fullmatch(name)) or (is_last and not about_gene)

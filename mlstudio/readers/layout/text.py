@@ -1,0 +1,121 @@
+"""A file's content as UTF-8 text, whatever it was saved as."""
+
+import gzip
+import io
+import mmap
+import re
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from mlstudio.core.messages import InputError
+from mlstudio.readers import limits
+
+Bytes = bytes | mmap.mmap  # A plain file is mapped, so that it is never copied whole.
+
+# Each further candidate makes wrong guesses likelier on a table's few words.
+_GUESSED = "utf_8 utf_16 utf_16_le utf_16_be utf_32 cp1252 cp1251 cp932 gb18030 cp949"
+_HEAD_LINES, _HEAD_BYTES = 300, 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    data: Bytes  # UTF-8, with a line feed at the end of each line.
+    encoding: str = "utf_8"  # Of the file.
+    sheets: tuple[str, ...] = ()  # Of a workbook, and the one that this is.
+    sheet: str = ""
+
+    def offset(self, line: int) -> int:
+        """Where a line starts. Lines count from 0."""
+        at = 0
+        for _ in range(line):
+            at = self.line_end(at)
+        return at
+
+    def line_end(self, at: int) -> int:
+        return self.data.find(b"\n", at) + 1 or len(self.data)
+
+    def head(self, first: int = 0, at_least: int = 12) -> list[str]:
+        """Enough lines to guess from: fewer when they are long."""
+        start = at = self.offset(first)
+        lines: list[str] = []
+        while at < len(self.data) and (
+            len(lines) < at_least or (len(lines) < _HEAD_LINES and at - start < _HEAD_BYTES)
+        ):
+            at, previous = self.line_end(at), at
+            lines.append(self.data[previous:at].decode().rstrip("\r\n"))
+        return lines
+
+
+def count(data: Bytes | memoryview, character: str) -> int:
+    """As `bytes.count`, several times faster."""
+    codes, step = np.frombuffer(data, np.uint8), 1 << 20
+    parts = (codes[at : at + step] for at in range(0, len(codes), step))
+    return sum(int(np.count_nonzero(part == ord(character))) for part in parts)
+
+
+def content(path: str) -> Bytes:
+    """A file's bytes, unpacked if it is compressed."""
+    try:
+        with Path(path).open("rb") as file:
+            size = file.seek(0, io.SEEK_END)
+            limits.check_bytes(size, limits.MOST_BYTES)
+            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size else b""
+    except OSError as error:
+        raise InputError(f"{error.strerror}. Check that the file is still there.") from error
+    return _unpacked(data) if data[:2] == b"\x1f\x8b" else data
+
+
+def _unpacked(packed: Bytes) -> bytes:
+    unpacked = io.BytesIO()
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(packed)) as stream:
+            # Measuring first keeps nothing, so a small file cannot fill the memory.
+            if _is_suspect(packed):
+                limits.check_bytes(stream.seek(limits.MOST_BYTES + 1), limits.MOST_BYTES)
+                stream.seek(0)
+            while part := stream.read(1 << 24):
+                unpacked.write(part)
+                limits.check_bytes(unpacked.tell(), limits.MOST_BYTES)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(
+            "The compressed file is cut off or damaged. Download or copy it again."
+        ) from error
+    return unpacked.getvalue()
+
+
+def _is_suspect(packed: Bytes) -> bool:
+    """Whether the start unpacks at a rate that would pass the limit."""
+    start = packed[:50_000]
+    rate = len(zlib.decompressobj(wbits=31).decompress(start)) / len(start)
+    return rate * len(packed) > limits.MOST_BYTES
+
+
+def decoded(data: Bytes, encoding: str | None = None) -> Text:
+    codes = np.frombuffer(data, np.uint8)
+    name = "utf_8"
+    if len(codes) and (codes.max() > 127 or not codes[:4096].all()):  # ASCII is UTF-8 already.
+        data, name = _as_utf8(data[:], encoding)
+    if re.search(rb"\r[^\n]", data[:_HEAD_BYTES]):
+        data = re.sub(rb"\r+\n|\r", b"\n", data)
+    if not re.search(rb"\S", data):
+        raise InputError("The file is empty. Save or export it again.")
+    return Text(data, name)
+
+
+def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    from charset_normalizer import from_bytes
+
+    candidates = [encoding] if encoding else _GUESSED.split()
+    matches = from_bytes(data, cp_isolation=candidates, threshold=10, preemptive_behaviour=False)
+    best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+    if best is None and encoding:
+        raise InputError(f"It is not text in the encoding {encoding}. Choose another.")
+    if best is None or len(re.findall(r"[\x00-\x08\x0e-\x19]", str(best)[:2000])) > 40:
+        raise InputError(
+            "It is not a table but a binary file, such as a picture or a program’s own format."
+            " Export the data as CSV or as an Excel workbook."
+        )
+    return str(best).lstrip("\ufeff").encode(), best.encoding

@@ -1,0 +1,121 @@
+"""One file, from its bytes to a table."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from mlstudio.core.messages import InputError, Notice, counted
+from mlstudio.core.table import Kind
+from mlstudio.core.work import report
+from mlstudio.readers.cells.columns import CellRules, typed
+from mlstudio.readers.cells.labels import LabelRules
+from mlstudio.readers.flow_cytometry import is_fcs, read_fcs
+from mlstudio.readers.layout.arrange import Arranged, arrange
+from mlstudio.readers.layout.formats import Format, recognise
+from mlstudio.readers.layout.guess import Plan, settle
+from mlstudio.readers.layout.parts import ENCODINGS, Corrections
+from mlstudio.readers.layout.text import Bytes, Text, content, decoded
+from mlstudio.readers.layout.workbook import is_workbook, worksheet
+from mlstudio.readers.loaded import Loaded
+from mlstudio.readers.source import CellChoices, Source
+
+
+def read(source: Source, like: Loaded | None = None, *, as_sheet: bool = False) -> Loaded:
+    """A sample sheet may do without measurements."""
+    try:
+        report("Reading the file")
+        data = content(source.path)
+        return read_fcs(data) if is_fcs(data) else _read_table(data, source, like, as_sheet)
+    except InputError as error:
+        raise InputError(f"“{source.name}” cannot be used. {error}") from error
+
+
+def text_of(data: Bytes, given: Corrections) -> Text:
+    return worksheet(data, given.sheet) if is_workbook(data) else decoded(data, given.encoding)
+
+
+def _read_table(data: Bytes, source: Source, like: Loaded | None, as_sheet: bool) -> Loaded:
+    given = source.corrections
+    text, form = recognise(text_of(data, given))
+    plan = settle(text, form, given, frozenset(like.table.names if like else ()))
+    if like and like.layout and not as_sheet:
+        plan = _as_in_first(text, form, given, plan, like)
+    if plan.doubt:
+        raise InputError(plan.doubt)
+    arranged = arrange(text, form, plan, given.footer_rows)
+    if form.descriptions and not as_sheet and len(arranged.names) == 1 + len(arranged.descriptive):
+        raise InputError(
+            f"This GEO series matrix describes {counted(len(arranged.grid.numbers), 'sample')},"
+            f" but its table, on line {plan.first_line:,}, is empty, as is usual for sequencing."
+            " Download the counts from the series’ supplementary files and open them, with this"
+            " file as the sample sheet."
+        )
+    rules = _rules(arranged, form, plan, source.cells, like)
+    table, codes, notices = typed(arranged.grid, arranged.names, rules)
+    return Loaded(
+        table,
+        (*arranged.notices, *_layout_notices(text, form, plan, given), *notices),
+        arranged.declared,
+        frozenset(arranged.descriptive),
+        turned=plan.layout.turned,
+        measured=form.measured,
+        layout=plan.layout,
+        missing_codes=codes,
+    )
+
+
+def _as_in_first(text: Text, form: Format, given: Corrections, plan: Plan, first: Loaded) -> Plan:
+    """A few new samples say less about their layout than the first file did."""
+    assert first.layout
+    same = Corrections(decimal=first.layout.decimal if plan.is_mark_unseen else None)
+    if not first.layout.header_rows and len(plan.names) <= len(first.table.names):
+        same = replace(same, header_rows=0, turned=first.turned)
+    return settle(text, form, given.over(same), frozenset(first.table.names))
+
+
+def _rules(
+    arranged: Arranged, form: Format, plan: Plan, choices: CellChoices, like: Loaded | None
+) -> CellRules:
+    kinds, codes, spellings = dict(arranged.kinds), {}, {}
+    if form.missing_code is not None and plan.layout.turned:
+        codes = dict.fromkeys(arranged.names, form.missing_code)
+    if like:
+        first = like.table
+        kinds |= dict(zip(first.names, first.kinds, strict=True))
+        codes |= like.missing_codes
+        spellings = {
+            first.names[column]: tuple(levels)
+            for column, levels in first.levels.items()
+            if first.kinds[column] is Kind.CATEGORY
+        }
+    labels = LabelRules(
+        frozenset(choices.as_written),
+        frozenset(choices.as_missing),
+        frozenset(form.descriptions),
+        spellings,
+    )
+    return CellRules(plan.layout.decimal, kinds | dict(choices.kinds), codes, labels)
+
+
+def _layout_notices(text: Text, form: Format, plan: Plan, given: Corrections) -> Iterator[Notice]:
+    """What was guessed that the user may want to correct."""
+    layout, guessed = plan.layout, []
+    if len(text.sheets) > 1 and given.sheet is None:
+        guessed.append(f"read “{text.sheet}”, one of {len(text.sheets)} sheets")
+    if not text.encoding.startswith("utf") and given.encoding is None:
+        guessed.append(f"read the letters as {ENCODINGS.get(text.encoding, text.encoding)}")
+    if not form.name:
+        if layout.skipped_rows and given.skipped_rows is None:
+            guessed.append(f"skipped {counted(layout.skipped_rows, 'line')} above the table")
+        if layout.header_rows != 1 and given.header_rows is None:
+            guessed.append(
+                "found a header of two rows" if layout.header_rows else "found no header"
+            )
+        if layout.annotation_rows and not layout.turned and given.annotation_rows is None:
+            guessed.append(f"took line {plan.annotations[0].line + 1} for units, not for a sample")
+    if guessed:
+        sentence = "; ".join(guessed)
+        yield Notice("layout", f"{sentence[0].upper()}{sentence[1:]}.")
+    if plan.may_be_turned and not layout.turned:
+        yield Notice(
+            "may-be-turned", "Each row was read as a sample, but the rows may be features."
+        )

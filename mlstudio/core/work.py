@@ -54,12 +54,20 @@ def run_tasks(task: Callable[[Item], Result], items: Sequence[Item], text: str) 
     workplace = _workplace.get()
     if workplace is None or len(items) < 2:
         return [task(item) for item in items]
-    from threadpoolctl import threadpool_limits
+    from threadpoolctl import ThreadpoolController
+
+    libraries = ThreadpoolController()
+
+    def limited(item: Item) -> Result:
+        # The limit on BLAS holds for the process, but that on OpenMP for one thread.
+        with libraries.select(user_api="openmp").limit(limits=threads):
+            return task(item)
 
     report(text, 0)
     results = []
-    with threadpool_limits(max(1, CORES // len(items))):
-        for result in workplace.executor.map(task, items):
+    threads = max(1, CORES // len(items))
+    with libraries.limit(limits=threads):
+        for result in workplace.executor.map(limited, items):
             results.append(result)
             report(text, len(results) / len(items))
     return results

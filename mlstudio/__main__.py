@@ -1,0 +1,24 @@
+"""`mlstudio [FILE]` opens the window; `mlstudio COMMAND` works without one."""
+
+import multiprocessing
+import sys
+from pathlib import Path
+
+
+def main() -> int:
+    multiprocessing.freeze_support()  # In the bundle, a worker starts through this same program.
+    from mlstudio.cli.main import is_command_line, run_command
+
+    arguments = sys.argv[1:]
+    if is_command_line(arguments):
+        return run_command(arguments)
+    from mlstudio.gui.requirements import exit_unless_qt_loads
+
+    exit_unless_qt_loads()
+    from mlstudio.gui.app import run
+
+    return run(Path(arguments[0]) if arguments else None)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

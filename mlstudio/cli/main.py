@@ -1,0 +1,88 @@
+"""Finds the command, runs it and prints what it returns.
+
+A command's module has `add_arguments(parser)` and `run(arguments) -> Output`.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from mlstudio.core.messages import InputError
+from mlstudio.core.work import Progress, working
+
+COMMANDS = {
+    "inspect": "show how a file is understood",
+    "pca": "principal components",
+    "cluster": "group the samples",
+    "rank": "rank the features against the outcome",
+    "learners": "list the learners and their parameters",
+    "evaluate": "score models on samples that they have not seen",
+}
+
+
+def is_command_line(arguments: Sequence[str]) -> bool:
+    if len(arguments) != 1:
+        return bool(arguments)
+    # A bare word that names no file is a mistyped command.
+    word, path = arguments[0], Path(arguments[0])
+    return word in COMMANDS or word.startswith("-") or (word.isalpha() and not path.exists())
+
+
+def run_command(arguments: Sequence[str]) -> int:
+    from mlstudio.cli.output import show
+
+    parsed = _parser(arguments[0]).parse_args(arguments)
+    try:
+        with working(_show_progress):
+            output = parsed.run(parsed)
+    except InputError as error:
+        return _refuse(str(error))
+    except OSError as error:
+        return _refuse(f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.")
+    except MemoryError:
+        return _refuse("There is not enough memory for this. Use fewer samples or features.")
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        _write_progress("")
+    show(output, as_json=parsed.json)
+    return 0
+
+
+def _parser(asked: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "mlstudio",
+        description="With no command, `mlstudio [FILE]` opens the window.",
+        allow_abbrev=False,
+    )
+    if asked == "--version":
+        from importlib.metadata import version
+
+        parser.add_argument("--version", action="version", version=version("mlstudio"))
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name == asked:  # Importing only this one keeps start-up short.
+            module = import_module(f"mlstudio.cli.{name}")
+            module.add_arguments(command)
+            command.add_argument("--json", action="store_true", help="print one JSON object")
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def _refuse(message: str) -> int:
+    _write_progress("")
+    print(f"mlstudio: {message}", file=sys.stderr)
+    return 2
+
+
+def _show_progress(progress: Progress) -> None:
+    share = "" if progress.fraction is None else f" {progress.fraction:.0%}"
+    _write_progress(progress.text + share)
+
+
+def _write_progress(text: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r{text:<70}\r", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,111 @@
+"""What the principal components are: their shares, their loadings, and three at once."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.features.pca import Components
+from mlstudio.figures.extent import padded
+from mlstudio.figures.listing import Column, Listing
+from mlstudio.figures.marks import Axis, Bars, Figure, Labels, Lines, Points, Rule
+from mlstudio.figures.palette import ACCENT, FAINT, INK, MUTED, Style
+from mlstudio.figures.raster import MOST_MARKERS
+from mlstudio.figures.samples import Colouring
+
+_MOST_LOADINGS = 12
+_MOST_ARROWS = 10
+_DEPTH_SIZES = (5, 7, 9)
+
+
+def scree(pca: Components, shown: tuple[int, ...]) -> Figure:
+    percent, at = 100 * pca.variance_ratio[: pca.count], np.arange(1.0, pca.count + 1)
+    colours = [ACCENT if component in shown else FAINT for component in range(pca.count)]
+    names = [
+        f"PC{n:.0f}: {share:.1f}%, and {total:.1f}% with those before it"
+        for n, share, total in zip(at, percent, percent.cumsum(), strict=True)
+    ]
+    return Figure(
+        (
+            Bars(at - 0.4, at + 0.4, np.zeros(pca.count), percent, colours),
+            Lines(at, percent, MUTED, width=1),
+            Points(at, percent, (Style(MUTED),), size=5, names=names),
+        ),
+        Axis("Component", ticks=tuple((n, f"{n:.0f}") for n in at), zoomable=False),
+        Axis("% of variance", (0, percent[0] * 1.08), zoomable=False),
+        title="Variance explained",
+    )
+
+
+def strongest(pca: Components, component: int) -> Ints:
+    return np.argsort(-np.abs(pca.loadings[:, component]), stable=True)[:_MOST_LOADINGS]
+
+
+def loadings(pca: Components, names: tuple[str, ...], component: int) -> Figure:
+    features = strongest(pca, component)
+    weights, at = pca.loadings[features, component], np.arange(len(features))
+    reach = float(np.abs(weights).max()) * 1.05
+    return Figure(
+        (Bars(np.zeros(len(at)), weights, at - 0.35, at + 0.35), Rule("x", 0, dashed=False)),
+        Axis(f"Loading on PC{component + 1}", (-reach, reach), zoomable=False),
+        Axis(names=tuple(names[i] for i in features), inverted=True, zoomable=False),
+    )
+
+
+def component_listing(title: str, names: list[str] | tuple[str, ...], values: Floats) -> Listing:
+    columns = (Column(f"PC{number}", column) for number, column in enumerate(values.T, 1))
+    return Listing((Column(title, names), *columns))
+
+
+def with_arrows(
+    figure: Figure, pca: Components, names: tuple[str, ...], pair: tuple[int, int]
+) -> Figure:
+    """A biplot: the features that weigh most in this plane, as lines from the centre."""
+    weights = pca.loadings[:, pair]
+    chosen = np.argsort(-np.hypot(*weights.T), stable=True)[:_MOST_ARROWS]
+    reach = np.array([min(np.abs(padded(pca.scores[:, component]))) for component in pair])
+    x, y = (weights[chosen] * 0.9 / np.abs(weights[chosen] / reach).max()).T
+    texts, origin = [names[i] for i in chosen], np.zeros(len(chosen))
+    marks = (
+        Lines(
+            np.column_stack([origin, x]).ravel(),
+            np.column_stack([origin, y]).ravel(),
+            INK,
+            width=1,
+            pairs=True,
+        ),
+        Points(x, y, (Style(INK, "diamond"),), size=6, names=texts),
+        Labels(x, y, texts, anchor=(0.5, 1.15), sparse=True),
+    )
+    remark = "A feature rises in the direction of its line."
+    return replace(figure, marks=figure.marks + marks, caption=f"{remark} {figure.caption}".strip())
+
+
+def turned(pca: Components, rows: Ints, colouring: Colouring, turn: float, tilt: float) -> Figure:
+    """The first three components from any side, with nearer samples larger."""
+    sin, cos = np.sin((turn, tilt)), np.cos((turn, tilt))
+    rotation = np.array([[cos[0], 0, sin[0]], [0, 1, 0], [-sin[0], 0, cos[0]]])
+    rotation = np.array([[1, 0, 0], [0, cos[1], -sin[1]], [0, sin[1], cos[1]]]) @ rotation
+    scores = pca.scores[:, :3]
+    radius = float(np.sqrt(np.einsum("ij,ij->i", scores, scores).max()))
+    x, y, depth = rotation @ scores.T
+    tips = rotation * radius
+    across, up = (np.column_stack([-end, end]).ravel() for end in tips[:2])
+    axes = Lines(across, up, MUTED, width=1, pairs=True)
+    points = [colouring.points(x, y, rows)]
+    if len(x) <= MOST_MARKERS:
+        bands = np.digitize(depth, (-radius / 5, radius / 5))
+        points = [
+            replace(colouring.of(near).points(x[near], y[near], rows[near]), size=size)
+            for near, size in ((bands == band, size) for band, size in enumerate(_DEPTH_SIZES))
+        ]
+    names = [f"PC{n + 1} ({pca.variance_ratio[n]:.1%})" for n in range(3)]
+    side = Axis(span=(-1.05 * radius, 1.05 * radius), hidden=True)
+    return Figure(
+        (axes, *points, Labels(tips[0], tips[1], names, anchor=(0.5, 1))),
+        side,
+        side,
+        legend=colouring.legend,
+        caption="Drag to turn it. Nearer samples are larger.",
+        equal_scales=True,
+    )

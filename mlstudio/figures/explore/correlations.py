@@ -1,0 +1,49 @@
+"""The correlation matrix and the features that repeat another."""
+
+import numpy as np
+
+from mlstudio.core.features.correlation import Correlations, Redundancy
+from mlstudio.figures.listing import Column, Listing
+from mlstudio.figures.marks import Axis, Cells, ColourScale, Figure, Key, Points
+from mlstudio.figures.palette import DIVERGING, Style
+
+_SCALE = ColourScale("Pearson r", DIVERGING, (-1, 1))
+_MARKED = Style("#f2c200", "cross")
+
+
+def matrix(found: Correlations, repeats: list[Redundancy]) -> Figure:
+    count = len(found.names)
+    diagonal = np.array([repeat.feature for repeat in repeats], float)
+    some = f"The {count:,} most variable of {found.feature_count:,} features. "
+    return Figure(
+        (
+            Cells(found.r, _SCALE),
+            Points(diagonal, diagonal, (_MARKED,), size=min(10, max(4, 300 // count)), opacity=1),
+        ),
+        Axis(names=found.names),
+        Axis(names=found.names, inverted=True),
+        legend=(_SCALE, Key("redundant", _MARKED)),
+        caption=some * (count < found.feature_count)
+        + "Scroll to zoom in; click a cell to see that pair as a scatter.",
+    )
+
+
+def redundancy_listing(found: Correlations, repeats: list[Redundancy]) -> Listing:
+    r = np.array([found.r[repeat.feature, repeat.kept] for repeat in repeats])
+    return Listing(
+        (
+            Column(
+                "Redundant",
+                [found.names[each.feature] for each in repeats],
+                "Adds little to the feature beside it.",
+            ),
+            Column(
+                "Repeats",
+                [found.names[each.kept] for each in repeats],
+                "The feature that can stand for it.",
+            ),
+            Column(
+                "r", r, "Pearson’s correlation: 1 or −1 is a perfect straight line.", format=".2f"
+            ),
+        )
+    )

@@ -1,0 +1,45 @@
+"""How far the axes must reach to show every mark."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from mlstudio.figures.marks import Axis, Bars, Cells, Image, Mark, Numbers, Rule, Span
+
+MARGIN = 0.05
+
+
+def padded(values: Numbers, margin: float = MARGIN) -> Span:
+    """The range of the values, with some room on both sides."""
+    low, high = _range(values) or (0.0, 1.0)
+    room = (high - low) * margin or max(abs(low) * margin, 0.5)
+    return low - room, high + room
+
+
+def axis_span(axis: Axis, marks: Sequence[Mark], which: str) -> Span:
+    if axis.span is not None:
+        return axis.span
+    if axis.names is not None:
+        return -0.5, len(axis.names) - 0.5
+    ranges = (_range(values) for mark in marks for values in _coordinates(mark, which))
+    filled = any(isinstance(mark, Cells | Image) for mark in marks)
+    return padded([end for found in ranges if found for end in found], 1e-9 if filled else MARGIN)
+
+
+def _range(values: Numbers) -> Span | None:
+    numbers = np.asarray(values, float)
+    if numbers.size and not np.isfinite(ends := (numbers.min(), numbers.max())).all():
+        return _range(numbers[np.isfinite(numbers)])
+    return (float(ends[0]), float(ends[1])) if numbers.size else None
+
+
+def _coordinates(mark: Mark, which: str) -> Iterator[Numbers]:
+    match mark:
+        case Bars():
+            yield from (mark.left, mark.right) if which == "x" else (mark.bottom, mark.top)
+        case Cells():
+            yield -0.5, mark.values.shape[which == "x"] - 0.5
+        case Rule():
+            yield (mark.position,) if mark.axis == which else ()
+        case _:
+            yield mark.x if which == "x" else mark.y

@@ -1,0 +1,65 @@
+"""A table of results as plain data."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    title: str
+    values: Floats | Ints | Sequence[str]
+    help: str = ""
+    _: KW_ONLY
+    format: str = ".3g"
+
+    @property
+    def numeric(self) -> bool:
+        return isinstance(self.values, np.ndarray)
+
+    def text(self, line: int) -> str:
+        value = self.values[line]
+        if isinstance(value, str):
+            return value
+        if isinstance(value, np.integer):
+            return f"{value:,}"
+        return "" if np.isnan(value) else format(value, self.format)
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    columns: tuple[Column, ...]
+    rows: Ints | None = None  # Row ids make the lines samples, linked to the selection.
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values) if self.columns else 0
+
+    @property
+    def titles(self) -> list[str]:
+        return [column.title for column in self.columns]
+
+    def help(self, column: int) -> str:
+        return self.columns[column].help
+
+    def is_numeric(self, column: int) -> bool:
+        return self.columns[column].numeric
+
+    def text(self, line: int, column: int) -> str:
+        return self.columns[column].text(line)
+
+    def sort_keys(self, column: int) -> Floats:
+        values = self.columns[column].values
+        if isinstance(values, np.ndarray):
+            return values.astype(float)
+        return np.unique([text.casefold() for text in values], return_inverse=True)[1].astype(float)
+
+    def matching(self, wanted: str) -> Ints:
+        """The lines with `wanted` somewhere in their text, in any case."""
+        found, wanted = np.zeros(len(self), bool), wanted.strip().casefold()
+        for column in self.columns:
+            if not column.numeric:
+                found |= np.array([wanted in str(text).casefold() for text in column.values], bool)
+        return np.flatnonzero(found)

@@ -1,0 +1,119 @@
+"""Samples as points, coloured the same way in every view."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mlstudio.core.arrays import Bools, Floats, Ints
+from mlstudio.core.dataset import Dataset
+from mlstudio.core.table import Kind, Table, Texts
+from mlstudio.figures.extent import padded
+from mlstudio.figures.marks import ColourScale, Key, Points
+from mlstudio.figures.palette import (
+    CLASS_COLOURS,
+    MARKERS,
+    MUTED,
+    SEQUENTIAL,
+    UNKNOWN,
+    Style,
+    class_style,
+    cluster_style,
+    gradient,
+)
+
+MOST_LEVELS = 40
+_SHADES = 16
+_MOST_NUMBERS_AS_LEVELS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Colouring:
+    groups: Ints | None  # Positions in `styles`; -1, the last, is for a missing value.
+    styles: tuple[Style, ...]
+    legend: tuple[Key | ColourScale, ...] = ()
+    levels: tuple[str, ...] = ()  # Empty unless the groups are categories.
+
+    def of(self, some: Ints | Bools) -> "Colouring":
+        return self if self.groups is None else replace(self, groups=self.groups[some])
+
+    def points(self, x: Floats, y: Floats, rows: Ints | None = None) -> Points:
+        return Points(x, y, self.styles, self.groups, rows=rows)
+
+
+PLAIN = Colouring(None, (Style(CLASS_COLOURS[0]),))
+
+
+def by_levels(
+    title: str,
+    codes: Ints,
+    levels: Sequence[str] | Texts,
+    style: Callable[[int], Style] = class_style,
+) -> Colouring:
+    """`codes` are positions in `levels`, or -1 for a missing value."""
+    shown = tuple(levels[i] for i in range(min(len(levels), MOST_LEVELS)))
+    rest = "missing" if len(shown) == len(levels) else "others"
+    if len(shown) < len(levels):
+        codes = np.where(codes < len(shown), codes, -1)
+    styles = (*map(style, range(len(shown))), Style(UNKNOWN, "cross"))
+    present = np.roll(np.bincount(codes + 1, minlength=len(styles)), -1)
+    keys = [Key((*shown, rest)[i], styles[i]) for i in np.flatnonzero(present)]
+    return Colouring(codes, styles, (*([Key(title)] if title else []), *keys), shown)
+
+
+def by_numbers(title: str, values: Floats) -> Colouring:
+    low, high = padded(values, 0)
+    shades = np.minimum((values - low) * (_SHADES / (high - low)), _SHADES - 1)
+    styles = (*map(Style, gradient(SEQUENTIAL, _SHADES)), Style(UNKNOWN, "cross"))
+    groups = np.nan_to_num(shades, nan=-1).astype(int)
+    return Colouring(groups, styles, (ColourScale(title, SEQUENTIAL, (low, high)),))
+
+
+def by_clusters(labels: Ints, count: int) -> Colouring:
+    return by_levels("Cluster", labels, [str(n + 1) for n in range(count)], cluster_style)
+
+
+def by_outcome(dataset: Dataset) -> Colouring:
+    outcome = dataset.outcome
+    if outcome is None:
+        return PLAIN
+    if not outcome.classes:
+        return by_numbers(outcome.name, outcome.values)
+    return by_levels(outcome.name, _codes(outcome.values), outcome.classes)
+
+
+def by_column(table: Table, name: str, rows: Ints, *, as_levels: bool = False) -> Colouring:
+    """A number gets a colour scale, unless it has few values or `as_levels` is set."""
+    column = table.position(name)
+    values = table.values[:, column]
+    chosen = values if len(rows) == table.row_count else values[rows]
+    if table.kinds[column] is not Kind.NUMBER:
+        return by_levels(name, _codes(chosen), table.levels[column])
+    counts = (len(np.unique(part)) for part in (values[:1000], values))
+    if as_levels or all(count <= _MOST_NUMBERS_AS_LEVELS for count in counts):
+        codes, levels = table.categories(column)
+        return by_levels(name, codes[rows], levels)
+    return by_numbers(name, chosen)
+
+
+def shaped(colours: Colouring, shapes: Colouring) -> Colouring:
+    """The colours of one column with the markers of another."""
+    if shapes.groups is None or not shapes.levels:
+        return colours
+    markers = [MARKERS[i % len(MARKERS)] for i in range(len(shapes.levels))] + ["cross"]
+    styles = tuple(replace(style, marker=m) for style in colours.styles for m in markers)
+    first = 0 if colours.groups is None else colours.groups % len(colours.styles)
+    groups = first * len(markers) + shapes.groups % len(markers)
+    legend = (
+        *(_restyled(key, lambda style: Style(style.colour)) for key in colours.legend),
+        *(_restyled(key, lambda style: Style(MUTED, style.marker)) for key in shapes.legend),
+    )
+    return Colouring(groups, styles, legend)
+
+
+def _restyled(key: Key | ColourScale, change: Callable[[Style], Style]) -> Key | ColourScale:
+    return replace(key, style=change(key.style)) if isinstance(key, Key) and key.style else key
+
+
+def _codes(values: Floats) -> Ints:
+    return np.fmax(values, -1).astype(int)  # fmax passes over NaN.

@@ -1,0 +1,69 @@
+"""Starts the application."""
+
+import gc
+import os
+import signal
+import sys
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QMessageLogContext, QSettings, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from mlstudio.gui.requirements import explain_no_window
+from mlstudio.gui.theme import apply_theme
+from mlstudio.gui.window import Window
+from mlstudio.resource_files import RESOURCES
+
+
+def run(file: Path | None) -> int:
+    app = create_application()
+    window = Window()
+    window.show()
+    if file:
+        window.open_files([file])
+
+    def report(
+        kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
+        sys.__excepthook__(kind, error, trace)
+        window.errands.tell(
+            f"Something failed through a fault in ML Studio ({kind.__name__}: {error})."
+        )
+
+    sys.excepthook = report
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: window.close())
+    return app.exec()
+
+
+def create_application() -> QApplication:
+    qInstallMessageHandler(_explain_instead_of_aborting)
+    app = QApplication(sys.argv[:1])
+    qInstallMessageHandler(None)
+    configure(app)
+    return app
+
+
+def configure(app: QApplication) -> None:
+    app.setOrganizationName("mlstudio")
+    app.setApplicationName("ML Studio")
+    app.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+    app.setStyle("Fusion")
+    apply_theme(app, str(QSettings().value("theme", "system")))
+    # A collection that starts on another thread could destroy a widget there, which crashes Qt.
+    gc.disable()
+    collector = QTimer(app, interval=1000)
+    collector.timeout.connect(_collect_garbage)
+    collector.start()
+
+
+def _collect_garbage() -> None:
+    gc.collect(2 if gc.get_count()[2] > 60 else 1)
+
+
+def _explain_instead_of_aborting(kind: QtMsgType, context: QMessageLogContext, text: str) -> None:
+    if kind == QtMsgType.QtFatalMsg:
+        print(explain_no_window(text), file=sys.stderr, flush=True)
+        os._exit(2)

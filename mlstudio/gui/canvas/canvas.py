@@ -1,0 +1,114 @@
+"""A figure on screen, linked to the selection."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QPoint, Signal
+from PySide6.QtGui import QPalette, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from mlstudio.core.arrays import Ints
+from mlstudio.figures.marks import Figure, Mark, Points
+from mlstudio.figures.palette import INK, Style
+from mlstudio.figures.raster import MOST_MARKERS
+from mlstudio.gui.canvas.drawings import marker_size
+from mlstudio.gui.canvas.gestures import Pick, Spot
+from mlstudio.gui.canvas.legend import Legend
+from mlstudio.gui.canvas.plot import Plot
+from mlstudio.gui.canvas.pointer import Pointer
+from mlstudio.gui.controls import button, label, stack
+from mlstudio.gui.session import Session
+
+_MOST_RINGED = 2000
+_UNSELECTED_OPACITY = 0.25
+
+
+class Canvas(QWidget):
+    """Connect to `dragged` (Drag), `clicked` (Spot), `hovered` (Spot or None), `picked` (Pick)."""
+
+    picked = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(autoFillBackground=True)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self._session = session
+        # The tooltip for a place with no named point under it.
+        self.describe: Callable[[Spot], str] = lambda spot: ""
+        self.plot = Plot()
+        self.pointer = pointer = Pointer(self.plot, self._tooltip)
+        self.dragged, self.clicked, self.hovered = pointer.dragged, pointer.clicked, pointer.hovered
+        self._title, self._legend = label(look="heading", wrap=True), Legend()
+        self._caption = label(look="muted", wrap=True)
+        self._unzoom = button("Reset zoom", lambda: self.plot.set_zoom(None))
+        self._unzoom.setParent(self)
+        stack(self, self._title, self._legend, self.plot, self._caption, grow=self.plot, margin=4)
+        for widget in (self._title, self._caption, self._unzoom):
+            widget.hide()
+        pointer.picked.connect(self._pick)
+        self.plot.zoom_changed.connect(self._place_unzoom)
+        session.selection_changed.connect(self._selection_changed)
+
+    @property
+    def figure(self) -> Figure:
+        return self.plot.figure
+
+    def show_figure(self, figure: Figure) -> None:
+        for widget, text in ((self._title, figure.title), (self._caption, figure.caption)):
+            widget.setText(text)
+            widget.setVisible(bool(text))
+        self._legend.set_entries(figure.legend)
+        self.setAccessibleName(figure.title or f"{figure.y.label} against {figure.x.label}")
+        self.plot.show_figure(figure, [part for m in figure.marks for part in self._highlighted(m)])
+
+    def set_strokes(self, on: bool) -> None:
+        """While on, dragging the background is reported as a `Drag`, in place of the lasso."""
+        self.pointer.strokes = on
+
+    def pixel(self, x: float, y: float) -> QPoint:
+        """Where a place in the figure is, within `plot.viewport()`."""
+        layer = self.plot.main
+        return QPoint(round(float(layer.to_pixels(x, 0))), round(float(layer.to_pixels(y, 1))))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._selection_changed()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_unzoom()
+
+    def _selection_changed(self) -> None:
+        if self.isVisible():
+            self.show_figure(self.figure)
+
+    def _highlighted(self, mark: Mark) -> Iterator[Mark]:
+        selection = self._session.selection
+        if not isinstance(mark, Points) or mark.rows is None or not len(selection):
+            yield mark
+            return
+        chosen = np.flatnonzero(np.isin(mark.rows, selection, kind="table"))
+        x, y, size = mark.x[chosen], mark.y[chosen], marker_size(mark)
+        yield replace(mark, opacity=_UNSELECTED_OPACITY)
+        groups = None if mark.groups is None else mark.groups[chosen]
+        yield Points(x, y, mark.styles, groups, size=size, opacity=1)
+        if len(chosen) <= _MOST_RINGED:
+            yield Points(x, y, (Style(INK, hollow=True),), size=size + 5, opacity=0.6)
+
+    def _pick(self, found: list[tuple[Points, Ints]], add: bool) -> None:
+        if rows := [mark.rows[indices] for mark, indices in found if mark.rows is not None]:
+            self._session.select(np.concatenate(rows), add=add)
+        for mark, indices in found:
+            if mark.name:
+                self.picked.emit(Pick(mark.name, indices, add))
+
+    def _tooltip(self, mark: Points | None, index: int, spot: Spot) -> str:
+        if mark is not None and mark.names is not None:
+            return mark.names[index]
+        if mark is not None and mark.rows is not None and len(mark.rows) <= MOST_MARKERS:
+            return self._session.sample_name(int(mark.rows[index]))
+        return self.describe(spot)
+
+    def _place_unzoom(self) -> None:
+        self._unzoom.setVisible(self.plot.zoom is not None)
+        self._unzoom.adjustSize()
+        self._unzoom.move(self.plot.geometry().topRight() - QPoint(self._unzoom.width() + 4, -4))
+        self._unzoom.raise_()

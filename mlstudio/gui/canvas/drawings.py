@@ -1,0 +1,243 @@
+"""One kind of drawing for each kind of mark. Each updates its pyqtgraph items in place."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
+
+from mlstudio.figures import raster
+from mlstudio.figures.marks import Area, Bars, Cells, Image, Labels, Lines, Points, Rule, Span
+from mlstudio.figures.palette import rgb
+from mlstudio.gui.canvas.markers import marker_look
+from mlstudio.gui.theme import colour
+
+View = tuple[Span, Span]
+_DENSITY_CELL_PIXELS = 2
+# Thick smooth lines cost thirty times more, which shows on a large dendrogram.
+_MOST_SMOOTH_POINTS = 4000
+
+
+class Drawing:
+    follows_view = False  # It must be made again after a zoom or a resize.
+
+    def __init__(self, box: pg.ViewBox, depth: int) -> None:
+        self._box, self._depth = box, depth
+        self._items: list[QGraphicsItem] = []
+
+    def show(self, mark: Any, view: View) -> None:
+        raise NotImplementedError
+
+    def remove(self) -> None:
+        self._keep(0)
+
+    def _item(self, position: int, kind: type) -> Any:
+        if position == len(self._items):
+            self._items.append(item := kind())
+            item.setZValue(self._depth)
+            self._box.addItem(item, ignoreBounds=True)
+        return self._items[position]
+
+    def _keep(self, count: int) -> None:
+        while len(self._items) > count:
+            self._box.removeItem(self._items.pop())
+
+    def _pixels(self, per_cell: float = 1) -> tuple[int, int]:
+        size = self._box.size() / per_cell
+        return max(1, int(size.width())), max(1, int(size.height()))
+
+
+class MarkerDrawing(Drawing):
+    """One item per style: far quicker than a brush per point."""
+
+    def show(self, mark: Points, view: View) -> None:
+        x, y = np.asarray(mark.x, float), np.asarray(mark.y, float)
+        groups = style_positions(mark)
+        present = np.unique(groups)
+        for position, group in enumerate(present):
+            chosen = (groups == group) & np.isfinite(x) & np.isfinite(y)
+            look = marker_look(mark.styles[group], marker_size(mark), mark.opacity)
+            self._item(position, pg.ScatterPlotItem).setData(x[chosen], y[chosen], **look)
+        self._keep(len(present))
+
+
+class _ImageItem(pg.ImageItem):
+    smooth = False
+
+    def __init__(self) -> None:
+        super().__init__(axisOrder="row-major")
+
+    def paint(self, painter: QPainter, *rest: Any) -> None:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self.smooth)
+        super().paint(painter, *rest)
+
+
+class ImageDrawing(Drawing):
+    def show(self, mark: Any, view: View) -> None:
+        if (image := self._image(mark, view)) is None:
+            self._keep(0)
+            return
+        item = self._item(0, _ImageItem)
+        item.smooth = image.smooth
+        item.setImage(np.ascontiguousarray(image.rgba), autoLevels=False)
+        item.setRect(
+            QRectF(image.x[0], image.y[0], image.x[1] - image.x[0], image.y[1] - image.y[0])
+        )
+        item.setOpacity(min(1, mark.opacity / 0.85) if isinstance(mark, Points) else 1)
+
+    def _image(self, mark: Any, view: View) -> Image | None:
+        return mark
+
+
+class DensityDrawing(ImageDrawing):
+    follows_view = True
+
+    def _image(self, mark: Points, view: View) -> Image:
+        names = [colour(style.colour).name() for style in mark.styles]
+        distinct = sorted(set(names))
+        colour_of_style = np.array([distinct.index(name) for name in names])
+        groups = colour_of_style[0 if mark.groups is None else mark.groups]
+        size = self._pixels(_DENSITY_CELL_PIXELS)
+        pixels = raster.pixel_of(mark.x, mark.y, view, size)
+        return raster.density_image(pixels, groups, rgb(distinct), view, size)
+
+
+class CellDrawing(ImageDrawing):
+    follows_view = True
+
+    def _image(self, mark: Cells, view: View) -> Image | None:
+        return raster.cells_image(mark, view, self._pixels())
+
+
+class LineDrawing(Drawing):
+    def show(self, mark: Lines, view: View) -> None:
+        smooth = len(mark.x) <= _MOST_SMOOTH_POINTS
+        pen = pg.mkPen(colour(mark.colour, mark.opacity), width=mark.width if smooth else 1)
+        pen.setStyle(Qt.PenStyle.DashLine if mark.dashed else Qt.PenStyle.SolidLine)
+        self._item(0, pg.PlotCurveItem).setData(
+            np.asarray(mark.x, float),
+            np.asarray(mark.y, float),
+            pen=pen,
+            antialias=smooth,
+            connect="pairs" if mark.pairs else "finite",
+        )
+
+
+class RuleDrawing(LineDrawing):
+    follows_view = True
+
+    def show(self, mark: Rule, view: View) -> None:  # type: ignore[override]
+        at = (mark.position, mark.position)
+        x, y = (at, view[1]) if mark.axis == "x" else (view[0], at)
+        width = 2 if mark.draggable else 1
+        super().show(Lines(x, y, mark.colour, width=width, dashed=mark.dashed), view)
+
+
+class AreaDrawing(Drawing):
+    def show(self, mark: Area, view: View) -> None:
+        item = self._item(0, QGraphicsPathItem)
+        item.setPath(pg.arrayToQPath(np.asarray(mark.x, float), np.asarray(mark.y, float)))
+        item.setPen(pg.mkPen(None))
+        item.setBrush(colour(mark.colour, mark.opacity))
+
+
+class _BarItem(pg.BarGraphItem):
+    def __init__(self) -> None:
+        super().__init__(x0=[0], x1=[0], y0=[0], y1=[0])
+
+
+class BarDrawing(Drawing):
+    def show(self, mark: Bars, view: View) -> None:
+        sides = np.array(np.broadcast_arrays(mark.left, mark.right, mark.bottom, mark.top), float)
+        colours = np.broadcast_to(np.array(mark.colours, str), sides.shape[1])
+        distinct = np.unique(colours)
+        pen = pg.mkPen(colour(mark.outline) if mark.outline else None)
+        for position, name in enumerate(distinct):
+            x0, x1, y0, y1 = sides[:, colours == name]
+            self._item(position, _BarItem).setOpts(
+                x0=x0, x1=x1, y0=y0, y1=y1, pen=pen, brush=colour(str(name), mark.opacity)
+            )
+        self._keep(len(distinct))
+
+
+class _LabelItem(pg.GraphicsObject):
+    """Plain text at a fixed size on screen. pyqtgraph's own text item takes one label each."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._mark, self._bounds = Labels((), (), ()), QRectF()
+
+    def set_labels(self, mark: Labels, view: View) -> None:
+        self.prepareGeometryChange()
+        (left, right), (bottom, top) = view
+        self._mark, self._bounds = mark, QRectF(left, bottom, right - left, top - bottom)
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+    def paint(self, painter: QPainter, *rest: Any) -> None:
+        mark, to_screen = self._mark, painter.transform()
+        frame = to_screen.mapRect(self._bounds)
+        painter.resetTransform()
+        font = self.getViewWidget().font()
+        font.setPointSizeF(font.pointSizeF() * mark.scale)
+        font.setBold(mark.bold)
+        painter.setFont(font)
+        colours = (
+            [mark.colours] * len(mark.texts) if isinstance(mark.colours, str) else mark.colours
+        )
+        taken: list[QRectF] = []
+        for x, y, text, name in zip(mark.x, mark.y, mark.texts, colours, strict=True):
+            at = to_screen.map(QPointF(x, y))
+            left, top = at.x(), at.y()
+            if not frame.adjusted(-1, -1, 1, 1).contains(left, top):
+                continue
+            size = painter.fontMetrics().size(0, text)
+            width, height = size.width() + 6, size.height() + 2
+            place = QRectF(
+                left - mark.anchor[0] * width, top - mark.anchor[1] * height, width, height
+            )
+            place.moveLeft(max(frame.left(), min(place.left(), frame.right() - width)))
+            place.moveTop(max(frame.top(), min(place.top(), frame.bottom() - height)))
+            if mark.sparse and any(map(place.intersects, taken)):
+                continue
+            taken.append(place)
+            painter.setPen(colour(name))
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+
+
+class LabelDrawing(Drawing):
+    follows_view = True
+
+    def show(self, mark: Labels, view: View) -> None:
+        self._item(0, _LabelItem).set_labels(mark, view)
+
+
+_DRAWINGS: dict[type, type[Drawing]] = {
+    Points: MarkerDrawing,
+    Lines: LineDrawing,
+    Rule: RuleDrawing,
+    Area: AreaDrawing,
+    Bars: BarDrawing,
+    Image: ImageDrawing,
+    Cells: CellDrawing,
+    Labels: LabelDrawing,
+}
+
+
+def drawing_for(mark: object) -> type[Drawing]:
+    dense = isinstance(mark, Points) and len(mark.x) > raster.MOST_MARKERS
+    return DensityDrawing if dense else _DRAWINGS[type(mark)]
+
+
+def style_positions(points: Points) -> Any:
+    if points.groups is None:
+        return np.zeros(len(points.x), int)
+    return np.asarray(points.groups) % len(points.styles)
+
+
+def marker_size(points: Points) -> float:
+    return points.size or float(np.clip(round(13 - 2.3 * np.log10(len(points.x) + 1)), 4, 10))

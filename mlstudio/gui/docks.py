@@ -1,0 +1,127 @@
+"""The docks and where they stand."""
+
+from importlib import import_module
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDockWidget, QFrame, QMainWindow, QScrollArea, QTabWidget, QWidget
+
+from mlstudio.gui.session import Session
+
+# Each dock's title, and its panel's module and class.
+_PANELS = {
+    "Data": ("data", "DataPanel"),
+    "Explore": ("explore", "ExplorePanel"),
+    "Cluster": ("cluster", "ClusterPanel"),
+    "Heat map": ("heat_map", "HeatMapPanel"),
+    "Features": ("features", "FeaturesPanel"),
+    "Classify": ("classify", "ClassifyPanel"),
+    "Regress": ("regress", "RegressPanel"),
+    "Evaluation": ("evaluation", "EvaluationPanel"),
+}
+_MIDDLE = ("Explore", "Cluster", "Heat map", "Features", "Classify", "Regress")
+_MODELS = ("Classify", "Regress")
+_DATA_SHARE, _EVALUATION_SHARE = 0.235, 0.31
+
+
+class Dock(QDockWidget):
+    """Builds its panel when it is first seen, which keeps start-up short."""
+
+    def __init__(self, title: str, session: Session) -> None:
+        super().__init__(title)
+        self.setObjectName(title)
+        self.in_front = False
+        self._session = session
+        self._holder = QScrollArea(widgetResizable=True)
+        self._holder.setMinimumWidth(240)
+        self._holder.setFrameShape(QFrame.Shape.NoFrame)
+        self._holder.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setWidget(self._holder)
+        self.visibilityChanged.connect(self._follow_visibility)
+
+    @property
+    def panel(self) -> QWidget:
+        if (panel := self._holder.widget()) is None:
+            module, name = _PANELS[self.objectName()]
+            panel = getattr(import_module(f"mlstudio.gui.panels.{module}"), name)(self._session)
+            self._holder.hide()
+            self._holder.setWidget(panel)
+            panel.setVisible(self.in_front)
+            self._holder.show()
+        return panel
+
+    def _follow_visibility(self, in_front: bool) -> None:
+        # Qt moves a dock behind another tab off the screen, but still calls it visible.
+        self.in_front = in_front and self._session.is_open
+        if self.in_front or self._holder.widget():
+            self.panel.setVisible(self.in_front)
+
+
+class Docks(dict[str, Dock]):
+    def __init__(self, window: QMainWindow, session: Session) -> None:
+        super().__init__({title: Dock(title, session) for title in _PANELS})
+        self._window = window
+        window.setDockNestingEnabled(True)
+        window.setAnimated(False)
+        window.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        self._place()
+        for dock in self.values():
+            dock.hide()
+        for title in _MIDDLE:
+            self[title].topLevelChanged.connect(self._fit_title_bars)
+        for title in _MODELS:
+            self[title].visibilityChanged.connect(self._keep_evaluation_beside_model)
+
+    def reset(self) -> None:
+        self._place()
+        self["Evaluation"].hide()
+        for title in ("Data", *_MIDDLE):
+            self[title].show()
+        self["Explore"].raise_()
+        self._fit_title_bars()
+        self._share_width()
+
+    def bring_up(self, title: str) -> None:
+        self[title].show()
+        self[title].raise_()
+
+    def toggle_floating(self, title: str) -> None:
+        self[title].setFloating(not self[title].isFloating())
+        self.bring_up(title)
+
+    def _place(self) -> None:
+        window = self._window
+        for dock in self.values():
+            dock.setFloating(False)
+        for title in ("Data", "Explore", "Evaluation"):
+            window.addDockWidget(
+                Qt.DockWidgetArea.LeftDockWidgetArea, self[title], Qt.Orientation.Horizontal
+            )
+        for title in _MIDDLE[1:]:
+            window.tabifyDockWidget(self["Explore"], self[title])
+
+    def _fit_title_bars(self) -> None:
+        """A tab already names a dock in the middle, so its title bar shows only afloat."""
+        for dock in map(self.__getitem__, _MIDDLE):
+            if dock.isFloating() == (dock.titleBarWidget() is not None):
+                dock.setTitleBarWidget(None if dock.isFloating() else QWidget(dock))  # type: ignore[arg-type]
+
+    def _keep_evaluation_beside_model(self) -> None:
+        evaluation = self["Evaluation"]
+        wanted = any(self[title].in_front for title in _MODELS)
+        if not evaluation.isFloating() and evaluation.isHidden() == wanted:
+            data_width = self["Data"].width()
+            evaluation.setVisible(wanted)
+            self._share_width(data_width)
+
+    def _share_width(self, data_width: int = 0) -> None:
+        total = self._window.width()
+        data = data_width or round(total * _DATA_SHARE)
+        evaluation = 0 if self["Evaluation"].isHidden() else round(total * _EVALUATION_SHARE)
+        middle = next((self[title] for title in _MIDDLE if self[title].in_front), self["Explore"])
+        widths = {
+            self["Data"]: data,
+            middle: total - data - evaluation - 10,
+            self["Evaluation"]: evaluation,
+        }
+        docked = {dock: width for dock, width in widths.items() if width and not dock.isFloating()}
+        self._window.resizeDocks(list(docked), list(docked.values()), Qt.Orientation.Horizontal)

@@ -1,0 +1,107 @@
+"""One-off jobs that belong to no dock, such as opening or exporting a file, shown in a bar."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QToolBar, QWidget
+
+from mlstudio.gui.controls import button, label, stack
+from mlstudio.gui.session import Errand, Remedy, Session
+from mlstudio.jobs.states import Done, Failed, Pending
+
+
+class ErrandBar(QToolBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__(movable=False)
+        self.setObjectName("Messages")
+        self._session = session
+        self._running: dict[str, tuple[Errand, _Line]] = {}
+        self._lines = stack(QWidget(), grow=None, margin=2)
+        self.addWidget(self._lines)
+        self.toggleViewAction().setVisible(False)
+        self.hide()
+        session.errand_asked.connect(self._start)
+        session.jobs_changed.connect(self._check)
+
+    @property
+    def messages(self) -> list[str]:
+        return [line.message.text() for line in self._shown_lines()]
+
+    def tell(self, message: str, remedies: Sequence[Remedy] = ()) -> None:
+        """Show a message until the user closes it."""
+        if message not in self.messages:
+            line = self._add_line("caution", message)
+            line.offer([*remedies, Remedy("Close", lambda: None)], partial(self._remove, line))
+
+    def _start(self, errand: Errand) -> None:
+        for line in self._shown_lines():
+            if line.property("look") == "caution":
+                self._remove(line)
+        self._end(errand.slot)
+        line = self._add_line("notice", f"{errand.text}…")
+        line.offer([Remedy("Cancel", partial(self._cancel, errand))], lambda: None)
+        self._running[errand.slot] = errand, line
+        self._session.scheduler.retry([errand.step])
+        self._session.scheduler.want((id(self), errand.slot), [errand.step])
+        self._check()
+
+    def _cancel(self, errand: Errand) -> None:
+        self._session.scheduler.cancel([errand.step])
+        self._end(errand.slot)
+        self._session.scheduler.retry([errand.step])
+
+    def _check(self) -> None:
+        for slot, (errand, line) in list(self._running.items()):
+            state = self._session.scheduler.state(errand.step)
+            if isinstance(state, Pending):
+                fraction = state.progress.fraction if state.progress else None
+                line.bar.setRange(0, 0 if fraction is None else 100)
+                line.bar.setValue(round(100 * (fraction or 0)))
+                continue
+            self._end(slot)
+            if isinstance(state, Done):
+                errand.then(state.result)
+            elif isinstance(state, Failed):
+                self.tell(state.message, errand.remedies)
+
+    def _end(self, slot: str) -> None:
+        if slot in self._running:
+            self._remove(self._running.pop(slot)[1])
+            self._session.scheduler.want((id(self), slot), ())
+
+    def _shown_lines(self) -> list["_Line"]:
+        return [line for line in self._lines.findChildren(_Line) if not line.isHidden()]
+
+    def _add_line(self, look: str, message: str) -> "_Line":
+        line = _Line(look, message)
+        self._lines.layout().addWidget(line)  # type: ignore[union-attr]
+        line.show()
+        self.show()
+        return line
+
+    def _remove(self, line: "_Line") -> None:
+        line.hide()
+        line.deleteLater()
+        self.setVisible(bool(self._shown_lines()))
+
+
+class _Line(QFrame):
+    def __init__(self, look: str, message: str) -> None:
+        super().__init__()
+        self.setProperty("look", look)
+        self.message = label(message, wrap=True)
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setFixedWidth(200)
+        if look != "notice":
+            self.bar.hide()
+        self._buttons = QHBoxLayout()
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(8, 3, 4, 3)
+        layout.addWidget(self.message, 1)
+        layout.addWidget(self.bar)
+        layout.addLayout(self._buttons)
+
+    def offer(self, remedies: Sequence[Remedy], before: Callable[[], None]) -> None:
+        for remedy in remedies:
+            self._buttons.addWidget(made := button(remedy.text, before))
+            made.clicked.connect(lambda _=False, remedy=remedy: remedy.apply())

@@ -1,0 +1,201 @@
+"""A sortable table over arrays, smooth at a million rows or tens of thousands of columns."""
+
+import csv
+import io
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSignalBlocker,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+
+from mlstudio.core.arrays import Bools, Floats, Ints
+from mlstudio.export.csv_file import as_text
+from mlstudio.gui.controls import tip
+from mlstudio.gui.theme import colour
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+_ROLE = Qt.ItemDataRole
+_MOST_COPIED_CELLS = 200_000
+_MEASURED_COLUMNS = 60
+_STABLE_SORT_UP_TO = 100_000  # Beyond this, keeping ties in order would freeze the window.
+
+
+class Cells(Protocol):
+    @property
+    def titles(self) -> Sequence[str]: ...
+    def __len__(self) -> int: ...
+    def help(self, column: int) -> str: ...
+    def is_numeric(self, column: int) -> bool: ...
+    def text(self, line: int, column: int) -> str: ...
+    def sort_keys(self, column: int) -> Floats: ...
+
+
+class GridModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.cells: Cells | None = None
+        self.order: Ints = np.empty(0, int)  # The lines that show, from the top.
+        self.marked: Bools = np.empty(0, bool)  # By line.
+        self.struck: Bools = np.empty(0, bool)
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.order)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if self.cells is None else len(self.cells.titles)
+
+    def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
+        assert self.cells is not None
+        if role == _ROLE.DisplayRole:
+            return self.cells.text(self.order[index.row()], index.column())
+        if role == _ROLE.ToolTipRole:
+            return tip(self.data(index))
+        if role == _ROLE.TextAlignmentRole:
+            return self._alignment(index.column())
+        if role == _ROLE.BackgroundRole and self.marked[self.order[index.row()]]:
+            return colour("accent", 0.3)
+        if role == _ROLE.FontRole and self.struck[self.order[index.row()]]:
+            font = QApplication.font()
+            font.setStrikeOut(True)
+            return font
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if self.cells is None:
+            return None
+        if orientation == Qt.Orientation.Vertical:
+            return f"{self.order[section] + 1:,}" if role == _ROLE.DisplayRole else None
+        if role == _ROLE.ToolTipRole:
+            return tip(self.cells.help(section) or self.cells.titles[section])
+        return self.cells.titles[section] if role == _ROLE.DisplayRole else None
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        numeric = self.cells is not None and self.cells.is_numeric(column)
+        side = Qt.AlignmentFlag.AlignRight if numeric else Qt.AlignmentFlag.AlignLeft
+        return side | Qt.AlignmentFlag.AlignVCenter
+
+
+class Grid(QTableView):
+    lines_chosen = Signal(object)  # The user's doing: positions in the cells, ascending.
+
+    def __init__(self) -> None:
+        super().__init__(wordWrap=False, showGrid=False)
+        self.setAlternatingRowColors(True)
+        self.lines = GridModel()
+        self._visible: Ints | None = None
+        self.setModel(self.lines)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        rows, columns = self.verticalHeader(), self.horizontalHeader()
+        for header in (rows, columns):
+            # A header that knows the selection walks through all of it on every paint.
+            header.setSelectionModel(QItemSelectionModel(self.lines, header))
+        rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        rows.setDefaultSectionSize(self.fontMetrics().height() + 7)
+        rows.hide()
+        columns.setStretchLastSection(True)
+        columns.setTextElideMode(Qt.TextElideMode.ElideRight)
+        columns.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        columns.setSortIndicatorShown(True)
+        columns.setSortIndicatorClearable(True)
+        columns.sortIndicatorChanged.connect(self._reorder)
+
+    def show_cells(self, cells: Cells, visible: Ints | None = None) -> None:
+        """`visible` narrows it to some of the lines."""
+        old, self._visible = self.lines.cells, visible
+        other_columns = old is None or list(old.titles) != list(cells.titles)
+        if other_columns:
+            with QSignalBlocker(self.horizontalHeader()):
+                self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self._reset(cells)
+        if other_columns:
+            self._fit_columns(cells)
+
+    def mark(self, lines: Ints | Bools) -> None:
+        """Highlight lines that were chosen here or elsewhere, and bring one into view."""
+        self.lines.marked = marked = np.zeros(len(self.lines.marked), bool)
+        marked[lines] = True
+        if not np.array_equal(np.flatnonzero(marked), self._chosen()):
+            with QSignalBlocker(self.selectionModel()):
+                self.selectionModel().clearSelection()
+            top, shown = self.verticalScrollBar().value(), marked[self.lines.order]
+            if shown.any() and not shown[top : top + self.verticalScrollBar().pageStep()].any():
+                self.verticalScrollBar().setValue(int(shown.argmax()))
+        self.viewport().update()
+
+    def strike_out(self, lines: Ints) -> None:
+        self.lines.struck[:] = False
+        self.lines.struck[lines] = True
+        self.viewport().update()
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        self.viewport().update()
+        self.lines_chosen.emit(self._chosen())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self._copy()
+        elif event.key() == Qt.Key.Key_Escape:
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
+
+    def _chosen(self) -> Ints:
+        chosen = np.zeros(len(self.lines.marked), bool)
+        for span in self.selectionModel().selection():  # type: ignore[attr-defined]
+            chosen[self.lines.order[span.top() : span.bottom() + 1]] = True
+        return np.flatnonzero(chosen)
+
+    def _reorder(self) -> None:
+        if self.lines.cells is not None:
+            self._reset(self.lines.cells)
+
+    def _reset(self, cells: Cells) -> None:
+        order = np.arange(len(cells)) if self._visible is None else self._visible
+        header = self.horizontalHeader()
+        if 0 <= (column := header.sortIndicatorSection()) < len(cells.titles):
+            sign = 1 if header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else -1
+            keys = np.fmin(sign * cells.sort_keys(column)[order], np.inf)  # Missing goes last.
+            order = order[np.argsort(keys, stable=len(keys) <= _STABLE_SORT_UP_TO)]
+        self.lines.beginResetModel()
+        if cells is not self.lines.cells:
+            self.lines.marked, self.lines.struck = np.zeros((2, len(cells)), bool)
+        self.lines.cells, self.lines.order = cells, order
+        self.lines.endResetModel()
+
+    def _fit_columns(self, cells: Cells) -> None:
+        """From a few cells only: Qt's own fitting takes minutes on a wide table."""
+        measure = self.fontMetrics().horizontalAdvance
+        for column, title in enumerate(cells.titles[:_MEASURED_COLUMNS]):
+            texts = (cells.text(line, column) for line in self.lines.order[:20])
+            widest = max(measure(title) + 16, *map(measure, texts), 0)
+            self.setColumnWidth(column, min(widest + 16, 220))
+
+    def _copy(self) -> None:
+        """The highlighted lines, or else all, as a spreadsheet takes them."""
+        if (cells := self.lines.cells) is None:
+            return
+        order, columns = self.lines.order, range(len(cells.titles))
+        lines = order[self.lines.marked[order]] if self.lines.marked.any() else order
+        if len(lines) * len(columns) > _MOST_COPIED_CELLS:
+            self.window().statusBar().showMessage("That is too much to copy. Export it instead.")  # type: ignore[attr-defined]
+            return
+        writer = csv.writer(text := io.StringIO(), "excel-tab")
+        writer.writerow(map(as_text, cells.titles))
+        for line in lines:
+            texts = ((cells.text(line, column), cells.is_numeric(column)) for column in columns)
+            writer.writerow(cell if numeric else as_text(cell) for cell, numeric in texts)
+        QApplication.clipboard().setText(text.getvalue())

@@ -1,0 +1,101 @@
+"""The menu bar."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QApplication, QMenu
+
+from mlstudio.gui.controls import literal
+from mlstudio.gui.opening import recent_files
+from mlstudio.gui.theme import apply_theme
+from mlstudio.project.examples import examples
+
+if TYPE_CHECKING:
+    from mlstudio.gui.window import Window
+
+_KEY = QKeySequence.StandardKey
+
+
+def add_menus(window: "Window") -> None:
+    bar = window.menuBar()
+    _fill_file(bar.addMenu("&File"), window)
+    _fill_edit(bar.addMenu("&Edit"), window)
+    _fill_view(bar.addMenu("&View"), window)
+
+
+def _add(
+    menu: QMenu, text: str, act: Callable[[], object], keys: QKeySequence.StandardKey | str = ""
+) -> QAction:
+    action = menu.addAction(text)
+    action.setShortcut(QKeySequence(keys))
+    action.triggered.connect(lambda: act())
+    return action
+
+
+def _only_with_project(window: "Window", *actions: QAction) -> None:
+    for action in actions:
+        action.setEnabled(False)
+        window.session.changed.connect(partial(action.setEnabled, True))
+
+
+def _fill_file(menu: QMenu, window: "Window") -> None:
+    _add(menu, "&Open…", window.choose_files, _KEY.Open)
+    recent = menu.addMenu("Open &recent")
+
+    def list_recent() -> None:
+        recent.clear()
+        for path in recent_files():
+            _add(recent, literal(path.name), partial(window.open_files, [path]))
+        recent.setEnabled(not recent.isEmpty())
+
+    menu.aboutToShow.connect(list_recent)
+    shipped = menu.addMenu("Open an &example")
+    for example in examples():
+        _add(shipped, example.title, partial(window.open_example, example))
+    _add(menu, "&Paste a table", window.paste, _KEY.Paste)
+    menu.addSeparator()
+    _only_with_project(
+        window,
+        _add(menu, "Correct the &layout…", partial(window.importing, "show_layout")),
+        _add(menu, "Add a &sample sheet…", partial(window.importing, "add_sample_sheet")),
+        _add(menu, "Name the &groups…", partial(window.importing, "name_groups")),
+    )
+    menu.addSeparator()
+    _add(menu, "&Quit", window.close, "Ctrl+Q")
+
+
+def _fill_edit(menu: QMenu, window: "Window") -> None:
+    history = window.session.history
+    undo, redo = history.createUndoAction(menu, "&Undo"), history.createRedoAction(menu, "&Redo")
+    undo.setShortcuts(_KEY.Undo)
+    redo.setShortcuts(list({*QKeySequence.keyBindings(_KEY.Redo), QKeySequence("Ctrl+Shift+Z")}))
+    menu.addActions([undo, redo])
+    menu.addSeparator()
+    _only_with_project(window, _add(menu, "&Clear the selection", window.session.deselect, "Esc"))
+
+
+def _fill_view(menu: QMenu, window: "Window") -> None:
+    afloat = QMenu("&Float", menu)
+    for number, (title, dock) in enumerate(window.docks.items(), 1):
+        show = _add(menu, title, partial(window.docks.bring_up, title), f"Ctrl+{number}")
+        float_it = _add(afloat, title, partial(window.docks.toggle_floating, title))
+        float_it.setCheckable(True)
+        dock.topLevelChanged.connect(float_it.setChecked)
+        _only_with_project(window, show, float_it)
+    menu.addSeparator()
+    menu.addMenu(afloat)
+    _only_with_project(window, _add(menu, "&Reset the layout", window.docks.reset))
+    themes = menu.addMenu("&Theme")
+    group = QActionGroup(themes)
+    for choice, text in (("system", "As the system"), ("light", "Light"), ("dark", "Dark")):
+        action = group.addAction(_add(themes, text, partial(_choose_theme, choice)))
+        action.setCheckable(True)
+        action.setChecked(choice == QSettings().value("theme", "system"))
+
+
+def _choose_theme(choice: str) -> None:
+    QSettings().setValue("theme", choice)
+    apply_theme(QApplication.instance(), choice)  # type: ignore[arg-type]

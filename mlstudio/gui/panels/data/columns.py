@@ -1,0 +1,215 @@
+"""Each column with its type, role, missing count and a small histogram."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractListModel, QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QLineEdit,
+    QMenu,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+
+from mlstudio.core.messages import counted
+from mlstudio.core.summaries import BINS, ColumnSummaries
+from mlstudio.core.table import Kind, Table, number_text
+from mlstudio.figures.palette import class_style
+from mlstudio.gui.controls import stack, tip
+from mlstudio.gui.grid import ROOT, Index
+from mlstudio.gui.theme import colour
+from mlstudio.readers.roles import Role, Roles
+
+_ROLE_HELP = {
+    Role.OUTCOME: "What is to be predicted.",
+    Role.FEATURE: "A measurement to learn from.",
+    Role.ID: "Names the samples, and is never learnt from.",
+    Role.SUBJECT: "Samples of one subject stay together in cross-validation.",
+    Role.BATCH: "A run, plate or site. It is checked against the outcome, not learnt from.",
+    Role.ANNOTATION: "Describes the samples: good for colouring, not learnt from.",
+    Role.IGNORED: "Plays no part.",
+}
+_ONE_COLUMN_ONLY = (Role.OUTCOME, Role.SUBJECT, Role.BATCH)
+_HISTOGRAM_WIDTH = 48
+_PAD = 6
+
+
+class ColumnModel(QAbstractListModel):
+    table: Table
+    roles: Roles
+    summaries: ColumnSummaries | None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: Sequence[int] = ()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.shown)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        column = self.shown[index.row()]
+        name, its_role = self.table.names[column], self.roles.of_column[column]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return name
+        if role == Qt.ItemDataRole.AccessibleDescriptionRole:
+            return f"{its_role}, {self.details(column)}"
+        if role == Qt.ItemDataRole.ToolTipRole:
+            lines = name, self.details(column), self._range(column), _ROLE_HELP[its_role]
+            return tip("\n".join(filter(None, lines)))
+        return None
+
+    def details(self, column: int) -> str:
+        kind = self.table.kinds[column]
+        text = str(kind)
+        if kind is Kind.CATEGORY:
+            text = counted(len(self.table.levels[column]), "category", "categories")
+        missing = self.summaries.missing[column] if self.summaries else 0
+        return f"{text}, {missing:,} missing" if missing else text
+
+    def _range(self, column: int) -> str:
+        if not self.summaries or column in self.table.levels:
+            return ""
+        low, high = self.summaries.lowest[column], self.summaries.highest[column]
+        return f"from {number_text(low)} to {number_text(high)}" if low <= high else ""
+
+
+class _ColumnPainter(QStyledItemDelegate):
+    def __init__(self, model: ColumnModel, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._model = model
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        model, font, cell = self._model, option.fontMetrics, option.rect
+        column = model.shown[index.row()]
+        role = model.roles.of_column[column]
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(cell, colour("tint"))
+        painter.setPen(colour("faint"))
+        painter.drawLine(cell.bottomLeft(), cell.bottomRight())
+        role_text = f"{role} ▾"
+        role_width = font.horizontalAdvance(role_text) + _PAD
+        upper = QRect(cell.left() + _PAD, cell.top() + 3, cell.width() - 2 * _PAD, font.height())
+        lower = upper.translated(0, font.height())
+        used = role in (Role.FEATURE, Role.OUTCOME)
+        for place, text, room, shade in (
+            (upper, model.table.names[column], role_width, "ink" if used else "muted"),
+            (lower, model.details(column), _HISTOGRAM_WIDTH + _PAD, "muted"),
+        ):
+            painter.setPen(colour(shade))
+            painter.drawText(
+                place, font.elidedText(text, Qt.TextElideMode.ElideMiddle, place.width() - room)
+            )
+        painter.setPen(colour("accent" if used else "muted"))
+        painter.drawText(upper, Qt.AlignmentFlag.AlignRight, role_text)
+        self._paint_histogram(
+            painter, column, lower.adjusted(lower.width() - _HISTOGRAM_WIDTH, 1, 0, 0)
+        )
+
+    def _paint_histogram(self, painter: QPainter, column: int, place: QRect) -> None:
+        model = self._model
+        if model.summaries is None or model.table.kinds[column] is Kind.TEXT:
+            return
+        counts = model.summaries.histograms[column]
+        is_classes = column == model.roles.outcome and 0 < len(model.roles.classes) <= BINS
+        if is_classes or model.table.kinds[column] is Kind.CATEGORY:
+            counts = counts[counts > 0]
+        width = place.width() / max(len(counts), 1)
+        for at in np.flatnonzero(counts).tolist():
+            height = max(1, place.height() * counts[at] / counts.max())
+            bar = QRectF(
+                place.left() + at * width, place.bottom() + 1 - height, width - (width > 4), height
+            )
+            painter.fillRect(
+                bar, colour(class_style(at).colour) if is_classes else colour("muted", 0.6)
+            )
+
+
+class _ColumnView(QTableView):
+    """A table of one column, since a list view would lay out all 20,000 lines at once."""
+
+    def __init__(self, offer_roles: Callable[[QPoint], None]) -> None:
+        super().__init__(showGrid=False)
+        self.setAccessibleName("Columns")
+        self.setTabKeyNavigation(False)
+        self._offer_roles = offer_roles
+        self.horizontalHeader().setStretchLastSection(True)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 8)
+        self.horizontalHeader().hide()
+        self.verticalHeader().hide()
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(offer_roles)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        at = event.position().toPoint()
+        index = self.indexAt(at)
+        on_role = (
+            index.isValid() and at.x() > self.viewport().width() - 90 and not event.modifiers()
+        )
+        # A click on the role of one of several chosen columns is meant for them all.
+        if not (on_role and self.selectionModel().isSelected(index)):
+            super().mousePressEvent(event)
+        if on_role and event.button() == Qt.MouseButton.LeftButton:
+            self._offer_roles(at)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Space):
+            self._offer_roles(self.visualRect(self.currentIndex()).center())
+        else:
+            super().keyPressEvent(event)
+
+
+class ColumnList(QWidget):
+    def __init__(self, set_role: Callable[[list[str], Role], object]) -> None:
+        super().__init__()
+        self._set_role = set_role
+        self.model = ColumnModel()
+        self.view = _ColumnView(self._offer_roles)
+        self.view.setModel(self.model)
+        self.view.setItemDelegate(_ColumnPainter(self.model, self))
+        self.menu = QMenu(self, toolTipsVisible=True)
+        self.search = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
+        self.search.textChanged.connect(self._filter)
+        self._names: tuple[str, ...] = ()
+        stack(self, self.search, self.view, grow=self.view, margin=0)
+
+    def show_columns(self, table: Table, roles: Roles, summaries: ColumnSummaries | None) -> None:
+        self.model.table, self.model.roles, self.model.summaries = table, roles, summaries
+        if table.names != self._names:
+            self._names = table.names
+            self.search.clear()
+            self._filter()
+        self.view.viewport().update()
+
+    def _filter(self) -> None:
+        wanted = self.search.text().strip().casefold()
+        self.model.beginResetModel()
+        self.model.shown = [at for at, name in enumerate(self._names) if wanted in name.casefold()]
+        self.model.endResetModel()
+
+    def _offer_roles(self, at: QPoint) -> None:
+        spans = self.view.selectionModel().selection()
+        columns = [c for span in spans for c in self.model.shown[span.top() : span.bottom() + 1]]  # type: ignore[attr-defined]
+        if not columns:
+            return
+        names = [self._names[column] for column in columns]
+        present = {self.model.roles.of_column[column] for column in columns}
+        self.menu.clear()
+        for role, help in _ROLE_HELP.items():
+            action = self.menu.addAction(role[0].upper() + role[1:])
+            action.triggered.connect(partial(self._choose, names, role))
+            action.setToolTip(tip(help))
+            action.setCheckable(True)
+            action.setChecked(present == {role})
+            action.setEnabled(len(names) == 1 or role not in _ONE_COLUMN_ONLY)
+        self.menu.popup(self.view.viewport().mapToGlobal(at))
+
+    def _choose(self, names: list[str], role: Role) -> None:
+        self._set_role(names, role)

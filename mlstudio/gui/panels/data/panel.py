@@ -1,0 +1,137 @@
+"""The outcome, what was done on opening, and the columns, table and preparation."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtWidgets import QFormLayout, QTabWidget, QWidget
+
+from mlstudio.core.messages import Notice, counted
+from mlstudio.core.table import Kind
+from mlstudio.gui.column_options import column_options, name_options
+from mlstudio.gui.controls import Chooser, button, label, row, stack, tip
+from mlstudio.gui.notices import NoticeList
+from mlstudio.gui.panels.data.columns import ColumnList
+from mlstudio.gui.panels.data.table import SampleGrid
+from mlstudio.gui.result_view import ResultView
+from mlstudio.gui.session import Remedy, Session
+from mlstudio.gui.watcher import Ask, Watcher
+from mlstudio.project import data, explore
+from mlstudio.project.project import Project
+from mlstudio.readers.roles import Role
+
+_NUMBER_READINGS = ((True, "a quantity"), (False, "classes"))
+# These call for a decision, so they come before the notes on what was done.
+_URGENT = ("outcome-leak", "raw-counts", "raw-intensities")
+
+
+class DataPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.summary = label(look="heading", wrap=True)
+        self.outcome = Chooser(self._choose_outcome, 10)
+        self.reading = Chooser(
+            lambda on: self._edit("Change the outcome", numeric_outcome=on, positive=None), 10
+        )
+        self.positive = Chooser(
+            lambda name: self._edit("Change the positive class", positive=name), 10
+        )
+        self.notices = NoticeList(self._remedies, most=2, cautions=_URGENT)
+        self.columns, self.grid = ColumnList(self._set_role), SampleGrid(session)
+        self.tabs = tabs = QTabWidget()
+        tabs.setMinimumHeight(220)
+        tabs.addTab(self.columns, "Columns")
+        tabs.addTab(self.grid, "Table")
+        files = row(
+            button(
+                "Layout…",
+                lambda: actions.show_layout(self, session),
+                "See and correct how the file was read.",
+                "link",
+            ),
+            button(
+                "Sample sheet…",
+                lambda: actions.add_sample_sheet(self, session),
+                "Join a file that describes the samples.",
+                "link",
+            ),
+            button(
+                "Groups…",
+                lambda: actions.name_groups(self, session),
+                "Take groups from the sample names, or type them.",
+                "link",
+            ),
+        )
+        content = stack(
+            QWidget(), self.summary, files, self._choices(), self.notices, tabs, grow=tabs, margin=0
+        )
+        self.view = ResultView(session, content, self._draw, lambda project: project.data)
+        stack(self, self.view, grow=self.view)
+        Watcher(session, self, self._draw_notices, lambda project: project.data)
+        Watcher(session, self.columns, self._draw_columns, lambda project: project.data)
+
+    def _choices(self) -> QWidget:
+        choices = QWidget()
+        self._form = QFormLayout(choices)
+        self._form.setContentsMargins(0, 0, 0, 0)
+        self._form.setVerticalSpacing(4)
+        for title, chooser, help in (
+            ("Outcome", self.outcome, "The column to predict, and to colour the samples by."),
+            ("Read as", self.reading, "Whether its numbers are amounts or codes for classes."),
+            (
+                "Positive",
+                self.positive,
+                "The class to detect: sensitivity is the share of it found.",
+            ),
+        ):
+            chooser.setToolTip(tip(help))
+            chooser.setAccessibleName(title)
+            self._form.addRow(label(title, "muted", help=help), chooser)
+        return choices
+
+    def _draw(self, project: Project, ask: Ask) -> None:
+        table, roles = ask(data.table(project.data)).table, ask(data.roles(project.data))
+        excluded = len(project.data.excluded)
+        samples = counted(table.row_count - excluded, "sample")
+        features = counted(roles.of_column.count(Role.FEATURE), "feature")
+        self.summary.setText(
+            f"{samples}, {features}" + f" ({excluded:,} excluded)" * bool(excluded)
+        )
+        outcome = "" if roles.outcome is None else table.names[roles.outcome]
+        self.outcome.offer(column_options(table, roles, "none"), outcome)
+        self.reading.offer(_NUMBER_READINGS, not roles.classes)
+        self.positive.offer(name_options(roles.classes), roles.positive)
+        numeric = roles.outcome is not None and table.kinds[roles.outcome] is Kind.NUMBER
+        self._form.setRowVisible(self.reading, numeric)
+        self._form.setRowVisible(self.positive, bool(roles.classes))
+        self.grid.show_table(table, roles, project.data.excluded.rows)
+
+    def _draw_columns(self, project: Project, ask: Ask) -> None:
+        table, roles = ask(data.table(project.data)).table, ask(data.roles(project.data))
+        step = explore.column_summaries(project.data)
+        self.columns.show_columns(table, roles, self._session.result(step))
+        ask(step)
+
+    def _draw_notices(self, project: Project, ask: Ask) -> None:
+        found = [*ask(data.table(project.data)).notices, *ask(data.roles(project.data)).notices]
+        step = data.prepared(project.data)
+        if prepared := self._session.result(step):
+            found += prepared.notices
+        self.notices.set_notices(sorted(found, key=lambda notice: notice.kind not in _URGENT))
+        ask(step)
+
+    def _remedies(self, notice: Notice) -> Sequence[Remedy]:
+        session = self._session
+        return []
+
+    def _choose_outcome(self, name: str) -> None:
+        if name:
+            self._set_role([name], Role.OUTCOME)
+        else:
+            self._edit("Use no outcome", outcome="", positive=None)
+
+    def _set_role(self, names: list[str], role: Role) -> None:
+        self._session.edit(f"Use as {role}", data=self._session.project.data.with_role(names, role))
+
+    def _edit(self, text: str, **choices: Any) -> None:
+        self._session.edit(text, data=self._session.project.data.with_roles(**choices))

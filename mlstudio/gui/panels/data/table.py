@@ -1,0 +1,68 @@
+"""The table itself, linked to the selection."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.table import Kind, Table
+from mlstudio.gui.grid import Grid
+from mlstudio.gui.session import Session
+from mlstudio.readers.roles import Roles
+
+
+@dataclass(frozen=True, eq=False)
+class TableCells:
+    """The sample's name and outcome come first, since the dock is narrow."""
+
+    table: Table
+    roles: Roles
+
+    @cached_property
+    def columns(self) -> list[int]:
+        first = [
+            column for column in (self.roles.identifier, self.roles.outcome) if column is not None
+        ]
+        return list(dict.fromkeys([*first, *range(len(self.table.names))]))
+
+    @cached_property
+    def titles(self) -> Sequence[str]:
+        return [self.table.names[column] for column in self.columns]
+
+    def __len__(self) -> int:
+        return self.table.row_count
+
+    def help(self, column: int) -> str:
+        at = self.columns[column]
+        return f"{self.table.names[at]}\n{self.table.kinds[at]}, {self.roles.of_column[at]}"
+
+    def is_numeric(self, column: int) -> bool:
+        return self.table.kinds[self.columns[column]] is Kind.NUMBER
+
+    def text(self, line: int, column: int) -> str:
+        return self.table.text(line, self.columns[column])
+
+    def sort_keys(self, column: int) -> Floats:
+        return self.table.values[:, self.columns[column]]
+
+
+class SampleGrid(Grid):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._shown: tuple[object, ...] = ()
+        self.setAccessibleName("Samples")
+        self.verticalHeader().show()
+        self.lines_chosen.connect(session.select)
+        session.selection_changed.connect(self._mark_selection)
+
+    def show_table(self, table: Table, roles: Roles, excluded: Ints) -> None:
+        if (table, roles) != self._shown:
+            self._shown = table, roles
+            self.show_cells(TableCells(table, roles))
+        self.strike_out(excluded[excluded < table.row_count])
+        self._mark_selection()
+
+    def _mark_selection(self) -> None:
+        selection = self._session.selection
+        self.mark(selection[selection < len(self.lines.marked)])

@@ -1,0 +1,82 @@
+"""Features as measured: one against another, or one by group."""
+
+from functools import partial
+
+from mlstudio.core.features.overview import Measured
+from mlstudio.figures.explore.groups import by_group
+from mlstudio.figures.explore.scatter import scatter
+from mlstudio.gui.canvas.canvas import Canvas
+from mlstudio.gui.column_options import name_options
+from mlstudio.gui.controls import Chooser, titled
+from mlstudio.gui.panels.explore.page import ColumnChoice, Page, Styling, change
+from mlstudio.gui.session import Session
+from mlstudio.gui.watcher import Ask, NothingToShow
+from mlstudio.project import data
+from mlstudio.project.project import Project
+
+_UNITS = {"log2": " (log2)", "glog2": " (log2)", "cpm": " (CPM)", "log2-cpm": " (log2 CPM)"}
+
+
+class _FeaturePage(Page):
+    def __init__(self, session: Session, axes: int) -> None:
+        super().__init__(session)
+        self.canvas = Canvas(session)
+        self.features = [Chooser(partial(self._choose, axis), 15) for axis in range(axes)]
+
+    def _columns(self, project: Project, measured: Measured) -> list[tuple[int, str]]:
+        """Each chooser's column in `measured`, with its axis label."""
+        names, found = measured.names, []
+        if len(names) < len(self.features):
+            raise NothingToShow("There are too few numeric features for this view.")
+        for axis, chooser in enumerate(self.features):
+            wanted = project.explore.features[axis]
+            name = wanted if wanted in names else names[axis]
+            chooser.offer(name_options(names), name)
+            found.append(
+                (names.index(name), name + _UNITS.get(project.data.preparation.transform, ""))
+            )
+        return found
+
+    def _choose(self, axis: int, name: str) -> None:
+        features = list(self.session.project.explore.features)
+        features[axis] = name
+        change(self.session, "Change feature", features=tuple(features))
+
+
+class ScatterPage(_FeaturePage):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, axes=2)
+        self.styling = Styling(session)
+        self.lay_out(
+            self.canvas,
+            titled("Across", self.features[0], "The feature on the horizontal axis."),
+            titled("Up", self.features[1], "The feature on the vertical axis."),
+            *self.styling.controls,
+        )
+
+    def draw(self, project: Project, ask: Ask) -> None:
+        measured = ask(data.measured(project.data))
+        (across, x_label), (up, y_label) = self._columns(project, measured)
+        colouring, outlined = self.styling.colourings(project, ask, measured.rows)
+        x, y = measured.x[:, across], measured.x[:, up]
+        self.canvas.show_figure(
+            scatter(x, y, measured.rows, (x_label, y_label), colouring, ellipses=outlined)
+        )
+
+
+class GroupPage(_FeaturePage):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, axes=1)
+        self.group = ColumnChoice(session, "group", "Groups", "The column that forms the groups.")
+        self.colour = Styling(session).colour
+        feature = titled("Feature", self.features[0], "The feature to compare.")
+        self.lay_out(self.canvas, feature, self.group.control, self.colour.control)
+
+    def draw(self, project: Project, ask: Ask) -> None:
+        measured = ask(data.measured(project.data))
+        ((column, label),) = self._columns(project, measured)
+        groups = self.group.colouring(project, ask, measured.rows)
+        colouring = self.colour.colouring(project, ask, measured.rows)
+        self.canvas.show_figure(
+            by_group(measured.x[:, column], label, measured.rows, groups, colouring)
+        )

@@ -1,0 +1,80 @@
+"""What the pages of the Explore dock share."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from mlstudio.core.arrays import Ints
+from mlstudio.figures.samples import PLAIN, Colouring, by_column, shaped
+from mlstudio.gui.column_options import column_options
+from mlstudio.gui.controls import Chooser, checkbox, row, stack, titled
+from mlstudio.gui.result_view import ResultView
+from mlstudio.gui.session import Session
+from mlstudio.gui.watcher import Ask
+from mlstudio.project import data
+from mlstudio.project.project import Project
+from mlstudio.readers.roles import Role
+
+
+def change(session: Session, text: str, *, dragging: bool = False, **settings: Any) -> None:
+    session.edit(text, dragging=dragging, explore=replace(session.project.explore, **settings))
+
+
+class Page(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+
+    def lay_out(self, content: QWidget, *controls: QWidget) -> None:
+        self.view = ResultView(
+            self.session, content, self.draw, lambda p: (p.data, p.explore, p.seed)
+        )
+        stack(self, row(*controls), self.view, grow=self.view, margin=0)
+
+    def draw(self, project: Project, ask: Ask) -> None:
+        raise NotImplementedError
+
+
+class ColumnChoice:
+    """A chooser for one of the settings that name a column to style the samples by."""
+
+    def __init__(self, session: Session, setting: str, title: str, help: str) -> None:
+        self._setting = setting
+        self.chooser = Chooser(
+            lambda name: change(session, f"Change {setting}", **{setting: name}), 11
+        )
+        self.control = titled(title, self.chooser, help)
+
+    def colouring(self, project: Project, ask: Ask, rows: Ints) -> Colouring:
+        table, roles = ask(data.table(project.data)).table, ask(data.roles(project.data))
+        name = getattr(project.explore, self._setting)
+        if name is None or (name and name not in table):
+            name = next((table.names[column] for column in roles.columns(Role.OUTCOME)), "")
+        self.chooser.offer(column_options(table, roles, "nothing"), name)
+        is_classes = bool(roles.classes) and name == table.names[roles.outcome or 0]
+        return by_column(table, name, rows, as_levels=is_classes) if name else PLAIN
+
+
+class Styling:
+    """Colour, shape and ellipses."""
+
+    def __init__(self, session: Session) -> None:
+        self.colour = ColumnChoice(session, "colour", "Colour", "Colour the samples by any column.")
+        self.shape = ColumnChoice(session, "shape", "Shape", "Shape the samples by a category.")
+        self.ellipses = checkbox(
+            "Ellipses",
+            lambda on: change(session, "Change ellipses", ellipses=on),
+            "Outline about 95% of each colour’s samples.",
+        )
+        self.controls = (self.colour.control, self.shape.control, self.ellipses)
+
+    def colourings(
+        self, project: Project, ask: Ask, rows: Ints
+    ) -> tuple[Colouring, Colouring | None]:
+        """How to draw the samples, and which groups to outline."""
+        colours = self.colour.colouring(project, ask, rows)
+        shapes = self.shape.colouring(project, ask, rows)
+        self.ellipses.setChecked(project.explore.ellipses)
+        self.ellipses.setEnabled(bool(colours.levels))
+        return shaped(colours, shapes), colours if project.explore.ellipses else None

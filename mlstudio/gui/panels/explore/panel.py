@@ -1,0 +1,50 @@
+"""Switches between the ways to look at the samples and features."""
+
+from PySide6.QtWidgets import QWidget
+
+from mlstudio.gui.controls import Switch, stack
+from mlstudio.gui.panels.explore.correlations import CorrelationPage
+from mlstudio.gui.panels.explore.features import GroupPage, ScatterPage
+from mlstudio.gui.panels.explore.page import Page, change
+from mlstudio.gui.panels.explore.pca import PcaPage
+from mlstudio.gui.panels.explore.tsne import TsnePage
+from mlstudio.gui.session import Session
+from mlstudio.gui.watcher import Ask, Watcher
+from mlstudio.project.project import Project
+
+_PAGES: dict[str, tuple[type[Page], str, str]] = {
+    "pca": (
+        PcaPage,
+        "PCA",
+        "All features at once, along the directions in which samples differ most.",
+    ),
+    "scatter": (ScatterPage, "Two features", "One feature against another."),
+    "groups": (GroupPage, "By group", "One feature, compared between groups."),
+    "tsne": (TsnePage, "t-SNE", "A map on which similar samples lie close together."),
+    "correlations": (CorrelationPage, "Correlations", "Which features go together."),
+}
+
+
+class ExplorePanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.pages: dict[str, Page] = {}
+        self._switch = Switch(
+            [(key, title, help) for key, (_, title, help) in _PAGES.items()],
+            lambda view: change(session, "Change the view", view=view),
+        )
+        self._holder = stack(QWidget(), grow=None, margin=0)
+        stack(self, self._switch, self._holder, grow=self._holder)
+        Watcher(session, self, self._show_page, lambda project: project.explore.view)
+
+    def _show_page(self, project: Project, ask: Ask) -> None:
+        view = project.explore.view
+        self._switch.set_value(view)
+        for key, page in self.pages.items():
+            if key != view:
+                page.hide()
+        if view not in self.pages:
+            self.pages[view] = _PAGES[view][0](self._session)
+            self._holder.layout().addWidget(self.pages[view])  # type: ignore[union-attr]
+        self.pages[view].show()

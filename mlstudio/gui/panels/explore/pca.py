@@ -1,0 +1,121 @@
+"""Principal components: the samples, the scree plot and the loadings."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from mlstudio.export.listing_file import write_listing
+from mlstudio.figures.explore import components as figures
+from mlstudio.figures.explore.scatter import scatter
+from mlstudio.gui.canvas.canvas import Canvas
+from mlstudio.gui.canvas.gestures import Drag, Spot
+from mlstudio.gui.controls import Chooser, button, row, stack, titled
+from mlstudio.gui.panels.explore.page import Page, Styling, change
+from mlstudio.gui.saving import export_csv
+from mlstudio.gui.session import Remedy, Session
+from mlstudio.gui.watcher import Ask, NothingToShow
+from mlstudio.project import data, explore
+from mlstudio.project.project import Project
+
+_WAYS = (("samples", "Samples"), ("biplot", "Biplot"), ("3d", "3D"))
+_RADIANS_ACROSS = 4  # How far a drag over the whole plot turns it.
+
+
+class PcaPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.canvas, self.scree, self.loadings = Canvas(session), Canvas(session), Canvas(session)
+        self.styling = Styling(session)
+        self.way = Chooser(lambda way: change(session, "Change the view", pca_as=way))
+        self.axes = [Chooser(partial(self._choose_axis, axis)) for axis in (0, 1)]
+        self.loadings_of = Chooser(lambda n: change(session, "Change loadings", loadings_of=n))
+        self._angles = np.array([0.6, 0.35])
+        self._hand = np.zeros(2)
+        self._listing = partial(figures.component_listing, "feature", (), np.empty((0, 0)))
+        loadings_controls = row(
+            titled("Loadings", self.loadings_of, "The features that weigh most in a component."),
+            button("Export…", self._export, "Save the loadings of all features as CSV.", "link"),
+        )
+        side = stack(
+            QWidget(), self.scree, loadings_controls, self.loadings, grow=self.loadings, margin=0
+        )
+        self.scree.setMinimumHeight(190)
+        content = QSplitter()
+        for part, width in ((self.canvas, 720), (side, 300)):
+            content.addWidget(part)
+            content.setStretchFactor(content.count() - 1, width)
+        content.setSizes([720, 300])
+        self.lay_out(
+            content,
+            titled("Show", self.way, "A biplot adds the features; 3D can be turned by dragging."),
+            titled("Across", self.axes[0], "The component on the horizontal axis."),
+            titled("Up", self.axes[1], "The component on the vertical axis."),
+            *self.styling.controls,
+        )
+        self.canvas.dragged.connect(self._turn)
+        self.loadings.clicked.connect(self._select_feature)
+
+    def draw(self, project: Project, ask: Ask) -> None:
+        settings = project.explore
+        self.way.offer(_WAYS, settings.pca_as)
+        ask.soon(step := explore.components(project.data))
+        prepared = ask(data.prepared(project.data))
+        colouring, outlined = self.styling.colourings(project, ask, prepared.rows)
+        pca = ask(step)
+        in_space = settings.pca_as == "3d"
+        if pca.count < 2 + in_space:
+            self._refuse(pca.count)
+        pair = settings.components if max(settings.components) < pca.count else (0, 1)
+        weighed = min(settings.loadings_of, pca.count - 1)
+        options = [(component, f"PC{component + 1}") for component in range(pca.count)]
+        for chooser, component in zip(
+            (*self.axes, self.loadings_of), (*pair, weighed), strict=True
+        ):
+            chooser.offer(options, component)
+            chooser.setEnabled(not in_space or chooser is self.loadings_of)
+        if in_space:
+            figure = figures.turned(pca, prepared.rows, colouring, *self._angles)
+        else:
+            x, y = (pca.scores[:, component] for component in pair)
+            labels = pca.label(pair[0]), pca.label(pair[1])
+            figure = scatter(x, y, prepared.rows, labels, colouring, ellipses=outlined)
+        if settings.pca_as == "biplot":
+            figure = figures.with_arrows(figure, pca, prepared.names, pair)
+        self.canvas.set_strokes(in_space)
+        self.canvas.show_figure(figure)
+        self.scree.show_figure(figures.scree(pca, (0, 1, 2) if in_space else pair))
+        self.loadings.show_figure(figures.loadings(pca, prepared.names, weighed))
+        self._listing = partial(figures.component_listing, "feature", prepared.names, pca.loadings)
+
+    def _refuse(self, count: int) -> None:
+        if count == 2:
+            flat = partial(change, self.session, "Change the view", pca_as="samples")
+            raise NothingToShow(
+                "These data have only two components.", Remedy("Show them flat", flat)
+            )
+        boxes = partial(change, self.session, "Change the view", view="groups")
+        message = "These data vary in one direction only, so there is no plane to draw."
+        raise NothingToShow(message, Remedy("Show one feature by group", boxes))
+
+    def _choose_axis(self, axis: int, component: int) -> None:
+        pair = [chooser.value for chooser in self.axes]
+        if pair[1 - axis] == component:  # Choosing the other axis's component swaps the two.
+            pair[1 - axis] = self.session.project.explore.components[axis]
+        change(self.session, "Change components", components=tuple(pair))
+
+    def _turn(self, drag: Drag) -> None:
+        (left, right), _ = self.canvas.plot.main.view
+        hand = np.array([drag.x, -drag.y]) * _RADIANS_ACROSS / (right - left)
+        if not drag.first:
+            self._angles += hand - self._hand
+            self.view.refresh()
+        self._hand = hand
+
+    def _select_feature(self, spot: Spot) -> None:
+        names = self.loadings.figure.y.names or ()
+        if 0 <= round(spot.y) < len(names):
+            self.session.select_features([names[round(spot.y)]])
+
+    def _export(self) -> None:
+        export_csv(self, self.session, "loadings", write_listing, self._listing())

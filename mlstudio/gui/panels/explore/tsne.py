@@ -1,0 +1,48 @@
+"""The t-SNE map."""
+
+from mlstudio.figures.explore.scatter import scatter
+from mlstudio.gui.canvas.canvas import Canvas
+from mlstudio.gui.controls import titled
+from mlstudio.gui.panels.explore.page import Page, Styling, change
+from mlstudio.gui.session import Session
+from mlstudio.gui.slider import Slider
+from mlstudio.gui.watcher import Ask
+from mlstudio.project import data, explore
+from mlstudio.project.project import Project
+
+
+class TsnePage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.canvas, self.styling = Canvas(session), Styling(session)
+        self.perplexity = Slider(self._set_perplexity, 2, 100, whole=True)
+        help = "About how many neighbours each sample keeps close."
+        self.lay_out(
+            self.canvas, titled("Perplexity", self.perplexity, help), *self.styling.controls
+        )
+
+    def draw(self, project: Project, ask: Ask) -> None:
+        asked = project.explore.perplexity
+        self.perplexity.set_value(asked)
+        rows = ask(data.dataset(project.data)).rows
+        colouring, outlined = self.styling.colourings(project, ask, rows)
+        found = ask(explore.embedding(project.data, asked, project.seed))
+        mapped = found.positions
+        remark = (
+            "Neighbours are alike, but the sizes of groups and the gaps between them mean little."
+        )
+        if len(mapped) < len(rows):
+            remark += f" A random {len(mapped):,} of {len(rows):,} samples."
+        if found.perplexity < asked:
+            remark += f" So few samples allow a perplexity of {found.perplexity:.2g} at most."
+        x, y = found.points.T
+        self.canvas.show_figure(
+            scatter(
+                *(x, y, rows[mapped], ("t-SNE 1", "t-SNE 2"), colouring.of(mapped)),
+                ellipses=outlined and outlined.of(mapped),
+                remark=remark,
+            )
+        )
+
+    def _set_perplexity(self, value: float, dragging: bool) -> None:
+        change(self.session, "Change perplexity", dragging=dragging, perplexity=value)

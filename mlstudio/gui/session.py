@@ -1,0 +1,159 @@
+"""The open project with its history, the selection, and the workers behind every view."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from mlstudio.core.arrays import Ints
+from mlstudio.jobs.scheduler import GRACE_SECONDS, Scheduler
+from mlstudio.jobs.states import Done
+from mlstudio.project import data
+from mlstudio.project.project import Project
+from mlstudio.project.step import Step
+
+Result = TypeVar("Result")
+NO_ROWS: Ints = np.empty(0, int)
+
+
+@dataclass(frozen=True)
+class Remedy:
+    text: str
+    apply: Callable[[], object]
+
+
+@dataclass(frozen=True)
+class Errand:
+    text: str
+    step: Step[Any]
+    then: Callable[[Any], object]
+    remedies: Sequence[Remedy]  # Offered if it fails.
+    slot: str  # A new errand takes over from one in the same slot.
+
+
+class Session(QObject):
+    changed = Signal()
+    selection_changed = Signal()
+    feature_selection_changed = Signal()
+    jobs_changed = Signal()
+    errand_asked = Signal(object)
+    announced = Signal(str)  # A line for the status bar.
+    dock_asked = Signal(str)  # One panel's way to bring up another, by its title.
+    _woken = Signal()
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.history = QUndoStack(self)
+        self.scheduler = Scheduler(self._woken.emit)
+        self.selection = NO_ROWS  # Stable row ids, ascending.
+        self.feature_selection: tuple[str, ...] = ()
+        self.dragging = False
+        self._project: Project | None = None
+        self._woken.connect(self._poll, Qt.ConnectionType.QueuedConnection)
+        # Work that nobody wants any more sends no message, yet has to be stopped.
+        self._sweep = QTimer(self, interval=int(GRACE_SECONDS * 100))
+        self._sweep.timeout.connect(self.scheduler.stop_unwanted)
+        self._sweep.start()
+
+    @property
+    def is_open(self) -> bool:
+        return self._project is not None
+
+    @property
+    def project(self) -> Project:
+        assert self._project is not None, "views only draw while a project is open"
+        return self._project
+
+    def open(self, project: Project, text: str) -> None:
+        """Opening is an edit like any other, so a slip loses nothing."""
+        if self._project is None:
+            self._publish(project)
+        else:
+            self.history.push(_Edit(self, project, text))
+
+    def edit(self, text: str, *, dragging: bool = False, **sections: Any) -> None:
+        """Replace sections of the project. A drag is one undo entry, ended by a plain edit."""
+        after = replace(self.project, **sections)
+        top = self.history.command(self.history.index() - 1)
+        was_dragging, self.dragging = self.dragging, dragging
+        if was_dragging and isinstance(top, _Edit) and top.growing:
+            top.after, top.growing = after, dragging
+            self._publish(after)
+        elif after != self.project:
+            self.history.push(_Edit(self, after, text, growing=dragging))
+        elif was_dragging != dragging:
+            self.changed.emit()
+
+    def select(self, rows: Ints, *, add: bool = False) -> None:
+        rows = np.asarray(rows, int)
+        chosen = np.zeros(max(rows.max(initial=-1), self.selection.max(initial=-1)) + 1, bool)
+        chosen[rows] = True
+        if add:
+            chosen[self.selection] = True
+        self.selection = np.flatnonzero(chosen)
+        self.selection_changed.emit()
+
+    def deselect(self) -> None:
+        self.select(NO_ROWS)
+        self.select_features(())
+
+    def select_features(self, names: Sequence[str], *, add: bool = False) -> None:
+        self.feature_selection = tuple(dict.fromkeys([*self.feature_selection * add, *names]))
+        self.feature_selection_changed.emit()
+
+    def run(
+        self,
+        text: str,
+        step: Step[Result],
+        then: Callable[[Result], object],
+        remedies: Sequence[Remedy] = (),
+        slot: str = "",
+    ) -> None:
+        """Run a step once, with progress and any failure shown at the top of the window."""
+        self.errand_asked.emit(Errand(text, step, then, remedies, slot or text))
+
+    def result(self, step: Step[Result]) -> Result | None:
+        """The step's result if it is at hand. This starts nothing."""
+        state = self.scheduler.state(step)
+        return state.result if isinstance(state, Done) else None
+
+    def sample_name(self, row: int) -> str:
+        loaded = self.result(data.table(self.project.data))
+        roles = self.result(data.roles(self.project.data))
+        if loaded and roles and roles.identifier is not None and row < loaded.table.row_count:
+            return loaded.table.text(row, roles.identifier) or f"Row {row + 1:,}"
+        return f"Row {row + 1:,}"
+
+    def close(self) -> None:
+        self._sweep.stop()
+        self._project = None
+        self.scheduler.close()
+
+    def _publish(self, project: Project) -> None:
+        # Row ids are positions in the table, so they mean nothing in another one.
+        other_rows = self._project is not None and project.data.source != self._project.data.source
+        self._project = project
+        if other_rows:
+            self.deselect()
+        self.changed.emit()
+
+    def _poll(self) -> None:
+        self.scheduler.poll()
+        self.jobs_changed.emit()
+
+
+class _Edit(QUndoCommand):
+    def __init__(self, session: Session, after: Project, text: str, growing: bool = False) -> None:
+        super().__init__(text)
+        self._session, self._before = session, session.project
+        self.after, self.growing = after, growing
+
+    def redo(self) -> None:
+        self._session._publish(self.after)
+
+    def undo(self) -> None:
+        self.growing = self._session.dragging = False
+        self._session._publish(self._before)

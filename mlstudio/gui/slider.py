@@ -1,0 +1,103 @@
+"""A slider with its number beside it, which can also be typed."""
+
+import math
+from collections.abc import Callable
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSlider, QWidget
+
+_STEPS = 400
+
+
+class _Track(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Slider(QWidget):
+    """`move(value, dragging)` is called as it moves, and once more when the hand lets go."""
+
+    def __init__(
+        self,
+        move: Callable[[float, bool], object],
+        low: float = 0,
+        high: float = 1,
+        *,
+        log: bool = False,
+        whole: bool = False,
+    ) -> None:
+        super().__init__()
+        self._move, self._log, self._whole = move, log, whole
+        self._value = low
+        self.track = _Track(Qt.Orientation.Horizontal)
+        self.track.setMinimumWidth(90)
+        self.box = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
+        self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * (4 if whole else 6)) + 12)
+        self.set_range(low, high)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(4)
+        layout.addWidget(self.track, 1)
+        layout.addWidget(self.box)
+        self.setFocusProxy(self.track)
+        self.track.valueChanged.connect(self._slid)
+        self.track.sliderReleased.connect(lambda: self._move(self._value, False))
+        self.box.editingFinished.connect(self._typed)
+
+    def set_range(self, low: float, high: float) -> None:
+        self._low, self._high = low, high
+        self._stepwise = self._whole and (not self._log or high - low <= 30)
+        with QSignalBlocker(self.track):
+            self.track.setRange(0, int(high - low) if self._stepwise else _STEPS)
+        self.track.setPageStep(max(1, self.track.maximum() // 10))
+
+    def set_value(self, value: float | None, *, automatic: bool = False) -> None:
+        """An `automatic` value is one that the user has not set; None is one not yet known."""
+        text = "auto" if value is None else f"{value:.0f}" if self._whole else f"{value:.4g}"
+        self.box.setPlaceholderText(text)
+        self.box.setText("" if automatic or value is None else text)
+        if self.track.isSliderDown():
+            return
+        self._value = self._value_at(self.track.maximum() // 2) if value is None else value
+        # Rounding can give neighbouring positions one value; moving back would trap the arrow keys.
+        if self._value_at(self.track.value()) != self._value:
+            with QSignalBlocker(self.track):
+                self.track.setValue(self._position_of(self._value))
+
+    def _ends(self) -> tuple[Callable[[float], float], float, float]:
+        warp = math.log if self._log and not self._stepwise else float
+        return warp, warp(self._low), warp(self._high)
+
+    def _position_of(self, value: float) -> int:
+        warp, low, high = self._ends()
+        within = min(max(value, self._low), self._high)
+        return round(self.track.maximum() * (warp(within) - low) / (high - low or 1))
+
+    def _value_at(self, position: int) -> float:
+        warp, low, high = self._ends()
+        value = low + (high - low) * position / max(self.track.maximum(), 1)
+        if warp is math.log:
+            value = float(f"{math.exp(value):.3g}")
+        elif high > low:
+            value = round(value, 3 - math.floor(math.log10(high - low)))
+        return min(max(round(value) if self._whole else value, self._low), self._high)
+
+    def _slid(self, position: int) -> None:
+        self._value = self._value_at(position)
+        self._move(self._value, self.track.isSliderDown())
+
+    def _typed(self) -> None:
+        if not self.box.isModified():
+            return
+        self.box.setModified(False)
+        try:
+            typed = float(self.box.text().replace(",", "."))
+        except ValueError:
+            typed = math.nan
+        if math.isnan(typed):
+            self.set_value(self._value)
+            return
+        typed = min(max(typed, self._low), self._high)
+        self.set_value(round(typed) if self._whole else typed)
+        self._move(self._value, False)

@@ -1,0 +1,104 @@
+"""The light and dark looks."""
+
+from dataclasses import asdict, dataclass
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+
+@dataclass(frozen=True)
+class Theme:
+    window: str
+    paper: str
+    stripe: str
+    ink: str
+    muted: str
+    faint: str
+    accent: str
+    on_accent: str
+    tint: str
+    caution: str
+
+
+LIGHT = Theme(
+    *("#f3f4f6", "#ffffff", "#f8f9fb", "#1f2430", "#5f6775"),
+    *("#d9dde3", "#1f6fd0", "#ffffff", "#e7f0fc", "#fdf3dc"),
+)
+DARK = Theme(
+    *("#23262d", "#181a1f", "#1d2026", "#e6e8ec", "#a0a7b4"),
+    *("#3a3f4a", "#62a5f5", "#10131a", "#22344d", "#3d3420"),
+)
+
+_STYLE_SHEET = """
+QMainWindow::separator {{ background: {window}; width: 5px; height: 5px; }}
+QMainWindow::separator:hover {{ background: {accent}; }}
+QDockWidget::title {{ background: {window}; padding: 4px 8px; }}
+QTabBar::tab {{ background: transparent; color: {muted}; padding: 6px 12px; border: none;
+    border-bottom: 2px solid transparent; }}
+QTabBar::tab:selected {{ color: {ink}; border-bottom-color: {accent}; }}
+QTabBar::tab:hover, QTabBar::tab:focus {{ color: {accent}; }}
+QTabWidget::pane {{ border: none; border-top: 1px solid {faint}; }}
+QPushButton, QToolButton {{ background: {paper}; color: {ink}; border: 1px solid {faint};
+    border-radius: 4px; padding: 3px 9px; }}
+QPushButton:hover, QToolButton:hover, QPushButton:focus, QToolButton:focus {{
+    border-color: {accent}; }}
+QPushButton:pressed, QToolButton:pressed, QPushButton:checked, QToolButton:checked {{
+    background: {tint}; border-color: {accent}; }}
+QPushButton[look="primary"] {{ background: {accent}; color: {on_accent}; border-color: {accent}; }}
+QPushButton[look="link"] {{ background: transparent; color: {accent}; border-color: transparent;
+    padding: 2px 3px; }}
+QPushButton[look="link"]:hover, QPushButton[look="link"]:focus {{ border-color: {accent}; }}
+QPushButton:disabled, QToolButton:disabled {{ color: {muted}; background: transparent;
+    border-color: {faint}; }}
+QTabBar QToolButton {{ background: {window}; padding: 0; }}
+QLabel[look="muted"] {{ color: {muted}; }}
+QLabel[look="credit"] {{ color: {muted}; font-size: 8pt; }}
+QFrame[look="drop"] {{ background: {tint}; border: 2px dashed {accent}; border-radius: 10px; }}
+QLabel[look="heading"] {{ font-weight: 600; }}
+QLabel[look="headline"] {{ font-size: 17pt; font-weight: 600; }}
+QFrame[look="card"], QPushButton[look="card"] {{ background: {paper};
+    border: 1px solid {faint}; border-radius: 6px; }}
+QPushButton[look="card"]:hover, QPushButton[look="card"]:focus {{ border-color: {accent}; }}
+QFrame[look="notice"] {{ background: {tint}; border-radius: 4px; }}
+QFrame[look="caution"] {{ background: {caution}; border-radius: 4px; }}
+QTableView, QListView, QTreeView {{ border: 1px solid {faint}; gridline-color: {faint}; }}
+QHeaderView::section {{ background: {window}; color: {muted}; border: none; padding: 3px 6px;
+    border-right: 1px solid {faint}; border-bottom: 1px solid {faint}; }}
+QProgressBar {{ background: {faint}; border: none; border-radius: 2px; max-height: 4px; }}
+QProgressBar::chunk {{ background: {accent}; border-radius: 2px; }}
+QToolTip {{ background: {paper}; color: {ink}; border: 1px solid {faint}; padding: 4px; }}
+"""
+
+
+def current_theme() -> Theme:
+    return DARK if QApplication.palette().base().color() == QColor(DARK.paper) else LIGHT
+
+
+def colour(name: str, opacity: float = 1.0) -> QColor:
+    """A figure's colour on screen: "#rrggbb", or the name of one of the theme's."""
+    result = QColor(name if name.startswith("#") else getattr(current_theme(), name))
+    result.setAlphaF(opacity)
+    return result
+
+
+def apply_theme(app: QApplication, choice: str) -> None:
+    """`choice` is "light", "dark" or "system"."""
+    system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    theme = DARK if choice == "dark" or (choice == "system" and system_is_dark) else LIGHT
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(theme.paper), QColor(theme.window))
+    for value, roles in (
+        (theme.ink, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
+        (theme.paper, (role.Base, role.ToolTipBase)),
+        (theme.stripe, (role.AlternateBase,)),
+        (theme.muted, (role.PlaceholderText,)),
+        (theme.accent, (role.Highlight, role.Link, role.Accent)),
+        (theme.on_accent, (role.HighlightedText,)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(value))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.muted))
+    app.setPalette(palette)
+    app.setStyleSheet(_STYLE_SHEET.format(**asdict(theme)))

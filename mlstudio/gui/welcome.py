@@ -1,0 +1,109 @@
+"""The first page: open a file, a recent one, or an example."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import (
+    QFrame,
+    QGridLayout,
+    QHBoxLayout,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from mlstudio.gui.controls import button, label, row, stack
+from mlstudio.gui.opening import recent_files
+from mlstudio.project.examples import Example, examples
+from mlstudio.resource_files import RESOURCES
+
+_CARDS_ACROSS = 4
+_CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+class Welcome(QScrollArea):
+    def __init__(
+        self,
+        choose_file: Callable[[], object],
+        open_file: Callable[[Path], object],
+        open_example: Callable[[Example], object],
+    ) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.cards = {e.title: _Card(e, partial(open_example, e)) for e in examples()}
+        page = QWidget(maximumWidth=1040)
+        column = QVBoxLayout(page)
+        column.setSpacing(12)
+        column.addStretch()
+        column.addLayout(_heading())
+        column.addWidget(_drop_area(choose_file))
+        if recent := recent_files():
+            links = (
+                button(path.name, partial(open_file, path), str(path), "link") for path in recent
+            )
+            column.addWidget(row(label("Recent", "heading"), *links))
+        column.addWidget(label("Or try an example", "heading"))
+        column.addLayout(grid := QGridLayout())
+        grid.setSpacing(10)
+        for position, card in enumerate(self.cards.values()):
+            grid.addWidget(card, *divmod(position, _CARDS_ACROSS))
+        column.addStretch()
+        self.setWidget(page)
+        self.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+
+def _heading() -> QHBoxLayout:
+    icon = label()
+    icon.setPixmap(QIcon(str(RESOURCES / "icon.svg")).pixmap(QSize(52, 52)))
+    purpose = label(
+        "Explore, cluster and classify your samples, with scores you can trust.", "muted"
+    )
+    line = QHBoxLayout()
+    line.addWidget(icon)
+    line.addWidget(
+        stack(QWidget(), label("ML Studio", "headline"), purpose, grow=None, margin=0), 1
+    )
+    return line
+
+
+def _drop_area(choose_file: Callable[[], object]) -> QFrame:
+    area = QFrame()
+    area.setProperty("look", "drop")
+    layout = QVBoxLayout(area)
+    layout.setContentsMargins(16, 22, 16, 22)
+    layout.setSpacing(8)
+    layout.addWidget(
+        label("Drop a table here, or a matrix with its sample sheet", "heading"), 0, _CENTRE
+    )
+    layout.addWidget(button("Open a file…", choose_file, look="primary"), 0, _CENTRE)
+    formats = (
+        "CSV, TSV, Excel, GEO, GCT, featureCounts, MaxQuant, FCS and more. Ctrl+V pastes cells."
+    )
+    layout.addWidget(label(formats, "muted"), 0, _CENTRE)
+    return area
+
+
+class _Card(QPushButton):
+    def __init__(self, example: Example, open_it: Callable[[], object]) -> None:
+        super().__init__()
+        self.setAccessibleName(example.title)
+        self.setAccessibleDescription(example.about)
+        self.setProperty("look", "card")
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setSizePolicy(QWidget().sizePolicy())
+        about = label(example.about, wrap=True)
+        about.setAlignment(Qt.AlignmentFlag.AlignTop)
+        credit = label(example.credit, "credit", wrap=True)
+        stack(self, label(example.title, "heading"), about, credit, grow=about, margin=11)
+        self.clicked.connect(lambda: open_it())
+
+    def sizeHint(self) -> QSize:
+        return QSize(250, self.heightForWidth(250))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(150, 80)

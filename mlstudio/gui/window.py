@@ -1,0 +1,102 @@
+"""The main window. It only lays out the parts."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSettings, QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
+from PySide6.QtWidgets import QFileDialog, QMainWindow
+
+from mlstudio.core.messages import InputError
+from mlstudio.gui.docks import Docks
+from mlstudio.gui.errands import ErrandBar
+from mlstudio.gui.menus import add_menus
+from mlstudio.gui.opening import open_source
+from mlstudio.gui.selection_bar import SelectionBar
+from mlstudio.gui.session import Session
+from mlstudio.gui.welcome import Welcome
+from mlstudio.project.examples import Example
+
+
+class Window(QMainWindow):
+    def __init__(self, *, warm_up: bool = True) -> None:
+        """Without `warm_up`, each worker starts when it is first needed."""
+        super().__init__()
+        self.setWindowTitle("ML Studio")
+        self.setAcceptDrops(True)
+        self.session = session = Session(self)
+        self.errands = ErrandBar(session)
+        self.docks = Docks(self, session)
+        self.selection_bar = SelectionBar(session)
+        self.welcome = Welcome(
+            self.choose_files, lambda path: self.open_files([path]), self.open_example
+        )
+        self.setCentralWidget(self.welcome)
+        self.addToolBar(self.errands)
+        self.statusBar().addPermanentWidget(self.selection_bar)
+        add_menus(self)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 950)))
+        self.restoreGeometry(QByteArray(QSettings().value("geometry", QByteArray())))  # type: ignore[call-overload]
+        self._to_warm_up = warm_up
+        session.changed.connect(self._project_changed)
+        session.dock_asked.connect(self.docks.bring_up)
+        session.announced.connect(lambda text: self.statusBar().showMessage(text, 8000))
+
+    def choose_files(self) -> None:
+        folder = str(QSettings().value("folder", str(Path.home())))
+        names, _ = QFileDialog.getOpenFileNames(self, "Open a table", folder)
+        if names:
+            self.open_files([Path(name) for name in names])
+
+    def open_files(self, paths: Sequence[Path]) -> None:
+        self.importing("open_files", paths)
+
+    def paste(self) -> None:
+        self.importing("paste")
+
+    def importing(self, action: str, *arguments: object) -> None:
+        try:
+            getattr(import_module("mlstudio.gui.importing.actions"), action)(
+                self, self.session, *arguments
+            )
+        except InputError as error:
+            self.errands.tell(str(error))
+
+    def open_example(self, example: Example) -> None:
+        open_source(self.session, example.source, dock=example.dock)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._to_warm_up:
+            self._to_warm_up = False
+            QTimer.singleShot(0, self, self._warm_up)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        urls = event.mimeData().urls()
+        self.open_files([Path(url.toLocalFile()) for url in urls if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        QSettings().setValue("geometry", self.saveGeometry())
+        if self.session.is_open:
+            QSettings().setValue("docks", self.saveState())
+        self.session.close()
+
+    def _warm_up(self) -> None:
+        """While the user looks for a file, get ready what opening it needs."""
+        if self.isVisible():
+            self.session.scheduler.warm_up()
+            import_module("mlstudio.gui.canvas.canvas")
+
+    def _project_changed(self) -> None:
+        self.setWindowTitle(f"{self.session.project.data.source.name} – ML Studio")
+        if self.centralWidget() is self.welcome:
+            self.takeCentralWidget()
+            self.welcome.setParent(self)
+            self.docks.reset()
+            if saved := QSettings().value("docks"):
+                self.restoreState(saved)

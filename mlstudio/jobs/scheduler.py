@@ -1,0 +1,215 @@
+"""Decides which steps run where, and remembers how each one ended."""
+
+import logging
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from queue import SimpleQueue
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from mlstudio.core.work import Progress
+from mlstudio.jobs.cache import Cache
+from mlstudio.jobs.lane import Lane, Message
+from mlstudio.jobs.parcel import Parcel
+from mlstudio.jobs.states import Cancelled, Failed, Pending, State
+from mlstudio.jobs.worker import Order
+from mlstudio.project.step import Step
+
+# A new worker takes over a second to warm up, so unwanted work gets about as long to end by itself.
+GRACE_SECONDS = 2.0
+_FITTING = ("scipy.sparse", "scipy.special", "scipy.stats", "sklearn.svm", "contourpy")
+# The first lane gets the file, so it alone imports the reader before it is asked to.
+_WARM_IMPORTS = (("numpy", "polars", "mlstudio.project.project", *_FITTING), _FITTING, _FITTING)
+_LIVE_LANE = 2
+
+
+@dataclass(frozen=True)
+class _Wish:
+    steps: tuple[Step[Any], ...]
+    live_steps: tuple[Step[Any], ...]
+
+
+class Scheduler:
+    """Views say which steps they want; it runs those and their inputs, and stops the rest.
+
+    All methods belong to one thread. `wake` is called from other threads to ask for a `poll`.
+    """
+
+    def __init__(self, wake: Callable[[], None]) -> None:
+        self._wake = wake
+        self._folder = TemporaryDirectory(prefix="mlstudio-", ignore_cleanup_errors=True)
+        self._serial = count()
+        self._inbox: SimpleQueue[tuple[Lane, Message]] = SimpleQueue()
+        self._cache = Cache()
+        self._stopped: dict[Step[Any], Failed | Cancelled] = {}
+        self._wishes: dict[Hashable, _Wish] = {}
+        self._lanes: dict[int, Lane] = {}
+
+    @property
+    def folder(self) -> Path:
+        """Private, and removed on closing."""
+        return Path(self._folder.name)
+
+    @property
+    def busy(self) -> bool:
+        return any(lane.step for lane in self._lanes.values())
+
+    @property
+    def waiting(self) -> bool:
+        """Whether anything that is wanted has yet to end."""
+        return any(self._to_run())
+
+    def warm_up(self) -> None:
+        for index in range(len(_WARM_IMPORTS)):
+            self._lane(index)
+
+    def want(
+        self, owner: Hashable, steps: Sequence[Step[Any]], live_steps: Sequence[Step[Any]] = ()
+    ) -> None:
+        """Replace what `owner` wants. Live steps have a lane to themselves: the newest wins."""
+        self._wishes[owner] = _Wish((*live_steps, *steps), tuple(live_steps))
+        if not self._wishes[owner].steps:
+            del self._wishes[owner]
+        self._dispatch()
+
+    def has(self, step: Step[Any]) -> bool:
+        return step in self._cache
+
+    def state(self, step: Step[Any]) -> State:
+        """A step shares the failure, or else the progress, of the inputs that it waits for."""
+        if step in self._cache:
+            return self._cache.done(step)
+        unfinished = self._unfinished([step])
+        for needed in unfinished:
+            if needed in self._stopped:
+                return self._stopped[needed]
+        running = (lane for lane in self._lanes.values() if lane.step in unfinished)
+        return Pending(next((lane.progress for lane in running if lane.progress), None))
+
+    def cancel(self, steps: Sequence[Step[Any]]) -> None:
+        """Stop these steps. They stay stopped until `retry`, or a refresh would restart them."""
+        unfinished = self._unfinished(steps)
+        running = [index for index, lane in self._lanes.items() if lane.step in unfinished]
+        for step in [*steps, *(self._lanes[index].step for index in running)]:
+            if step in unfinished:
+                self._stopped[step] = Cancelled()
+        for index in running:
+            self._replace(index)
+        self._dispatch()
+
+    def retry(self, steps: Sequence[Step[Any]]) -> None:
+        for step in self._unfinished(steps):
+            self._stopped.pop(step, None)
+        self._dispatch()
+
+    def forget(self, step: Step[Any]) -> None:
+        self._cache.drop(step)
+
+    def poll(self) -> list[Step[Any]]:
+        """Take in what the workers sent and start what can run. Returns the steps that ended."""
+        ended = []
+        while not self._inbox.empty():
+            lane, message = self._inbox.get()
+            if lane.step is None or lane not in self._lanes.values():
+                continue
+            if isinstance(message, Progress):
+                lane.progress = message
+                continue
+            self._record(lane.step, message)
+            ended.append(lane.step)
+            lane.step = None
+        if ended:
+            self._cache.trim({*self._in_use(), *ended})
+        self._dispatch()
+        return ended
+
+    def stop_unwanted(self) -> None:
+        """To be called now and then."""
+        if not self.busy:
+            return
+        to_run = dict(self._to_run())
+        for index, lane in self._lanes.items():
+            if lane.step and lane.step not in to_run and lane.seconds_running > GRACE_SECONDS:
+                self._replace(index)
+        self._dispatch()
+
+    def close(self) -> None:
+        self._wishes.clear()
+        for lane in self._lanes.values():
+            lane.kill()
+        for lane in self._lanes.values():
+            lane.join()
+        self._lanes.clear()
+        self._cache = Cache()
+        self._folder.cleanup()
+
+    def _record(self, step: Step[Any], outcome: Parcel | Failed) -> None:
+        if isinstance(outcome, Parcel):
+            self._cache.add(step, outcome)
+            return
+        self._stopped[step] = outcome
+        if outcome.details:
+            logging.getLogger(__name__).error("%s failed\n%s", step, outcome.details)
+
+    def _unfinished(self, steps: Iterable[Step[Any]]) -> dict[Step[Any], None]:
+        """The steps that must still run to get these, inputs first."""
+        found: dict[Step[Any], None] = {}
+
+        def visit(step: Step[Any]) -> None:
+            if step not in found and step not in self._cache:
+                for needed in step.inputs():
+                    visit(needed)
+                found[step] = None
+
+        for step in steps:
+            visit(step)
+        return found
+
+    def _in_use(self) -> set[Step[Any]]:
+        used: set[Step[Any]] = set()
+        waiting = [step for wish in self._wishes.values() for step in wish.steps]
+        waiting += [lane.step for lane in self._lanes.values() if lane.step]
+        while waiting:
+            if (step := waiting.pop()) not in used:
+                used.add(step)
+                waiting.extend(step.inputs())
+        return used
+
+    def _to_run(self) -> Iterator[tuple[Step[Any], bool]]:
+        """Each step that someone is waiting for, and whether it belongs in the live lane."""
+        for wish in self._wishes.values():
+            for wanted in wish.steps:
+                unfinished = self._unfinished([wanted])
+                if self._stopped.keys().isdisjoint(unfinished):
+                    yield from ((step, step in wish.live_steps) for step in unfinished)
+
+    def _dispatch(self) -> None:
+        to_run = dict(self._to_run())
+        running = {lane.step for lane in self._lanes.values()}
+        for step, live in to_run.items():
+            if step not in running and all(needed in self._cache for needed in step.inputs()):
+                self._start(step, [_LIVE_LANE] if live else range(_LIVE_LANE))
+
+    def _start(self, step: Step[Any], candidates: Iterable[int]) -> None:
+        for index in candidates:
+            if (lane := self._lane(index)).step is None:
+                file = self.folder / f"{next(self._serial)}.arrays"
+                lane.start(step, Order(step.function, step.filled(self._cache.parcel), file))
+                return
+
+    def _lane(self, index: int) -> Lane:
+        lane = self._lanes.get(index)
+        if lane is None or (lane.step is None and not lane.alive):
+            self._replace(index)
+        return self._lanes[index]
+
+    def _replace(self, index: int) -> None:
+        if index in self._lanes:
+            self._lanes[index].kill()
+        self._lanes[index] = Lane(_WARM_IMPORTS[index], self._deliver)
+
+    def _deliver(self, lane: Lane, message: Message) -> None:
+        self._inbox.put((lane, message))
+        self._wake()

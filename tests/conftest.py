@@ -1,0 +1,16 @@
+import os
+
+# Tests of the window need no screen. Set QT_QPA_PLATFORM=xcb to watch them.
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+pytest_plugins = ["tests.command_line", "tests.driver"]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--without-window", action="store_true", help="leave out what needs Qt")
+
+
+def pytest_ignore_collect(collection_path, config):
+    if config.getoption("--without-window") and collection_path.name in ("gui", "journeys"):
+        return True
+    return None

@@ -1,0 +1,41 @@
+"""Functions for workers to run in the scheduler's tests."""
+
+import os
+import time
+from pathlib import Path
+
+import numpy as np
+
+from mlstudio.core.messages import InputError
+from mlstudio.core.work import report
+
+
+def ramp(count):
+    return np.arange(count, dtype=float)
+
+
+def total(*arrays):
+    return float(sum(np.sum(array) for array in arrays))
+
+
+def refuse(message):
+    raise InputError(message)
+
+
+def divide(a, b):
+    return a / b
+
+
+def die():
+    os._exit(9)
+
+
+def never_end(pid_file):
+    Path(pid_file).write_text(str(os.getpid()))
+    report("Spinning", 0.25)
+    while True:
+        time.sleep(1)
+
+
+def process_id(_tag):
+    return os.getpid()

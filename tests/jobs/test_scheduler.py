@@ -1,0 +1,118 @@
+import threading
+import time
+
+import psutil
+import pytest
+
+from mlstudio.core.work import Progress
+from mlstudio.jobs import cache
+from mlstudio.jobs import scheduler as scheduler_module
+from mlstudio.jobs.scheduler import Scheduler
+from mlstudio.jobs.states import Cancelled, Pending
+from mlstudio.project.step import Step, compute
+from tests.jobs import chores
+
+
+class Bench:
+    def __init__(self):
+        self.woken = threading.Event()
+        self.scheduler = Scheduler(self.woken.set)
+
+    def until(self, condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline
+            self.woken.wait(0.05)
+            self.woken.clear()
+            self.scheduler.poll()
+
+    def run(self, step, live=False):
+        self.scheduler.want("test", [] if live else [step], [step] if live else [])
+        self.until(lambda: not isinstance(self.scheduler.state(step), Pending))
+        return self.scheduler.state(step)
+
+    def start_endless(self, pid_file):
+        step = Step(chores.never_end, str(pid_file))
+        self.scheduler.want("slow", [step])
+        self.until(lambda: self.scheduler.state(step) == Pending(Progress("Spinning", 0.25)))
+        return step, psutil.Process(int(pid_file.read_text()))
+
+
+def ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.fixture
+def bench():
+    made = Bench()
+    yield made
+    folder = made.scheduler.folder
+    made.scheduler.close()
+    assert not folder.exists()
+
+
+def test_equal_steps_are_one_key_and_inputs_are_replaced_by_their_results():
+    ramp = Step(chores.ramp, 4)
+    assert {ramp: 1}[Step(chores.ramp, 4)] == 1
+    assert ramp != Step(chores.ramp, 5)
+    assert compute(Step(chores.total, ramp, (ramp, ramp))) == 18
+
+
+def test_a_large_result_is_mapped_read_only_and_feeds_the_next_step(bench):
+    ramp = Step(chores.ramp, 1_000_000)
+    assert bench.run(Step(chores.total, ramp)).result == 499_999_500_000
+    assert not bench.scheduler.state(ramp).result.flags.writeable
+
+
+def test_failures_reach_what_depends_on_them_and_the_rest_goes_on(bench):
+    refused = bench.run(Step(chores.total, Step(chores.refuse, "Give two classes.")))
+    assert (refused.message, refused.from_input) == ("Give two classes.", True)
+    faulty = bench.run(Step(chores.divide, 1, 0))
+    assert "Traceback" not in faulty.message
+    assert "ZeroDivisionError" in faulty.details
+    assert "stopped from outside" in bench.run(Step(chores.die)).message
+    assert bench.run(Step(chores.divide, 1, 2)).result == 0.5
+
+
+def test_cancel_ends_the_process_and_lasts_until_a_retry(bench, tmp_path):
+    step, process = bench.start_endless(tmp_path / "pid")
+    bench.scheduler.cancel([step])
+    bench.until(lambda: ended(process))
+    bench.scheduler.want("slow", [step])
+    assert bench.scheduler.state(step) == Cancelled()
+    assert not bench.scheduler.busy
+    bench.scheduler.retry([step])
+    assert bench.scheduler.busy
+
+
+def test_work_that_nobody_wants_is_stopped(bench, tmp_path, monkeypatch):
+    monkeypatch.setattr(scheduler_module, "GRACE_SECONDS", 0)
+    _, process = bench.start_endless(tmp_path / "pid")
+    bench.scheduler.stop_unwanted()
+    assert bench.scheduler.busy
+    bench.scheduler.want("slow", [])
+    bench.scheduler.stop_unwanted()
+    bench.until(lambda: ended(process))
+    assert not bench.scheduler.busy
+
+
+def test_live_steps_pass_slow_work_and_the_newest_wins(bench, tmp_path):
+    bench.start_endless(tmp_path / "one")
+    frames = [Step(chores.process_id, frame) for frame in range(5)]
+    for frame in frames[:-1]:
+        bench.scheduler.want("test", [], [frame])
+    bench.run(frames[-1], live=True)
+    assert list(map(bench.scheduler.has, frames)) == [True, False, False, False, True]
+
+
+def test_a_full_cache_drops_old_results_with_their_files_but_not_those_in_use(bench, monkeypatch):
+    monkeypatch.setattr(cache, "MOST_BYTES", 2_000_000)
+    steps = [Step(chores.ramp, 100_000 + extra) for extra in range(4)]
+    bench.scheduler.want("keeper", steps[:1])
+    for step in steps:
+        bench.run(step)
+    assert list(map(bench.scheduler.has, steps)) == [True, False, False, True]
+    assert len(list(bench.scheduler.folder.iterdir())) == 2

@@ -87,3 +87,9 @@ def fix(parameters: Sequence[Parameter], fixed: Fixed, name: str, value: object)
 def resolve(parameters: Sequence[Parameter], fixed: Fixed) -> dict[str, Any]:
     """A value for every parameter: the fixed one, or else its default."""
     return {parameter.name: parameter.default for parameter in parameters} | dict(fixed)
+
+
+def settled(parameters: Sequence[Parameter], fixed: Fixed) -> Fixed:
+    """A value for each parameter that applies, and for no other: equal work gets an equal key."""
+    values = resolve(parameters, fixed)
+    return tuple(sorted((p.name, values[p.name]) for p in parameters if p.applies(values)))

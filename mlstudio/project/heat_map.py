@@ -1,11 +1,18 @@
-"""What the user chose in the Heat map dock, and the steps that follow."""
+"""What the user chose in the Heat map dock."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from mlstudio.core.parameters import Fixed
+from mlstudio.core.clustering.heat_map import PARAMETERS
+from mlstudio.core.parameters import Fixed, settled
 
 
 @dataclass(frozen=True)
 class HeatMapSettings:
     fixed: Fixed = ()
+    added: tuple[str, ...] = ()  # Features that were asked for by name, beyond the rule.
     tracks: tuple[str, ...] | None = None  # Annotation columns; None leaves them to the guess.
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return dict(settled(PARAMETERS, self.fixed))

@@ -41,8 +41,7 @@ def from_restart(
 ) -> Clusters:
     """Repeat one start on all points, the best unless `number` says otherwise, and record it."""
     x, descent = method.points(problem), method.descent(problem, values)
-    chosen = number if number is not None and number < len(tried.starts) else tried.best
-    starts = [tried.starts[chosen], *(tried.rivals if number is None else ())]
+    starts = [tried.starts[tried.chosen(number)], *(tried.rivals if number is None else ())]
 
     def follow(start: object) -> tuple[float, Clusters]:
         recorder = Recorder(x, problem.survey.plane)

@@ -58,6 +58,7 @@ class HeatMap:
     feature_tree: Tree | None
     sample_tree: Tree | None
     span: tuple[float, float]  # Of the colour scale; symmetric when the values have both signs.
+    has_gaps: bool
     left_out: tuple[str, ...]  # Features that vary, and have no row.
     notices: tuple[Notice, ...]
 
@@ -106,6 +107,7 @@ def heat_map(
         feature_tree,
         sample_tree,
         _span(cells),
+        bool(np.isnan(cells).any()),
         tuple(names[feature] for feature in np.flatnonzero(varies).tolist()),
         tuple(notices),
     )

@@ -12,7 +12,7 @@ from mlstudio.core.clustering.problem import MOST_CLUSTERS, Problem
 from mlstudio.core.clustering.restarts import Descent
 from mlstudio.core.clustering.spectral import spectral
 from mlstudio.core.messages import Notice
-from mlstudio.core.parameters import Choice, Fixed, Flag, Number, Parameter, resolve
+from mlstudio.core.parameters import Choice, Flag, Number, Parameter
 
 Values = Mapping[str, Any]
 
@@ -24,11 +24,6 @@ class Method:
     summary: str
     parameters: tuple[Parameter, ...]
     usual_distance: str = "euclidean"
-
-    def settled(self, fixed: Fixed) -> Fixed:
-        """A value for each parameter that applies, and for no other: equal work, equal key."""
-        values = resolve(self.parameters, fixed)
-        return tuple(sorted((p.name, values[p.name]) for p in self.parameters if p.applies(values)))
 
     def distance(self, values: Values) -> str:
         return values.get("distance", self.usual_distance)

@@ -46,6 +46,10 @@ class Restarts:
     sampled: bool  # The objectives are estimates from a sample.
     rivals: tuple[Any, ...]  # Starts drawn from all points, to be run beside the sample's best.
 
+    def chosen(self, number: int | None) -> int:
+        """That start, or the best if there is no such one."""
+        return number if number is not None and number < len(self.starts) else self.best
+
     @property
     def best_count(self) -> int:
         """How many starts ended within 0.01% of the best."""

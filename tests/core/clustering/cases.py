@@ -6,6 +6,7 @@ from mlstudio.core.clustering import clusters
 from mlstudio.core.clustering.methods import METHODS
 from mlstudio.core.clustering.problem import Problem, plane_of, survey
 from mlstudio.core.features.pca import principal_components
+from mlstudio.core.parameters import settled
 
 
 def problem(x):
@@ -23,7 +24,7 @@ def blobs(sizes, width=2, seed=0, apart=8):
 
 
 def values(key, **fixed):
-    return dict(METHODS[key].settled(tuple(fixed.items())))
+    return dict(settled(METHODS[key].parameters, tuple(fixed.items())))
 
 
 def iterate(x, key="kmeans", seed=1, **fixed):

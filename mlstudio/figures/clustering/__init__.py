@@ -1,0 +1,1 @@
+"""The pictures of the Cluster and Heat map docks."""

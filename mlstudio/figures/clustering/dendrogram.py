@@ -1,0 +1,56 @@
+"""A tree with its cut line."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.clustering.tree import Tree
+from mlstudio.figures.clustering.scatter import Members
+from mlstudio.figures.marks import Axis, Figure, Labels, Lines, Mark, Rule
+from mlstudio.figures.palette import ACCENT, CLUSTER_COLOURS, INK
+
+CUT = "cut"
+_MOST_LEAF_MARKERS = 2_000
+
+
+def dendrogram(
+    tree: Tree, members: Members, leaf_names: tuple[str, ...], labels: Ints, k: int, height: float
+) -> Figure:
+    """`leaf_names` run from left to right, and `height` is that of the cut line."""
+    count, top = tree.leaf_count, float(tree.heights.max()) or 1.0
+    marks = list(_branches(tree, labels, k))
+    if count <= _MOST_LEAF_MARKERS:
+        size = float(np.clip(700 // count, 3, 7))
+        marks += members.marks(tree.places[:count], np.zeros(count), labels, k, size)
+    text = f"{k} cluster{'s' * (k != 1)} at height {height:.3g}: drag to change"
+    marks += [
+        Rule("y", height, ACCENT, name=CUT, draggable=True),
+        Labels([count - 0.5], [height], [text], ACCENT, anchor=(1, 1)),
+    ]
+    return Figure(
+        tuple(marks),
+        Axis(names=leaf_names),
+        Axis("Height", (-0.03 * top, 1.12 * top), zoomable=False),
+    )
+
+
+def _branches(tree: Tree, labels: Ints, k: int) -> Iterator[Mark]:
+    places, heights = tree.brackets()
+    shades = labels[tree.order][tree.first[tree.leaf_count :]] % len(CLUSTER_COLOURS)
+    shades[len(shades) - (k - 1) :] = -1
+    for shade in range(-1, min(k, len(CLUSTER_COLOURS))):
+        x, y = (segments(corners[shades == shade]) for corners in (places, heights))
+        yield Lines(x, y, INK if shade < 0 else CLUSTER_COLOURS[shade], pairs=True, width=1.4)
+
+
+def segments(corners: Floats) -> Floats:
+    """The three strokes of each bracket, as pairs of ends."""
+    return corners[:, [0, 1, 1, 2, 2, 3]].ravel()
+
+
+def branch_at(tree: Tree, place: float, height: float, reach: float) -> slice | None:
+    """The places of the leaves under the crossbar that lies within `reach` of a spot."""
+    left, right = tree.places[tree.children].T
+    gaps = np.where((left <= place) & (place <= right), np.abs(tree.heights - height), np.inf)
+    return tree.span(tree.leaf_count + int(gaps.argmin())) if gaps.min() <= reach else None

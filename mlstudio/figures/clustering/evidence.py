@@ -1,0 +1,143 @@
+"""The small pictures that say how a run went and how good its clusters are."""
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats
+from mlstudio.core.clustering.choosing import Silhouettes, Sweep
+from mlstudio.core.clustering.comparison import Comparison, Groups
+from mlstudio.core.clustering.history import History
+from mlstudio.core.clustering.problem import Survey
+from mlstudio.core.clustering.restarts import SAMPLE, Restarts
+from mlstudio.core.messages import counted
+from mlstudio.figures.marks import Area, Axis, Bars, Figure, Labels, Lines, Mark, Points, Rule
+from mlstudio.figures.palette import ACCENT, FAINT, INK, MUTED, Style, cluster_style
+
+STARTS, COUNTS = "starts", "counts"
+_OTHER_AND_CURRENT = (Style(MUTED), Style(ACCENT))
+_MOST_LABELLED_CELLS = 400
+_PROFILE_POINTS = 200
+
+
+def amount(value: float) -> str:
+    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.5g}"
+
+
+def objective_curve(history: History, frame: int, name: str) -> Figure:
+    values = np.array([past.objective for past in history.frames])
+    steps, now = np.arange(len(values), dtype=float), slice(frame, frame + 1)
+    marks = (
+        Lines(steps, values, FAINT),
+        Lines(steps[: frame + 1], values[: frame + 1], ACCENT, width=2),
+        Points(steps[now], values[now], (Style(ACCENT),), size=9, opacity=1),
+    )
+    return Figure(
+        marks,
+        _counting_axis("Step", 0, len(values) - 1),
+        Axis(zoomable=False),
+        title=f"{name}: {amount(values[frame])}" if frame else name,
+    )
+
+
+def restart_ends(tried: Restarts, current: int | None, reached: float) -> Figure:
+    """`current` is the start on show; None for one that was placed by hand."""
+    numbers = np.arange(len(tried.objectives)) + 1.0
+    names = [
+        f"Start {n:.0f}: {amount(end)}" for n, end in zip(numbers, tried.objectives, strict=True)
+    ]
+    groups = (numbers - 1 == current).astype(int)
+    marks: list[Mark] = [
+        Points(
+            numbers, tried.objectives, _OTHER_AND_CURRENT, groups, size=8, names=names, name=STARTS
+        )
+    ]
+    if current is None:
+        marks += [
+            Rule("y", reached, ACCENT),
+            Labels([1], [reached], ["Your start"], ACCENT, anchor=(0, 1)),
+        ]
+    sampled = f" Estimated on {SAMPLE:,} random points." * tried.sampled
+    return Figure(
+        tuple(marks),
+        _counting_axis("Start", 1, len(numbers)),
+        Axis("Where it ended", zoomable=False),
+        title=f"{tried.best_count} of {counted(len(numbers), 'start')} reached the best result",
+        caption=f"Higher ones are stuck in local optima. Click one to see it.{sampled}",
+    )
+
+
+def elbow(sweep: Sweep, k: int) -> Figure:
+    marks = _by_count(sweep.values, k)
+    x = _counting_axis("", 1, len(sweep.values))
+    return Figure(marks, x, Axis(zoomable=False), title=sweep.criterion)
+
+
+def silhouette_by_count(sweep: Sweep, k: int, point_count: int) -> Figure:
+    sampled = f"On {sweep.point_count:,} random points." * (sweep.point_count < point_count)
+    return Figure(
+        _by_count(sweep.silhouettes, k),
+        _counting_axis("Clusters (click to choose)", 1, len(sweep.values)),
+        Axis(zoomable=False),
+        title=f"Mean silhouette: highest at {sweep.best}",
+        caption=sampled,
+    )
+
+
+def _by_count(values: Floats, k: int) -> tuple[Mark, ...]:
+    counts = np.arange(len(values)) + 1.0
+    names = [
+        f"{counted(int(n), 'cluster')}: {amount(v)}" for n, v in zip(counts, values, strict=True)
+    ]
+    groups = (counts == k).astype(int)
+    points = Points(
+        counts, values, _OTHER_AND_CURRENT, groups, size=9, opacity=1, names=names, name=COUNTS
+    )
+    return Lines(counts, values, MUTED), points
+
+
+def _counting_axis(label: str, low: int, high: int) -> Axis:
+    whole = tuple((n, str(n)) for n in range(low, high + 1)) if high - low <= 12 else None
+    room = max(0.4, (high - low) * 0.03)
+    return Axis(label, (low - room, high + room), ticks=whole, zoomable=False)
+
+
+def silhouette_profile(found: Silhouettes, k: int, survey: Survey) -> Figure:
+    """Each cluster's members from the best placed to the worst."""
+    marks: list[Mark] = []
+    ticks, top = [], 0.0
+    gap = len(found.values) * 0.15 / k
+    for cluster in np.unique(found.labels).tolist():
+        values = -np.sort(-found.values[found.labels == cluster])
+        edges = np.linspace(0, len(values), min(len(values), _PROFILE_POINTS) + 1)
+        widths = values[(edges[1:] - 0.5).astype(int)]
+        outline = np.r_[0, widths.repeat(2), 0], top + edges.repeat(2)
+        marks.append(Area(*outline, cluster_style(cluster).colour, 0.9))
+        ticks.append((top + len(values) / 2, str(cluster + 1)))
+        top += len(values) + gap
+    sampled = f" On {len(found.values):,} random points." * (len(found.values) < survey.count)
+    return Figure(
+        (*marks, Rule("x", found.mean, INK)),
+        Axis("", (min(-0.1, found.values.min() - 0.03), 1), zoomable=False),
+        Axis("Cluster", ticks=tuple(ticks[:: 1 + k // 15]), inverted=True, zoomable=False),
+        title=f"Mean silhouette: {found.mean:.3f}",
+        caption=f"Near 1: well inside its cluster. Below 0: nearer another.{sampled}",
+    )
+
+
+def cross_table(groups: Groups, comparison: Comparison) -> Figure:
+    counts = comparison.counts
+    y, x = np.nonzero(counts)
+    # A bar's length is the share of its group that lies in that cluster.
+    lengths = 0.92 * counts[y, x] / counts.sum(axis=1)[y]
+    colours = [cluster_style(cluster).colour for cluster in x.tolist()]
+    marks: list[Mark] = [
+        Bars(x - 0.46, x + 0.46, y - 0.44, y + 0.44, colours, opacity=0.15),
+        Bars(x - 0.46, x - 0.46 + lengths, y - 0.44, y + 0.44, colours, opacity=0.55),
+    ]
+    if len(x) <= _MOST_LABELLED_CELLS:
+        marks.append(Labels(x, y, [f"{count:,}" for count in counts[y, x]]))
+    names = tuple(str(cluster + 1) for cluster in range(counts.shape[1]))
+    return Figure(
+        tuple(marks),
+        Axis("Cluster", names=names, opposite=True, zoomable=len(names) > 12),
+        Axis(names=groups.levels, inverted=True, zoomable=len(groups.levels) > 12),
+    )

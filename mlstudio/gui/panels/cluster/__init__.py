@@ -1,0 +1,5 @@
+"""The Cluster dock."""
+
+from mlstudio.gui.panels.cluster.panel import ClusterPanel
+
+__all__ = ["ClusterPanel"]

@@ -1,0 +1,217 @@
+"""The side of the dock that judges the clusters."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from mlstudio.core.arrays import Ints
+from mlstudio.core.clustering.comparison import Groups, compare
+from mlstudio.core.clustering.methods import Iterative
+from mlstudio.figures.clustering import evidence as figures
+from mlstudio.figures.listing import Column, Listing
+from mlstudio.gui.canvas.canvas import Canvas
+from mlstudio.gui.canvas.gestures import Pick, Spot
+from mlstudio.gui.column_options import column_options
+from mlstudio.gui.controls import Chooser, Switch, label, row, stack, titled
+from mlstudio.gui.listing_view import ListingView
+from mlstudio.gui.panels.cluster.edits import change, choose_k, select
+from mlstudio.gui.panels.cluster.shown import Shown
+from mlstudio.gui.result_view import ResultView
+from mlstudio.gui.session import Session
+from mlstudio.gui.watcher import Ask, NothingToShow
+from mlstudio.project import clustering_steps as steps
+from mlstudio.project import data
+from mlstudio.project.project import Project
+
+
+class Page(QWidget):
+    """Draws only what the panel hands it, so that it never runs ahead of the main picture."""
+
+    def __init__(self, session: Session, content: QWidget, *controls: QWidget) -> None:
+        super().__init__()
+        self.session = session
+        self.shown: Shown | None = None
+        self.view = ResultView(session, content, self._draw, lambda project: None)
+        stack(self, *controls, self.view, grow=self.view, margin=0)
+
+    def show_clusters(self, project: Project, shown: Shown) -> None:
+        self._project, self.shown = project, shown
+        self.view.refresh()
+
+    def applies(self, shown: Shown) -> bool:
+        return True
+
+    def draw(self, project: Project, ask: Ask, shown: Shown) -> None:
+        raise NotImplementedError
+
+    def _draw(self, project: Project, ask: Ask) -> None:
+        if self.shown and self.applies(self.shown):
+            self.draw(self._project, ask, self.shown)
+
+
+class ComparePage(Page):
+    def __init__(self, session: Session) -> None:
+        self.canvas = Canvas(session)
+        self.chooser = Chooser(self._choose, 10)
+        help = "1 when the clusters are the column’s groups, and near 0 when they are unrelated."
+        self._index = label(look="heading", help=help)
+        self._groups: Groups | None = None
+        column = titled("With", self.chooser, "The column to set the clusters against.")
+        super().__init__(session, self.canvas, row(column, self._index))
+        self.canvas.clicked.connect(self._select_cell)
+        self.canvas.describe = lambda spot: "Samples in each cluster. Click a cell to select them."
+
+    def applies(self, shown: Shown) -> bool:
+        return not shown.settings.of_features
+
+    def draw(self, project: Project, ask: Ask, shown: Shown) -> None:
+        loaded, roles = ask(data.table(project.data)), ask(data.roles(project.data))
+        column = steps.compared_column(project, loaded, roles)
+        self.chooser.offer(column_options(loaded.table, roles, "nothing"), column)
+        self._index.clear()
+        if not column:
+            raise NothingToShow("Choose a column to see how its groups fall into the clusters.")
+        self._groups = groups = ask(steps.groups(project, column))
+        comparison = compare(shown.clusters.labels, shown.clusters.k, groups)
+        if not comparison.counts.any():
+            raise NothingToShow(f"“{column}” is empty for all of these samples.")
+        self._index.setText(f"Adjusted Rand {comparison.adjusted_rand:.2f}")
+        self.canvas.show_figure(figures.cross_table(groups, comparison))
+
+    def _choose(self, column: str) -> None:
+        settings = replace(self.session.project.clustering, compared=column)
+        self.session.edit("Change the compared column", clustering=settings)
+
+    def _select_cell(self, spot: Spot) -> None:
+        if self.shown and self._groups and round(spot.y) >= 0:
+            inside = (self.shown.clusters.labels == round(spot.x)) & (
+                self._groups.codes == round(spot.y)
+            )
+            select(self.session, self.shown.members, np.flatnonzero(inside))
+
+
+class MembersPage(Page):
+    def __init__(self, session: Session) -> None:
+        self.table = ListingView(session, "feature clusters", searchable=True)
+        super().__init__(session, self.table)
+        self.table.lines_chosen.connect(self._select)
+
+    def applies(self, shown: Shown) -> bool:
+        return shown.settings.of_features
+
+    def draw(self, project: Project, ask: Ask, shown: Shown) -> None:
+        columns = (
+            Column("Feature", shown.members.names or ()),
+            Column("Cluster", shown.clusters.labels + 1),
+        )
+        listed = self.table.listing.columns
+        # A selection redraws the dock, and must not scroll the list from under the hand.
+        if not listed or not all(
+            np.array_equal(a.values, b.values) for a, b in zip(listed, columns, strict=True)
+        ):
+            self.table.show_listing(Listing(columns))
+        if shown.members.selected is not None:
+            self.table.mark(shown.members.selected)
+
+    def _select(self, lines: Ints) -> None:
+        if self.shown:
+            select(self.session, self.shown.members, lines)
+
+
+class SilhouettePage(Page):
+    def __init__(self, session: Session) -> None:
+        self.canvas = Canvas(session)
+        super().__init__(session, self.canvas)
+
+    def draw(self, project: Project, ask: Ask, shown: Shown) -> None:
+        found = ask(steps.silhouettes(project))
+        if np.isnan(found.mean):
+            raise NothingToShow("Silhouettes need at least two clusters.")
+        self.canvas.show_figure(figures.silhouette_profile(found, shown.clusters.k, shown.survey))
+
+
+class CountPage(Page):
+    def __init__(self, session: Session) -> None:
+        self.elbow, self.silhouettes = Canvas(session), Canvas(session)
+        self.most = Chooser(self._reach)
+        self.most.offer(
+            [(most, str(most)) for most in (steps.USUAL_SWEEP, 12, 20, 30)], steps.USUAL_SWEEP
+        )
+        both = stack(QWidget(), self.elbow, self.silhouettes, grow=None, margin=0)
+        super().__init__(
+            session, both, row(titled("Try up to", self.most, "The most clusters to try."))
+        )
+        for canvas in (self.elbow, self.silhouettes):
+            canvas.picked.connect(self._pick)
+
+    def draw(self, project: Project, ask: Ask, shown: Shown) -> None:
+        sweep, k = ask(steps.sweep(project, self.most.value)), shown.clusters.k
+        self.elbow.show_figure(figures.elbow(sweep, k))
+        self.silhouettes.show_figure(figures.silhouette_by_count(sweep, k, shown.survey.count))
+
+    def _reach(self, most: int) -> None:
+        self.view.refresh()
+
+    def _pick(self, pick: Pick) -> None:
+        if len(pick.indices) == 1:
+            choose_k(self.session, int(pick.indices[0]) + 1)
+
+
+class StartsPage(Page):
+    def __init__(self, session: Session) -> None:
+        self.canvas = Canvas(session)
+        super().__init__(session, self.canvas)
+        self.canvas.picked.connect(self._pick)
+
+    def applies(self, shown: Shown) -> bool:
+        return isinstance(shown.settings.method, Iterative)
+
+    def draw(self, project: Project, ask: Ask, shown: Shown) -> None:
+        tried, history = ask(steps.restarts(project)), shown.clusters.history
+        assert history
+        current = None if shown.settings.placed else tried.chosen(shown.settings.restart)
+        self.canvas.show_figure(figures.restart_ends(tried, current, history.frames[-1].objective))
+
+    def _pick(self, pick: Pick) -> None:
+        if len(pick.indices) == 1:
+            change(self.session, "Follow another start", restart=int(pick.indices[0]))
+
+
+_PAGES = {
+    "Compare": (ComparePage, "Set the clusters against any column."),
+    "Members": (MembersPage, "List the features with their clusters."),
+    "Silhouettes": (SilhouettePage, "How well each member fits its cluster."),
+    "Choose k": (CountPage, "The elbow and the silhouette for each number of clusters."),
+    "Starts": (StartsPage, "Where each start ended: they can get stuck in local optima."),
+}
+
+
+class Evidence(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.pages: dict[str, Page] = {title: page(session) for title, (page, _) in _PAGES.items()}
+        self._wanted = ""
+        self._switch = Switch(
+            [(title, title, help) for title, (_, help) in _PAGES.items()], self._choose
+        )
+        self._holder = QStackedWidget()
+        for page in self.pages.values():
+            self._holder.addWidget(page)
+        stack(self, self._switch, self._holder, grow=self._holder, margin=0)
+
+    def show_clusters(self, project: Project, shown: Shown, *, has_groups: bool) -> None:
+        offered = [title for title, page in self.pages.items() if page.applies(shown)]
+        for title, page in self.pages.items():
+            self._switch.buttons[title].setVisible(title in offered)
+            page.show_clusters(project, shown)
+        usual = offered[0] if has_groups or shown.settings.of_features else "Silhouettes"
+        self._turn_to(self._wanted if self._wanted in offered else usual)
+
+    def _choose(self, title: str) -> None:
+        self._wanted = title
+        self._turn_to(title)
+
+    def _turn_to(self, title: str) -> None:
+        self._switch.set_value(title)
+        self._holder.setCurrentWidget(self.pages[title])

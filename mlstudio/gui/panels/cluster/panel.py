@@ -1,0 +1,128 @@
+"""Lays out the Cluster dock, and keeps its parts in step with the project."""
+
+from itertools import count
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QSplitter, QWidget
+
+from mlstudio.core.clustering.methods import METHODS, Hierarchical, Iterative
+from mlstudio.core.parameters import Fixed
+from mlstudio.gui.controls import Chooser, button, row, stack, tip, titled
+from mlstudio.gui.form import Form
+from mlstudio.gui.notices import NoticeList
+from mlstudio.gui.panels.cluster.edits import change
+from mlstudio.gui.panels.cluster.evidence import Evidence
+from mlstudio.gui.panels.cluster.scatter_view import ScatterView
+from mlstudio.gui.panels.cluster.shown import Shown
+from mlstudio.gui.panels.cluster.tree_view import TreeView
+from mlstudio.gui.result_view import ResultView
+from mlstudio.gui.session import Session
+from mlstudio.gui.watcher import Ask
+from mlstudio.project import clustering_steps as steps
+from mlstudio.project import data
+from mlstudio.project.clustering import ClusteringSettings
+from mlstudio.project.project import Project
+from mlstudio.readers.added import AddedColumn
+
+_METHODS = tuple((key, method.title) for key, method in METHODS.items())
+_ITEMS = ((False, "samples"), (True, "features"))
+
+
+class ClusterPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.shown: Shown | None = None
+        self.scatter, self.tree, self.evidence = (
+            ScatterView(session),
+            TreeView(session),
+            Evidence(session),
+        )
+        self.notices = NoticeList(most=1)
+        controls = self._controls()
+        self.view = ResultView(
+            session, self._body(), self._draw, lambda p: (p.data, p.clustering, p.seed)
+        )
+        stack(self, controls, self.notices, self.view, grow=self.view)
+        session.feature_selection_changed.connect(self.view.refresh)
+
+    def _controls(self) -> QWidget:
+        session = self._session
+        self.method = Chooser(lambda key: change(session, "Change the method", method_key=key))
+        self.items = Chooser(lambda on: change(session, "Change what is clustered", of_features=on))
+        self.form = Form(self._set_values)
+        help = "Add the clusters to the table, to colour by, compare with or export."
+        self._keep = button("Keep as column", self._keep_column, help)
+        items = titled("of", self.items, "Group the samples by their features, or the reverse.")
+        controls = QWidget()
+        layout = QHBoxLayout(controls)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(row(titled("Method", self.method), items, self.form), 1)
+        layout.addWidget(self._keep, 0, Qt.AlignmentFlag.AlignTop)
+        return controls
+
+    def _body(self) -> QWidget:
+        help = "Leave this start, and show the one that ended lowest."
+        self._best = button(
+            "Best start", lambda: change(self._session, "Follow the best start"), help
+        )
+        self.scatter.player.layout().addWidget(self._best)  # type: ignore[union-attr]
+        side = _split(Qt.Orientation.Vertical, {self.scatter.curve: 160, self.evidence: 440})
+        lower = _split(Qt.Orientation.Horizontal, {self.scatter: 640, side: 360})
+        whole = _split(Qt.Orientation.Vertical, {self.tree: 310, lower: 330})
+        return stack(QWidget(), whole, self.scatter.player, grow=whole, margin=0)
+
+    def _draw(self, project: Project, ask: Ask) -> None:
+        settings = project.clustering
+        self._show_settings(settings)
+        self.shown = None
+        self._keep.setEnabled(False)
+        self.notices.set_notices(self.notices.notices * self._session.dragging)
+        shown = Shown.of(project, ask, self._session.feature_selection)
+        loaded, roles = ask(data.table(project.data)), ask(data.roles(project.data))
+        if shown.tree:
+            self.tree.show_tree(shown, ask(steps.leaf_names(project)))
+        self.shown = shown
+        self._keep.setEnabled(not settings.of_features)
+        if not self._session.dragging:  # A notice that came or went would move the cut line.
+            self.notices.set_notices(shown.clusters.notices)
+        self.scatter.show_clusters(shown)
+        has_groups = bool(steps.compared_column(project, loaded, roles))
+        self.evidence.show_clusters(project, shown, has_groups=has_groups)
+
+    def _show_settings(self, settings: ClusteringSettings) -> None:
+        method = settings.method
+        self.method.offer(_METHODS, method.key)
+        self.method.setToolTip(tip(method.summary))
+        self.items.offer(_ITEMS, settings.of_features)
+        self.form.set_values(method.parameters, settings.fixed)
+        self._best.setEnabled(settings != settings.afresh())
+        self.tree.setVisible(isinstance(method, Hierarchical))
+        for part in (self.scatter.player, self.scatter.curve):
+            part.setVisible(isinstance(method, Iterative))
+
+    def _set_values(self, text: str, fixed: Fixed, dragging: bool) -> None:
+        change(self._session, text, dragging=dragging, fixed=fixed)
+
+    def _keep_column(self) -> None:
+        project = self._session.project
+        loaded = self._session.result(data.table(project.data))
+        if not (self.shown and loaded) or self.shown.members.rows is None:
+            return
+        found, stem = self.shown.clusters, f"{project.clustering.method.title} clusters"
+        names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
+        name = next(name for name in names if name not in loaded.table)
+        # Padded, because a column's levels are sorted by name.
+        levels = [f"C{number + 1:0{len(str(found.k))}}" for number in range(found.k)]
+        column = AddedColumn.of(name, self.shown.members.rows, found.labels, levels)
+        self._session.edit("Keep the clusters", data=project.data.with_column(column))
+        self._session.announced.emit(f"The clusters are now the column “{name}”.")
+
+
+def _split(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
+    """The sizes are proportions."""
+    splitter = QSplitter(orientation, childrenCollapsible=False)
+    for part in sizes:
+        splitter.addWidget(part)
+    splitter.setSizes([10 * size for size in sizes.values()])
+    return splitter

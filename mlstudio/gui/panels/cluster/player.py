@@ -1,0 +1,92 @@
+"""The buttons that step, play and rewind a run."""
+
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
+
+from mlstudio.core.clustering.history import Action, History
+from mlstudio.gui.controls import button, label, tip
+
+_SLOWEST_MS, _FASTEST_MS, _FILM_MS = 650, 60, 12_000
+_AGAIN = "Step from the start"
+
+
+class Player(QWidget):
+    moved = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._actions = [Action.START]
+        self._rewind = button("Rewind", lambda: self._go(0), "Go back to the starting centroids.")
+        self._back = button("Back", lambda: self._go(self.frame - 1), "Undo half a step.")
+        self._step = button(
+            _AGAIN, lambda: self._go(self._next), "Do the next half step.", "primary"
+        )
+        self._play = button("Play", self._toggle, "Run the half steps one after another.")
+        self.track = QSlider(Qt.Orientation.Horizontal)
+        self.track.setToolTip(tip("Move through the run."))
+        self.track.setAccessibleName("Step")
+        self._place = label(look="muted", help="Assigning and moving each count as one step.")
+        measure = self.fontMetrics().horizontalAdvance
+        # Fixed, so that a button stays under the hand while its name changes.
+        self._step.setFixedWidth(max(map(measure, (*Action, _AGAIN))) + 30)
+        self._play.setFixedWidth(measure("Pause") + 26)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(4)
+        for part in (self._rewind, self._back, self._step, self._play, self.track, self._place):
+            layout.addWidget(part, int(part is self.track))
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._advance)
+        self.track.valueChanged.connect(self._follow_track)
+        self.track.sliderPressed.connect(self.pause)
+
+    @property
+    def frame(self) -> int:
+        return self.track.value()
+
+    def load(self, history: History, *, finished: bool) -> None:
+        self._actions = [frame.action for frame in history.frames]
+        with QSignalBlocker(self.track):
+            self.track.setMaximum(len(self._actions) - 1)
+            self.track.setValue(self.track.maximum() if finished else 0)
+        widest = f"Step {len(self._actions)} of {len(self._actions)}"
+        self._place.setMinimumWidth(self.fontMetrics().horizontalAdvance(widest) + 2)
+        self.pause()
+
+    def pause(self) -> None:
+        self._timer.stop()
+        self._name_buttons()
+
+    def hideEvent(self, event: QEvent) -> None:
+        self.pause()
+
+    @property
+    def _next(self) -> int:
+        return (self.frame + 1) % len(self._actions)
+
+    def _go(self, frame: int) -> None:
+        self.pause()
+        self.track.setValue(frame)
+
+    def _toggle(self) -> None:
+        if self._timer.isActive():
+            self.pause()
+        else:
+            self._timer.start(min(max(_FILM_MS // len(self._actions), _FASTEST_MS), _SLOWEST_MS))
+            self._advance()
+
+    def _advance(self) -> None:
+        self.track.setValue(self._next)
+        if not self._next:
+            self.pause()
+
+    def _follow_track(self) -> None:
+        self._name_buttons()
+        self.moved.emit()
+
+    def _name_buttons(self) -> None:
+        self._step.setText(self._actions[self._next] if self._next else _AGAIN)
+        self._play.setText("Pause" if self._timer.isActive() else "Play")
+        self._rewind.setEnabled(self.frame > 0)
+        self._back.setEnabled(self.frame > 0)
+        self._place.setText(f"Step {self.frame} of {self.track.maximum()}")

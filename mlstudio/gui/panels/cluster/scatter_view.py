@@ -1,0 +1,74 @@
+"""The clustered points, and for an iterative method its run, half step by half step."""
+
+from PySide6.QtWidgets import QWidget
+
+from mlstudio.core.arrays import Floats
+from mlstudio.core.clustering.history import History
+from mlstudio.core.clustering.methods import Iterative
+from mlstudio.figures.clustering.evidence import objective_curve
+from mlstudio.figures.clustering.scatter import cluster_scatter, step_scatter
+from mlstudio.gui.canvas.canvas import Canvas
+from mlstudio.gui.canvas.gestures import Drag, Pick
+from mlstudio.gui.controls import stack
+from mlstudio.gui.panels.cluster.edits import change, select
+from mlstudio.gui.panels.cluster.player import Player
+from mlstudio.gui.panels.cluster.shown import Shown
+from mlstudio.gui.session import Session
+
+
+class ScatterView(QWidget):
+    """`player` and `curve` belong to it, but the panel finds places for them."""
+
+    _shown: Shown
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.canvas, self.curve, self.player = Canvas(session), Canvas(session), Player()
+        self._history: History | None = None
+        self._held: Floats | None = None
+        stack(self, self.canvas, grow=self.canvas, margin=0)
+        self.player.moved.connect(self._draw)
+        self.canvas.dragged.connect(self._drag)
+        self.canvas.picked.connect(self._pick)
+
+    def show_clusters(self, shown: Shown) -> None:
+        self._shown, history = shown, shown.clusters.history
+        if history and history is not self._history:
+            # Whoever placed the centroids wants to see what happens next.
+            self.player.load(history, finished=not shown.settings.placed)
+        self._history, self._held = history, None
+        self._draw()
+
+    def _draw(self) -> None:
+        shown, history, method = self._shown, self._history, self._shown.settings.method
+        if not (history and isinstance(method, Iterative)):
+            found = shown.clusters
+            self.canvas.show_figure(
+                cluster_scatter(shown.survey, shown.members, found.labels, found.k)
+            )
+            return
+        frame, manhattan = self.player.frame, method.usual_distance == "manhattan"
+        self.canvas.show_figure(
+            step_scatter(
+                shown.survey, shown.members, history, frame, manhattan=manhattan, held=self._held
+            )
+        )
+        self.curve.show_figure(objective_curve(history, frame, method.objective))
+
+    def _drag(self, drag: Drag) -> None:
+        if self._history is None:
+            return
+        if drag.first:
+            self.player.pause()
+            self._held = None
+        elif drag.dragging:
+            self._held = self._history.frames[self.player.frame].centres.copy()
+            self._held[drag.index] = drag.x, drag.y
+            self._draw()
+        elif self._held is not None:
+            placed = tuple((x, y) for x, y in self._held.tolist())
+            change(self._session, "Place the centroids", placed=placed)
+
+    def _pick(self, pick: Pick) -> None:
+        select(self._session, self._shown.members, pick.indices, add=pick.add)

@@ -1,0 +1,42 @@
+"""The clustering that the dock's parts all draw."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlstudio.core.clustering.clusters import Clusters, cut
+from mlstudio.core.clustering.methods import Hierarchical
+from mlstudio.core.clustering.problem import Survey
+from mlstudio.core.clustering.tree import Tree
+from mlstudio.figures.clustering.scatter import Members
+from mlstudio.gui.watcher import Ask
+from mlstudio.project import clustering_steps as steps
+from mlstudio.project import data
+from mlstudio.project.clustering import ClusteringSettings
+from mlstudio.project.project import Project
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    settings: ClusteringSettings
+    survey: Survey
+    members: Members
+    clusters: Clusters
+    tree: Tree | None
+
+    @classmethod
+    def of(cls, project: Project, ask: Ask, selected_features: tuple[str, ...]) -> "Shown":
+        settings, tree = project.clustering, None
+        if isinstance(settings.method, Hierarchical):
+            # Cutting is quick enough to be done here, where it can follow the hand.
+            tree = ask(steps.tree(project))
+            found = cut(tree, ask(steps.survey(project)), settings.k)
+        else:
+            found = ask(steps.result(project))
+        prepared = ask(data.prepared(project.data))
+        members = Members(prepared.rows)
+        if settings.of_features:
+            chosen = set(selected_features)
+            selected = np.flatnonzero([name in chosen for name in prepared.names])
+            members = Members(names=prepared.names, selected=selected)
+        return cls(settings, ask(steps.survey(project)), members, found, tree)

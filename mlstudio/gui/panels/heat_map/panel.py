@@ -1,0 +1,110 @@
+"""Lays out the Heat map dock, and keeps it in step with the project."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from mlstudio.core.clustering.heat_map import PARAMETERS
+from mlstudio.core.messages import counted
+from mlstudio.core.parameters import Fixed
+from mlstudio.figures.clustering.heat_map import heat_map_figure, tracks
+from mlstudio.gui.column_options import column_options
+from mlstudio.gui.controls import Chooser, button, row, stack, titled
+from mlstudio.gui.form import Form
+from mlstudio.gui.notices import NoticeList
+from mlstudio.gui.panels.heat_map.map_view import Drawn, MapView
+from mlstudio.gui.panels.heat_map.search import Search
+from mlstudio.gui.preparation import remedies
+from mlstudio.gui.result_view import ResultView
+from mlstudio.gui.session import Session
+from mlstudio.gui.watcher import Ask, NothingToShow, Remedy
+from mlstudio.project import data
+from mlstudio.project import heat_map_steps as steps
+from mlstudio.project.project import Project
+
+
+class HeatMapPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._tracks: tuple[str, ...] = ()
+        self.map = MapView(session)
+        self.form = Form(self._set_values)
+        self.track_chooser = Chooser(self._toggle_track, 12)
+        self.search = Search(self.map, self._add_features)
+        self.notices = NoticeList(lambda notice: remedies(session, notice), most=1)
+        self._drop = button(
+            "", lambda: self._change("Remove added features", added=()), look="link"
+        )
+        zoom = button(
+            "Zoom to names",
+            lambda: self.map.zoom_to_name(1),
+            "Zoom in until the features’ names can be read; the wheel zooms too.",
+        )
+        chooser = titled(
+            "Tracks",
+            self.track_chooser,
+            "Pick a column to add it above the map, or to take it away.",
+        )
+        self.view = ResultView(
+            session, self.map, self._draw, lambda p: (p.data, p.heat_map, p.ranking, p.seed)
+        )
+        tools = row(chooser, zoom, self.search, self._drop)
+        stack(self, self.form, tools, self.notices, self.view, grow=self.view)
+        session.feature_selection_changed.connect(self._follow_features)
+
+    def _draw(self, project: Project, ask: Ask) -> None:
+        settings, selected = project.heat_map, self._session.feature_selection
+        self.form.set_values(PARAMETERS, settings.fixed)
+        self._drop.setText(f"Remove {counted(len(settings.added), 'added feature')}")
+        self._drop.setVisible(bool(settings.added))
+        loaded, roles = ask(data.table(project.data)), ask(data.roles(project.data))
+        table, self._tracks = loaded.table, steps.track_columns(project, loaded, roles)
+        ticked = [(name, f"✓ {name}") for name in self._tracks]
+        none, *others = (
+            o for o in column_options(table, roles, "Add or remove…") if o[0] not in self._tracks
+        )
+        self.track_chooser.offer([none, *ticked, *others], "")
+        of_selected = settings.values["features"] == "selected"
+        if of_selected and not selected:
+            self.notices.set_notices(())
+            raise NothingToShow(
+                "No features are selected. Pick some in the Features dock or in another heat map.",
+                Remedy("Go to Features", lambda: self._session.dock_asked.emit("Features")),
+            )
+        step = steps.ordered(project, selected, self._tracks)
+        ask.soon(named := steps.names(project, step), data.prepared(project.data))
+        shown, names = ask(step), ask(named)
+        proposed = [n for n in ask(data.prepared(project.data)).notices if n.kind in data.REMEDIES]
+        self.notices.set_notices([*proposed, *shown.notices])
+        outcome = None if roles.outcome is None else table.names[roles.outcome]
+        annotation = tracks(table, self._tracks, shown.rows, outcome)
+        figure = heat_map_figure(shown, names, annotation, settings.values["rows"])
+        self.map.show_map(Drawn(shown, names, table, annotation, figure, not of_selected))
+        self.search.search()
+
+    def _follow_features(self) -> None:
+        if (
+            self._session.is_open
+            and self._session.project.heat_map.values["features"] == "selected"
+        ):
+            self.view.refresh()
+
+    def _change(self, text: str, dragging: bool = False, **changes: Any) -> None:
+        settings = replace(self._session.project.heat_map, **changes)
+        self._session.edit(text, dragging=dragging, heat_map=settings)
+
+    def _set_values(self, text: str, fixed: Fixed, dragging: bool) -> None:
+        self._change(text, dragging, fixed=fixed)
+
+    def _toggle_track(self, column: str) -> None:
+        if column:
+            others = tuple(name for name in self._tracks if name != column)
+            self._change(
+                "Change the tracks", tracks=others if column in self._tracks else (*others, column)
+            )
+
+    def _add_features(self, names: Sequence[str]) -> None:
+        self._change("Add features", added=(*self._session.project.heat_map.added, *names))

@@ -1,0 +1,81 @@
+"""The steps behind the Heat map dock."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mlstudio.core.clustering.heat_map import HeatMap, heat_map
+from mlstudio.core.features.overview import Measured
+from mlstudio.core.features.ranking import Ranking
+from mlstudio.core.messages import Notice
+from mlstudio.core.parameters import Fixed
+from mlstudio.project import data, ranking
+from mlstudio.project.clustering_steps import sample_names
+from mlstudio.project.project import Project
+from mlstudio.project.step import Step
+from mlstudio.readers.loaded import Loaded
+from mlstudio.readers.roles import Role, Roles
+
+_GUESSED_TRACKS = 4
+_GUESSED_LEVELS = 12
+_CHOSEN_BY_OUTCOME = Notice(
+    "ranked-heat-map",
+    "These features were picked for differing between the outcome’s groups, so the groups would "
+    "come apart here even in pure noise. It illustrates; it proves nothing.",
+)
+
+
+def ordered(project: Project, selected: tuple[str, ...], tracks: tuple[str, ...]) -> Step[HeatMap]:
+    settings, values = project.heat_map, project.heat_map.values
+    rest = data.measured(project.data), tuple(values.items()), settings.added, project.seed
+    if values["features"] == "ranked":
+        step = Step(_of_ranked, ranking.ranking(project.data, project.ranking), *rest)
+    else:
+        step = Step(_of_named, selected if values["features"] == "selected" else (), *rest)
+    if values["cluster_samples"] or not tracks:
+        return step
+    return Step(_sorted_by, step, data.table(project.data), tracks)
+
+
+def names(project: Project, shown: Step[HeatMap]) -> Step[tuple[str, ...]]:
+    """Of the samples, from left to right."""
+    return Step(_names, data.table(project.data), data.roles(project.data), shown)
+
+
+def track_columns(project: Project, loaded: Loaded, roles: Roles) -> tuple[str, ...]:
+    """Unless they were chosen: the outcome, then the columns that put samples in a few groups."""
+    table = loaded.table
+    if project.heat_map.tracks is not None:
+        return tuple(name for name in project.heat_map.tracks if name in table)
+    kinds = (Role.BATCH, Role.SUBJECT, Role.ANNOTATION, Role.FEATURE)
+    candidates = sorted(
+        (column for column in table.levels if roles.of_column[column] in kinds),
+        key=lambda c: (table.names[c] not in loaded.added, kinds.index(roles.of_column[c]), c),
+    )
+    most = min(_GUESSED_LEVELS, table.row_count // 2)
+    grouping = [column for column in candidates if 1 < len(table.levels[column]) <= most]
+    columns = [*roles.columns(Role.OUTCOME), *grouping][:_GUESSED_TRACKS]
+    return tuple(table.names[column] for column in columns)
+
+
+def _of_named(
+    wanted: tuple[str, ...], measured: Measured, values: Fixed, added: tuple[str, ...], seed: int
+) -> HeatMap:
+    return heat_map(measured.x, measured.names, measured.rows, dict(values), wanted, added, seed)
+
+
+def _of_ranked(
+    ranked: Ranking, measured: Measured, values: Fixed, added: tuple[str, ...], seed: int
+) -> HeatMap:
+    shown = _of_named(ranked.names, measured, values, added, seed)
+    return replace(shown, notices=(*shown.notices, _CHOSEN_BY_OUTCOME))
+
+
+def _sorted_by(shown: HeatMap, loaded: Loaded, tracks: tuple[str, ...]) -> HeatMap:
+    table = loaded.table
+    order = np.lexsort([table.values[shown.rows, table.position(name)] for name in tracks[::-1]])
+    return replace(shown, values=shown.values.take(order, axis=1), rows=shown.rows[order])
+
+
+def _names(loaded: Loaded, roles: Roles, shown: HeatMap) -> tuple[str, ...]:
+    return sample_names(loaded, roles, shown.rows)

@@ -2,9 +2,12 @@
 
 from dataclasses import replace
 
+from mlstudio.core.messages import Notice
+from mlstudio.core.table import Kind
 from mlstudio.project.step import Step
 from mlstudio.readers.groups import Naming, naming
 from mlstudio.readers.loaded import Loaded
+from mlstudio.readers.preview import Preview, preview
 from mlstudio.readers.source import Source, load
 
 
@@ -20,5 +23,41 @@ def loaded_like(second: Source, first: Source) -> Step[Loaded]:
     return Step(load, replace(second, cells=first.cells, groups=groups), loaded(first))
 
 
+def previewed(source: Source) -> Step[Preview]:
+    return Step(preview, source)
+
+
 def name_parts(source: Source) -> Step[Naming]:
     return Step(naming, loaded(source))
+
+
+def has_same_samples(before: Loaded, after: Loaded) -> bool:
+    """Whether choices that were made of one table’s rows and columns hold for the other."""
+    is_alike = before.layout == after.layout and before.table.row_count == after.table.row_count
+    return is_alike and set(before.table.names) <= set(after.table.names)
+
+
+# The words on the button that undoes what each kind of notice reports.
+CELL_REMEDIES = {
+    "missing-word": "It is a class",
+    "class-word": "It means missing",
+    "labels": "Keep them apart",
+    "missing-code": "It is a real value",
+    "mixed-column": "Read as numbers",
+    "serial-dates": "Read as numbers",
+}
+
+
+def remedied(source: Source, notice: Notice) -> Source:
+    cells, named = source.cells, notice.columns
+    if notice.kind in ("mixed-column", "serial-dates"):
+        cells = replace(cells, kinds=(*cells.kinds, *((name, Kind.NUMBER) for name in named)))
+    elif notice.kind == "labels":
+        cells = replace(cells, unmerged=cells.unmerged + named)
+    else:
+        kept = tuple(name for name in cells.as_written if name not in named)
+        missing = tuple(name for name in cells.as_missing if name not in named)
+        is_missing = notice.kind == "class-word"
+        kept, missing = (kept, missing + named) if is_missing else (kept + named, missing)
+        cells = replace(cells, as_written=kept, as_missing=missing)
+    return replace(source, cells=cells)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from os.path import commonprefix
@@ -35,7 +35,7 @@ class _Key:
     is_unique: bool
 
 
-def join(loaded: Loaded, sheet: Loaded, sheet_name: str) -> Loaded:
+def join(loaded: Loaded, sheet: Loaded, sheet_name: str, aliases: Mapping[str, str]) -> Loaded:
     sheet_keys = _keys(sheet)
     keys = _keys(loaded, {key.name.casefold() for key in sheet_keys})
     pairs = [
@@ -44,7 +44,7 @@ def join(loaded: Loaded, sheet: Loaded, sheet_name: str) -> Loaded:
         for ours in keys
         if ours.is_unique or ours.name.casefold() == theirs.name.casefold()
     ]
-    best = max(((_match(*pair), *pair) for pair in pairs), key=_merit, default=None)
+    best = max(((_match(*pair, aliases), *pair) for pair in pairs), key=_merit, default=None)
     if best and _is_convincing(*best):
         rows, ours, theirs = best
         _check_repeats(sheet.table, theirs, rows, sheet_name)
@@ -94,10 +94,10 @@ def _keys(loaded: Loaded, shared: Set[str] = frozenset()) -> list[_Key]:
     return [key for key in keys if not (key.is_count and key.name in loaded.declared)] or keys
 
 
-def _match(ours: _Key, theirs: _Key) -> Ints:
+def _match(ours: _Key, theirs: _Key, aliases: Mapping[str, str]) -> Ints:
     """Each sample's row in the sheet, or -1. Looser spellings count only where they are unique."""
     row_of = {name: row for row, name in enumerate(theirs.ids) if name}
-    rows = np.array([row_of.get(name, -1) for name in ours.ids])
+    rows = np.array([row_of.get(aliases.get(name, name), -1) for name in ours.ids])
     for spell in (_loose, _cores):
         if (rows >= 0).all() or not (free := sorted(set(row_of.values()) - set(rows.tolist()))):
             break

@@ -24,6 +24,9 @@ def read(source: Source, like: Loaded | None = None, *, as_sheet: bool = False) 
     try:
         report("Reading the file")
         data = content(source.path)
+        # Exclusions and selections refer to rows, which may since have moved.
+        if source.stamp not in (Source.stamp, Source.of(source.path).stamp):
+            raise InputError("It has changed since it was opened. Open it again.")
         return read_fcs(data) if is_fcs(data) else _read_table(data, source, like, as_sheet)
     except InputError as error:
         raise InputError(f"“{source.name}” cannot be used. {error}") from error
@@ -58,7 +61,7 @@ def _read_table(data: Bytes, source: Source, like: Loaded | None, as_sheet: bool
         frozenset(arranged.descriptive),
         turned=plan.layout.turned,
         measured=form.measured,
-        layout=plan.layout,
+        layout=replace(plan.layout, footer_rows=arranged.footer_rows),
         missing_codes=codes,
     )
 
@@ -90,6 +93,7 @@ def _rules(
     labels = LabelRules(
         frozenset(choices.as_written),
         frozenset(choices.as_missing),
+        frozenset(choices.unmerged),
         frozenset(form.descriptions),
         spellings,
     )

@@ -15,7 +15,8 @@ from mlstudio.readers.loaded import Loaded
 class CellChoices:
     """What the user said about the cells of some columns, by name."""
 
-    as_written: tuple[str, ...] = ()  # NA and -999 are values, and labels are not merged.
+    as_written: tuple[str, ...] = ()  # NA and -999 are values.
+    unmerged: tuple[str, ...] = ()  # Labels that differ in case or spaces are different.
     as_missing: tuple[str, ...] = ()  # NA is missing even where it looks like a class.
     kinds: tuple[tuple[str, Kind], ...] = ()
 
@@ -29,6 +30,7 @@ class Source:
     corrections: Corrections = field(default_factory=Corrections)
     cells: CellChoices = field(default_factory=CellChoices)
     groups: Groups | None = None
+    aliases: tuple[tuple[str, str], ...] = ()  # (sample, its name in the sheet), as confirmed.
 
     @classmethod
     def of(cls, path: str | Path, samples: str | Path | None = None) -> "Source":
@@ -48,6 +50,15 @@ class Source:
     def name(self) -> str:
         return Path(self.path).name
 
+    def renewed(self) -> "Source":
+        """The same choices, for the files as they are now."""
+        sheet = self.samples.renewed() if self.samples else None
+        return replace(self, stamp=Source.of(self.path).stamp, samples=sheet)
+
+    def alone(self) -> "Source":
+        """Without the sample sheet and the groups."""
+        return replace(self, samples=None, groups=None, aliases=())
+
     def corrected(self, **parts: object) -> "Source":
         return replace(self, corrections=replace(self.corrections, **parts))  # type: ignore[arg-type]
 
@@ -60,14 +71,14 @@ def load(source: Source, like: Loaded | None = None) -> Loaded:
     if source.samples:
         sheet = read(replace(source.samples, cells=source.cells), like, as_sheet=True)
         try:
-            loaded = join(loaded, sheet, source.samples.name)
+            loaded = join(loaded, sheet, source.samples.name, dict(source.aliases))
         except NoMatch as no_match:
             if source.corrections.turned is not None or loaded.layout is None:
                 raise
             # A sheet that describes the columns shows that they are the samples.
             try:
                 other_way = read(source.corrected(turned=not loaded.turned), like)
-                loaded = join(other_way, sheet, source.samples.name)
+                loaded = join(other_way, sheet, source.samples.name, dict(source.aliases))
             except InputError:
                 raise no_match from None
     if source.groups:

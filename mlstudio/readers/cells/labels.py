@@ -29,6 +29,7 @@ class LabelRules:
 
     as_written: frozenset[str] = frozenset()
     as_missing: frozenset[str] = frozenset()  # Here NA is never a class.
+    unmerged: frozenset[str] = frozenset()
     deposited: frozenset[str] = frozenset()  # From an archive, where n/a means "does not apply".
     spellings: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Of another file.
 
@@ -89,8 +90,9 @@ class Labels:
             distinct <= total / 2 or distinct < min(total, 6) or name in self._rules.spellings
         )
         spelling = {text: text for text in known}
-        if is_category and name not in self._rules.as_written:
-            spelling = _one_spelling(known, self._rules.spellings.get(name, ()))
+        if is_category:
+            if name not in self._rules.unmerged:
+                spelling = _one_spelling(known, self._rules.spellings.get(name, ()))
             for text in doubtful:
                 self._note("class-word" if text in classes else "missing-word", column, text)
             for text in (text for text, usual in spelling.items() if text != usual):

@@ -33,6 +33,7 @@ class Layout:
     turned: bool  # Each row is a feature and each column a sample.
     annotation_columns: int  # Of a turned table: the leading columns, which describe features.
     name_column: int  # Of a turned table: the column that names the features.
+    footer_rows: int = 0  # Totals and notes below the data.
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Corrections:
     skipped_rows: int | None = None
     header_rows: int | None = None
     annotation_rows: int | None = None
-    footer_rows: int | None = None  # Totals and notes below the data.
+    footer_rows: int | None = None
     turned: bool | None = None
     annotation_columns: int | None = None
     name_column: int | None = None

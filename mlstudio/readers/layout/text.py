@@ -29,9 +29,11 @@ class Text:
 
     def offset(self, line: int) -> int:
         """Where a line starts. Lines count from 0."""
-        at = 0
-        for _ in range(line):
-            at = self.line_end(at)
+        at, step = 0, 1 << 20
+        while at < len(self.data) and (lines := count(self.data[at : at + step], "\n")) < line:
+            at, line = min(at + step, len(self.data)), line - lines
+        while line and at < len(self.data):
+            at, line = self.line_end(at), line - 1
         return at
 
     def line_end(self, at: int) -> int:

@@ -1,0 +1,1 @@
+"""Bringing files in: the layout preview, sample sheets, groups and pasting."""

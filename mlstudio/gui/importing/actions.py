@@ -1,0 +1,142 @@
+"""The ways in from the window: opening, pasting, and changing how the open file is read."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+
+from mlstudio.core.messages import InputError, Notice
+from mlstudio.gui.importing.groups_dialog import GroupsDialog
+from mlstudio.gui.importing.join_dialog import JoinDialog
+from mlstudio.gui.importing.layout_dialog import LayoutDialog
+from mlstudio.gui.opening import open_source
+from mlstudio.gui.session import Remedy, Session
+from mlstudio.project.data import DataSettings
+from mlstudio.project.project import Project
+from mlstudio.project.source import CELL_REMEDIES, has_same_samples, loaded, remedied
+from mlstudio.readers.loaded import Loaded
+from mlstudio.readers.source import Source
+
+_CORRECT = "Correct the layout…"
+
+
+def open_files(parent: QWidget, session: Session, paths: Sequence[str | Path]) -> None:
+    """Of two files, the smaller is the sample sheet."""
+    if len(paths) > 2:
+        raise InputError("Open one table, or a table together with its sample sheet.")
+    *sheet, table = sorted(map(Source.of, paths), key=lambda source: source.stamp[0])
+    if session.is_open and not sheet and table.name.lower().endswith(".cls"):
+        _join(parent, session, table)
+    else:
+        _open(parent, session, replace(table, samples=sheet[0] if sheet else None))
+
+
+def paste(parent: QWidget, session: Session) -> None:
+    copied = QApplication.clipboard().mimeData()
+    if files := [url.toLocalFile() for url in copied.urls() if url.isLocalFile()]:
+        open_files(parent, session, files)
+        return
+    cells = copied.text()
+    if len(cells.strip().splitlines()) < 2:
+        raise InputError(
+            "There is no table to paste. Copy cells in a spreadsheet, with the header."
+        )
+    path = Path(tempfile.mkdtemp(dir=session.scheduler.folder)) / "Pasted table"
+    path.write_bytes(cells.encode(errors="replace"))
+    _open(parent, session, Source.of(path))
+
+
+def show_layout(parent: QWidget, session: Session) -> None:
+    source = session.project.data.source
+    read = session.result(loaded(source))
+    if read and source.samples:  # The sheet may be what settled this.
+        source = source.corrected(turned=read.turned)
+
+    def use(corrected: Source) -> None:
+        if read and corrected.corrections.turned not in (None, read.turned):
+            corrected = corrected.alone()
+        _change(parent, session, "Correct the layout", corrected)
+
+    LayoutDialog(parent, session, source.renewed(), use).open()
+
+
+def add_sample_sheet(parent: QWidget, session: Session) -> None:
+    start = str(QSettings().value("folder", ""))
+    path, _ = QFileDialog.getOpenFileName(parent, "Add a sample sheet or label file", start)
+    if path:
+        _join(parent, session, Source.of(path))
+
+
+def name_groups(parent: QWidget, session: Session) -> None:
+    use = partial(_change, parent, session, "Name the groups")
+    GroupsDialog(parent, session, session.project.data.source, use).open()
+
+
+def remedies(parent: QWidget, session: Session, notice: Notice) -> Sequence[Remedy]:
+    """The buttons under a notice about the file."""
+    source = session.project.data.source
+
+    def change(text: str, changed: Source) -> Remedy:
+        return Remedy(text, partial(_change, parent, session, text, changed))
+
+    layout = Remedy(_CORRECT, partial(show_layout, parent, session))
+    groups = partial(name_groups, parent, session)
+    match notice.kind:
+        case "turned":
+            return [change("Turn it back", source.alone().corrected(turned=False)), layout]
+        case "may-be-turned":
+            return [change("Turn it", source.alone().corrected(turned=True)), layout]
+        case "layout" | "short-rows":
+            return [layout]
+        case "no-groups":
+            sheet = Remedy("Add a sample sheet…", partial(add_sample_sheet, parent, session))
+            return [sheet, Remedy("Name the groups…", groups)]
+        case "groups":
+            return [Remedy("Change the groups…", groups)]
+        case "join" | "join-incomplete":
+            return [Remedy("See who matched…", partial(_show_join, parent, session, source))]
+        case kind if kind in CELL_REMEDIES:
+            return [change(CELL_REMEDIES[kind], remedied(source, notice))]
+    return []
+
+
+def _open(parent: QWidget, session: Session, source: Source) -> None:
+    use = partial(_open, parent, session)
+    mend = [Remedy(_CORRECT, lambda: LayoutDialog(parent, session, source.renewed(), use).open())]
+    if source.samples:
+        sheet = Remedy(
+            "Check the sheet…", lambda: JoinDialog(parent, session, source.renewed(), use).open()
+        )
+        mend.append(sheet)
+    open_source(session, source, mend)
+
+
+def _join(parent: QWidget, session: Session, sheet: Source) -> None:
+    _show_join(parent, session, replace(session.project.data.source, samples=sheet, aliases=()))
+
+
+def _show_join(parent: QWidget, session: Session, source: Source) -> None:
+    use = partial(_change, parent, session, "Change the sample sheet")
+    JoinDialog(parent, session, source, use).open()
+
+
+def _change(parent: QWidget, session: Session, text: str, source: Source) -> None:
+    """Read the open file in another way. Settings stay if its rows and columns do."""
+    data = session.project.data
+    before = session.result(loaded(data.source))
+
+    def show(after: Loaded) -> None:
+        if before and source.stamp == data.source.stamp and has_same_samples(before, after):
+            changed = replace(session.project.data, source=source)
+            if after.descriptive != before.descriptive:
+                changed = changed.with_roles(outcome=None, positive=None)
+            session.edit(text, data=changed)
+        else:
+            session.open(Project(DataSettings(source)), text)
+
+    mend = [Remedy("Do without the sheet", partial(_change, parent, session, text, source.alone()))]
+    session.run(f"Reading {source.name}", loaded(source), show, mend * bool(source.samples), "open")

@@ -1,0 +1,163 @@
+"""The layout preview: the file's cells, what each is taken for, and the table that results."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QTableWidget, QTableWidgetItem, QWidget
+
+from mlstudio.core.messages import Notice, counted
+from mlstudio.core.table import Table
+from mlstudio.figures.listing import Column, Listing
+from mlstudio.gui.controls import button, label, stack, tip
+from mlstudio.gui.grid import Grid
+from mlstudio.gui.importing.dialog import StepDialog
+from mlstudio.gui.importing.layout_form import LayoutForm
+from mlstudio.gui.notices import NoticeList
+from mlstudio.gui.session import Session
+from mlstudio.gui.theme import colour
+from mlstudio.jobs.states import Done, Failed, State
+from mlstudio.project.source import loaded, previewed
+from mlstudio.readers.layout.parts import Corrections
+from mlstudio.readers.preview import Preview, Use
+from mlstudio.readers.source import Source
+
+_KEY = "Names are bold, annotations are tinted, and what is left out is struck through."
+
+
+class LayoutDialog(StepDialog):
+    def __init__(
+        self, parent: QWidget, session: Session, source: Source, use: Callable[[Source], object]
+    ) -> None:
+        super().__init__(parent, session, f"Layout of {source.name}")
+        self.source = source
+        self.form = LayoutForm(self._correct)
+        self.cells = _FileCells()
+        self.result_grid = Grid()
+        self.result_grid.setAccessibleName("The table as understood")
+        self._title, self.summary = label(look="heading"), label(look="heading")
+        self.problem = NoticeList(cautions=["problem"])
+        self._use = button(
+            "Use this layout", lambda: self.finish(lambda: use(self.source)), look="primary"
+        )
+        again = button("Guess again", self._guess_again, "Drop every correction.")
+
+        views = stack(
+            QWidget(),
+            self._title,
+            self.cells,
+            label(_KEY, "muted"),
+            self.summary,
+            self.problem,
+            self.result_grid,
+            grow=None,
+            margin=0,
+        )
+        for view, share in ((self.cells, 3), (self.result_grid, 2)):
+            views.layout().setStretchFactor(view, share)  # type: ignore[union-attr]
+        both = QWidget()
+        beside = QHBoxLayout(both)
+        beside.setContentsMargins(0, 0, 0, 0)
+        beside.addWidget(self.form, 0, Qt.AlignmentFlag.AlignTop)
+        beside.addWidget(views, 1)
+        self.lay_out(both, grow=both, left=[again], right=self._use)
+        self.resize(1100, 660)
+        self._show(source)
+
+    def _correct(self, part: str, value: object) -> None:
+        if part == "sheet":  # Another sheet has a layout of its own.
+            self._show(replace(self.source, corrections=Corrections(sheet=str(value))))
+        else:
+            self._show(self.source.corrected(**{part: value}))
+
+    def _guess_again(self) -> None:
+        self._show(replace(self.source, corrections=Corrections(self.source.corrections.sheet)))
+
+    def _show(self, source: Source) -> None:
+        self.source = source
+        self.ask(previewed(source.alone()), loaded(source.alone()))
+
+    def show_states(self, *states: State) -> None:
+        seen, read = states
+        layout = read.result.layout if isinstance(read, Done) else None
+        footer_rows = layout.footer_rows if layout else self.source.corrections.footer_rows or 0
+        if isinstance(seen, Done | Failed):
+            preview = seen.result if isinstance(seen, Done) else Preview()
+            self._title.setText(f"The file ({preview.format})" if preview.format else "The file")
+            self.form.show_preview(preview)
+            self.form.show_count("footer_rows", footer_rows)
+            self.form.setEnabled(preview.format != "FCS")
+            self.cells.show_preview(preview, footer_rows)
+        self._use.setEnabled(not isinstance(read, Failed))
+        self.problem.set_notices(
+            [Notice("problem", read.message)] if isinstance(read, Failed) else []
+        )
+        self.result_grid.setEnabled(isinstance(read, Done))
+        if isinstance(read, Done):
+            table = read.result.table
+            size = f"{counted(table.row_count, 'sample')} and {counted(len(table.names), 'column')}"
+            self.summary.setText(f"Understood as {size}")
+            self.result_grid.show_cells(_first_cells(table))
+        elif isinstance(read, Failed):
+            self.summary.setText("Not understood yet")
+            self.result_grid.show_cells(Listing(()))
+        else:
+            self.summary.setText("Reading…")
+
+
+def _first_cells(table: Table) -> Listing:
+    rows = range(min(table.row_count, 50))
+    columns = []
+    for column, (name, kind) in enumerate(zip(table.names[:40], table.kinds, strict=False)):
+        words = [table.text(row, column) for row in rows] if column in table.levels else None
+        cells = words or table.values[: len(rows), column]
+        columns.append(Column(name, cells, f"{name}: read as {kind}", format=".10g"))
+    return Listing(tuple(columns))
+
+
+class _FileCells(QTableWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("The file’s cells")
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self._shown: tuple[Preview, int] | None = None
+
+    def show_preview(self, preview: Preview, footer_rows: int) -> None:
+        if self._shown == (preview, footer_rows):
+            return
+        is_new = self._shown is None or self._shown[0].sheet != preview.sheet
+        self._shown = preview, footer_rows
+        filled = [row for row in preview.rows if any(row.cells) and row.cells[0][:1] != "!"]
+        footer = {row.line for row in filled[max(0, len(filled) - footer_rows) :]}
+        self.clear()
+        self.setRowCount(len(preview.rows))
+        self.setColumnCount(max((len(row.cells) for row in preview.rows), default=0))
+        self.setVerticalHeaderLabels([f"{row.line:,}" for row in preview.rows])
+        for place, row in enumerate(preview.rows):
+            for column, text in enumerate(row.cells):
+                use = Use.NONE if row.line in footer else row.use
+                of_column = preview.columns[column] if column < len(preview.columns) else Use.NONE
+                if use is Use.DATA or of_column is Use.NONE:
+                    use = of_column
+                if text:
+                    self.setItem(place, column, self._item(text, use))
+        if is_new:
+            top = next((i for i, row in enumerate(preview.rows) if row.use is not Use.NONE), 0)
+            self.updateGeometries()
+            self.verticalScrollBar().setValue(max(0, top - 4))
+
+    def _item(self, text: str, use: Use) -> QTableWidgetItem:
+        item, font = QTableWidgetItem(text), self.font()
+        item.setToolTip(tip(text))
+        font.setBold(use is Use.NAME)
+        font.setStrikeOut(use is Use.NONE)
+        item.setFont(font)
+        if use is Use.NONE:
+            item.setForeground(colour("muted"))
+        elif use is not Use.DATA:
+            item.setBackground(colour("accent", 0.2) if use is Use.NAME else colour("caution"))
+        return item

@@ -1,0 +1,85 @@
+"""`mlstudio inspect`: how a file is understood."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from mlstudio.cli.data_options import (
+    Cache,
+    add_data_arguments,
+    data_notices,
+    project_from,
+    refuse_overwriting,
+)
+from mlstudio.cli.output import Output
+from mlstudio.core.dataset import Dataset
+from mlstudio.core.messages import counted
+from mlstudio.core.table import Table
+from mlstudio.export.csv_file import write_table
+from mlstudio.figures.listing import Column, Listing
+from mlstudio.project import data
+from mlstudio.project.step import compute
+from mlstudio.readers.roles import Roles
+
+_MOST_LISTED = 40
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_data_arguments(parser)
+    parser.add_argument(
+        "--out", metavar="CLEAN.csv", type=Path, help="write the table as it was understood"
+    )
+
+
+def run(arguments: argparse.Namespace) -> Output:
+    cache: Cache = {}
+    project = project_from(arguments, cache)
+    loaded = compute(data.table(project.data), cache)
+    roles = compute(data.roles(project.data), cache)
+    dataset = compute(data.dataset(project.data), cache)
+    if arguments.out:
+        refuse_overwriting(arguments, arguments.out)
+        write_table(loaded.table, arguments.out)
+    classes, missing = _classes(dataset), int(np.isnan(dataset.features.values).sum())
+    subjects = len(np.unique(dataset.subjects.codes)) if dataset.subjects else None
+    fields = {
+        "samples": len(dataset.rows),
+        "features": list(dataset.features.names),
+        "target": dataset.outcome.name if dataset.outcome else None,
+        "classes": classes,
+        "subjects": subjects,
+        "missing": missing,
+        "turned": loaded.turned,
+    }
+    lines = [
+        f"{counted(len(dataset.rows), 'sample')}, {counted(len(dataset.features.names), 'feature')},"
+        f" {counted(missing, 'missing cell')}",
+        f"Outcome: {fields['target'] or 'none'}",
+        *(f"  {name}: {count:,}" for name, count in classes.items()),
+        *([f"Subjects: {subjects:,}"] if subjects else []),
+    ]
+    parts: list[str | Listing] = ["\n".join(lines), _columns(loaded.table, roles)]
+    if (more := len(loaded.table.names) - _MOST_LISTED) > 0:
+        parts.append(f"… and {counted(more, 'more column')}")
+    return Output(fields, parts, data_notices(project, cache))
+
+
+def _classes(dataset: Dataset) -> dict[str, int]:
+    if not (outcome := dataset.outcome) or not outcome.classes:
+        return {}
+    codes = outcome.values[~np.isnan(outcome.values)].astype(int)
+    counts = np.bincount(codes, minlength=len(outcome.classes))
+    return dict(zip(outcome.classes, counts.tolist(), strict=True))
+
+
+def _columns(table: Table, roles: Roles) -> Listing:
+    first = slice(_MOST_LISTED)
+    return Listing(
+        (
+            Column("Column", table.names[first]),
+            Column("Type", table.kinds[first]),
+            Column("Role", roles.of_column[first]),
+            Column("Missing", np.isnan(table.values[:, first]).sum(axis=0)),
+        )
+    )

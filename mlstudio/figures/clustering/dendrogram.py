@@ -6,6 +6,7 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.clustering.tree import Tree
+from mlstudio.core.messages import counted
 from mlstudio.figures.clustering.scatter import Members
 from mlstudio.figures.marks import Axis, Figure, Labels, Lines, Mark, Rule
 from mlstudio.figures.palette import ACCENT, CLUSTER_COLOURS, INK
@@ -23,15 +24,15 @@ def dendrogram(
     if count <= _MOST_LEAF_MARKERS:
         size = float(np.clip(700 // count, 3, 7))
         marks += members.marks(tree.places[:count], np.zeros(count), labels, k, size)
-    text = f"{k} cluster{'s' * (k != 1)} at height {height:.3g}: drag to change"
+    text = f"{counted(k, 'cluster')} at height {height:.3g}. Drag the line to cut elsewhere."
     marks += [
         Rule("y", height, ACCENT, name=CUT, draggable=True),
-        Labels([count - 0.5], [height], [text], ACCENT, anchor=(1, 1)),
+        Labels([count - 0.5], [1.16 * top], [text], ACCENT, anchor=(1, 0)),
     ]
     return Figure(
         tuple(marks),
         Axis(names=leaf_names),
-        Axis("Height", (-0.03 * top, 1.12 * top), zoomable=False),
+        Axis("Height", (-0.03 * top, 1.16 * top), zoomable=False),
     )
 
 

@@ -9,6 +9,7 @@ from mlstudio.core.clustering.history import History
 from mlstudio.core.clustering.problem import Survey
 from mlstudio.core.clustering.restarts import SAMPLE, Restarts
 from mlstudio.core.messages import counted
+from mlstudio.figures.extent import padded
 from mlstudio.figures.marks import Area, Axis, Bars, Figure, Labels, Lines, Mark, Points, Rule
 from mlstudio.figures.palette import ACCENT, FAINT, INK, MUTED, Style, cluster_style
 
@@ -33,7 +34,7 @@ def objective_curve(history: History, frame: int, name: str) -> Figure:
     return Figure(
         marks,
         _counting_axis("Step", 0, len(values) - 1),
-        Axis(zoomable=False),
+        _objective_axis("", values[1:]),
         title=f"{name}: {amount(values[frame])}" if frame else name,
     )
 
@@ -59,7 +60,7 @@ def restart_ends(tried: Restarts, current: int | None, reached: float) -> Figure
     return Figure(
         tuple(marks),
         _counting_axis("Start", 1, len(numbers)),
-        Axis("Where it ended", zoomable=False),
+        _objective_axis("Where it ended", np.append(tried.objectives, reached)),
         title=f"{tried.best_count} of {counted(len(numbers), 'start')} reached the best result",
         caption=f"Higher ones are stuck in local optima. Click one to see it.{sampled}",
     )
@@ -92,6 +93,14 @@ def _by_count(values: Floats, k: int) -> tuple[Mark, ...]:
         counts, values, _OTHER_AND_CURRENT, groups, size=9, opacity=1, names=names, name=COUNTS
     )
     return Lines(counts, values, MUTED), points
+
+
+def _objective_axis(label: str, values: Floats) -> Axis:
+    """At least 1% high, so that rounding never looks like a difference."""
+    low = values.min()
+    return Axis(
+        label, padded(np.append(values, low + (0.01 * abs(low) or 1)), 0.08), zoomable=False
+    )
 
 
 def _counting_axis(label: str, low: int, high: int) -> Axis:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSplitter, QWidget
 
 from mlstudio.core.clustering.methods import METHODS, Hierarchical, Iterative
 from mlstudio.core.parameters import Fixed
-from mlstudio.gui.controls import Chooser, button, row, stack, tip, titled
+from mlstudio.gui.controls import Chooser, button, label, row, stack, tip, titled
 from mlstudio.gui.form import Form
 from mlstudio.gui.notices import NoticeList
 from mlstudio.gui.panels.cluster.edits import change
@@ -51,7 +51,7 @@ class ClusterPanel(QWidget):
         self.method = Chooser(lambda key: change(session, "Change the method", method_key=key))
         self.items = Chooser(lambda on: change(session, "Change what is clustered", of_features=on))
         self.form = Form(self._set_values)
-        help = "Add the clusters to the table, to colour by, compare with or export."
+        help = "Add the finished clusters to the table, to colour by, compare with or export."
         self._keep = button("Keep as column", self._keep_column, help)
         items = titled("of", self.items, "Group the samples by their features, or the reverse.")
         controls = QWidget()
@@ -67,7 +67,10 @@ class ClusterPanel(QWidget):
             "Best start", lambda: change(self._session, "Follow the best start"), help
         )
         self.scatter.player.layout().addWidget(self._best)  # type: ignore[union-attr]
-        side = _split(Qt.Orientation.Vertical, {self.scatter.curve: 160, self.evidence: 440})
+        self._ahead = label(look="muted")
+        self.scatter.player.moved.connect(self._say_if_ahead)
+        judged = stack(QWidget(), self.evidence, self._ahead, grow=self.evidence, margin=0)
+        side = _split(Qt.Orientation.Vertical, {self.scatter.curve: 160, judged: 440})
         lower = _split(Qt.Orientation.Horizontal, {self.scatter: 640, side: 360})
         whole = _split(Qt.Orientation.Vertical, {self.tree: 310, lower: 330})
         return stack(QWidget(), whole, self.scatter.player, grow=whole, margin=0)
@@ -87,6 +90,7 @@ class ClusterPanel(QWidget):
         if not self._session.dragging:  # A notice that came or went would move the cut line.
             self.notices.set_notices(shown.clusters.notices)
         self.scatter.show_clusters(shown)
+        self._say_if_ahead()
         has_groups = bool(steps.compared_column(project, loaded, roles))
         self.evidence.show_clusters(project, shown, has_groups=has_groups)
 
@@ -98,8 +102,11 @@ class ClusterPanel(QWidget):
         self.form.set_values(method.parameters, settings.fixed)
         self._best.setEnabled(settings != settings.afresh())
         self.tree.setVisible(isinstance(method, Hierarchical))
-        for part in (self.scatter.player, self.scatter.curve):
+        for part in (self.scatter.player, self.scatter.curve, self._ahead):
             part.setVisible(isinstance(method, Iterative))
+
+    def _say_if_ahead(self) -> None:
+        self._ahead.setText("" if self.scatter.player.finished else "Above: the finished run.")
 
     def _set_values(self, text: str, fixed: Fixed, dragging: bool) -> None:
         change(self._session, text, dragging=dragging, fixed=fixed)

@@ -44,6 +44,10 @@ class Player(QWidget):
     def frame(self) -> int:
         return self.track.value()
 
+    @property
+    def finished(self) -> bool:
+        return self._next == 0
+
     def load(self, history: History, *, finished: bool) -> None:
         self._actions = [frame.action for frame in history.frames]
         with QSignalBlocker(self.track):
@@ -77,7 +81,7 @@ class Player(QWidget):
 
     def _advance(self) -> None:
         self.track.setValue(self._next)
-        if not self._next:
+        if self.finished:
             self.pause()
 
     def _follow_track(self) -> None:
@@ -85,7 +89,7 @@ class Player(QWidget):
         self.moved.emit()
 
     def _name_buttons(self) -> None:
-        self._step.setText(self._actions[self._next] if self._next else _AGAIN)
+        self._step.setText(_AGAIN if self.finished else self._actions[self._next])
         self._play.setText("Pause" if self._timer.isActive() else "Play")
         self._rewind.setEnabled(self.frame > 0)
         self._back.setEnabled(self.frame > 0)

@@ -109,7 +109,7 @@ def fit(choice: LearnerChoice, training: Training) -> Model:
         return learner.fit(training, values)
     space = row_space(training.x)
     own, _ = space.with_others(training.x[:0])
-    return Rotated(space, learner.fit(replace(training, x=own, categories=()), values))
+    return _Rotated(space, learner.fit(replace(training, x=own, categories=()), values))
 
 
 def trial(choices: Sequence[LearnerChoice], training: Training, test: Floats) -> Trial:
@@ -133,6 +133,11 @@ def trial(choices: Sequence[LearnerChoice], training: Training, test: Floats) ->
     return answers
 
 
+def unrotated(model: Model) -> Model:
+    """The model itself, for asking about its training samples: on wide data `fit` wraps it."""
+    return model.inner if isinstance(model, _Rotated) else model
+
+
 def _has_one_outcome(learner: Learner, training: Training) -> bool:
     return learner.task is not Task.ONE_CLASS and np.nanmin(training.y) == np.nanmax(training.y)
 
@@ -153,7 +158,7 @@ class _OnlyClass(Model):
         return self.classes.answer(np.ones((len(x), 1)), 0 if self.probabilities else NEVER)
 
 
-class Rotated(Model):
+class _Rotated(Model):
     """A model of wide data, fitted in the row space."""
 
     def __init__(self, space: RowSpace, inner: Model) -> None:

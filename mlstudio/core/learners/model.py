@@ -51,7 +51,7 @@ class Classes:
         """Scores and decisions over the classes present, as an answer over all classes."""
         predicted = self.present[scores.argmax(axis=1) if chosen is None else chosen]
         if len(self) < self.count:
-            own, scores = scores, np.full((len(scores), self.count), absent)
+            own, scores = scores, np.full((len(scores), self.count), absent, float)
             scores[:, self.present] = own
         return Answer(scores, predicted.astype(float), converged)
 
@@ -88,11 +88,12 @@ class History:
     """A model at each moment of its training."""
 
     unit: str  # What one moment is: "update" or "epoch".
-    models: tuple[Model, ...]
+    models: tuple[Model, ...]  # Those of every `every`th moment, from the first.
     kept: int  # The moment that became the model.
     measure: str  # What the curves show.
     curves: tuple[tuple[str, Floats], ...]  # Each one's name, and its value at each moment.
     samples: Ints | None = None  # The training sample that caused each moment; -1 for none.
+    every: int = 1
 
 
 def posteriors(log_joint: Floats) -> Floats:

@@ -25,7 +25,7 @@ def nearest(known: Floats, x: Floats, k: int, distance: str) -> tuple[Floats, In
         squares = Pairs(x, known).squared_distances
         order = squares.argsort(axis=1, kind="stable")[:, :k]
         lengths = np.sqrt(np.take_along_axis(squares, order, axis=1))
-    elif len(known) * len(x) * x.shape[1] <= _FEW_PAIRS:
+    elif len(x) == 1 or len(known) * x.size <= _FEW_PAIRS:
         sums = np.abs(x[:, None] - known).sum(axis=2)
         order = sums.argsort(axis=1, kind="stable")[:, :k]
         lengths = np.take_along_axis(sums, order, axis=1)

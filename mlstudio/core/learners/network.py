@@ -20,6 +20,7 @@ from mlstudio.core.parameters import Choice, Number
 
 _MANY_SAMPLES = 2_000  # With more, training stops once the validation loss no longer falls.
 _PATIENCE = 10
+_MOST_MOMENTS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,12 +127,13 @@ def _fit(training: Training, values: Values) -> Network:
     parts = {name: (x[rows], codes[rows]) for name, rows in watched.items() if len(rows)}
     batch, drawable = int(np.clip(len(own) // 4, 32, 512)), x.shape[1] <= DRAWABLE
     models, losses, kept, best = [], list[list[float]](), 0, network
+    every = -(-values["epochs"] // _MOST_MOMENTS)
     for epoch in range(values["epochs"]):
         shuffled = random.permutation(own)
         for start in range(0, len(own), batch):
             descent.step(x[rows := shuffled[start : start + batch]], codes[rows])
         now = replace(network, weights=network.weights.copy())
-        models += [now] * drawable
+        models += [now] * (drawable and epoch % every == 0)
         losses.append([now.loss(*part) for part in parts.values()])
         if not epoch or losses[-1][-1] < losses[kept][-1]:
             kept, best = epoch, now
@@ -139,7 +141,8 @@ def _fit(training: Training, values: Values) -> Network:
             break
     curves = np.array(losses).T
     earlier = curves[-1, : len(losses) * 9 // 10].min(initial=np.inf)
-    past = History("epoch", tuple(models), kept, "Loss", tuple(zip(parts, curves, strict=True)))
+    named = tuple(zip(parts, curves, strict=True))
+    past = History("epoch", tuple(models), kept, "Loss", named, every=every)
     still_falling = earlier - curves[-1, kept] > 0.01
     return replace(best, converged=not still_falling, past=past if drawable else None)
 

@@ -39,6 +39,7 @@ class Assessment:
     verdict: str
     notices: tuple[Notice, ...]
     converged: bool
+    tuned: bool
     choices: tuple[LearnerChoice, ...]
     chosen: tuple[tuple[str, float], ...]
     rows: Ints  # Of the held-out samples. Row r of a test file is -1 - r.
@@ -65,13 +66,19 @@ class ClassAssessment(Assessment):
     def curve(self) -> Curve:
         return self.curves[self.positive]
 
+    @property
+    def scale(self) -> str:
+        """Names the kind of score, so that a threshold is not carried over to another."""
+        kind = "probability" if self.reliability else "score"
+        return f"{self.key} {kind} of {self.outcome} = {self.classes[self.positive]}"
+
 
 def assess(
     dataset: Dataset, folds: Folds, held_out: HeldOut, marks: Sequence[Notice] = ()
 ) -> Assessment:
-    """`marks` tell of choices, made elsewhere, that spoil the score."""
+    """`marks` tell of choices, made elsewhere, that bear on the score."""
     outcome = outcome_of(dataset)
-    notices = (*marks, *held_out.notices, *folds.notices)
+    notices = (*marks, *held_out.notices, *folds.notices, *_guards(dataset, folds))
     judge = _judge_classes if outcome.classes else _judge_numbers
     headline, verdict = judge(outcome, folds, held_out)
     common = Assessment(
@@ -83,6 +90,7 @@ def assess(
         verdict=spoilt(notices) or verdict,
         notices=notices,
         converged=held_out.converged,
+        tuned=held_out.tuned,
         choices=held_out.choices,
         chosen=held_out.chosen,
         rows=dataset.rows[held_out.positions],
@@ -90,6 +98,12 @@ def assess(
         predicted=held_out.predicted,
     )
     return _with_classes(common, outcome, folds, held_out) if outcome.classes else common
+
+
+def _guards(dataset: Dataset, folds: Folds) -> list[Notice]:
+    """What was found about the table. Of batches, the sentence on their effect says it all."""
+    told = {notice.kind for notice in folds.notices}
+    return [notice for notice in dataset.notices if notice.kind not in told]
 
 
 def _judged_by(folds: Folds, held_out: HeldOut) -> str:
@@ -161,6 +175,8 @@ def _class_notices(outcome: Outcome, y: Ints) -> tuple[Notice, ...]:
         notices.append(Notice("imbalance", text))
     elsewhere = np.unique(outcome.values[~np.isnan(outcome.values)]).astype(np.int64)
     if absent := [outcome.classes[c] for c in elsewhere if not sizes[c]]:
-        text = f"No held-out sample is {listed(absent)}, so the scores say nothing about that class."
+        text = (
+            f"No held-out sample is {listed(absent)}, so the scores say nothing about that class."
+        )
         notices.append(Notice("absent-class", text))
     return tuple(notices)

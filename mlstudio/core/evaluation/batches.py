@@ -57,7 +57,7 @@ def batch_effect(dataset: Dataset, judged: Bools) -> BatchEffect:
     if shares.max(1).min() < 1:
         text = (
             f"{name} alone would give an AUC of {alone:.2f}, so the AUC compares only samples of "
-            "the same batch. The curves and counts still include it: read them against the baseline."
+            "the same batch. Read the curves and counts against their baseline."
         )
         return BatchEffect(codes, within=True, notices=told(text))
     if units_per_class(batches, y, 1).min() >= _ENOUGH_BATCHES:

@@ -50,16 +50,22 @@ def calibrated(folds: Folds, held_out: HeldOut, rehearsals: Sequence[Rehearsal])
     scores, numbers = held_out.scores.copy(), folds.assignment[0, held_out.positions]
     for number, rehearsal in enumerate(rehearsals):
         here = numbers == number
-        inner, outer = (
-            _as_margins(part, held_out.probabilities)
-            for part in (rehearsal.scores, scores[0, here])
-        )
-        mapped = np.column_stack(
-            [_platt(inner[:, c], rehearsal.y == c, outer[:, c]) for c in range(inner.shape[1])]
-        )
-        scores[0, here] = mapped / mapped.sum(1, keepdims=True)
+        scores[0, here] = _mapped(rehearsal, scores[0, here], held_out.probabilities)
     predicted = scores[0].argmax(1).astype(float)
     return replace(held_out, scores=scores, predicted=predicted, turn=0.5, probabilities=True)
+
+
+def calibrated_rehearsals(held_out: HeldOut, rehearsals: Sequence[Rehearsal]) -> list[Rehearsal]:
+    """The inner folds' scores on the calibrated scale, to choose thresholds on."""
+    return [
+        Rehearsal(each.y, _mapped(each, each.scores, held_out.probabilities)) for each in rehearsals
+    ]
+
+
+def _mapped(rehearsal: Rehearsal, scores: Floats, probabilities: bool) -> Floats:
+    inner, outer = (_as_margins(part, probabilities).T for part in (rehearsal.scores, scores))
+    mapped = np.array([_platt(inner[c], rehearsal.y == c, outer[c]) for c in range(len(inner))])
+    return (mapped / mapped.sum(0)).T
 
 
 def _as_margins(scores: Floats, probabilities: bool) -> Floats:

@@ -50,6 +50,12 @@ class Folds:
     def one_at_a_time(self) -> bool:
         return self.scheme is Scheme.LEAVE_ONE_OUT
 
+    @property
+    def everything(self) -> Fold:
+        """To learn from all samples but those that are locked away. Its one test sample is moot."""
+        usable = np.flatnonzero(self.assignment[0] != UNUSED)
+        return Fold(usable, usable[:1])
+
     def fold(self, number: int, repeat: int = 0) -> Fold:
         assigned = self.assignment[repeat]
         held_out = assigned == number
@@ -110,6 +116,7 @@ def make_folds(dataset: Dataset, resampling: Resampling, test_open: bool, seed: 
         dealt = [_split(classes, units[known], seed, blocks, test_open)]
         words = f"the {'test' if test_open else 'validation'} set"
     else:
+        scheme = Scheme.FOLDS  # Also while a test file is locked.
         count = workable_fold_count(classes, units[known], resampling.folds)
         dealt = [
             deal(classes, units[known], count, (seed, 0, repeat), blocks)
@@ -125,7 +132,8 @@ def make_folds(dataset: Dataset, resampling: Resampling, test_open: bool, seed: 
     assignment[:, known] = dealt
     locked = np.bincount(units, assignment[0] == UNUSED)[units] > 0
     assignment[:, locked | (external & ~known)] = UNUSED
-    return Folds(scheme, assignment, renumbered(units), batches, words, batches.notices + notices)
+    notices = batches.notices + notices
+    return Folds(scheme, assignment, renumbered(units), batches, words, notices)
 
 
 def _classes(outcome: Outcome) -> Ints:

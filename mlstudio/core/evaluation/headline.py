@@ -113,7 +113,7 @@ def error_headline(outcome: Outcome, folds: Folds, predicted: Floats) -> Headlin
 
 
 def mean_guesses(outcome: Outcome, folds: Folds) -> Floats:
-    """For each held-out sample, the mean of its training samples: of its batch, if batches differ."""
+    """For each held-out sample, its fold's training mean: of its batch, if batches differ."""
     guesses, blocks = np.full(len(outcome.values), np.nan), folds.batches.blocks
     for number in range(folds.count):
         fold = folds.fold(number)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from mlstudio.core.parameters import Number
+
 
 class Scheme(StrEnum):
     FOLDS = "folds"
@@ -34,7 +36,29 @@ class Rule(StrEnum):
 class Threshold:
     rule: Rule = Rule.OWN
     value: float = 0.0  # The score itself, or the sensitivity or specificity that is required.
+    scale: str = ""  # Which scores a value was set on by hand. It means nothing on others.
 
     @property
     def is_preset(self) -> bool:
         return self.rule not in (Rule.OWN, Rule.BY_HAND)
+
+
+BETA = Number(
+    "beta",
+    "Beta of F",
+    help="How many times recall outweighs precision in the F score.",
+    default=1.0,
+    low=0.1,
+    high=10,
+    log=True,
+)
+PREVALENCE = Number(
+    "prevalence",
+    "Prevalence",
+    help="The positive share where the test will be used, for precision, NPV and F; auto is the "
+    "share in these samples.",
+    default=None,
+    low=1e-6,
+    high=0.999,
+    log=True,
+)

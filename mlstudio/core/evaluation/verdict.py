@@ -10,10 +10,10 @@ from mlstudio.core.messages import Notice
 # Notices that no verdict may stand without, and what they make of it.
 _SPOILT = {
     "not-converged": "No result: the fit did not converge.",
-    "circular": "Circular: the outcome was made from these very features, so a high score is no finding.",
+    "circular": "Circular: the outcome was made from these features, so this is no finding.",
     "picked-by-eye": "Too optimistic: the features were picked after seeing the outcome.",
-    "naive": "Too optimistic: a guard is switched off.",
-    "test-seen": "No longer an independent test: the model was changed after the test set was seen.",
+    "test-repeats": "No independent test: these are the samples that it learnt from.",
+    "test-seen": "No independent test: the model was changed after the test set was seen.",
 }
 CAUTIONS = frozenset(_SPOILT)
 

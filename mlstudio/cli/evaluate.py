@@ -1,0 +1,178 @@
+"""`mlstudio evaluate`: score learners and markers on samples that they have not seen."""
+
+import argparse
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from mlstudio.cli.data_options import Cache, add_data_arguments, data_notices, project_from
+from mlstudio.cli.evaluate_options import add_evaluation_arguments, configured, entries
+from mlstudio.cli.output import Output
+from mlstudio.core.arrays import Ints
+from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
+from mlstudio.core.evaluation.estimate import Estimate
+from mlstudio.core.evaluation.folds import outcome_of
+from mlstudio.core.evaluation.rates import rates
+from mlstudio.core.learners.learner import Task
+from mlstudio.figures.evaluation import features, tables, wording
+from mlstudio.figures.listing import Listing
+from mlstudio.project import data
+from mlstudio.project import evaluation_steps as steps
+from mlstudio.project.naive import naive_assessments
+from mlstudio.project.project import Project
+from mlstudio.project.step import compute
+
+_MOST_FEATURES = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_data_arguments(parser)
+    add_evaluation_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> Output:
+    cache: Cache = {}
+    project = configured(project_from(arguments, cache), arguments)
+    ask = partial(compute, cache=cache)
+    outcome = outcome_of(ask(data.dataset(project.data)))
+    task = Task.CLASSIFICATION if outcome.classes else Task.REGRESSION
+    projects = [steps.with_settings(project, entry=e) for e in entries(project, arguments, task)]
+    if arguments.test or arguments.open_test:
+        projects = list(map(steps.with_test_opened, projects))
+    reports = [_Report(each, ask) for each in projects]
+    for report in reports:
+        report.write(arguments)
+    models, parts = [report.found for report in reports], [p for r in reports for p in r.parts]
+    if len(reports) > 1:
+        p = ask(steps.paired_p_values(projects[0], list(map(steps.assessment, projects))))
+        parts.append(tables.comparison(models, [found.title for found in models], p))
+        for report, value in zip(reports[1:], p[1:], strict=True):
+            report.fields["p_against_first"] = value
+    return Output(
+        {"models": [report.fields for report in reports], "baseline": _baseline(models[0])},
+        parts,
+        [*data_notices(project, cache), *(notice for found in models for notice in found.notices)],
+    )
+
+
+def _baseline(found: Assessment) -> dict[str, Any]:
+    if not isinstance(found, ClassAssessment):
+        return {"learner": "mean", "mse": found.headline.estimate.baseline}
+    counts = found.evidence.guessed
+    return {
+        "learner": "majority",
+        "auc": found.headline.estimate.baseline,
+        **rates(counts, found.positive),
+        **_confusion(found, counts),
+    }
+
+
+def _top(listing: Listing) -> Listing:
+    return Listing(tuple(replace(c, values=c.values[:_MOST_FEATURES]) for c in listing.columns))
+
+
+def _with_interval(name: str, estimate: Estimate) -> dict[str, Any]:
+    return {name: estimate.value, f"{name}_interval": [estimate.low, estimate.high]}
+
+
+def _headline(found: Assessment) -> dict[str, Any]:
+    name = "auc" if isinstance(found, ClassAssessment) else "mse"
+    return _with_interval(name, found.headline.estimate)
+
+
+def _own_confusion(found: Assessment) -> dict[str, Any]:
+    return _confusion(found, found.counts) if isinstance(found, ClassAssessment) else {}
+
+
+def _confusion(found: ClassAssessment, counts: Ints) -> dict[str, Any]:
+    return {"confusion": {"classes": found.classes, "counts": counts}}
+
+
+@dataclass
+class _Report:
+    """One learner or marker, for scripts (`fields`) and for people (`parts`)."""
+
+    project: Project
+    ask: steps.Ask
+    fields: dict[str, Any] = field(default_factory=dict)
+    parts: list[str | Listing] = field(default_factory=list)
+
+    @property
+    def found(self) -> Assessment:
+        return self.ask(steps.assessment(self.project))
+
+    def write(self, arguments: argparse.Namespace) -> None:
+        found, settings = self.found, self.project.evaluation
+        self.fields |= {"learner": found.key, **_headline(found), "verdict": found.verdict}
+        self.fields |= {"converged": found.converged, "judged_by": found.judged_by}
+        lines = [
+            wording.provenance(found),
+            f"{wording.headline(found)} ({wording.uncertainty(found)})",
+        ]
+        self.parts.append("\n".join([*lines, found.verdict]))
+        if isinstance(found, ClassAssessment) or arguments.threshold:
+            self._decisions()
+        if found.tuned:
+            self.fields["tuned"] = [{"learner": c.key, **dict(c.fixed)} for c in found.choices]
+            self.parts.append(f"The inner folds chose: {wording.settled_on(found)}.")
+        if found.chosen:
+            self.fields["selected"] = dict(found.chosen)
+            self.parts.append(_top(features.chosen_listing(found.chosen)))
+        if settings.permutations:
+            self.fields["p_value"] = p = self.ask(steps.permutation_test(self.project)).p
+            self.parts.append(f"p = {p:.2g}, from {settings.permutations:,} permutations.")
+        if arguments.naive:
+            self._naive()
+        if arguments.explain and not isinstance(settings.entry, str):
+            self._explanation()
+
+    def _decisions(self) -> None:
+        point, settings = steps.operating_point(self.project, self.ask), self.project.evaluation
+        found, estimates = (
+            point.found,
+            tables.rate_estimates(point, settings.beta, settings.prevalence),
+        )
+        for name, estimate in estimates.items():
+            self.fields |= _with_interval(name, estimate)
+        self.fields |= {
+            "positive": found.classes[found.positive],
+            "threshold": point.threshold,
+            **_confusion(found, point.counts),
+            "auc_by_class": {found.classes[c]: e.value for c, e in found.headline.by_class.items()},
+        }
+        if point.preset:
+            self.fields["naive_threshold"] = point.preset.naive_threshold
+        self.parts += [
+            f"Positive class “{self.fields['positive']}”, threshold {point.threshold:.4g}. "
+            f"{wording.threshold_origin(point)}".strip(),
+            tables.matrix_listing(found.classes, point.counts),
+            tables.rate_listing(estimates, settings.beta, settings.prevalence),
+        ]
+
+    def _naive(self) -> None:
+        naive = naive_assessments(self.project, self.found)
+        models = [self.ask(each.step) for each in naive]
+        self.fields["naive"] = [
+            {"kind": each.kind, **_headline(found), **_own_confusion(found)}
+            for each, found in zip(naive, models, strict=True)
+        ]
+        titles = ["With every guard", *(each.title for each in naive)]
+        self.parts.append(tables.comparison([self.found, *models], titles))
+
+    def _explanation(self) -> None:
+        found = self.ask(steps.importance(self.project))
+        self.fields["importance"] = dict(zip(found.names, found.mean, strict=True))
+        listing = features.importance_listing(found, isinstance(self.found, ClassAssessment))
+        self.parts.append(_top(listing))
+        if weights := self.ask(steps.weights(self.project)):
+            self.fields["coefficients"] = [
+                {
+                    "feature": name,
+                    "class": weights.classes[at] if weights.classes else None,
+                    "weight": weights.weights[at],
+                    "per_unit": weights.per_unit[at],
+                    "interval": [weights.low[at], weights.high[at]],
+                }
+                for at, name in enumerate(weights.names)
+            ]
+            self.parts.append(_top(features.weight_listing(weights)))

@@ -1,0 +1,155 @@
+"""One fold made ready: work that needs no outcome is done once, for any settings and labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.dataset import Dataset, Outcome
+from mlstudio.core.evaluation.folds import Fold, Folds, outcome_of
+from mlstudio.core.evaluation.headline import merit
+from mlstudio.core.evaluation.held_out import squashed
+from mlstudio.core.evaluation.rates import confusion, rates
+from mlstudio.core.evaluation.recipe import Recipe
+from mlstudio.core.features.columns import block
+from mlstudio.core.features.preparation import FittedPreparation, fit_preparation
+from mlstudio.core.features.row_space import row_space
+from mlstudio.core.features.selection import Reduction, Selector
+from mlstudio.core.learners.catalogue import LEARNERS, candidates, trial, values_of
+from mlstudio.core.learners.learner import LearnerChoice, Training, Trial
+from mlstudio.core.learners.model import Answer
+from mlstudio.core.work import run_tasks
+
+Grids = Sequence[Sequence[LearnerChoice]]
+
+
+@dataclass(frozen=True, eq=False)
+class Bench:
+    """Prepared samples to learn from and to score. Every `y` is that of the training samples."""
+
+    outcome: Outcome
+    folds: Folds
+    recipe: Recipe
+    fitted: FittedPreparation
+    train: Ints  # Positions in the dataset.
+    training: Training
+    test: Floats
+
+    @cached_property
+    def _trials(self) -> dict[tuple[LearnerChoice, ...], Trial]:
+        return {}
+
+    @cached_property
+    def selector(self) -> Selector | None:
+        rule, units = self.recipe.selection, self.folds.units[self.train]
+        return Selector(rule, self.fitted, self.training, units) if rule else None
+
+    def select(self, y: Floats) -> Reduction | None:
+        """What the selection rule keeps; None without one."""
+        return self.selector(y) if self.selector else None
+
+    def labelled(self, y: Floats, kept: Reduction | None) -> Training:
+        if kept is None:
+            return replace(self.training, y=y)
+        x = kept.apply(self.training.x)
+        return replace(self.training, x=x, y=y, width=x.shape[1], categories=kept.categories)
+
+    def answers(
+        self, choices: Sequence[LearnerChoice], y: Floats, kept: Reduction | None
+    ) -> list[Answer]:
+        """One answer about the test samples for each of several settings of one learner."""
+        training = self.labelled(y, kept)
+        if kept is not None:
+            found = trial(choices, training, kept.apply(self.test))(training)
+        else:
+            if (key := tuple(choices)) not in self._trials:
+                self._trials[key] = trial(choices, training, self.test)
+            found = self._trials[key](training)
+        if (
+            self.recipe.is_auto
+            and self.outcome.classes
+            and not LEARNERS[choices[0].key].probabilities
+        ):
+            # Folds may settle on different learners, whose scores must share one scale.
+            return [replace(answer, scores=squashed(answer.scores)) for answer in found]
+        return found
+
+    def part(self, some: Ints, test: Floats) -> "Bench":
+        """A bench that learns from only some of the training samples."""
+        training = replace(self.training, x=self.training.x[some], y=self.training.y[some])
+        return replace(self, train=self.train[some], training=training, test=test)
+
+    @cached_property
+    def inner_folds(self) -> list[Fold]:
+        return self.folds.inner(self.outcome, self.train, self.recipe.seed)
+
+    def inner_answers(self, grids: Grids, y: Floats, fold: Fold) -> list[Answer]:
+        """Answers about an inner fold. The selection is made again, without that fold."""
+        bench, y = self.part(fold.train, self.training.x[fold.test]), y[fold.train]
+        kept = bench.select(y)
+        return [answer for grid in grids for answer in bench.answers(grid, y, kept)]
+
+    def grids(self, training: Training) -> Grids:
+        """For each learner in question, the settings to try."""
+        contenders = self.recipe.contenders(self.outcome)
+        if not (self.recipe.tune or self.recipe.is_auto):
+            return [contenders]
+        return [candidates(choice, training) for choice in contenders]
+
+    def rotated(self, grids: Grids = ()) -> "Bench":
+        """Wide data in its row space, if these settings (or the recipe's) cannot tell."""
+        if self.recipe.selection or not self.training.wide:
+            return self
+        choices = chain(*(grids or self.grids(self.training)))
+        if not all(LEARNERS[c.key].rotation_invariant(values_of(c)) for c in choices):
+            return self
+        x, test = row_space(self.training.x).with_others(self.test)
+        training = replace(self.training, x=x, categories=())
+        return replace(self, training=training, test=test)
+
+    def choose(self, y: Floats, kept: Reduction | None) -> LearnerChoice:
+        """The recipe's learner, or the candidate that does best in the inner folds."""
+        grids = self.grids(self.labelled(y, kept))
+        choices = list(chain(*grids))
+        if len(choices) == 1:
+            return choices[0]
+
+        def merits(fold: Fold) -> list[float]:
+            return [self._merit(y, fold, answer) for answer in self.inner_answers(grids, y, fold)]
+
+        totals = np.nansum(run_tasks(merits, self.inner_folds, "Tuning"), axis=0)
+        return choices[int(np.argmax(totals.round(12)))]
+
+    def _merit(self, y: Floats, fold: Fold, answer: Answer) -> float:
+        """For classes, ranking and deciding both count: settings can do one and fail the other."""
+        if not answer.converged:
+            return -np.inf
+        outcome, truth = self.outcome, y[fold.test]
+        size, blocks = len(outcome.classes), self.folds.batches.blocks[self.train[fold.test]]
+        classes = list(range(size)) if size > 2 else [outcome.positive]
+        ranking = merit(outcome, truth, answer.scores, classes, blocks)
+        if not size or self.folds.batches.within:
+            return ranking
+        counts = confusion(truth, answer.predicted, size)
+        return ranking + float(rates(counts, outcome.positive)["balanced_accuracy"])
+
+
+def prepared_bench(dataset: Dataset, folds: Folds, recipe: Recipe, fold: Fold) -> Bench:
+    outcome, train = outcome_of(dataset), fold.train
+    if not recipe.uses_unlabelled:
+        train = train[~np.isnan(outcome.values[train])]
+    fitted = fit_preparation(recipe.preparation, dataset.features, train)
+    training = Training(
+        fitted.x,
+        outcome.values[train],
+        len(outcome.classes),
+        outcome.positive,
+        recipe.seed,
+        fitted.x.shape[1],
+        fitted.categories,
+    )
+    test = fitted.apply(block(dataset.features.values, fold.test))
+    return Bench(outcome, folds, recipe, fitted, train, training, test)

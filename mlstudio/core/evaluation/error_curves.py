@@ -1,0 +1,151 @@
+"""Training and validation error against a learner's parameters and against the sample size."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.dataset import Dataset
+from mlstudio.core.evaluation.bench import Bench, prepared_bench
+from mlstudio.core.evaluation.folds import Fold, Folds, outcome_of
+from mlstudio.core.evaluation.recipe import Recipe
+from mlstudio.core.evaluation.splits import deal
+from mlstudio.core.features.columns import spread_rows
+from mlstudio.core.learners.catalogue import LEARNERS, values_of
+from mlstudio.core.learners.learner import LearnerChoice
+from mlstudio.core.learners.model import Answer
+from mlstudio.core.messages import InputError
+from mlstudio.core.parameters import Number, fix
+from mlstudio.core.work import run_tasks
+
+_MOST_TRAINING_SCORED = 2000
+_PARTS = 10
+_PARTS_USED = (1, 2, 3, 5, 7, 10)
+
+
+@dataclass(frozen=True, eq=False)
+class Tried:
+    parameter: Number
+    values: tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Errors:
+    """The share misclassified, or the mean squared error. NaN where a fit did not converge."""
+
+    along: tuple[Tried, ...]  # One axis for a curve, two for a grid.
+    training: Floats
+    validation: Floats
+    of_classes: bool
+
+
+def numbers_of(choice: LearnerChoice) -> list[Number]:
+    """The learner's numeric parameters that apply, the one that sets its complexity first."""
+    learner, values = LEARNERS[choice.key], values_of(choice)
+    numbers = [p for p in learner.parameters if isinstance(p, Number) and p.applies(values)]
+    return sorted(numbers, key=lambda parameter: parameter.name != learner.complexity)
+
+
+def values_to_try(parameter: Number, count: int, unit: float | None = None) -> tuple[float, ...]:
+    """The parameter's whole range, or three decades either side of its `unit` if it has one."""
+    low, high = parameter.low, parameter.high
+    if unit:
+        low, high = max(low, unit / 1000), min(high, unit * 1000)
+    if parameter.whole and high - low <= 20:
+        return tuple(range(int(low), int(high) + 1))
+    spaced = (np.geomspace if parameter.log else np.linspace)(low, high, count)
+    rounded = [round(v) if parameter.whole else float(f"{v:.2g}") for v in spaced]
+    return tuple(sorted({min(max(value, parameter.low), parameter.high) for value in rounded}))
+
+
+def parameter_errors(
+    dataset: Dataset,
+    folds: Folds,
+    recipe: Recipe,
+    names: tuple[str, ...],
+    values: tuple[float, ...] = (),
+) -> Errors:
+    """Errors at every combination of the named parameters. `values` are those of a single one."""
+    outcome = outcome_of(dataset)
+    recipe.check(outcome, len(folds.fold(0).train), len(dataset.features.names))
+    (learner,) = recipe.learners
+    numbers = {parameter.name: parameter for parameter in numbers_of(recipe.learner)}
+    if missing := [name for name in names if name not in numbers]:
+        raise InputError(f"{learner.title} has no number called “{missing[0]}” to vary.")
+    first = prepared_bench(dataset, folds, recipe, folds.fold(0))
+    y = first.training.y
+    units = learner.grid_units(first.labelled(y, first.select(y)))
+    count = 13 if len(names) == 1 else 7
+    along = tuple(
+        Tried(numbers[name], values or values_to_try(numbers[name], count, units.get(name)))
+        for name in names
+    )
+    choices = []
+    for combination in product(*(axis.values for axis in along)):
+        fixed = recipe.learner.fixed
+        for name, value in zip(names, combination, strict=True):
+            fixed = fix(learner.parameters, fixed, name, value)
+        choices.append(replace(recipe.learner, fixed=fixed))
+
+    def run(number: int) -> Floats:
+        fold = folds.fold(number)
+        bench, scored = _scoring_both(dataset, folds, recipe, fold)
+        bench, y = bench.rotated([choices]), bench.training.y
+        answers = bench.answers(choices, y, bench.select(y))
+        return np.array([_losses(bench, scored, fold, answer) for answer in answers])
+
+    errors = _means(run_tasks(run, range(folds.count), "Trying other settings"))
+    shape = [len(axis.values) for axis in along]
+    return Errors(along, *(part.reshape(shape) for part in errors), bool(outcome.classes))
+
+
+def size_errors(dataset: Dataset, folds: Folds, recipe: Recipe) -> Errors:
+    """Errors when the whole recipe learns from only part of each fold's training samples."""
+    outcome = outcome_of(dataset)
+    recipe.check(outcome, len(folds.fold(0).train), len(dataset.features.names))
+    classes = np.nan_to_num(outcome.values * bool(outcome.classes), nan=len(outcome.classes))
+
+    def run(task: tuple[int, int]) -> tuple[int, Floats]:
+        parts, fold = task[0], folds.fold(task[1])
+        dealt = deal(
+            classes[fold.train].astype(int), folds.units[fold.train], _PARTS, (recipe.seed, 6)
+        )
+        fold = Fold(fold.train[dealt < parts], fold.test)
+        bench, scored = _scoring_both(dataset, folds, recipe, fold)
+        bench, y = bench.rotated(), bench.training.y
+        kept = bench.select(y)
+        (answer,) = bench.answers([bench.choose(y, kept)], y, kept)
+        return len(y), _losses(bench, scored, fold, answer)
+
+    train = folds.fold(0).train
+    units = len(np.unique(folds.units[train[~np.isnan(outcome.values[train])]]))
+    enough = max(6, 2 * len(outcome.classes))
+    used = [parts for parts in _PARTS_USED if parts * units >= enough * _PARTS or parts == _PARTS]
+    tasks = list(product(used, range(folds.count)))
+    sizes, losses = zip(*run_tasks(run, tasks, "Learning from fewer samples"), strict=True)
+    counts = np.reshape(sizes, (len(used), -1)).mean(1).round()
+    samples = Number("samples", "Training samples", help="", default=0, low=0, high=counts[-1])
+    training, validation = _means(np.reshape(losses, (len(used), -1, 2, 2)).swapaxes(0, 1))
+    return Errors((Tried(samples, tuple(counts)),), training, validation, bool(outcome.classes))
+
+
+def _scoring_both(dataset: Dataset, folds: Folds, recipe: Recipe, fold: Fold) -> tuple[Bench, Ints]:
+    """A bench that scores some of its own training samples, followed by the held-out ones."""
+    known = fold.train[~np.isnan(outcome_of(dataset).values[fold.train])]
+    scored = np.r_[known[spread_rows(len(known), _MOST_TRAINING_SCORED)], fold.test]
+    return prepared_bench(dataset, folds, recipe, Fold(fold.train, scored)), scored
+
+
+def _losses(bench: Bench, scored: Ints, fold: Fold, answer: Answer) -> Floats:
+    """The total loss and the number of samples: for training, then for validation."""
+    y = bench.outcome.values[scored]
+    losses = answer.predicted != y if bench.outcome.classes else (answer.predicted - y) ** 2
+    parts = np.split(losses * (1 if answer.converged else np.nan), [-len(fold.test)])
+    return np.array([(part.sum(), len(part)) for part in parts])
+
+
+def _means(by_fold: Sequence[Floats] | Floats) -> Floats:
+    totals = np.sum(by_fold, axis=0)
+    return (totals[..., 0] / totals[..., 1]).T

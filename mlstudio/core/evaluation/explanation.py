@@ -1,0 +1,166 @@
+"""Why a model says what it says: its coefficients, and what it loses without each feature."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.dataset import Dataset
+from mlstudio.core.evaluation.bench import Bench, prepared_bench
+from mlstudio.core.evaluation.estimate import Z
+from mlstudio.core.evaluation.folds import Fold, Folds, outcome_of
+from mlstudio.core.evaluation.headline import judged_classes, merit
+from mlstudio.core.evaluation.recipe import Recipe
+from mlstudio.core.evaluation.splits import shuffled
+from mlstudio.core.features.columns import spread_rows
+from mlstudio.core.features.selection import Reduction
+from mlstudio.core.learners.catalogue import LEARNERS, fit
+from mlstudio.core.learners.learner import LearnerChoice, Training
+from mlstudio.core.learners.model import Model
+from mlstudio.core.messages import InputError
+from mlstudio.core.work import run_tasks
+
+MOST_SHUFFLED = 100  # Features per fold.
+_MOST_SHUFFLED_IF_WIDE = 30
+_MOST_HELD_OUT = 2000
+_SHUFFLES = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """A line per feature and class, the heaviest first. Limits are NaN where theory gives none."""
+
+    names: tuple[str, ...]
+    classes: tuple[str, ...]  # The class that each line speaks for; empty for a number.
+    weights: Floats  # Per unit of the prepared feature: a standard deviation, if it is scaled.
+    per_unit: Floats  # Per unit of the feature before scaling.
+    low: Floats  # Of `per_unit`.
+    high: Floats
+    log_odds: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Importance:
+    """By how much the headline worsens when a feature's held-out values are shuffled."""
+
+    names: tuple[str, ...]  # The most important first.
+    mean: Floats
+    lowest: Floats  # Over the folds.
+    highest: Floats
+    screened: int  # If not 0, each fold tried only this many of its most promising features.
+
+
+@dataclass(frozen=True, eq=False)
+class _Fitted:
+    choice: LearnerChoice
+    training: Training
+    model: Model
+    columns: Ints  # The prepared columns that it draws on.
+    components: Reduction | None  # What still has to be made of them.
+
+
+def _fitted(bench: Bench) -> _Fitted:
+    y = bench.training.y
+    kept = bench.select(y)
+    choice, training = bench.rotated().choose(y, kept), bench.labelled(y, kept)
+    if not (model := fit(choice, training)).converged:
+        raise InputError(
+            f"{LEARNERS[choice.key].title} did not converge, so there is nothing to explain. Scale "
+            "the features, or try a simpler setting or another learner."
+        )
+    if kept and kept.columns is not None:
+        return _Fitted(choice, training, model, kept.columns, None)
+    return _Fitted(choice, training, model, np.arange(bench.training.width), kept)
+
+
+def weights(dataset: Dataset, folds: Folds, recipe: Recipe) -> Weights | None:
+    """Of the model that learns from all samples but those of a test set; None if it has none."""
+    outcome = outcome_of(dataset)
+    recipe.check(outcome, *dataset.features.values.shape)
+    bench = prepared_bench(dataset, folds, recipe, folds.everything)
+    final = _fitted(bench)
+    if final.components or (found := final.model.coefficients()) is None:
+        return None
+    values, shown = _against_first_category(found.weights, final.training)
+    classes, columns, reach = found.classes, final.columns[shown], np.full(len(shown), np.nan)
+    if len(outcome.classes) == 2 and classes != (outcome.positive,):
+        values, classes = -values, (outcome.positive,)
+    # Theory's errors hold for independent samples, and for features not picked by the outcome.
+    if found.errors is not None and not (dataset.subjects or recipe.selection):
+        plain = replace(final.training, x=final.training.x[:, shown], categories=())
+        if (again := fit(final.choice, plain).coefficients()) and again.errors is not None:
+            reach = Z * again.errors[:-1]
+    spread = np.r_[bench.fitted.spread, np.ones(bench.training.width)][columns]
+    rows, places = np.unravel_index(np.argsort(-abs(values), None, "stable"), values.shape)
+    per_unit, low, high = (((values + by) / spread)[rows, places] for by in (0, -reach, reach))
+    return Weights(
+        tuple(bench.fitted.names[column] for column in columns[places]),
+        tuple(outcome.classes[classes[row]] for row in rows) if classes else (),
+        values[rows, places],
+        per_unit,
+        low,
+        high,
+        found.log_odds,
+    )
+
+
+def _against_first_category(values: Floats, training: Training) -> tuple[Floats, Ints]:
+    """A category's weight means something only beside another's. Also, the columns that remain."""
+    values, firsts = values.copy(), []
+    for indicators in training.categories:
+        if (training.x[:, indicators].sum(axis=1) == 1).all():
+            values[:, indicators] -= values[:, indicators[:1]]
+            firsts.append(indicators[0])
+    return np.delete(values, firsts, axis=1), np.delete(np.arange(values.shape[1]), firsts)
+
+
+def importance(dataset: Dataset, folds: Folds, recipe: Recipe) -> Importance:
+    outcome, features = outcome_of(dataset), dataset.features
+    recipe.check(outcome, len(folds.fold(0).train), len(features.names))
+    classes = judged_classes(outcome, folds)
+    most = MOST_SHUFFLED if len(features.names) <= 1000 else _MOST_SHUFFLED_IF_WIDE
+
+    def run(number: int) -> tuple[Floats, bool]:
+        fold = folds.fold(number)
+        test = fold.test[spread_rows(len(fold.test), _MOST_HELD_OUT)]
+        bench = prepared_bench(dataset, folds, recipe, Fold(fold.train, test))
+        final = _fitted(bench)
+        columns, components = final.columns, final.components
+        x, sources = bench.test[:, columns], bench.fitted.sources[columns]
+        y, blocks = outcome.values[test], folds.batches.blocks[test]
+
+        def mean_merit(stacked: Floats) -> float:
+            scores = final.model.scores(components.apply(stacked) if components else stacked)
+            parts = np.split(scores, len(stacked) // len(x))
+            return float(np.mean([merit(outcome, y, part, classes, blocks) for part in parts]))
+
+        whole, losses = mean_merit(x), np.zeros(len(features.names))
+        tried = list(dict.fromkeys(sources[_most_promising(bench, columns)].tolist()))
+        orders = [shuffled(len(x), recipe.seed, 7, turn) for turn in range(_SHUFFLES)]
+        copies = np.tile(x, (_SHUFFLES, 1))
+        for feature in tried[:most]:
+            own = sources == feature  # A category's indicators move together.
+            copies[:, own] = x[:, own][np.concatenate(orders)]
+            losses[feature] = round(whole - mean_merit(copies), 12)
+            copies[:, own] = np.tile(x[:, own], (_SHUFFLES, 1))
+        return losses, len(tried) > most
+
+    losses, screened = zip(*run_tasks(run, range(folds.count), "Shuffling features"), strict=True)
+    by_fold = np.array([part for part in losses if not np.isnan(part).any()])
+    if not len(by_fold):
+        raise InputError("No held-out samples of different classes can be compared.")
+    order = np.argsort(-by_fold.mean(0), kind="stable")
+    order = order[by_fold.any(0)[order]] if any(screened) or recipe.selection else order
+    kept = by_fold[:, order]
+    return Importance(
+        features.named(order), kept.mean(0), kept.min(0), kept.max(0), most * any(screened)
+    )
+
+
+def _most_promising(bench: Bench, columns: Ints) -> Ints:
+    """The columns in order of their correlation with the outcome, in the training samples."""
+    y = bench.training.y
+    x, y = bench.training.x[np.ix_(~np.isnan(y), columns)], y[~np.isnan(y)]
+    targets = y[:, None] == np.unique(y) if bench.outcome.classes else y[:, None]
+    products = (targets - targets.mean(0)).T @ x
+    return np.argsort(-(products**2).sum(0) / (x.var(0) + 1e-300), kind="stable")

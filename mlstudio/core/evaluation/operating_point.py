@@ -1,0 +1,43 @@
+"""One model's held-out samples at the threshold in force."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlstudio.core.arrays import Ints
+from mlstudio.core.evaluation.assessment import ClassAssessment
+from mlstudio.core.evaluation.decisions import Decisions
+from mlstudio.core.evaluation.schemes import Rule, Threshold
+
+
+@dataclass(frozen=True, eq=False)
+class OperatingPoint:
+    found: ClassAssessment
+    rule: Rule
+    threshold: float
+    counts: Ints
+    preset: Decisions | None = None
+
+    @classmethod
+    def of(
+        cls, found: ClassAssessment, threshold: Threshold, preset: Decisions | None = None
+    ) -> "OperatingPoint":
+        if preset:
+            return cls(found, threshold.rule, preset.threshold, preset.counts, preset)
+        if threshold.rule is Rule.BY_HAND and threshold.scale in ("", found.scale):
+            return cls(found, Rule.BY_HAND, threshold.value, found.sweep.counts(threshold.value))
+        return cls(found, Rule.OWN, found.turn, found.counts)
+
+    @property
+    def called(self) -> Ints:
+        """Each held-out sample's class. Unlike the counts, this takes a pass over them all."""
+        if self.preset:
+            return self.preset.called
+        if self.rule is Rule.BY_HAND:
+            return self.found.sweep.called(self.threshold)
+        return self.found.predicted.astype(np.int64)
+
+    def rows_in(self, true: int, called: int) -> Ints:
+        """The table's rows in one cell of the matrix. A test file's samples have none."""
+        rows = self.found.rows[(self.found.observed == true) & (self.called == called)]
+        return rows[rows >= 0]

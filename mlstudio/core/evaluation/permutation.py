@@ -1,0 +1,111 @@
+"""How often the whole recipe does as well on shuffled outcomes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.dataset import Dataset
+from mlstudio.core.evaluation.bench import prepared_bench
+from mlstudio.core.evaluation.cross_validation import run_fold
+from mlstudio.core.evaluation.folds import Folds, outcome_of
+from mlstudio.core.evaluation.headline import judged_classes, merit
+from mlstudio.core.evaluation.held_out import HeldOut
+from mlstudio.core.evaluation.recipe import Recipe
+from mlstudio.core.evaluation.splits import kinds_of_units, renumbered, shuffled
+from mlstudio.core.messages import InputError
+from mlstudio.core.work import report, run_tasks
+
+MOST_ROUNDS = 100_000
+_MOST_CELLS = 50_000_000  # Rounds times samples times classes: 400 MB of scores.
+
+
+@dataclass(frozen=True, eq=False)
+class PermutationTest:
+    observed: float  # The AUC or the mean squared error, in the first repeat of the folds.
+    shuffled: Floats
+    p: float
+
+
+def permuted_outcomes(dataset: Dataset, folds: Folds, rounds: int, seed: int) -> Floats:
+    """A row of outcomes per round, the real ones first.
+
+    Outcomes move only within a batch and a fold, which keeps the folds' class sizes. Subjects with
+    one outcome swap it whole; those with several (a paired design) have theirs shuffled.
+    """
+    outcome = outcome_of(dataset)
+    if rounds * len(outcome.values) * max(1, len(outcome.classes)) > _MOST_CELLS:
+        raise InputError(
+            f"{rounds:,} permutations of {len(outcome.values):,} samples are too many. Ask for "
+            "fewer, or go by the interval, which is reliable for many samples."
+        )
+    known = np.flatnonzero(~np.isnan(outcome.values))
+    y, units = outcome.values[known], renumbered(folds.units[known])
+    batches = np.zeros_like(units)
+    if dataset.batches and not folds.batches.kept_whole:
+        batches = dataset.batches.codes[known]
+    numbers = folds.assignment[0, known] + 2
+    strata = renumbered(batches, numbers * (not folds.one_at_a_time))
+    of_unit = np.empty(units.max() + 1)
+    of_unit[units] = y
+    paired = np.bincount(units, y != of_unit[units]) > 0
+    among_units = renumbered(kinds_of_units(units, strata), paired * 1)
+    among_samples = renumbered(units, batches)
+
+    outcomes = np.tile(outcome.values, (rounds + 1, 1))
+    for number in range(1, rounds + 1):
+        moved = of_unit[_shuffled_within(among_units, seed, 4, number)][units]
+        if paired.any():
+            moved = np.where(
+                paired[units], y[_shuffled_within(among_samples, seed, 5, number)], moved
+            )
+        outcomes[number, known] = moved
+    return outcomes
+
+
+def _shuffled_within(groups: Ints, *seed: int) -> Ints:
+    order = shuffled(len(groups), *seed)
+    sources = np.empty_like(order)
+    sources[np.argsort(groups, kind="stable")] = order[np.argsort(groups[order], kind="stable")]
+    return sources
+
+
+def permutation_test(
+    dataset: Dataset, folds: Folds, recipe: Recipe, rounds: int
+) -> PermutationTest:
+    """Selection, tuning and fitting are all redone; each fold is prepared only once."""
+    outcome, tested = outcome_of(dataset), folds.tested
+    recipe.check(outcome, len(folds.fold(0).train), len(dataset.features.names))
+    outcomes = permuted_outcomes(dataset, folds, rounds, recipe.seed)
+    scores = np.empty((len(outcomes), len(tested), max(1, len(outcome.classes))))
+
+    def score_fold(number: int) -> None:
+        fold = folds.fold(number)
+        bench = prepared_bench(dataset, folds, recipe, fold).rotated()
+        if bench.selector:
+            bench.selector.foresee(outcomes[:, bench.train])
+        places = np.searchsorted(tested, fold.test)
+        for at, y in enumerate(outcomes):
+            scores[at, places] = run_fold(bench, fold, y).answer.scores
+            report("Shuffling the outcome", at / len(outcomes))
+
+    run_tasks(score_fold, range(folds.count), "Shuffling the outcome")
+    strata, classes = folds.strata()[tested], judged_classes(outcome, folds)
+    pairs = zip(outcomes[:, tested], scores, strict=True)
+    return _test([merit(outcome, y, found, classes, strata) for y, found in pairs])
+
+
+def marker_permutation_test(
+    dataset: Dataset, folds: Folds, held_out: HeldOut, rounds: int, seed: int
+) -> PermutationTest:
+    outcome, positions = outcome_of(dataset), held_out.positions
+    blocks, scores = folds.batches.blocks[positions], held_out.scores[0]
+    outcomes = permuted_outcomes(dataset, folds, rounds, seed)[:, positions]
+    return _test([merit(outcome, y, scores, [outcome.positive], blocks) for y in outcomes])
+
+
+def _test(merits: list[float]) -> PermutationTest:
+    """The real outcomes count as one of the rounds, so p is never 0."""
+    found = np.array(merits)
+    p = np.nan if np.isnan(found[0]) else np.mean(~(found < found[0] - 1e-12 * abs(found[0])))
+    return PermutationTest(abs(float(found[0])), abs(found[1:]), float(p))

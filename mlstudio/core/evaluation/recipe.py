@@ -1,0 +1,68 @@
+"""Everything that is learnt from data, and so has to be learnt again in every fold."""
+
+from dataclasses import dataclass
+
+from mlstudio.core.dataset import Outcome
+from mlstudio.core.features.preparation import Preparation
+from mlstudio.core.features.selection import Selection
+from mlstudio.core.learners.catalogue import LEARNERS, check_size
+from mlstudio.core.learners.learner import Learner, LearnerChoice, Task
+from mlstudio.core.messages import InputError
+
+AUTO, AUTO_TITLE = "auto", "Best of several learners"
+# What `auto` chooses from, simplest first since ties go to the earlier.
+_AUTO_CLASSIFIERS = ("logistic", "lda", "svm", "knn", "forest")
+_AUTO_REGRESSORS = ("ridge", "svr", "knn-regression", "forest-regression")
+_AUTO_FOR_LARGE_TABLES = (("logistic", "lda", "boosting"), ("ridge",))
+_LARGE = 5000  # Samples.
+
+
+@dataclass(frozen=True)
+class Recipe:
+    learner: LearnerChoice
+    preparation: Preparation = Preparation()
+    selection: Selection | None = None
+    tune: bool = False
+    seed: int = 0
+    # The classic mistake, made only to show its size: selecting once, on all samples.
+    select_once: bool = False
+
+    @property
+    def is_auto(self) -> bool:
+        return self.learner.key == AUTO
+
+    @property
+    def learners(self) -> list[Learner]:
+        """The declared learner; none for `auto`."""
+        return [] if self.is_auto else [LEARNERS[self.learner.key]]
+
+    @property
+    def title(self) -> str:
+        return AUTO_TITLE if self.is_auto else self.learners[0].title
+
+    @property
+    def uses_unlabelled(self) -> bool:
+        return any(learner.uses_unlabelled for learner in self.learners)
+
+    def contenders(self, outcome: Outcome) -> list[LearnerChoice]:
+        if not self.is_auto:
+            return [self.learner]
+        large = len(outcome.values) > _LARGE
+        keys = _AUTO_FOR_LARGE_TABLES if large else (_AUTO_CLASSIFIERS, _AUTO_REGRESSORS)
+        # For `auto`, a fixed value is named with its learner, as in "svm.cost".
+        fixed = [(*name.split("."), value) for name, value in self.learner.fixed]
+        return [
+            LearnerChoice(key, tuple((name, value) for its, name, value in fixed if its == key))
+            for key in keys[not outcome.classes]
+        ]
+
+    def check(self, outcome: Outcome, samples: int, features: int) -> None:
+        """Refuse at once what would fail, or take too long, in every fold."""
+        for learner in self.learners:
+            if (learner.task is Task.REGRESSION) == bool(outcome.classes):
+                holds = "classes" if outcome.classes else "numbers"
+                raise InputError(
+                    f"{learner.title} cannot predict “{outcome.name}”, which holds {holds}. "
+                    "Choose another learner or another outcome."
+                )
+            check_size(learner, samples, features)

@@ -1,0 +1,139 @@
+"""What a threshold trades for what."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.evaluation.assessment import ClassAssessment
+from mlstudio.core.evaluation.calibration import Reliability
+from mlstudio.core.evaluation.rates import rates
+from mlstudio.core.evaluation.thresholds import Curve
+from mlstudio.figures.evaluation.wording import interval, number, rate_title
+from mlstudio.figures.marks import Axis, Figure, Key, Lines, Points, Rule, Span
+from mlstudio.figures.palette import ACCENT, INK, MUTED, Style, class_style, cluster_style
+
+ROC, PRECISION_RECALL, TRADE_OFF, THRESHOLD = "roc", "precision-recall", "trade-off", "threshold"
+_LABELS = {
+    ROC: ("1 − specificity", "Sensitivity"),
+    PRECISION_RECALL: ("Recall", "Precision"),
+    TRADE_OFF: ("Specificity", "Sensitivity"),
+}
+_PLOTTED_RATES = ("sensitivity", "specificity", "precision", "f", "mcc")
+
+
+def _share_axis(label: str) -> Axis:
+    return Axis(label, (-0.04, 1.04), ticks=((0, "0"), (0.5, "0.5"), (1, "1")), zoomable=False)
+
+
+def _coordinates(
+    kind: str, sensitivity: Floats, false_alarms: Floats, precision: Floats
+) -> tuple[Floats, Floats]:
+    if kind == PRECISION_RECALL:
+        return sensitivity, precision
+    return false_alarms if kind == ROC else 1 - false_alarms, sensitivity
+
+
+def _points(kind: str, curve: Curve) -> tuple[Floats, Floats]:
+    return _coordinates(kind, curve.sensitivity, curve.false_alarm_rate, curve.precision)
+
+
+def operating_curve(kind: str, found: ClassAssessment, counts: Ints) -> Figure:
+    """The curve with its baseline, and a marker to drag at the matrix `counts`."""
+    now = rates(counts, found.positive)
+    precision = np.nan_to_num(now["precision"], nan=found.curve.precision[0])
+    x, y = _coordinates(kind, now["sensitivity"], 1 - now["specificity"], precision)
+    marker = Points(
+        np.atleast_1d(x),
+        np.atleast_1d(y),
+        (Style(INK),),
+        size=11,
+        opacity=1,
+        name=kind,
+        draggable=True,
+    )
+    marks = (
+        Lines(*_points(kind, found.baseline_curve), MUTED, width=1, dashed=True),
+        Lines(*_points(kind, found.curve), class_style(found.positive).colour, width=2),
+        marker,
+    )
+    return Figure(marks, *map(_share_axis, _LABELS[kind]))
+
+
+def threshold_near(kind: str, curve: Curve, x: float, y: float) -> float:
+    """The threshold of the curve's point that is nearest to a place in its figure."""
+    xs, ys = _points(kind, curve)
+    return curve.threshold_at(int(np.argmin((xs - x) ** 2 + (ys - y) ** 2)))
+
+
+def threshold_span(found: ClassAssessment) -> Span:
+    """From calling every sample positive to calling none, and the learner's own turn."""
+    if found.reliability:
+        return 0.0, 1.0
+    low, high = found.curve.thresholds[-1], found.curve.thresholds[1]
+    room = (high - low) / 100 or 0.5
+    return float(min(low - room, found.turn)), float(max(high + room, found.turn))
+
+
+def rates_by_threshold(
+    found: ClassAssessment, threshold: float, beta: float, prevalence: float | None
+) -> Figure:
+    span = threshold_span(found)
+    values = rates(found.curve.matrices, 1, beta, prevalence)
+    # Each rate holds from its own score down to the next one.
+    x = np.r_[span[1], found.curve.thresholds[1:].repeat(2), span[0]]
+    styles = {name: cluster_style(at) for at, name in enumerate(_PLOTTED_RATES)}
+    lines = [Lines(x, values[name].repeat(2), style.colour) for name, style in styles.items()]
+    return Figure(
+        (*lines, Rule("x", threshold, INK, name=THRESHOLD, draggable=True)),
+        Axis(f"Threshold for “{found.classes[found.positive]}”", span),
+        Axis("Score", (min(0.0, float(values["mcc"].min())) - 0.04, 1.04)),
+        legend=tuple(Key(rate_title(name, beta), style, "line") for name, style in styles.items()),
+    )
+
+
+def _overlaid(curves: Sequence[tuple[str, Style, Curve]]) -> Figure:
+    lines = [Lines(*_points(ROC, curve), style.colour, width=2) for _, style, curve in curves]
+    return Figure(
+        (Lines([0, 1], [0, 1], MUTED, width=1, dashed=True), *lines),
+        *map(_share_axis, _LABELS[ROC]),
+        legend=tuple(Key(text, style, "line") for text, style, _ in curves),
+    )
+
+
+def each_class(found: ClassAssessment) -> Figure:
+    return _overlaid(
+        [
+            (
+                f"{found.classes[c]}: {number(auc.value)} ({interval(auc)})",
+                class_style(c),
+                found.curves[c],
+            )
+            for c, auc in found.headline.by_class.items()
+        ]
+    )
+
+
+def compared(models: Sequence[ClassAssessment], titles: Sequence[str]) -> Figure:
+    return _overlaid(
+        [(titles[at], cluster_style(at), found.curve) for at, found in enumerate(models)]
+    )
+
+
+def calibration(found: Reliability, positive: str) -> Figure:
+    x = found.predicted
+    names = [f"{size:,} samples" for size in found.sizes]
+    marks = (
+        Lines([0, 1], [0, 1], MUTED, width=1, dashed=True),
+        Lines(x.repeat(2), np.column_stack([found.low, found.high]).ravel(), MUTED, pairs=True),
+        Lines(x, found.observed, ACCENT),
+        Points(x, found.observed, (Style(ACCENT),), size=8, opacity=1, names=names),
+    )
+    return Figure(
+        marks,
+        _share_axis(f"Predicted probability of “{positive}”"),
+        _share_axis("Observed share"),
+        caption=f"Probabilities can be trusted where they meet the dashed line; bars are 95% "
+        f"intervals. Brier score {found.brier:.3f} (lower is better), baseline "
+        f"{found.baseline_brier:.3f}.",
+    )

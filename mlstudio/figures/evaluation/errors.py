@@ -1,0 +1,125 @@
+"""Training and validation error, and the spread of chance."""
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats
+from mlstudio.core.evaluation.assessment import Assessment
+from mlstudio.core.evaluation.error_curves import Errors, Tried
+from mlstudio.core.evaluation.permutation import PermutationTest
+from mlstudio.figures.evaluation.wording import number
+from mlstudio.figures.extent import padded
+from mlstudio.figures.marks import (
+    Axis,
+    Bars,
+    Cells,
+    ColourScale,
+    Figure,
+    Key,
+    Labels,
+    Lines,
+    Mark,
+    Points,
+    Rule,
+)
+from mlstudio.figures.palette import ACCENT, INK, MUTED, SEQUENTIAL, Style
+
+_TRAINING, _VALIDATION = Style(MUTED, "square"), Style(ACCENT)
+_WORST_SHOWN = 4  # Times the median: one wild fit would flatten all the rest.
+
+
+def _error_label(errors: Errors) -> str:
+    return "Share misclassified" if errors.of_classes else "Mean squared error"
+
+
+def _gaps(errors: Errors) -> str:
+    return " Gaps are fits that did not converge." if np.isnan(errors.validation).any() else ""
+
+
+def error_curve(errors: Errors, current: float | None = None, caption: str = "") -> Figure:
+    """`current` is the value that the parameter has now."""
+    (tried,) = errors.along
+
+    def placed(values: Floats | tuple[float, ...] | float) -> Floats:
+        return np.log10(values) if tried.parameter.log else np.asarray(values, float)
+
+    x, marks = placed(tried.values), list[Mark]()
+    for style, values in ((_TRAINING, errors.training), (_VALIDATION, errors.validation)):
+        known = ~np.isnan(values)
+        names = [
+            f"{at:g}: {value:.3g}"
+            for at, value in zip(tried.values, values, strict=True)
+            if value == value
+        ]
+        marks += [
+            Lines(x, values, style.colour),
+            Points(x[known], values[known], (style,), size=6, names=names),
+        ]
+    if current is not None:
+        marks.append(Rule("x", float(placed(current))))
+    every = -(-len(x) // 7)
+    ticks = tuple((float(at), f"{value:g}") for at, value in zip(x, tried.values, strict=True))
+    heights = np.r_[0, errors.training, errors.validation]
+    if not errors.of_classes and not np.isnan(errors.validation).all():
+        heights = np.minimum(heights, _WORST_SHOWN * np.nanmedian(errors.validation))
+    return Figure(
+        tuple(marks),
+        Axis(
+            tried.parameter.title,
+            ticks=ticks[::every] if tried.parameter.log or tried.parameter.whole else None,
+        ),
+        Axis(_error_label(errors), padded(heights)),
+        legend=(Key("Training samples", _TRAINING), Key("Held-out samples", _VALIDATION)),
+        caption=(caption + _gaps(errors)).strip(),
+    )
+
+
+def error_grid(errors: Errors) -> Figure:
+    values = errors.validation
+    low, high = padded(values.ravel(), 0)
+    rows, columns = np.nonzero(~np.isnan(values))
+    shown = values[rows, columns]
+    colours = ["#ffffff" if value < (low + high) / 2 else "#000000" for value in shown]
+    texts = [number(value, errors.of_classes) for value in shown]
+
+    def axis(tried: Tried) -> Axis:
+        return Axis(tried.parameter.title, names=tuple(f"{value:g}" for value in tried.values))
+
+    scale = ColourScale(_error_label(errors), SEQUENTIAL, (low, high))
+    return Figure(
+        (Cells(values, scale), Labels(columns, rows, texts, colours, scale=0.85)),
+        axis(errors.along[1]),
+        axis(errors.along[0]),
+        legend=(scale,),
+        caption="Held-out error. The best cell is partly luck: tune the parameters to get a score "
+        f"that can be reported.{_gaps(errors)}",
+    )
+
+
+def chance(test: PermutationTest, of_classes: bool) -> Figure:
+    counts, edges = np.histogram(test.shuffled[~np.isnan(test.shuffled)], 20)
+    as_good = round(test.p * (len(test.shuffled) + 1)) - 1
+    return Figure(
+        (
+            Bars(edges[:-1], edges[1:], np.zeros(len(counts)), counts, MUTED, opacity=0.6),
+            Rule("x", test.observed, ACCENT, dashed=False),
+        ),
+        Axis("AUC" if of_classes else "Mean squared error"),
+        Axis("Rounds"),
+        title=f"p = {test.p:.2g}",
+        legend=(Key("Shuffled outcome", Style(MUTED), "patch"), Key("Real", Style(ACCENT), "line")),
+        caption=f"{as_good:,} of {len(test.shuffled):,} shuffled outcomes did as well. "
+        "Each round repeats the whole analysis, and respects subjects and batches.",
+    )
+
+
+def predicted_against_observed(found: Assessment) -> Figure:
+    span = padded(np.r_[found.observed, found.predicted])
+    rows = found.rows if found.rows.min() >= 0 else None
+    return Figure(
+        (
+            Lines(span, span, INK, width=1, dashed=True),
+            Points(found.observed, found.predicted, (Style(ACCENT),), rows=rows),
+        ),
+        Axis(f"Observed {found.outcome}", span),
+        Axis("Predicted while held out", span),
+    )

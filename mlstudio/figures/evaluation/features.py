@@ -1,0 +1,98 @@
+"""Which features a model rests on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats
+from mlstudio.core.evaluation.explanation import Importance, Weights
+from mlstudio.figures.listing import Column, Listing
+from mlstudio.figures.marks import Axis, Bars, Figure, Lines, Mark, Rule
+from mlstudio.figures.palette import INK
+
+_MOST_BARS = 12
+
+
+def _bars(names: Sequence[str], values: Floats, label: str, caption: str, *over: Mark) -> Figure:
+    shown = values[:_MOST_BARS]
+    at = np.arange(len(shown))
+    bars = Bars(np.minimum(shown, 0), np.maximum(shown, 0), at - 0.35, at + 0.35)
+    return Figure(
+        (bars, Rule("x", 0, dashed=False), *over),
+        Axis(label),
+        Axis(names=tuple(names[:_MOST_BARS]), inverted=True),
+        caption=caption,
+    )
+
+
+def weight_bars(found: Weights, scaled: bool) -> Figure:
+    classes = set(found.classes)
+    names, unit = found.names, "standard deviation" if scaled else "unit"
+    if len(classes) > 1:
+        names = tuple(f"{n}: {c}" for n, c in zip(names[:_MOST_BARS], found.classes, strict=False))
+    towards = f"“{found.classes[0]}”" if len(classes) == 1 else "the class" if classes else "more"
+    return _bars(
+        names,
+        found.weights,
+        f"{'Log odds' if found.log_odds else 'Weight'} per {unit}",
+        f"Bars to the right speak for {towards}. Features that go together share their weight.",
+    )
+
+
+def weight_listing(found: Weights) -> Listing:
+    columns = [Column("Feature", found.names)]
+    if len(set(found.classes)) > 1:
+        columns.append(Column("Class", found.classes))
+    columns.append(Column("Weight", found.weights, "Per unit of the feature as prepared."))
+    values = np.array([found.per_unit, found.low, found.high])
+    title, meaning = "Per unit", "The weight per unit of the feature before scaling."
+    if found.log_odds:
+        values, title = np.exp(values.clip(-700, 700)), "Odds ratio"
+        meaning = "What one more unit of the feature, before scaling, multiplies the odds by."
+    columns.append(Column(title, values[0], meaning, format=".4g"))
+    if not np.isnan(found.low).all():
+        columns.append(Column("From", values[1], "The lower end of the 95% interval."))
+        columns.append(Column("To", values[2], "The upper end of the 95% interval."))
+    return Listing(tuple(columns))
+
+
+def _loss(of_classes: bool) -> str:
+    return "AUC lost" if of_classes else "Squared error added"
+
+
+def importance_bars(found: Importance, of_classes: bool) -> Figure:
+    ends = np.column_stack([found.lowest, found.highest])[:_MOST_BARS]
+    caption = "Lines span the folds. A feature that others can stand in for loses little."
+    if found.screened:
+        caption += f" Each fold tried its {found.screened} most promising features."
+    ranges = Lines(ends.ravel(), np.arange(len(ends)).repeat(2), INK, width=1, pairs=True)
+    return _bars(found.names, found.mean, f"{_loss(of_classes)} by shuffling it", caption, ranges)
+
+
+def importance_listing(found: Importance, of_classes: bool) -> Listing:
+    meaning = "When this feature is shuffled among the held-out samples; the mean of the folds."
+    return Listing(
+        (
+            Column("Feature", found.names),
+            Column(_loss(of_classes), found.mean, meaning),
+            Column("Least", found.lowest, "In the fold where it mattered least."),
+            Column("Most", found.highest, "In the fold where it mattered most."),
+        )
+    )
+
+
+def chosen_listing(chosen: Sequence[tuple[str, float]]) -> Listing:
+    meaning = "The share of the folds that selected it. Chance findings seldom come back."
+    return Listing(
+        (
+            Column("Feature", [name for name, _ in chosen]),
+            Column("Chosen in", np.array([share for _, share in chosen]), meaning, format=".0%"),
+        )
+    )
+
+
+def chosen_bars(chosen: Sequence[tuple[str, float]]) -> Figure:
+    names, shares = zip(*chosen, strict=True)
+    always = sum(share == 1 for share in shares)
+    caption = f"{len(names):,} features were chosen at least once, and {always:,} in every fold."
+    return _bars(names, np.array(shares), "Share of the folds that chose it", caption)

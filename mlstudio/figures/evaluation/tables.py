@@ -1,0 +1,118 @@
+"""Scores as tables, for the window and the command line."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
+from mlstudio.core.evaluation.estimate import Estimate
+from mlstudio.core.evaluation.operating_point import OperatingPoint
+from mlstudio.figures.evaluation import wording
+from mlstudio.figures.listing import Column, Listing
+
+MOST_MISTAKES = 1000
+
+
+def rate_estimates(
+    point: OperatingPoint, beta: float, prevalence: float | None
+) -> dict[str, Estimate]:
+    found = point.found.evidence.estimates(point.counts, beta, prevalence)
+    found["average_precision"] = point.found.average_precision
+    return {name: found[name] for name in wording.RATES}
+
+
+def rate_listing(
+    estimates: Mapping[str, Estimate], beta: float, prevalence: float | None
+) -> Listing:
+    values = estimates.values()
+    return Listing(
+        (
+            Column("Score", [wording.rate_title(name, beta, prevalence) for name in estimates]),
+            Column("Value", [wording.number(each.value) for each in values]),
+            Column("95% interval", list(map(wording.interval, values)), wording.INTERVAL_HELP),
+            Column(
+                "Baseline",
+                [wording.number(each.baseline) for each in values],
+                wording.BASELINE_HELP,
+            ),
+        )
+    )
+
+
+def matrix_listing(classes: Sequence[str], counts: Ints) -> Listing:
+    called = (Column(f"Called {name}", counts[:, at]) for at, name in enumerate(classes))
+    return Listing((Column("True class", classes), *called))
+
+
+def comparison(
+    models: Sequence[Assessment], titles: Sequence[str], p: Floats | None = None
+) -> Listing:
+    """`p` holds each one's paired test against the first."""
+    share = isinstance(models[0], ClassAssessment)
+    estimates = [found.headline.estimate for found in models]
+    meaning = wording.AUC_HELP if share else wording.MSE_HELP
+    columns = [
+        Column(
+            "Judged",
+            [
+                t + " (not converged)" * (not f.converged)
+                for t, f in zip(titles, models, strict=True)
+            ],
+        ),
+        Column(
+            "AUC" if share else "Error",
+            np.array([e.value for e in estimates]),
+            meaning,
+            format=".2f" if share else ".3g",
+        ),
+        Column(
+            "95% interval", [wording.interval(e, share) for e in estimates], wording.INTERVAL_HELP
+        ),
+    ]
+    if p is not None:
+        meaning = (
+            "The paired test against the first line: how often chance gives such a difference."
+        )
+        columns.append(Column("p", ["", *map(wording.p_text, p[1:])], meaning))
+    if share:
+        accuracy = np.array([np.mean(found.observed == found.predicted) for found in models])
+        columns.append(Column("Accuracy", accuracy, "At its own decision.", format=".2f"))
+    return Listing(tuple(columns))
+
+
+def misclassified(point: OperatingPoint, name_of: Callable[[int], str]) -> tuple[Listing, int]:
+    """The surest mistakes first, and how many there are in all."""
+    found, called = point.found, point.called
+    wrong = np.flatnonzero(called != found.observed)
+    worst = wrong[_largest(abs(found.sweep.scores[wrong] - point.threshold))]
+    meaning = f"The held-out score for “{found.classes[found.positive]}”."
+    columns = (
+        Column("True class", [found.classes[int(c)] for c in found.observed[worst]]),
+        Column("Called", [found.classes[c] for c in called[worst]]),
+        Column("Score", found.sweep.scores[worst], meaning),
+    )
+    return _of_samples(found.rows[worst], name_of, columns), len(wrong)
+
+
+def largest_errors(found: Assessment, name_of: Callable[[int], str]) -> Listing:
+    errors = found.predicted - found.observed
+    worst = _largest(abs(errors))
+    columns = (
+        Column("Observed", found.observed[worst], format=".4g"),
+        Column("Predicted", found.predicted[worst], "While it was held out.", format=".4g"),
+        Column("Error", errors[worst], "Predicted less observed."),
+    )
+    return _of_samples(found.rows[worst], name_of, columns)
+
+
+def _largest(values: Floats) -> Ints:
+    top = np.arange(len(values))
+    if len(values) > MOST_MISTAKES:
+        top = np.argpartition(-values, MOST_MISTAKES)[:MOST_MISTAKES]
+    return top[np.argsort(-values[top], kind="stable")]
+
+
+def _of_samples(rows: Ints, name_of: Callable[[int], str], columns: Sequence[Column]) -> Listing:
+    names = [name_of(row) if row >= 0 else f"Test sample {-row:,}" for row in rows.tolist()]
+    return Listing((Column("Sample", names), *columns), rows if (rows >= 0).all() else None)

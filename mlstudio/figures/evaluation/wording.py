@@ -1,0 +1,106 @@
+"""Scores in words and digits, the same in the window and on the command line."""
+
+import math
+from collections import Counter
+
+from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
+from mlstudio.core.evaluation.estimate import Estimate
+from mlstudio.core.evaluation.operating_point import OperatingPoint
+from mlstudio.core.evaluation.rates import rates
+from mlstudio.core.evaluation.schemes import Rule
+from mlstudio.core.learners.catalogue import LEARNERS
+from mlstudio.core.messages import counted
+
+# Each rate's title and meaning, with {} for the positive class.
+RATES = {
+    "sensitivity": ("Sensitivity (recall)", "The share of the “{}” samples that are found."),
+    "specificity": ("Specificity", "The share of the other samples that are not called “{}”."),
+    "precision": ("Precision (PPV)", "The share of the samples called “{}” that really are."),
+    "f": ("F", "Precision and recall in one number, which is high only when both are."),
+    "accuracy": ("Accuracy", "The share of all samples that get the right class."),
+    "mcc": ("MCC", "Matthews’ correlation of true and predicted class: 0 is guessing, 1 perfect."),
+    "balanced_accuracy": ("Balanced accuracy", "Accuracy as if all classes were equally common."),
+    "npv": ("NPV", "The share of the samples not called “{}” that really are not."),
+    "average_precision": ("Average precision", "The area under the precision and recall curve."),
+}
+AUC_HELP = (
+    "The chance that a positive sample scores above a negative one: 0.5 is guessing, 1 is perfect. "
+    "With several classes it is the mean of each against the rest."
+)
+MSE_HELP = "The mean squared difference between predicted and observed values of held-out samples."
+INTERVAL_HELP = "The range in which the true value lies, with 95% confidence."
+BASELINE_HELP = "What guessing reaches, without looking at the features."
+
+
+def rate_title(name: str, beta: float = 1.0, prevalence: float | None = None) -> str:
+    title = f"F{beta:g}" if name == "f" else RATES[name][0]
+    if prevalence and name in ("precision", "npv", "f"):
+        return f"{title.split()[0]} at {100 * prevalence:.3g}%"
+    return title
+
+
+def number(value: float, share: bool = True) -> str:
+    """Two decimals for a share or an AUC, but never rounded up to a perfect 1."""
+    if math.isnan(value):
+        return "–"
+    if share:
+        return f"{min(value, 0.999):.3f}" if 0.995 <= value < 1 else f"{round(value, 2) + 0:.2f}"
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
+
+
+def interval(estimate: Estimate, share: bool = True) -> str:
+    if math.isnan(estimate.low):
+        return "–"
+    return f"{number(estimate.low, share)} to {number(estimate.high, share)}"
+
+
+def p_text(p: float) -> str:
+    return "–" if math.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.2g}"
+
+
+def headline(found: Assessment) -> str:
+    """`AUC 0.81`, or `Squared error 19.2`."""
+    value = found.headline.estimate.value
+    if isinstance(found, ClassAssessment):
+        return f"AUC {number(value)}"
+    return f"Squared error {number(value, share=False)}"
+
+
+def uncertainty(found: Assessment) -> str:
+    estimate, share = found.headline.estimate, isinstance(found, ClassAssessment)
+    return f"95% interval {interval(estimate, share)}, baseline {number(estimate.baseline, share)}"
+
+
+def provenance(found: Assessment) -> str:
+    within = ", within batches" * (isinstance(found, ClassAssessment) and found.within_batch)
+    return f"{found.title}, judged by {found.judged_by}{within}"
+
+
+def threshold_origin(point: OperatingPoint) -> str:
+    """Whether the counts at this threshold can be taken at face value."""
+    if point.rule is Rule.BY_HAND:
+        return "Chosen on these same samples, so these scores are optimistic."
+    if point.preset:
+        naive = rates(point.preset.naive_counts, point.found.positive)["accuracy"]
+        return (
+            "Chosen inside each fold. Picked on these same samples, it would claim an accuracy of "
+            f"{number(float(naive))}."
+        )
+    if point.found.is_marker:
+        return "Youden’s threshold, chosen inside each fold."
+    positive = point.found.classes[point.found.positive]
+    return f"The learner’s own decision; “{positive}” is positive."
+
+
+def settled_on(found: Assessment) -> str:
+    """What the folds chose most often."""
+    parts = [
+        LEARNERS[choice.key].title
+        + "".join(
+            f", {name} {v:.3g}" if isinstance(v, float) else f", {name} {v}"
+            for name, v in choice.fixed
+        )
+        + f" ({counted(count, 'fold')})"
+        for choice, count in Counter(found.choices).most_common(3)
+    ]
+    return "; ".join(parts)

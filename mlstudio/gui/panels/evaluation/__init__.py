@@ -1,0 +1,5 @@
+"""The Evaluation dock."""
+
+from mlstudio.gui.panels.evaluation.panel import EvaluationPanel
+
+__all__ = ["EvaluationPanel"]

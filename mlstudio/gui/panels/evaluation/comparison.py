@@ -1,0 +1,77 @@
+"""Several learners and markers on the same folds."""
+
+from collections.abc import Sequence
+
+from mlstudio.core.arrays import Floats
+from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
+from mlstudio.core.evaluation.recipe import AUTO, AUTO_TITLE
+from mlstudio.core.learners.learner import LearnerChoice
+from mlstudio.figures.evaluation import curves, tables
+from mlstudio.gui.controls import Chooser, row, titled
+from mlstudio.gui.panels.evaluation.editing import change
+from mlstudio.gui.panels.evaluation.entries import learner_options, marker_options
+from mlstudio.gui.panels.evaluation.page import Page, Parts
+from mlstudio.gui.session import Session
+from mlstudio.gui.watcher import Ask
+from mlstudio.project import data
+from mlstudio.project import evaluation_steps as steps
+from mlstudio.project.evaluation import Entry
+from mlstudio.project.naive import naive_assessments
+from mlstudio.project.project import Project
+
+
+class ComparisonPage(Page):
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.add, self.remove = Chooser(self._toggle, 12), Chooser(self._toggle, 8)
+        controls = row(
+            titled("Add", self.add, "Judge another learner, or a column, on the same folds."),
+            titled("Remove", self.remove, "Take one out of the comparison."),
+        )
+        super().__init__(session, "comparison", self._compare, controls)
+
+    def _toggle(self, entry: Entry) -> None:
+        compared = self._session.project.evaluation.compared
+        rest = tuple(other for other in compared if other != entry)
+        change(
+            self._session,
+            "Change the comparison",
+            compared=rest if rest != compared else (*rest, entry),
+        )
+
+    def _compare(self, project: Project, ask: Ask) -> Parts:
+        table, roles = ask(data.table(project.data)).table, ask(data.roles(project.data))
+        options: list[tuple[Entry, str]] = [
+            *learner_options(roles),
+            (LearnerChoice(AUTO), AUTO_TITLE),
+        ]
+        titles = dict(options + marker_options(table, roles))
+        # What suited an earlier outcome waits until that is chosen again.
+        compared = [entry for entry in project.evaluation.compared if entry in titles]
+        self.remove.offer([(entry, titles.pop(entry)) for entry in compared], None)
+        self.add.offer(list(titles.items()), None)
+        self.remove.setEnabled(bool(compared))
+        projects = [project, *(steps.with_settings(project, entry=entry) for entry in compared)]
+        wanted = list(map(steps.assessment, projects))
+        ask.soon(*wanted)
+        models = list(map(ask, wanted))
+        p = ask(steps.paired_p_values(project, wanted))
+        note = f"The best of several is partly luck: “{AUTO_TITLE}” allows for that."
+        return _side_by_side(models, [found.title for found in models], note, p)
+
+
+def naive_parts(project: Project, ask: Ask) -> Parts:
+    true = ask(steps.assessment(project))
+    naive = naive_assessments(project, true)
+    ask.soon(*(each.step for each in naive))
+    models = [true, *(ask(each.step) for each in naive)]
+    note = "Only the first line can be reported." if naive else "No guard had to act on these data."
+    return _side_by_side(models, ["With every guard", *(each.title for each in naive)], note)
+
+
+def _side_by_side(
+    models: Sequence[Assessment], titles: Sequence[str], note: str, p: Floats | None = None
+) -> Parts:
+    listing = tables.comparison(models, titles, p)
+    classifiers = [found for found in models if isinstance(found, ClassAssessment)]
+    return (curves.compared(classifiers, titles), listing, note) if classifiers else (listing, note)

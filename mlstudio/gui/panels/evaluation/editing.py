@@ -1,0 +1,24 @@
+"""How the dock's parts change the evaluation settings, and which changes they follow."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+
+from mlstudio.gui.session import Session
+from mlstudio.project import evaluation_steps as steps
+from mlstudio.project.project import Project
+
+
+def change(session: Session, text: str, *, dragging: bool = False, **settings: Any) -> None:
+    session.edit(
+        text, dragging=dragging, evaluation=replace(session.project.evaluation, **settings)
+    )
+
+
+def the_model(project: Project) -> Hashable:
+    """All that the held-out scores depend on, which the threshold is not."""
+    return steps.assessment(project)
+
+
+def the_settings(project: Project) -> Hashable:
+    return steps.assessment(project), project.evaluation

@@ -1,0 +1,64 @@
+"""One sentence for each guard that acted, with buttons to see past it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from PySide6.QtWidgets import QWidget
+
+from mlstudio.core.evaluation.schemes import Scheme
+from mlstudio.core.evaluation.verdict import CAUTIONS
+from mlstudio.core.messages import Notice
+from mlstudio.gui import preparation
+from mlstudio.gui.controls import stack
+from mlstudio.gui.notices import NoticeList
+from mlstudio.gui.panels.evaluation.editing import change, the_model
+from mlstudio.gui.session import Remedy, Session
+from mlstudio.gui.watcher import Ask, Watcher
+from mlstudio.jobs.states import Done, Pending
+from mlstudio.project import evaluation_steps as steps
+from mlstudio.project.naive import GUARDS
+from mlstudio.project.project import Project
+
+
+class Guards(QWidget):
+    def __init__(self, session: Session, show_naive: Callable[[], None]) -> None:
+        super().__init__()
+        self._session, self._show_naive = session, show_naive
+        # Undo can lock a test set again, but cannot make it unseen.
+        self._seen: dict[object, tuple[tuple[str, str], ...]] = {}
+        self.notices = NoticeList(self._remedies, most=2, cautions=CAUTIONS)
+        stack(self, self.notices, grow=None, margin=0)
+        self._watcher = Watcher(session, self, self._draw, the_model)
+        self._watcher.status_changed.connect(self._follow_status)
+
+    def _draw(self, project: Project, ask: Ask) -> None:
+        self.notices.set_notices(ask(steps.assessment(project)).notices)
+
+    def _follow_status(self) -> None:
+        if not isinstance(self._watcher.status, Done | Pending):
+            self.notices.set_notices(())
+
+    def _remedies(self, notice: Notice) -> Sequence[Remedy]:
+        if notice.kind == "test-locked":
+            return [Remedy("Open the test set", self._open_test_set)]
+        remedies = list(preparation.remedies(self._session, notice))
+        settings = self._session.project.evaluation
+        if notice.kind in GUARDS and not isinstance(settings.entry, str):
+            remedies.insert(0, Remedy("Show the naive score", self._show_naive))
+        if notice.kind == "batch" and settings.resampling.scheme is Scheme.FOLDS:
+            remedies.append(Remedy("Leave one batch out", self._leave_one_batch_out))
+        return remedies
+
+    def _leave_one_batch_out(self) -> None:
+        resampling = replace(
+            self._session.project.evaluation.resampling, scheme=Scheme.LEAVE_BATCH_OUT
+        )
+        change(self._session, "Leave one batch out", resampling=resampling)
+
+    def _open_test_set(self) -> None:
+        project = self._session.project
+        opened = dict(steps.with_test_opened(project).evaluation.opened)
+        self._seen[project.data.source] = seen = tuple(
+            (opened | dict(self._seen.get(project.data.source, ()))).items()
+        )
+        change(self._session, "Open the test set", opened=seen)

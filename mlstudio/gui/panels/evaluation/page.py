@@ -1,0 +1,52 @@
+"""A view made of a figure, a table or both."""
+
+from collections.abc import Callable, Hashable
+
+from PySide6.QtWidgets import QWidget
+
+from mlstudio.figures.listing import Listing
+from mlstudio.figures.marks import Figure
+from mlstudio.gui.canvas.canvas import Canvas
+from mlstudio.gui.controls import label, stack
+from mlstudio.gui.listing_view import ListingView
+from mlstudio.gui.panels.evaluation.editing import the_settings
+from mlstudio.gui.result_view import ResultView
+from mlstudio.gui.session import Session
+from mlstudio.gui.watcher import Ask
+from mlstudio.project.project import Project
+
+Parts = tuple[Figure | Listing | str, ...]
+
+
+class Page(QWidget):
+    """Shows what `parts` returns, below its `controls`."""
+
+    def __init__(
+        self,
+        session: Session,
+        name: str,
+        parts: Callable[[Project, Ask], Parts],
+        *controls: QWidget,
+        follows: Callable[[Project], Hashable] = the_settings,
+    ) -> None:
+        """`name` ends the name proposed for an exported table."""
+        super().__init__()
+        self._parts = parts
+        self.canvas, self.table = Canvas(session), ListingView(session, name)
+        self.note = label(look="muted", wrap=True)
+        content = stack(QWidget(), self.canvas, self.note, self.table, grow=self.table, margin=0)
+        content.layout().setStretch(0, 2)  # type: ignore[union-attr]
+        self.result = ResultView(session, content, self._draw, follows)
+        stack(self, *controls, self.result, grow=self.result, margin=0)
+
+    def _draw(self, project: Project, ask: Ask) -> None:
+        parts = self._parts(project, ask)
+        for widget, kind, show in (
+            (self.canvas, Figure, self.canvas.show_figure),
+            (self.table, Listing, self.table.show_listing),
+            (self.note, str, self.note.setText),
+        ):
+            part = next((part for part in parts if isinstance(part, kind)), None)
+            widget.setVisible(part is not None)
+            if part is not None:
+                show(part)  # type: ignore[arg-type]

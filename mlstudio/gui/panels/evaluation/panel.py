@@ -1,0 +1,73 @@
+"""The headline, what the guards did, and one view of the evaluation at a time."""
+
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
+
+from mlstudio.gui.controls import Chooser, button, stack, tip
+from mlstudio.gui.panels.evaluation.guards import Guards
+from mlstudio.gui.panels.evaluation.headline import HeadlineView
+from mlstudio.gui.panels.evaluation.setup import Setup
+from mlstudio.gui.panels.evaluation.views import NAIVE, VIEWS, View
+from mlstudio.gui.session import Session
+from mlstudio.gui.watcher import Ask, Watcher
+from mlstudio.project import data
+from mlstudio.project.project import Project
+
+
+class EvaluationPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._chosen: View | None = None
+        self._built: dict[View, QWidget] = {}
+        self.chooser = Chooser(self.show_view, characters=16)
+        self.chooser.setAccessibleName("View")
+        self.chooser.setToolTip(tip("Other ways to look at this evaluation."))
+        self.setup = Setup(session)
+        self.setup.hide()
+        help = "What is judged, and how samples are held out."
+        self._unfold = button("Settings", self._fold, help)
+        self._unfold.setCheckable(True)
+        self.headline = HeadlineView(session)
+        self.guards = Guards(session, lambda: self.show_view(NAIVE))
+        self._pages = QStackedWidget()
+        top = QWidget()
+        layout = QHBoxLayout(top)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.chooser, 1)
+        layout.addWidget(self._unfold)
+        stack(self, top, self.setup, self.headline, self.guards, self._pages, grow=self._pages)
+        self._watcher = Watcher(session, self, self._draw, _what_decides_the_views)
+
+    @property
+    def view(self) -> QWidget | None:
+        return self._pages.currentWidget()
+
+    def show_view(self, view: View) -> None:
+        self._chosen = view
+        self._watcher.refresh()
+
+    def _fold(self) -> None:
+        self.setup.setVisible(self._unfold.isChecked())
+
+    def _draw(self, project: Project, ask: Ask) -> None:
+        if not self._built:
+            self._offer([VIEWS[0]])  # It shows why, if the table cannot be used.
+        classes = ask(data.roles(project.data)).classes
+        self._offer([view for view in VIEWS if view.applies(project, len(classes))])
+
+    def _offer(self, views: list[View]) -> None:
+        view = self._chosen if self._chosen in views else views[0]
+        assert view is not None
+        self.chooser.offer([(each, each.title) for each in views], view)
+        if view not in self._built:
+            self._built[view] = view.build(self._session)
+        if (old := self._pages.currentWidget()) is not self._built[view]:
+            # A page that stayed in the stack would keep the dock as tall as itself.
+            if old:
+                self._pages.removeWidget(old)
+            self._pages.addWidget(self._built[view])
+            self._built[view].show()
+
+
+def _what_decides_the_views(project: Project) -> object:
+    return project.data, project.model, project.ranking, project.evaluation.entry

@@ -1,0 +1,128 @@
+"""Curves, one slider, the matrix and its rates, all moving together with no refit."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from mlstudio.core.evaluation.operating_point import OperatingPoint
+from mlstudio.core.evaluation.schemes import Rule, Threshold
+from mlstudio.figures.evaluation import curves, wording
+from mlstudio.gui.canvas.canvas import Canvas
+from mlstudio.gui.canvas.gestures import Drag
+from mlstudio.gui.controls import Chooser, label, stack, tip, titled
+from mlstudio.gui.panels.evaluation.editing import change, the_settings
+from mlstudio.gui.panels.evaluation.matrix import Matrix
+from mlstudio.gui.panels.evaluation.rates import Rates
+from mlstudio.gui.result_view import ResultView
+from mlstudio.gui.session import Session
+from mlstudio.gui.slider import Slider
+from mlstudio.gui.watcher import Ask
+from mlstudio.project import evaluation_steps as steps
+from mlstudio.project.project import Project
+
+_RULES = (
+    (Rule.OWN, "Default"),
+    (Rule.YOUDEN, "Youden"),
+    (Rule.BEST_F, "Best F"),
+    (Rule.SENSITIVITY, "Set sensitivity"),
+    (Rule.SPECIFICITY, "Set specificity"),
+    (Rule.BY_HAND, "By hand"),
+)
+_USUALLY_REQUIRED = 0.9
+
+
+class ThresholdView(QWidget):
+    def __init__(self, session: Session, kinds: Sequence[str]) -> None:
+        """`kinds` name the figures that stand side by side."""
+        super().__init__()
+        self._session = session
+        self.point: OperatingPoint | None = None
+        self.canvases = {kind: Canvas(session) for kind in kinds}
+        for canvas in self.canvases.values():
+            canvas.setMinimumHeight(140)
+            canvas.dragged.connect(self._dragged)
+        self.slider = Slider(self._move)
+        self.rule = Chooser(self._choose_rule, characters=8)
+        self.rule.setAccessibleName("Threshold preset")
+        self.rule.setToolTip(
+            tip("Default is the learner’s own decision. Presets are chosen inside each fold.")
+        )
+        self.required = Slider(self._require, 0.5, 1)
+        self._required = titled(
+            "Required", self.required, "The rate to reach in each fold’s training samples."
+        )
+        self._slider = titled("Threshold", self.slider)
+        self.origin = label(look="muted", wrap=True)
+        self.matrix, self.rates = Matrix(self._select), Rates(session)
+        plots = _side_by_side(*self.canvases.values())
+        controls = _side_by_side(self._slider, self.rule, last_grows=False)
+        parts = (plots, controls, self._required, self.origin, self.matrix, self.rates)
+        content = stack(QWidget(), *parts, grow=plots, margin=0)
+        self.result = ResultView(session, content, self._draw, the_settings)
+        stack(self, self.result, grow=self.result, margin=0)
+
+    def _draw(self, project: Project, ask: Ask) -> None:
+        settings, threshold = project.evaluation, project.evaluation.threshold
+        self.rule.offer(_RULES, threshold.rule)
+        self._required.setVisible(threshold.rule in (Rule.SENSITIVITY, Rule.SPECIFICITY))
+        self.required.set_value(threshold.value)
+        self.point = point = steps.operating_point(project, ask)
+        found = point.found
+        self.rule.offer(_RULES, point.rule)
+        self.slider.set_range(*curves.threshold_span(found))
+        self.slider.set_value(point.threshold)
+        self._slider.setToolTip(
+            tip(f"Samples that score this or more are called “{found.classes[found.positive]}”.")
+        )
+        self.origin.setText(wording.threshold_origin(point))
+        for kind, canvas in self.canvases.items():
+            canvas.show_figure(
+                curves.rates_by_threshold(
+                    found, point.threshold, settings.beta, settings.prevalence
+                )
+                if kind == curves.THRESHOLD
+                else curves.operating_curve(kind, found, point.counts)
+            )
+        self.matrix.show_counts(found.classes, point.counts)
+        self.rates.show_point(point, settings)
+
+    def _move(self, value: float, dragging: bool) -> None:
+        if self.point:
+            threshold = Threshold(Rule.BY_HAND, float(value), self.point.found.scale)
+            change(self._session, "Move the threshold", dragging=dragging, threshold=threshold)
+
+    def _dragged(self, drag: Drag) -> None:
+        if drag.name == curves.THRESHOLD:
+            self._move(drag.x, drag.dragging)
+        elif self.point:
+            near = curves.threshold_near(drag.name, self.point.found.curve, drag.x, drag.y)
+            self._move(near, drag.dragging)
+
+    def _choose_rule(self, rule: Rule) -> None:
+        if rule is Rule.BY_HAND and self.point:
+            self._move(self.point.threshold, False)
+        else:
+            required = _USUALLY_REQUIRED * (rule in (Rule.SENSITIVITY, Rule.SPECIFICITY))
+            change(self._session, "Choose a threshold", threshold=Threshold(rule, required))
+
+    def _require(self, value: float, dragging: bool) -> None:
+        threshold = Threshold(self._session.project.evaluation.threshold.rule, float(value))
+        change(self._session, "Change the required rate", dragging=dragging, threshold=threshold)
+
+    def _select(self, true: int, called: int) -> None:
+        if not self.point:
+            return
+        if self.point.found.rows.min() < 0:
+            self._session.announced.emit("These samples are in the test file, not in the table.")
+        else:
+            self._session.select(self.point.rows_in(true, called))
+
+
+def _side_by_side(*parts: QWidget, last_grows: bool = True) -> QWidget:
+    made = QWidget()
+    layout = QHBoxLayout(made)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(4)
+    for part in parts:
+        layout.addWidget(part, int(last_grows or part is not parts[-1]))
+    return made

@@ -1,0 +1,205 @@
+"""The views that the dock's chooser offers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from mlstudio.core.evaluation.assessment import ClassAssessment
+from mlstudio.core.evaluation.error_curves import numbers_of
+from mlstudio.core.learners.catalogue import values_of
+from mlstudio.core.learners.learner import LearnerChoice
+from mlstudio.core.messages import counted
+from mlstudio.figures.evaluation import curves, errors, features, tables
+from mlstudio.gui.controls import Chooser, titled
+from mlstudio.gui.panels.evaluation.comparison import ComparisonPage, naive_parts
+from mlstudio.gui.panels.evaluation.editing import change
+from mlstudio.gui.panels.evaluation.page import Page, Parts
+from mlstudio.gui.panels.evaluation.threshold import ThresholdView
+from mlstudio.gui.session import Remedy, Session
+from mlstudio.gui.watcher import Ask, NothingToShow
+from mlstudio.project import data
+from mlstudio.project import evaluation_steps as steps
+from mlstudio.project.project import Project
+
+_ROUNDS = tuple((count, f"{count:,}") for count in (50, 200, 1000, 5000))
+
+
+@dataclass(frozen=True)
+class View:
+    title: str
+    build: Callable[[Session], QWidget]
+    # Given the project and the number of classes, which is 0 for a number.
+    applies: Callable[[Project, int], bool] = lambda project, classes: True
+
+
+def _of_classes(project: Project, classes: int) -> bool:
+    return classes > 0
+
+
+def _of_numbers(project: Project, classes: int) -> bool:
+    return not classes
+
+
+def _of_learners(project: Project, classes: int) -> bool:
+    return not isinstance(project.evaluation.entry, str)
+
+
+def _learner(project: Project, classes: int) -> LearnerChoice:
+    return project.model.classifier if classes else project.model.regressor
+
+
+def _has_numbers(least: int, project: Project, classes: int) -> bool:
+    return project.evaluation.entry is None and len(numbers_of(_learner(project, classes))) >= least
+
+
+def _page(name: str, parts: Callable[[Project, Ask], Parts]) -> Callable[[Session], QWidget]:
+    return lambda session: Page(session, name, parts)
+
+
+def _classes_assessed(project: Project, ask: Ask) -> ClassAssessment:
+    found = ask(steps.assessment(project))
+    if not isinstance(found, ClassAssessment):
+        raise NothingToShow("This view needs an outcome with classes.")
+    return found
+
+
+def _class_count(project: Project, ask: Ask) -> int:
+    return len(ask(data.roles(project.data)).classes)
+
+
+def _predictions(project: Project, ask: Ask) -> Parts:
+    return (errors.predicted_against_observed(ask(steps.assessment(project))),)
+
+
+def _each_class(project: Project, ask: Ask) -> Parts:
+    return (curves.each_class(_classes_assessed(project, ask)),)
+
+
+def _calibration(session: Session) -> Page:
+    def parts(project: Project, ask: Ask) -> Parts:
+        found = _classes_assessed(project, ask)
+        if found.reliability is None:
+            remedy = Remedy("Calibrate", lambda: change(session, "Calibrate", calibrate=True))
+            raise NothingToShow("This learner’s scores are not probabilities.", remedy)
+        return (curves.calibration(found.reliability, found.classes[found.positive]),)
+
+    return Page(session, "calibration", parts)
+
+
+def _misclassified(session: Session) -> Page:
+    def parts(project: Project, ask: Ask) -> Parts:
+        listing, count = tables.misclassified(
+            steps.operating_point(project, ask), session.sample_name
+        )
+        shown = "" if count == len(listing) else f"; here are the surest {len(listing):,}"
+        return listing, f"{counted(count, 'held-out sample')} got the wrong class{shown}."
+
+    return Page(session, "misclassified", parts)
+
+
+def _largest_errors(session: Session) -> Page:
+    def parts(project: Project, ask: Ask) -> Parts:
+        return (tables.largest_errors(ask(steps.assessment(project)), session.sample_name),)
+
+    return Page(session, "errors", parts)
+
+
+def _permutations(session: Session) -> Page:
+    rounds = Chooser(lambda count: change(session, "Change the rounds", permutations=count))
+
+    def parts(project: Project, ask: Ask) -> Parts:
+        rounds.offer(_ROUNDS, project.evaluation.permutations)
+        test = ask(steps.permutation_test(project))
+        return (errors.chance(test, _class_count(project, ask) > 0),)
+
+    help = "How many times the outcome is shuffled; p cannot fall below one over this."
+    return Page(session, "permutations", parts, titled("Rounds", rounds, help))
+
+
+def _complexity(session: Session) -> Page:
+    parameter = Chooser(lambda name: page.result.refresh())
+
+    def parts(project: Project, ask: Ask) -> Parts:
+        choice = _learner(project, _class_count(project, ask))
+        if not (titles := {number.name: number.title for number in numbers_of(choice)}):
+            raise NothingToShow("This learner has no parameter to vary.")
+        name = parameter.value if parameter.value in titles else next(iter(titles))
+        parameter.offer(list(titles.items()), name)
+        found = ask(steps.complexity_curve(project, name))
+        caption = "Where the curves part, the model learns noise. The lowest point is partly luck."
+        return (errors.error_curve(found, values_of(choice)[name], caption),)
+
+    page: Page = Page(session, "errors", parts, titled("Parameter", parameter, "The one to vary."))
+    return page
+
+
+def _grid(project: Project, ask: Ask) -> Parts:
+    numbers = numbers_of(_learner(project, _class_count(project, ask)))
+    if len(numbers) < 2:
+        raise NothingToShow("This learner does not have two parameters to vary.")
+    return (
+        errors.error_grid(ask(steps.parameter_grid(project, (numbers[0].name, numbers[1].name)))),
+    )
+
+
+def _sample_size(project: Project, ask: Ask) -> Parts:
+    caption = "While the held-out error still falls, more samples would help."
+    return (errors.error_curve(ask(steps.learning_curve(project)), caption=caption),)
+
+
+def _weights(project: Project, ask: Ask) -> Parts:
+    if (found := ask(steps.weights(project))) is None:
+        raise NothingToShow(
+            "This model has no coefficients. “Importance of features” suits any learner."
+        )
+    scaled = project.data.preparation.scale == "z"
+    return features.weight_bars(found, scaled), features.weight_listing(found)
+
+
+def _importance(project: Project, ask: Ask) -> Parts:
+    found, of_classes = ask(steps.importance(project)), _class_count(project, ask) > 0
+    return features.importance_bars(found, of_classes), features.importance_listing(
+        found, of_classes
+    )
+
+
+def _chosen(project: Project, ask: Ask) -> Parts:
+    if not (chosen := ask(steps.assessment(project)).chosen):
+        raise NothingToShow("No features were selected.")
+    return features.chosen_bars(chosen), features.chosen_listing(chosen)
+
+
+def _thresholds(*kinds: str) -> Callable[[Session], QWidget]:
+    return partial(ThresholdView, kinds=kinds)
+
+
+NAIVE = View("Naive beside true", _page("naive", naive_parts), _of_learners)
+VIEWS = (
+    View("Predicted against observed", _page("predictions", _predictions), _of_numbers),
+    View(
+        "ROC, precision and recall", _thresholds(curves.ROC, curves.PRECISION_RECALL), _of_classes
+    ),
+    View("Sensitivity against specificity", _thresholds(curves.TRADE_OFF), _of_classes),
+    View("Scores against the threshold", _thresholds(curves.THRESHOLD), _of_classes),
+    View(
+        "Each class against the rest", _page("classes", _each_class), lambda _, classes: classes > 2
+    ),
+    View("Misclassified samples", _misclassified, _of_classes),
+    View("Largest errors", _largest_errors, _of_numbers),
+    View("Calibration", _calibration, lambda *asked: _of_classes(*asked) and _of_learners(*asked)),
+    View("Compare learners and markers", ComparisonPage),
+    NAIVE,
+    View("Permutation test", _permutations),
+    View("Why? Coefficients", _page("coefficients", _weights), _of_learners),
+    View("Why? Importance of features", _page("importance", _importance), _of_learners),
+    View(
+        "How often each feature was chosen",
+        _page("chosen features", _chosen),
+        lambda project, classes: bool(project.ranking.selection) and _of_learners(project, classes),
+    ),
+    View("Error against a parameter", _complexity, partial(_has_numbers, 1)),
+    View("Error against two parameters", _page("grid", _grid), partial(_has_numbers, 2)),
+    View("Error against sample size", _page("sample size", _sample_size), _of_learners),
+)

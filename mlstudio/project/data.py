@@ -69,8 +69,7 @@ def prepared(data: DataSettings) -> Step[Prepared]:
 
 def measured(data: DataSettings) -> Step[Measured]:
     """The numeric features, filtered and transformed but neither filled in nor scaled."""
-    preparation = replace(data.preparation, impute=Preparation.impute, scale=Preparation.scale)
-    return Step(measure_all, preparation, _dataset_for_any_positive(data))
+    return Step(measure_all, data.preparation.before_filling(), _dataset_for_any_positive(data))
 
 
 # The words on the button that acts on each kind of notice.

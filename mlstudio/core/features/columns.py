@@ -1,6 +1,7 @@
 """Statistics of many columns at once, with NaN for a missing cell."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mlstudio.core.arrays import Floats, Ints
 
@@ -58,3 +59,28 @@ def ranks(values: Floats) -> Floats:
     np.put_along_axis(ordered, order, shared, axis=1)
     ordered[np.isnan(lines)] = np.nan
     return ordered.T
+
+
+def group_sums(values: Floats, groups: Ints) -> Floats:
+    """Groups by columns. A few groups take one dense product, and many a sparse one."""
+    count = int(groups.max()) + 1
+    if count <= 16:
+        return (groups == np.arange(count)[:, None]).astype(float) @ values
+    from scipy.sparse import csr_array
+
+    return csr_array((np.ones(len(groups)), (groups, np.arange(len(groups))))) @ values
+
+
+def group_means(values: Floats, groups: Ints) -> Floats:
+    """Groups by columns, over the cells that are not missing."""
+    missing = np.isnan(values)
+    if not missing.any():
+        return ratio(group_sums(values, groups), np.bincount(groups)[:, None])
+    return ratio(
+        group_sums(np.where(missing, 0, values), groups), group_sums(1.0 - missing, groups)
+    )
+
+
+def ratio(above: ArrayLike, below: ArrayLike) -> Floats:
+    """NaN where there is nothing to divide by."""
+    return np.divide(above, np.where(np.greater(below, 0), below, np.nan))

@@ -78,6 +78,10 @@ class Preparation:
     def per_million(self) -> bool:
         return self.transform.endswith("cpm")
 
+    def before_filling(self) -> "Preparation":
+        """Only the steps that `fit_measuring` takes, so that the later ones redo nothing."""
+        return Preparation(self.most_missing, self.least_count, self.transform, self.normalise)
+
 
 @dataclass(frozen=True, eq=False)
 class Measuring:

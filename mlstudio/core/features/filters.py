@@ -1,0 +1,130 @@
+"""The scores that judge each feature on its own."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.features import counting_tests, mean_tests
+from mlstudio.core.features.columns import ranks, ratio
+from mlstudio.core.features.counting_tests import QUARTILES, binned, cross_tables
+from mlstudio.core.features.mean_tests import Centred, Scores
+from mlstudio.core.messages import InputError
+
+
+@dataclass(frozen=True)
+class Filter:
+    key: str  # Scripts and saved settings use it.
+    title: str
+    help: str
+
+
+FILTERS = {
+    each.key: each
+    for each in (
+        Filter("welch", "Welch’s t-test", "Compares class means without assuming equal spread."),
+        Filter("anova", "ANOVA", "Compares class means; for two classes it is Student’s t-test."),
+        Filter("rank", "Rank test", "Compares ranks, so outliers and skew matter little."),
+        Filter("chi2", "Chi-square", "Tests whether a feature’s quartile goes with the class."),
+        Filter(
+            "mutual-information",
+            "Mutual information",
+            "Bits shared with the outcome beyond chance, whatever the shape of the relation.",
+        ),
+        Filter(
+            "information-gain",
+            "Information gain",
+            "Bits of uncertainty about the outcome that a feature’s quartile removes.",
+        ),
+        Filter("variance", "Variance", "How much a feature varies; it ignores the outcome."),
+    )
+}
+_ALSO_CALLED = {
+    "welch": ("t", "ttest", "t-test", "welch-t"),
+    "anova": ("f", "student"),
+    "rank": ("wilcoxon", "mann-whitney", "kruskal", "kruskal-wallis", "rank-test"),
+    "chi2": ("chi-square", "chisq"),
+    "mutual-information": ("mi", "mutual-info"),
+    "information-gain": ("infogain", "info-gain"),
+}
+
+
+def filter_called(typed: str, others: tuple[str, ...] = ()) -> str:
+    """The key of a score as typed, or one of `others`."""
+    key = typed.strip().lower().replace("_", "-")
+    key = next((own for own, names in _ALSO_CALLED.items() if key in names), key)
+    if key not in (*FILTERS, *others):
+        choices = ", ".join((*FILTERS, *others))
+        raise InputError(f"There is no score called “{typed}”. Choose from {choices}.")
+    return key
+
+
+def usual_filter(class_count: int) -> str:
+    """Welch's test of several classes finds too much when some are small."""
+    return "welch" if class_count == 2 else "anova"
+
+
+class Scorer:
+    """Scores the columns of `x` for any outcome. What needs no outcome is done once."""
+
+    def __init__(self, key: str, x: Floats, classes: bool, blocks: Ints | None = None) -> None:
+        self.key, self.x, self.classes, self.blocks = key, x, classes, blocks
+
+    @cached_property
+    def _aligned(self) -> Floats:
+        """Without the level of each block, so that values from different blocks compare."""
+        if self.blocks is None:
+            return self.x
+        # Rounded, or equal differences would not tie.
+        centred = Centred(self.x, self.blocks)
+        unit = np.nan_to_num(np.sqrt(centred.total), nan=np.inf)
+        return np.where(np.isnan(self.x), np.nan, (centred.x / unit).round(12))
+
+    @cached_property
+    def _centred(self) -> Centred:
+        return Centred(ranks(self._aligned) if self.key == "rank" else self.x, self.blocks)
+
+    @cached_property
+    def _bins(self) -> Ints:
+        fine = self.key == "mutual-information"
+        return binned(
+            self._aligned, counting_tests.fine_bin_count(len(self.x)) if fine else QUARTILES
+        )
+
+    @property
+    def is_welch(self) -> bool:
+        return self.key == "welch" and self.classes and self.blocks is None
+
+    @property
+    def stacks(self) -> bool:
+        """Whether `for_each` scores many labellings in one matrix product."""
+        return self.key == "anova" and self.classes and self.blocks is None
+
+    def __call__(self, y: Floats) -> Scores:
+        if self.key == "variance":
+            return Scores(ratio(np.nan_to_num(self._centred.total), self._centred.freedom))
+        if self.is_welch:
+            return mean_tests.welch_test(self._centred, y)
+        if self.key in ("welch", "anova", "rank"):
+            test = mean_tests.rank_test if self.key == "rank" else mean_tests.f_test
+            return test(self._centred, *mean_tests.explained(self._centred, y, self.classes))
+        scores = self.from_bins(self._bins, y)
+        # Values aligned within a block are not independent, as the test of a table assumes.
+        return scores if self.blocks is None else Scores(scores.values)
+
+    def for_each(self, ys: Floats) -> list[Scores]:
+        if not self.stacks:
+            return [self(y) for y in ys]
+        parts = zip(*mean_tests.explained_by_classes(self._centred, ys), strict=True)
+        return [mean_tests.f_test(self._centred, *part) for part in parts]
+
+    def from_bins(self, bins: Ints, y: Floats) -> Scores:
+        """Categories are bins as they stand. Whatever the test, they get chi-square."""
+        classes = y.astype(np.intp) if self.classes else binned(y[:, None], QUARTILES)[0]
+        tables = cross_tables(bins, classes)
+        if self.key == "information-gain":
+            return counting_tests.information_gain(tables, len(y))
+        if self.key == "mutual-information":
+            return counting_tests.mutual_information(tables, len(y))
+        return counting_tests.chi_square(tables)

@@ -1,0 +1,208 @@
+"""Every feature scored against the outcome, with its fold change, p and FDR."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats
+from mlstudio.core.dataset import Dataset, Outcome
+from mlstudio.core.evaluation.batches import batch_effect
+from mlstudio.core.evaluation.splits import renumbered
+from mlstudio.core.features.columns import block, extremes, group_means, group_sums, ratio
+from mlstudio.core.features.comparisons import Comparison, compare
+from mlstudio.core.features.filters import FILTERS, Scorer, usual_filter
+from mlstudio.core.features.mean_tests import Centred, Scores, best_first, false_discovery_rates
+from mlstudio.core.features.overview import proposals
+from mlstudio.core.features.preparation import Preparation, fit_measuring
+from mlstudio.core.messages import InputError, Notice, counted
+
+SIGNIFICANT = 0.05  # Of the FDR.
+FOLD_CHANGE = "log2 fold change"
+_LOG_LIKE = 30  # No log2 of a measurement is larger.
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Best first. NaN stands where a feature could not be scored."""
+
+    key: str
+    test: str  # What was done, in a few words.
+    names: tuple[str, ...]
+    scores: Floats
+    p: Floats | None = None
+    fdr: Floats | None = None
+    effects: Floats | None = None
+    effect_title: str = ""
+    contrast: str = ""  # "treated against control"
+    notices: tuple[Notice, ...] = ()
+
+    @property
+    def significant(self) -> int:
+        return 0 if self.fdr is None else int(np.count_nonzero(self.fdr < SIGNIFICANT))
+
+    @property
+    def uses_outcome(self) -> bool:
+        return self.key != "variance"
+
+
+def rank_features(dataset: Dataset, preparation: Preparation, key: str | None) -> Ranking:
+    """Scores are of the transformed values, with missing cells left out and nothing scaled."""
+    features, outcome = dataset.features, dataset.outcome
+    measuring, x = fit_measuring(preparation, features)
+    names, notices = features.named(measuring.sources), proposals(preparation, features)
+    if key == "variance" or (key is None and outcome is None):
+        return _by_variance(x, names, notices)
+    outcome = _checked(outcome)
+    key = key or usual_filter(
+        len(np.unique(outcome.values[~np.isnan(outcome.values)])) * bool(outcome.classes)
+    )
+    comparison, design = _comparison(dataset, outcome, x)
+    scorer = Scorer(key, comparison.x, bool(outcome.classes), comparison.blocks)
+    test, parts = _test_title(scorer, comparison), [scorer(comparison.y)] if names else []
+    scores = [
+        np.sqrt(part.values) if "t-test" in test and key == "welch" else part.values
+        for part in parts
+    ]
+    if categorical := sorted(features.levels):
+        codes = block(features.values, columns=np.array(categorical))[comparison.samples]
+        parts.append(
+            scorer.from_bins(np.nan_to_num(codes.T, nan=-1).astype(np.int32), comparison.y)
+        )
+        scores.append(parts[-1].values)
+        names += features.named(np.array(categorical))
+    values, p = _joined(parts, scores)
+    order = best_first(values, p)
+    effects, effect_title = _effects(comparison, outcome, preparation)
+    return Ranking(
+        key,
+        test,
+        tuple(names[at] for at in order.tolist()),
+        values[order],
+        None if p is None else p[order],
+        None if p is None else false_discovery_rates(p[order]),
+        np.r_[effects, np.full(len(categorical), np.nan)][order],
+        effect_title,
+        _contrast(outcome),
+        (*notices, *design, *_untested(values, outcome)),
+    )
+
+
+def _by_variance(x: Floats, names: tuple[str, ...], notices: tuple[Notice, ...]) -> Ranking:
+    if not names:
+        raise InputError("Variance needs a numeric feature, and there is none. Use another score.")
+    values = Scorer("variance", x, classes=False)(np.zeros(len(x))).values
+    order = best_first(values, None)
+    ranked = tuple(names[at] for at in order.tolist())
+    return Ranking("variance", "Variance", ranked, values[order], notices=notices)
+
+
+def _checked(outcome: Outcome | None) -> Outcome:
+    if outcome is None:
+        raise InputError("This score needs an outcome. Choose one, or rank by variance.")
+    if not np.less(*extremes(outcome.values)):
+        raise InputError(
+            f"All samples have the same “{outcome.name}”, so there is nothing to compare. Choose "
+            "another outcome, or bring back excluded samples."
+        )
+    return outcome
+
+
+def _comparison(dataset: Dataset, outcome: Outcome, x: Floats) -> tuple[Comparison, list[Notice]]:
+    subjects, batches = dataset.subjects, dataset.batches
+    effect = batch_effect(dataset, ~np.isnan(outcome.values))
+    units = batches if effect.kept_whole else subjects
+    within = effect.blocks if effect.within and not effect.inseparable else None
+    comparison = compare(x, outcome.values, units and units.codes, within)
+    notices = [notice for notice in dataset.notices if notice.kind == "circular"]
+    if effect.inseparable:
+        notices += effect.notices
+    if units and (
+        comparison.paired or len(comparison.y) < np.count_nonzero(~np.isnan(outcome.values))
+    ):
+        kind, count = (
+            "batch" if units is batches else "subjects",
+            len(np.unique(units.codes[comparison.samples])),
+        )
+        whole = (
+            counted(count, "batch", "batches") if units is batches else counted(count, "subject")
+        )
+        text = (
+            f"The test is paired: it compares samples within each of {whole} (“{units.name}”)."
+            if comparison.paired
+            else f"Repeated measures are averaged first, so the test counts {whole} (“{units.name}”)."
+        )
+        notices.append(Notice(kind, text, (units.name,)))
+    if batches and comparison.blocks is not None and not comparison.paired:
+        text = f"The outcome goes with “{batches.name}”, so the test compares within batches."
+        notices.append(Notice("batch", text, (batches.name,)))
+    return comparison, notices
+
+
+def _test_title(scorer: Scorer, comparison: Comparison) -> str:
+    key, two = scorer.key, len(np.unique(comparison.y)) == 2
+    if key not in ("welch", "anova", "rank"):
+        return FILTERS[key].title
+    if not scorer.classes:
+        return "Spearman’s correlation test" if key == "rank" else "Linear regression"
+    if comparison.blocks is not None:
+        name = "rank test" if key == "rank" else "t-test" if two and key == "welch" else "ANOVA"
+        return f"{'Paired' if comparison.paired else 'Within-batch'} {name}"
+    if key == "rank":
+        return "Mann–Whitney test" if two else "Kruskal–Wallis test"
+    return "Welch’s ANOVA" if key == "welch" and not two else FILTERS[key].title
+
+
+def _joined(parts: list[Scores], scores: list[Floats]) -> tuple[Floats, Floats | None]:
+    if not parts:
+        raise InputError("The filters drop every feature. Loosen them under Preparation.")
+    p = [part.p for part in parts if part.p is not None]
+    return np.concatenate(scores), np.concatenate(p) if len(p) == len(parts) else None
+
+
+def _effects(
+    comparison: Comparison, outcome: Outcome, preparation: Preparation
+) -> tuple[Floats, str]:
+    """How far each feature moves with the outcome, in the unit that suits the values."""
+    x, y = comparison.x, comparison.y
+    term = (y == outcome.positive) * 1.0 if outcome.classes else y
+    if not x.size or not np.ptp(term):
+        return np.full(x.shape[1], np.nan), FOLD_CHANGE
+    lowest, highest = np.fmin.reduce(x, axis=None), np.fmax.reduce(x, axis=None)
+    # A matrix of small fractional values has had its logarithm taken before it was saved.
+    logged = preparation.logged or (
+        x.shape[1] >= 50 and 3 < highest < _LOG_LIKE and (x[:20] % 1 > 0).any()
+    )
+    if outcome.classes and not logged and lowest >= 0:
+        rest, own = group_means(x, renumbered(term.astype(np.intp)))
+        # A mean of zero is taken as half the smallest mean that was seen.
+        least = np.min([rest, own], where=np.greater([rest, own], 0), initial=np.inf) / 2
+        return np.log2(
+            ratio(np.maximum(own, min(least, 1)), np.maximum(rest, min(least, 1)))
+        ), FOLD_CHANGE
+    centred = Centred(x, comparison.blocks)
+    sums = group_sums(term[:, None] * centred.known, centred.blocks)
+    spread = term**2 @ centred.known - (sums**2 / centred.block_sizes.clip(1)).sum(axis=0)
+    slopes = ratio(term @ centred.x, spread.round(9))
+    if not outcome.classes:
+        return slopes * np.sqrt(spread.clip(0) / centred.total), "Correlation"
+    if logged:
+        return slopes, FOLD_CHANGE if preparation.logged else "Difference of means"
+    return slopes / np.sqrt(ratio(centred.total, centred.freedom)), "Difference in SDs"
+
+
+def _contrast(outcome: Outcome) -> str:
+    if not outcome.classes:
+        return f"with {outcome.name}"
+    others = [name for at, name in enumerate(outcome.classes) if at != outcome.positive]
+    return f"{outcome.classes[outcome.positive]} against {others[0] if len(others) == 1 else 'the rest'}"
+
+
+def _untested(values: Floats, outcome: Outcome) -> list[Notice]:
+    count = int(np.isnan(values).sum())
+    if count == len(values):
+        raise InputError(
+            f"No feature can be tested against “{outcome.name}”: that takes features that vary, "
+            "and at least two independent samples in each of two classes."
+        )
+    text = f"{counted(count, 'feature is', 'features are')} constant or too sparse to be tested."
+    return [Notice("untested", text)] if count else []

@@ -101,13 +101,19 @@ class Driver:
 
     def choose(self, chooser, title):
         """Open a drop-down list and click an option."""
+        from PySide6.QtCore import QPoint
+
         index = chooser.findText(title)
         assert index >= 0, f"no option “{title}”"
         chooser.showPopup()
         view, item = chooser.view(), chooser.model().index(index, 0)
         view.scrollTo(item)
-        self.test.mouseMove(view.viewport(), view.visualRect(item).center())
-        self.click(view.viewport(), view.visualRect(item).center())
+        # Qt takes a click just after opening for a slip, unless the mouse has moved far.
+        spot = view.visualRect(item).center()
+        for point in (view.visualRect(item).topLeft(), spot + QPoint(20, 0), spot):
+            self.test.mouseMove(view.viewport(), point)
+        self.click(view.viewport(), spot)
+        assert not view.isVisible(), "the list stayed open"
         return self.settle()
 
     def click(self, widget, point, modifier=None):

@@ -155,6 +155,7 @@ class Strip:
     thickness: int
     marks: tuple[Mark, ...]
     across: Axis = Axis(hidden=True)  # Its own axis, along its thickness.
+    name: str = ""  # A click on a named strip is reported in the strip's own coordinates.
 
 
 @dataclass(frozen=True, eq=False)

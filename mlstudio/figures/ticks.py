@@ -21,7 +21,7 @@ def ticks(
 
 def round_ticks(span: Span, most: int) -> list[tuple[float, str]]:
     low, high = span
-    rough = (high - low) / max(most, 2)
+    rough = (high - low) / max(most, 4)
     power = 10 ** math.floor(math.log10(rough))
     step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
     multiples = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)

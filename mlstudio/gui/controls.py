@@ -110,7 +110,6 @@ class Chooser(QComboBox):
         self.setView(view := QListView(uniformItemSizes=True))
         view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setModel(self._titles)
-        self.setStyleSheet("combobox-popup: 0")  # The other kind of list measures every option.
         self.setMaxVisibleItems(24)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)

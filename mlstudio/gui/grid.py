@@ -123,6 +123,7 @@ class Grid(QTableView):
         self._reset(cells)
         if other_columns:
             self._fit_columns(cells)
+            self.scrollToTop()
 
     def mark(self, lines: Ints | Bools) -> None:
         """Highlight lines that were chosen here or elsewhere, and bring one into view."""

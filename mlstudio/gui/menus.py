@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
 from mlstudio.gui.controls import literal
+from mlstudio.gui.importing import actions
 from mlstudio.gui.opening import recent_files
 from mlstudio.gui.theme import apply_theme
 from mlstudio.project.examples import examples
@@ -59,9 +60,9 @@ def _fill_file(menu: QMenu, window: "Window") -> None:
     menu.addSeparator()
     _only_with_project(
         window,
-        _add(menu, "Correct the &layout…", partial(window.importing, "show_layout")),
-        _add(menu, "Add a &sample sheet…", partial(window.importing, "add_sample_sheet")),
-        _add(menu, "Name the &groups…", partial(window.importing, "name_groups")),
+        _add(menu, "Correct the &layout…", partial(window.importing, actions.show_layout)),
+        _add(menu, "Add a &sample sheet…", partial(window.importing, actions.add_sample_sheet)),
+        _add(menu, "Name the &groups…", partial(window.importing, actions.name_groups)),
     )
     menu.addSeparator()
     _add(menu, "&Quit", window.close, "Ctrl+Q")

@@ -29,6 +29,7 @@ class SelectionBar(QWidget):
         )
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
+        layout.addStretch()
         for widget in (
             self.count,
             *self._for_samples,

@@ -63,6 +63,10 @@ QPushButton[look="card"]:hover, QPushButton[look="card"]:focus {{ border-color: 
 QFrame[look="notice"] {{ background: {tint}; border-radius: 4px; }}
 QFrame[look="caution"] {{ background: {caution}; border-radius: 4px; }}
 QTableView, QListView, QTreeView {{ border: 1px solid {faint}; gridline-color: {faint}; }}
+/* The other kind of drop-down list measures every one of its options. */
+QComboBox {{ combobox-popup: 0; }}
+QComboBox QListView::item {{ padding: 3px 4px; }}
+QComboBox QListView::item:selected {{ background: {accent}; color: {on_accent}; }}
 QHeaderView::section {{ background: {window}; color: {muted}; border: none; padding: 3px 6px;
     border-right: 1px solid {faint}; border-bottom: 1px solid {faint}; }}
 QProgressBar {{ background: {faint}; border: none; border-radius: 2px; max-height: 4px; }}

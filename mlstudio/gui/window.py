@@ -1,6 +1,6 @@
 """The main window. It only lays out the parts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow
 from mlstudio.core.messages import InputError
 from mlstudio.gui.docks import Docks
 from mlstudio.gui.errands import ErrandBar
+from mlstudio.gui.importing import actions
 from mlstudio.gui.menus import add_menus
 from mlstudio.gui.opening import open_source
 from mlstudio.gui.selection_bar import SelectionBar
@@ -50,16 +51,14 @@ class Window(QMainWindow):
             self.open_files([Path(name) for name in names])
 
     def open_files(self, paths: Sequence[Path]) -> None:
-        self.importing("open_files", paths)
+        self.importing(actions.open_files, paths)
 
     def paste(self) -> None:
-        self.importing("paste")
+        self.importing(actions.paste)
 
-    def importing(self, action: str, *arguments: object) -> None:
+    def importing(self, action: Callable[..., None], *arguments: object) -> None:
         try:
-            getattr(import_module("mlstudio.gui.importing.actions"), action)(
-                self, self.session, *arguments
-            )
+            action(self, self.session, *arguments)
         except InputError as error:
             self.errands.tell(str(error))
 

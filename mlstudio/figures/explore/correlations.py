@@ -22,7 +22,7 @@ def matrix(found: Correlations, repeats: list[Redundancy]) -> Figure:
         ),
         Axis(names=found.names),
         Axis(names=found.names, inverted=True),
-        legend=(_SCALE, Key("redundant", _MARKED)),
+        legend=(_SCALE, Key("redundant" if repeats else "redundant (none)", _MARKED)),
         caption=some * (count < found.feature_count)
         + "Scroll to zoom in; click a cell to see that pair as a scatter.",
     )

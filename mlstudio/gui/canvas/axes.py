@@ -12,6 +12,8 @@ from mlstudio.gui.theme import colour
 
 _TICK = 4
 _GAP = 3
+# Crowded names shrink, as far as this share of a line.
+_TIGHTEST = 0.55
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
@@ -25,6 +27,7 @@ class Ruler:
     text_room: int  # How far the ticks' texts reach out from the plot.
     across: bool  # The texts run away from the plot, not along it.
     thickness: int
+    text_scale: float = 1.0
 
     @classmethod
     def of(
@@ -35,14 +38,17 @@ class Ruler:
             return cls(axis, vertical, [], 0, False, 0)
         length, most = size
         line = font.height()
-        marked = ticks(axis, span, int(length / (48 if vertical else 72)), length / (line * 0.75))
+        marked = ticks(
+            axis, span, int(length / (40 if vertical else 64)), length / (line * _TIGHTEST)
+        )
         widest = max((font.horizontalAdvance(text) for _, text in marked), default=0)
+        scale = min(1, 1.15 * length / line / max(len(marked), 1)) if axis.names else 1
         crowded = widest + 6 > length / max(len(marked), 1)
         across = vertical or (crowded and (axis.names or axis.ticks) is not None)
         # In steps, so that the plot does not jitter as the numbers change.
-        room = int(min(-(-widest // 12) * 12, most)) if across else line
+        room = int(min(-(-(widest * scale + 2 * (scale < 1)) // 12) * 12, most)) if across else line
         thickness = _TICK + _GAP + room + (line + _GAP if axis.label else 0)
-        return cls(axis, vertical, marked, room, across, thickness)
+        return cls(axis, vertical, marked, room, across, thickness, scale)
 
     def paint(self, painter: QPainter, layer: Layer, limits: QRectF, offset: float = 0) -> None:
         """`offset` steps over the strips on this side."""
@@ -80,7 +86,7 @@ class Ruler:
         self, painter: QPainter, text: str, at: float, start: float, outward: int
     ) -> None:
         text = painter.fontMetrics().elidedText(
-            text, Qt.TextElideMode.ElideMiddle, self.text_room + 1
+            text, Qt.TextElideMode.ElideMiddle, int(self.text_room / self.text_scale) + 1
         )
         painter.save()
         if self.vertical:
@@ -89,6 +95,7 @@ class Ruler:
             painter.translate(at, start)
             painter.rotate(-90)
             outward = -outward
+        painter.scale(self.text_scale, self.text_scale)
         side = Qt.AlignmentFlag.AlignLeft if outward > 0 else Qt.AlignmentFlag.AlignRight
         place = QRectF(min(0, outward * 1000), -20, 1000, 40)
         painter.drawText(place, side | Qt.AlignmentFlag.AlignVCenter, text)

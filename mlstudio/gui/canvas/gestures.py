@@ -30,3 +30,4 @@ class Pick:
 class Spot:
     x: float
     y: float
+    strip: str = ""  # The named strip that it lies in.

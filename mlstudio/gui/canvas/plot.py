@@ -26,6 +26,7 @@ class Plot(pg.GraphicsView):
     def __init__(self) -> None:
         super().__init__(background=None)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)  # It would outlast a theme.
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumSize(120, 70)
         self.figure = Figure((), Axis(hidden=True), Axis(hidden=True))
@@ -64,6 +65,10 @@ class Plot(pg.GraphicsView):
             for (low, high), at, zooms in zip(self.main.view, centre, within, strict=True)
         )
         self.set_zoom((x, y))
+
+    def named_strips(self) -> dict[str, Layer]:
+        pairs = zip(self.figure.strips, self._strips, strict=False)
+        return {strip.name: layer for strip, layer in pairs if strip.name}
 
     def pan(self, start: QPointF, end: QPointF) -> None:
         dx, dy = np.subtract(self.main.to_data(start), self.main.to_data(end))
@@ -151,7 +156,7 @@ class Plot(pg.GraphicsView):
 
     def _ruler(self, axis: Axis, vertical: bool, span: Span, rect: QRectF) -> Ruler:
         length = rect.height() if vertical else rect.width()
-        most = 0.3 * (self.width() if vertical else self.height())
+        most = 0.5 * self.width() if vertical else 0.25 * self.height()
         return Ruler.of(axis, vertical, span, (max(length, 1), min(most, 190)), self.fontMetrics())
 
     def _view(self, rect: QRectF) -> View:

@@ -148,6 +148,9 @@ class Pointer(QObject):
         QToolTip.showText(event.globalPos(), tip(text), self._plot)
 
     def _spot(self, at: QPointF) -> Spot:
+        for name, layer in self._plot.named_strips().items():
+            if layer.rect.contains(at):
+                return Spot(*layer.to_data(at), name)
         return Spot(*self._plot.main.to_data(at))
 
     def _points(self) -> Iterator[Points]:

@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QFormLayout, QTabWidget, QWidget
 
 from mlstudio.core.messages import Notice, counted
 from mlstudio.core.table import Kind
+from mlstudio.gui import preparation
 from mlstudio.gui.column_options import column_options, name_options
 from mlstudio.gui.controls import Chooser, button, label, row, stack, tip
+from mlstudio.gui.importing import actions
 from mlstudio.gui.notices import NoticeList
 from mlstudio.gui.panels.data.columns import ColumnList
 from mlstudio.gui.panels.data.table import SampleGrid
@@ -21,7 +23,10 @@ from mlstudio.readers.roles import Role
 
 _NUMBER_READINGS = ((True, "a quantity"), (False, "classes"))
 # These call for a decision, so they come before the notes on what was done.
-_URGENT = ("outcome-leak", "raw-counts", "raw-intensities")
+_URGENT = (
+    *("outcome-leak", "raw-counts", "raw-intensities", "join-incomplete"),
+    *("unreadable-cells", "mixed-column", "short-rows", "may-be-turned"),
+)
 
 
 class DataPanel(QWidget):
@@ -42,6 +47,7 @@ class DataPanel(QWidget):
         tabs.setMinimumHeight(220)
         tabs.addTab(self.columns, "Columns")
         tabs.addTab(self.grid, "Table")
+        tabs.addTab(preparation.PreparationList(session), "Preparation")
         files = row(
             button(
                 "Layout…",
@@ -122,7 +128,7 @@ class DataPanel(QWidget):
 
     def _remedies(self, notice: Notice) -> Sequence[Remedy]:
         session = self._session
-        return []
+        return [*actions.remedies(self, session, notice), *preparation.remedies(session, notice)]
 
     def _choose_outcome(self, name: str) -> None:
         if name:

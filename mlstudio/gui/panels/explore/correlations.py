@@ -48,6 +48,7 @@ class CorrelationPage(Page):
         self._redundant = [found.names[repeat.feature] for repeat in repeats]
         self.leave_out.setText(f"Leave out {counted(len(repeats), 'redundant feature')}")
         self.leave_out.setVisible(bool(repeats))
+        self.listing.setVisible(bool(repeats))
         self.canvas.show_figure(figures.matrix(found, repeats))
         self.listing.show_listing(figures.redundancy_listing(found, repeats))
 

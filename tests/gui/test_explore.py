@@ -1,0 +1,103 @@
+import csv
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QHelpEvent, QWheelEvent
+from PySide6.QtWidgets import QFileDialog, QToolTip
+from sklearn.datasets import load_iris
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import scale
+
+from mlstudio.figures.marks import Area, Labels, Points
+from mlstudio.resource_files import RESOURCES
+
+IRIS = RESOURCES / "examples" / "iris.csv"
+
+
+def marks(canvas, kind):
+    return [mark for mark in canvas.figure.marks if isinstance(mark, kind)]
+
+
+def test_the_views_of_the_explore_dock_show_the_right_numbers(studio):
+    x = load_iris().data
+    panel = studio.open(IRIS).show("Explore")
+    page = panel.pages["pca"]
+    share = PCA().fit(scale(x)).explained_variance_ratio_
+    assert page.canvas.figure.x.label == f"PC1 ({share[0]:.1%} of variance)"
+    assert page.loadings.figure.y.names[0] == "petal length (cm)"
+    studio.press("Ellipses").choose(page.way, "Biplot")
+    assert len(marks(page.canvas, Area)) == 3
+    assert len(marks(page.canvas, Labels)[0].texts) == 4
+    studio.choose(page.axes[0], "PC2")
+    assert studio.session.project.explore.components == (1, 0)
+
+    studio.choose(page.way, "3D")
+    before = marks(page.canvas, Labels)[0].x
+    studio.drag_on(page.canvas, (0, 0), (1, 0))
+    assert not np.allclose(marks(page.canvas, Labels)[0].x, before)
+    assert sum(len(points.x) for points in marks(page.canvas, Points)) == 150
+
+    studio.press("Correlations")
+    page = panel.pages["correlations"]
+    assert page.listing.listing.columns[2].values == pytest.approx(np.corrcoef(x.T)[2, 3])
+    names = page.canvas.figure.x.names
+    studio.click_on(page.canvas, names.index("petal width (cm)"), names.index("sepal width (cm)"))
+    (points,) = marks(panel.pages["scatter"].canvas, Points)
+    assert np.column_stack([points.x, points.y]) == pytest.approx(x[:, [3, 1]])
+
+    studio.press("By group")
+    assert panel.pages["groups"].canvas.figure.x.names[0] == "setosa (n = 50)"
+    studio.press("t-SNE")
+    (points,) = marks(panel.pages["tsne"].canvas, Points)
+    distances = np.hypot(points.x - points.x[0], points.y - points.y[0])
+    assert set(np.argsort(distances)[:50]) == set(range(50))
+
+    studio.press("Correlations").press("Leave out 1 redundant feature")
+    assert "150 samples, 3 features" in studio.texts()
+
+
+def test_a_lassoed_selection_is_shared_named_exported_and_excluded(studio, tmp_path, monkeypatch):
+    canvas = studio.open(IRIS).show("Explore").pages["pca"].canvas
+    data = studio.window.docks["Data"].panel
+    studio.drag_on(canvas, (-3, -2.9), (-1.3, -2.9), (-1.3, 2.9), (-3, 2.9))
+    assert studio.session.selection.tolist() == list(range(50))
+    assert data.grid.lines.marked.sum() == 50
+
+    studio.type_in(studio.window.selection_bar.name, "small flowers")
+    assert "small flowers" in data.grid.lines.cells.titles
+    target = tmp_path / "chosen.csv"
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(target), ""))
+    studio.press("Export…", studio.window.selection_bar)
+    assert [line["species"] for line in csv.DictReader(target.read_text().splitlines())] == [
+        "setosa"
+    ] * 50
+
+    studio.press("Exclude")
+    assert marks(canvas, Points)[0].rows.tolist() == list(range(50, 150))
+    studio.session.history.undo()
+    studio.settle()
+    assert len(marks(canvas, Points)[0].rows) == 150
+
+
+def test_points_are_named_as_plain_text_and_the_plot_zooms(studio, tmp_path):
+    path = tmp_path / "odd.csv"
+    path.write_text("id,<b>x</b>,z\n<i>one</i>,1.5,2.5\ntwo,2.5,1.1\nthree,4.2,7.3\nfour,9.1,3.3\n")
+    studio.open(path).press("Two features")
+    canvas = studio.show("Explore").pages["scatter"].canvas
+    viewport, at = canvas.plot.viewport(), canvas.pixel(1.5, 2.5)
+    studio.app.sendEvent(viewport, QHelpEvent(QEvent.Type.ToolTip, at, viewport.mapToGlobal(at)))
+    assert "&lt;i&gt;one&lt;/i&gt;" in QToolTip.text()
+    assert canvas.figure.x.label == "<b>x</b>"
+
+    whole = canvas.plot.main.view
+    turn = QWheelEvent(
+        *(QPointF(at), QPointF(at), QPoint(), QPoint(0, 480), Qt.MouseButton.NoButton),
+        *(Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False),
+    )
+    studio.app.sendEvent(viewport, turn)
+    assert np.ptp(canvas.plot.main.view[0]) < 0.6 * np.ptp(whole[0])
+    studio.click_on(canvas, 1.5, 2.5)
+    assert studio.session.selection.tolist() == [0]
+    studio.press("Reset zoom")
+    assert canvas.plot.main.view == whole

@@ -1,0 +1,145 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QLabel
+
+from mlstudio.gui import requirements
+from mlstudio.gui.result_view import ResultView
+from mlstudio.gui.watcher import Watcher
+from mlstudio.jobs.states import Done
+from mlstudio.project.examples import examples
+from mlstudio.project.step import Step
+from mlstudio.resource_files import RESOURCES
+from tests.jobs import chores
+
+IRIS = RESOURCES / "examples" / "iris.csv"
+
+
+def drop(studio, path):
+    files = QMimeData()
+    files.setUrls([QUrl.fromLocalFile(path)])
+    rest = (
+        Qt.DropAction.CopyAction,
+        files,
+        Qt.MouseButton.LeftButton,
+        Qt.KeyboardModifier.NoModifier,
+    )
+    studio.app.sendEvent(studio.window, QDragEnterEvent(QPoint(9, 9), *rest))
+    studio.app.sendEvent(studio.window, QDropEvent(QPointF(9, 9), *rest))
+    studio.settle()
+
+
+def test_every_example_opens_on_a_finished_picture(studio):
+    first, *others = examples()
+    studio.click(studio.window.welcome.cards[first.title], QPoint(20, 20))
+    for example in (first, *others):
+        if example is not first:
+            studio.window.open_example(example)
+        dock = studio.settle().window.docks[example.dock]
+        assert example.file in studio.window.windowTitle()
+        assert dock.in_front
+        views = [view for view in studio.window.findChildren(ResultView) if view.isVisible()]
+        assert all(isinstance(view.watcher.status, Done) for view in views), example.title
+
+
+def test_a_dropped_file_opens_and_a_bad_one_leaves_it_open(studio, tmp_path):
+    drop(studio, IRIS)
+    assert studio.window.windowTitle() == "iris.csv – ML Studio"
+    (empty := tmp_path / "nothing.csv").write_text("")
+    drop(studio, empty)
+    assert "empty" in studio.window.errands.messages[0]
+    assert "150 samples" in studio.texts()
+    drop(studio, RESOURCES / "examples" / "wine.csv")
+    assert (studio.window.errands.messages, "178 samples" in studio.texts()) == ([], True)
+    studio.session.history.undo()
+    assert "150 samples" in studio.settle().texts()
+
+
+def test_a_drag_is_one_undo_step(studio):
+    studio.open(IRIS).press("Correlations")
+    slider, history = studio.show("Explore").pages["correlations"].least, studio.session.history
+    steps = history.count()
+    studio.slide(slider, 0.2)
+    assert studio.session.project.explore.redundant_from == pytest.approx(0.6, abs=0.01)
+    assert (history.count(), studio.session.dragging) == (steps + 1, False)
+    history.undo()
+    assert slider.box.text() == "0.9"
+    history.redo()
+    assert float(slider.box.text()) == pytest.approx(0.6, abs=0.01)
+
+
+def test_a_view_shows_progress_cancels_and_reports_failure_in_place(studio, tmp_path):
+    studio.open(IRIS)
+    steps = [Step(chores.never_end, str(tmp_path / "pid"))]
+    content = QLabel()
+    view = ResultView(studio.session, content, lambda _, ask: content.setText(str(ask(steps[0]))))
+    view.setParent(studio.window)
+    view.resize(400, 300)
+    view.show()
+    studio.until(lambda: "Spinning" in studio.texts(view))
+    studio.press("Cancel", view)
+    assert "Cancelled" in studio.texts(view)
+    assert not studio.session.scheduler.busy
+
+    steps[0] = Step(chores.refuse, "Give two classes.")
+    view.refresh()
+    assert "Give two classes." in studio.settle().texts(view)
+    steps[0] = Step(chores.divide, 1, 4)
+    view.refresh()
+    assert studio.settle().texts(view) == "0.25"
+
+
+def test_hidden_docks_ask_for_nothing_and_evaluation_follows_the_model(studio):
+    docks = studio.open(IRIS).window.docks
+    assert docks["Evaluation"].isHidden()
+    studio.show("Classify")
+    assert docks["Evaluation"].in_front
+    assert docks["Evaluation"].x() > docks["Classify"].x() > docks["Data"].x()
+    drawn = []
+    Watcher(studio.session, docks["Explore"].panel, lambda project, _: drawn.append(project.seed))
+    studio.session.edit("Change the seed", seed=7)
+    assert drawn == []
+    studio.show("Explore")
+    assert drawn == [7]
+
+    docks.toggle_floating("Cluster")
+    docks["Data"].close()
+    assert studio.settle().window.docks["Cluster"].isFloating()
+    docks.reset()
+    assert docks["Data"].in_front
+    assert not docks["Cluster"].isFloating()
+
+
+def test_the_window_never_imports_the_heavy_libraries(tmp_path):
+    script = f"""
+import sys
+from tests.driver import Driver
+studio = Driver({str(tmp_path)!r}).open({str(IRIS)!r})
+for title in studio.window.docks:
+    studio.show(title)
+studio.close()
+print(*sorted({{"sklearn", "scipy", "polars"}} & set(sys.modules)), end="")
+"""
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (ran.returncode, ran.stdout) == (0, ""), ran.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a screen")
+def test_without_a_screen_it_says_so_and_does_not_abort():
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "XDG_RUNTIME_DIR")
+    environment = {name: value for name, value in os.environ.items() if name not in hidden}
+    command = [sys.executable, "-m", "mlstudio"]
+    ran = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
+    assert ran.returncode == 2
+    assert "There is no screen" in ran.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Qt brings its libraries elsewhere")
+def test_a_missing_library_is_named_with_its_package(monkeypatch):
+    monkeypatch.setattr(requirements, "PACKAGES", {"libabsent.so.1": "libabsent1", "libc.so.6": ""})
+    assert "missing: libabsent.so.1. " in requirements.explain_no_window("")
+    assert "apt-get install libabsent1\n" in requirements.explain_no_window("")

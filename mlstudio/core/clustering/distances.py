@@ -56,10 +56,10 @@ class Distances:
 
     def onward(self, rows: slice) -> Floats:
         """From these points to themselves and to all later points."""
-        from scipy.spatial.distance import cdist
-
         own, others = self._x[rows], self._x[rows.start :]
         if self._direct:
+            from scipy.spatial.distance import cdist
+
             return cdist(own, others, "cityblock" if self._distance == "manhattan" else "euclidean")
         block = (-2 * own) @ others.T
         block += self._norms[rows.start :]

@@ -33,7 +33,10 @@ def agglomerate(x: Floats, linkage: str, distance: str) -> Floats:
     require_memory(4 * count**2, f"{linkage.capitalize()} linkage", count)
     distances = Distances(x, distance).condensed()
     report("Joining branches")
-    return fastcluster.linkage(distances, linkage, preserve_input=False)
+    merges = np.empty((count - 1, 4))
+    # `fastcluster.linkage` copies the distances even when told not to, which doubles the memory.
+    fastcluster.linkage_wrap(count, distances, merges, fastcluster.mthidx[linkage])
+    return merges
 
 
 def divide(x: Floats, distance: str) -> Floats:

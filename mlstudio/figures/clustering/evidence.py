@@ -134,7 +134,8 @@ def silhouette_profile(found: Silhouettes, k: int, survey: Survey) -> Figure:
 
 def cross_table(groups: Groups, comparison: Comparison) -> Figure:
     counts = comparison.counts
-    y, x = np.nonzero(counts)
+    largest_first = np.argsort(-counts, axis=None)[: np.count_nonzero(counts)]
+    y, x = np.unravel_index(largest_first, counts.shape)
     # A bar's length is the share of its group that lies in that cluster.
     lengths = 0.92 * counts[y, x] / counts.sum(axis=1)[y]
     colours = [cluster_style(cluster).colour for cluster in x.tolist()]
@@ -143,10 +144,16 @@ def cross_table(groups: Groups, comparison: Comparison) -> Figure:
         Bars(x - 0.46, x - 0.46 + lengths, y - 0.44, y + 0.44, colours, opacity=0.55),
     ]
     if len(x) <= _MOST_LABELLED_CELLS:
-        marks.append(Labels(x, y, [f"{count:,}" for count in counts[y, x]]))
+        crowded = counts.shape[1] > 4
+        texts = [_brief(count) if crowded else f"{count:,}" for count in counts[y, x].tolist()]
+        marks.append(Labels(x, y, texts, scale=0.9 if crowded else 1, sparse=counts.shape[1] > 10))
     names = tuple(str(cluster + 1) for cluster in range(counts.shape[1]))
     return Figure(
         tuple(marks),
         Axis("Cluster", names=names, opposite=True, zoomable=len(names) > 12),
         Axis(names=groups.levels, inverted=True, zoomable=len(groups.levels) > 12),
     )
+
+
+def _brief(count: int) -> str:
+    return str(count) if count < 1000 else f"{count / 1000:.{count < 9950:d}f}k"

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from mlstudio.core.arrays import Ints
 from mlstudio.core.clustering.comparison import Groups, compare
 from mlstudio.core.clustering.methods import Iterative
+from mlstudio.core.messages import counted
 from mlstudio.figures.clustering import evidence as figures
 from mlstudio.figures.listing import Column, Listing
 from mlstudio.gui.canvas.canvas import Canvas
@@ -60,7 +61,7 @@ class ComparePage(Page):
         column = titled("With", self.chooser, "The column to set the clusters against.")
         super().__init__(session, self.canvas, row(column, self._index))
         self.canvas.clicked.connect(self._select_cell)
-        self.canvas.describe = lambda spot: "Samples in each cluster. Click a cell to select them."
+        self.canvas.describe = self._describe
 
     def applies(self, shown: Shown) -> bool:
         return not shown.settings.of_features
@@ -83,12 +84,19 @@ class ComparePage(Page):
         settings = replace(self.session.project.clustering, compared=column)
         self.session.edit("Change the compared column", clustering=settings)
 
-    def _select_cell(self, spot: Spot) -> None:
-        if self.shown and self._groups and round(spot.y) >= 0:
-            inside = (self.shown.clusters.labels == round(spot.x)) & (
-                self._groups.codes == round(spot.y)
-            )
-            select(self.session, self.shown.members, np.flatnonzero(inside))
+    def _inside(self, cell: Spot) -> Ints:
+        if not (self.shown and self._groups) or round(cell.y) < 0:
+            return np.empty(0, int)
+        in_cluster = self.shown.clusters.labels == round(cell.x)
+        return np.flatnonzero(in_cluster & (self._groups.codes == round(cell.y)))
+
+    def _describe(self, cell: Spot) -> str:
+        there = counted(len(self._inside(cell)), "sample")
+        return f"{there} of this group in cluster {round(cell.x) + 1}. Click to select."
+
+    def _select_cell(self, cell: Spot) -> None:
+        if self.shown:
+            select(self.session, self.shown.members, self._inside(cell))
 
 
 class MembersPage(Page):

@@ -18,6 +18,7 @@ class Features:
     values: Floats
     # A categorical feature's values are positions in its levels.
     levels: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
+    measured: str = ""  # "counts" or "intensities", where the file's format says so.
 
     @cached_property
     def numeric(self) -> Ints:
@@ -48,6 +49,11 @@ class Grouping:
     codes: Ints  # From 0, one per sample.
     levels: tuple[str, ...]  # Empty for subjects, which may be a million and need no names.
 
+    @classmethod
+    def by(cls, name: str, labels: Floats | Ints) -> "Grouping":
+        """A group for each label. Every missing label is a group of its own."""
+        return cls(name, np.unique(labels, return_inverse=True, equal_nan=False)[1], ())
+
     @property
     def count(self) -> int:
         return int(self.codes.max()) + 1
@@ -56,6 +62,18 @@ class Grouping:
         """The grouping of some samples, without the groups that have none of them."""
         present, codes = np.unique(self.codes[positions], return_inverse=True)
         return Grouping(self.name, codes, self.levels and tuple(self.levels[i] for i in present))
+
+    def joined(self, other: "Grouping") -> "Grouping":
+        """Groups become one where they share a group of `other`."""
+        labels = self.codes
+        while True:
+            before = labels
+            for codes in (other.codes, self.codes):
+                lowest = np.full(len(codes), len(codes))
+                np.minimum.at(lowest, codes, labels)
+                labels = lowest[codes]
+            if (labels == before).all():
+                return Grouping.by(self.name, labels)
 
     def varying(self, values: Floats) -> Bools:
         """Per group, whether its samples differ in `values`."""

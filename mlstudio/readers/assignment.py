@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-import numpy as np
-
 from mlstudio.core.arrays import Floats
 from mlstudio.core.dataset import Grouping
 from mlstudio.core.messages import InputError, Notice, counted, listed
-from mlstudio.core.table import Kind, Table
-from mlstudio.readers import outcomes, subjects
+from mlstudio.core.table import Kind
+from mlstudio.readers import batches, outcomes, subjects
 from mlstudio.readers.column_names import Hint
+from mlstudio.readers.copies import find_copies
 from mlstudio.readers.identifiers import is_identifier
 from mlstudio.readers.leaks import find_leaks
 from mlstudio.readers.loaded import Loaded
@@ -22,75 +21,60 @@ MOST_CATEGORIES = 100
 def assign_roles(loaded: Loaded, choices: RoleChoices) -> Roles:
     assignment = _Assignment(loaded, choices)
     assignment.set_aside_identifiers()
-    outcome, classes = assignment.choose_outcome()
-    y = loaded.table.values[:, outcome] if outcome is not None and classes else None
-    batches = assignment.choose_batches()
-    found = assignment.choose_subjects(y)
+    outcome = assignment.choose_outcome()
+    classes, y = outcomes.read_classes(assignment.profile, outcome, choices)
+    in_batches = assignment.choose_batches(y)
+    in_subjects = assignment.choose_subjects(y)
     assignment.set_aside_descriptions()
     if y is not None:
         assignment.set_aside_leaks(y)
-    found = assignment.add_copies(found)
+    in_subjects = assignment.add_copies(in_subjects)
     return Roles(
         assignment.finished(),
         outcome,
         assignment.identifier(),
         classes,
-        _positive(loaded.table, outcome, classes, choices.positive),
+        outcomes.choose_positive(classes, y, choices.positive),
         tuple(assignment.notices),
-        found,
-        batches,
+        in_subjects,
+        in_batches,
+        assignment.dropped_by_hand(),
     )
 
 
-def _positive(
-    table: Table, outcome: int | None, classes: Sequence[str], chosen: str | None
-) -> str | None:
-    if outcome is not None and classes:
-        name = table.names[outcome]
-        return (
-            outcomes.find_class(classes, chosen, name)
-            if chosen
-            else outcomes.guess_positive(classes)
-        )
-    if chosen:
+def _settled(loaded: Loaded, choices: RoleChoices) -> dict[int, Role]:
+    position = loaded.table.position
+    single = {
+        Role.BATCH: choices.batch,
+        Role.SUBJECT: choices.subject,
+        Role.OUTCOME: choices.outcome,
+    }
+    taken = [position(name) for name in single.values() if name]
+    if choices.outcome and taken.count(taken[-1]) > 1:
         raise InputError(
-            f"“{chosen}” cannot be the positive class, as there is no outcome with classes. "
-            "Choose the column that holds the classes as the outcome."
+            f"“{choices.outcome}” cannot be the outcome and also the subject or the batch. "
+            "Choose another column for one of them."
         )
-    return None
+    # A declared feature stays free, and so subject to the guards.
+    roles: dict[int, Role] = {
+        position(name): role if single.get(role) is None else Role.ANNOTATION
+        for name, role in loaded.declared.items()
+        if role is not Role.FEATURE
+    }
+    roles |= {position(name): Role.FEATURE for name in choices.only_features or ()}
+    roles |= {position(name): role for name, role in choices.roles}
+    return roles | {position(name): role for role, name in single.items() if name}
 
 
 class _Assignment:
     """Roles as far as they are settled. Each guess looks only at the columns still free."""
 
     def __init__(self, loaded: Loaded, choices: RoleChoices) -> None:
-        self.table = table = loaded.table
-        self.declared = loaded.declared
-        self.choices = choices
+        self.loaded, self.table, self.choices = loaded, loaded.table, choices
+        self.columns = range(len(self.table.names))
         self.profile = Profile(loaded)
+        self.roles = _settled(loaded, choices)
         self.notices: list[Notice] = []
-        named = {
-            Role.BATCH: choices.batch,
-            Role.SUBJECT: choices.subject,
-            Role.OUTCOME: choices.outcome,
-        }
-        # A declared feature is still subject to the guards.
-        self.roles = {
-            table.position(name): Role.ANNOTATION if named.get(role) is not None else role
-            for name, role in loaded.declared.items()
-            if role is not Role.FEATURE
-        }
-        self.roles |= {table.position(name): Role.FEATURE for name in choices.only_features or ()}
-        self.roles |= {table.position(name): role for name, role in choices.roles}
-        self.roles |= {table.position(name): role for role, name in named.items() if name}
-        if choices.outcome and any(
-            name and table.position(name) == table.position(choices.outcome)
-            for name in (choices.subject, choices.batch)
-        ):
-            raise InputError(
-                f"“{choices.outcome}” cannot be the outcome and also the subject or the batch. "
-                "Choose another column for one of them."
-            )
 
     def having(self, role: Role) -> list[int]:
         return sorted(column for column, its in self.roles.items() if its is role)
@@ -101,30 +85,26 @@ class _Assignment:
     def hinted(self, *hints: Hint) -> list[int]:
         return [c for c in self.free(self.profile.discrete) if self.profile.hint(c) in hints]
 
-    def features(self) -> list[int]:
-        if self.choices.only_features is not None:
-            return self.having(Role.FEATURE)
-        columns = range(len(self.table.names))
-        return [c for c in columns if self.roles.get(c, Role.FEATURE) is Role.FEATURE]
-
-    def set_aside(self, columns: Sequence[int], role: Role, kind: str = "", text: str = "") -> None:
-        """`text` has `{}` where the columns' names go."""
+    def give(self, columns: Sequence[int], role: Role) -> None:
         self.roles |= dict.fromkeys(columns, role)
-        if columns and kind and self.choices.only_features is None:
+
+    def tell(self, kind: str, columns: Sequence[int], of_one: str, of_many: str) -> None:
+        """Say why columns are not features, unless the user listed the features anyway."""
+        if columns and self.choices.only_features is None:
             names = tuple(self.table.names[column] for column in columns)
-            self.notices.append(Notice(kind, text.replace("{}", listed(names)), names))
+            text = f"{listed(names)} {of_one if len(names) == 1 else of_many}."
+            self.notices.append(Notice(kind, text, names))
 
     def set_aside_identifiers(self) -> None:
         found = [c for c in self.free(self.profile.discrete) if is_identifier(self.profile, c)]
-        self.set_aside(found, Role.ID)
+        self.give(found, Role.ID)
         # That names are no measurements goes without saying; with numbers it does not.
-        numbers = [column for column in found if self.profile.numeric[column]]
-        verb = (
-            "numbers the samples, so it is not a feature"
-            if len(numbers) == 1
-            else "number the samples, so they are not features"
+        self.tell(
+            "identifier",
+            [column for column in found if self.profile.numeric[column]],
+            "only numbers the samples, so it is not a feature",
+            "only number the samples, so they are not features",
         )
-        self.set_aside(numbers, Role.ID, "identifier", f"{{}} {verb}.")
 
     def identifier(self) -> int | None:
         """The ID column that best tells samples apart, preferring names to numbers."""
@@ -135,179 +115,138 @@ class _Assignment:
             default=None,
         )
 
-    def choose_outcome(self) -> tuple[int | None, tuple[str, ...]]:
-        outcome = next(iter(self.having(Role.OUTCOME)), None)
-        if outcome is None and self.choices.outcome is None:
-            free = self.free(range(len(self.table.names)))
-            outcome = outcomes.guess_outcome(self.profile, free)
-        if outcome is None:
-            return None, ()
-        self.set_aside(self.having(Role.OUTCOME), Role.ANNOTATION)
-        self.roles[outcome] = Role.OUTCOME
-        return outcome, self._classes(outcome)
+    def choose_outcome(self) -> int | None:
+        found = self.having(Role.OUTCOME)
+        if not found and not self.choices.outcome:
+            found = outcomes.likeliest(self.profile, self.free(self.columns))
+        if self.choices.outcome == "":
+            # Classes that are not to be predicted still must not steer clusters and components.
+            self.give([c for c in found if outcomes.holds_codes(self.profile, c)], Role.ANNOTATION)
+            return None
+        self.give(found[1:], Role.ANNOTATION)
+        self.give(found[:1], Role.OUTCOME)
+        return next(iter(found), None)
 
-    def _classes(self, outcome: int) -> tuple[str, ...]:
-        profile, name = self.profile, self.table.names[outcome]
-        if np.isnan(self.table.values[:, outcome]).all():
-            raise InputError(f"“{name}” is empty, so it cannot be the outcome. Choose another.")
-        if profile.numeric[outcome]:
-            quantity = self.choices.numeric_outcome
-            if quantity is None:
-                coded = outcomes.holds_codes(profile, outcome) or profile.distinct[outcome] <= 2
-                quantity = not (coded or self.choices.positive)
-            if quantity:
-                return ()
-        if profile.level_count(outcome) > outcomes.MOST_CLASSES:
-            raise InputError(
-                f"“{name}” has over {outcomes.MOST_CLASSES} different values, too many for "
-                "classes. Choose a column of groups, or of numbers, as the outcome."
-            )
-        return self.table.categories(outcome)[1]
-
-    def choose_batches(self) -> Grouping | None:
-        profile = self.profile
+    def choose_batches(self, y: Floats | None) -> Grouping | None:
         found = self.having(Role.BATCH)
         if not found and self.choices.batch is None:
-            found = [
-                column
-                for column in self.hinted(Hint.BATCH, Hint.PLACE)
-                if profile.level_count(column) > 1
-                and 2 * profile.distinct[column] <= profile.known[column]
-            ]
+            named = self.hinted(Hint.BATCH, Hint.PLACE)
+            found = [column for column in named if batches.could_be_batches(self.profile, column)]
         if not found:
             return None
-        self.set_aside(found, Role.ANNOTATION)
-        column = max(found, key=self._confounding)
-        self.roles[column] = Role.BATCH
-        codes, levels = self.table.categories(column)
-        if (codes < 0).any():
-            codes, levels = np.where(codes < 0, len(levels), codes), (*levels, "not given")
-        name = self.table.names[column]
-        text = f"“{name}” puts the samples in {counted(len(levels), 'batch', 'batches')}, so it is not a feature."
-        self.notices.append(Notice("batch", text, (name,)))
-        return Grouping(name, codes, levels)
-
-    def _confounding(self, column: int) -> float:
-        """Of several batch columns, the one that follows the outcome most closely matters most."""
-        outcome = self.having(Role.OUTCOME)
-        if not outcome or self.profile.level_count(outcome[0]) > outcomes.MOST_CLASSES:
-            return 0
-        values = self.table.values[self.profile.rows]
-        a, b = (np.unique(values[:, c], return_inverse=True)[1] for c in (column, outcome[0]))
-        counts = np.zeros((a.max() + 1, b.max() + 1))
-        np.add.at(counts, (a, b), 1)
-        expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(a)
-        return float(((counts - expected) ** 2 / expected).sum() - a.max() * b.max())
+        column = batches.most_confounded(self.profile, found, y)
+        self.give(found, Role.ANNOTATION)
+        self.give([column], Role.BATCH)
+        grouping = batches.batches_in(self.table, column)
+        count = counted(grouping.count, "batch", "batches")
+        text = f"“{grouping.name}” puts the samples in {count}, so it is not a feature."
+        self.notices.append(Notice("batch", text, (grouping.name,)))
+        return grouping
 
     def choose_subjects(self, y: Floats | None) -> Grouping | None:
+        columns = self._subject_columns(y)
+        chosen = self.having(Role.SUBJECT)
+        self.give(columns, Role.ID)
         if self.choices.subject == "":
-            self.set_aside(self.hinted(Hint.SUBJECT), Role.ID)
             return None
-        found = self._subjects_in_a_column(y) or self._subjects_in_identifiers(y)
+        if columns := chosen or columns:
+            # Of mice and the samples taken from them, the mice are the wider unit.
+            column = min(columns, key=self.profile.level_count)
+            self.give([column], Role.SUBJECT)
+            found: Grouping | None = subjects.in_column(self.table, column)
+        else:
+            ids = sorted(self.having(Role.ID), key=lambda c: self.profile.hint(c) != Hint.SUBJECT)
+            found = next(
+                filter(None, (subjects.in_identifiers(self.profile, c, y) for c in ids)), None
+            )
         if found is None or found.count == self.table.row_count:
             return None
-        design = (
-            ", each under several outcomes (a paired design)"
-            if y is not None and found.pairs(y)
-            else ""
-        )
+        design = " in a paired design" if y is not None and found.pairs(y) else ""
         text = (
             f"“{found.name}” shows that the {self.table.row_count:,} samples come from "
-            f"{counted(found.count, 'subject')}{design}, so each subject’s samples are kept together."
+            f"{counted(found.count, 'subject')}{design}, so each subject is kept in one fold."
         )
         self.notices.append(Notice("subjects", text, (found.name,)))
         return found
 
-    def _subjects_in_a_column(self, y: Floats | None) -> Grouping | None:
+    def _subject_columns(self, y: Floats | None) -> list[int]:
         profile = self.profile
-        found = self.having(Role.SUBJECT)
-        named = self.hinted(Hint.SUBJECT)
-        # "Patient: yes or no" and "animal: cat or dog" are categories.
-        named = [column for column in named if profile.level_count(column) >= 3]
-        self.set_aside(named, Role.ID)
-        found = (
-            found
-            or named
-            or [
-                column
-                for column in self.hinted(Hint.NONE, Hint.ID)
-                if not profile.numeric[column] and self._reads_as_subjects(column, y)
-            ]
-        )
-        if not found:
-            return None
-        column = min(found, key=profile.level_count)
-        self.roles[column] = Role.SUBJECT
-        return subjects.grouping_by(self.table, column)
-
-    def _reads_as_subjects(self, column: int, y: Floats | None) -> bool:
-        profile = self.profile
-        if profile.kind(column) is Kind.DATE:
-            return False
-        if (
-            y is not None
-            and profile.describes(column)
-            and subjects.pairs_samples(profile, column, y)
-        ):
-            return True
-        return subjects.are_codes(profile, column, y)
-
-    def _subjects_in_identifiers(self, y: Floats | None) -> Grouping | None:
-        profile = self.profile
-        by_name = sorted(self.having(Role.ID), key=lambda c: profile.hint(c) is not Hint.SUBJECT)
-        for column in by_name:
-            if found := subjects.in_identifiers(profile, column, y):
-                return found
-        return None
+        # "Patient: yes or no" is a category.
+        named = [column for column in self.hinted(Hint.SUBJECT) if profile.level_count(column) > 2]
+        return named or [
+            column
+            for column in self.hinted(Hint.NONE, Hint.ID)
+            if profile.kind(column) in (Kind.CATEGORY, Kind.TEXT)
+            and subjects.reads_as_subjects(profile, column, y)
+        ]
 
     def set_aside_descriptions(self) -> None:
-        profile, names = self.profile, self.table.names
-        texts = self.free(self.table.levels)
-        texts = [
-            c
-            for c in texts
-            if self.declared.get(names[c]) is not Role.FEATURE
-            or profile.kind(c) is not Kind.CATEGORY
-        ]
-        self.set_aside([c for c in texts if profile.level_count(c) < 2], Role.IGNORED)
-        remarks = [
-            column
-            for column in self.free(texts)
-            if profile.kind(column) is not Kind.CATEGORY
-            or profile.level_count(column) > MOST_CATEGORIES
-            or profile.hint(column) in (Hint.REMARK, Hint.ID)
-        ]
-        self.set_aside(remarks + self.hinted(Hint.DATE, Hint.REPLICATE), Role.ANNOTATION)
-        sheet = [self.table.position(name) for name in profile.loaded.descriptive]
-        described = [c for c in self.free({*texts, *sheet}) if profile.describes(c)]
+        profile = self.profile
+        for column in self.free(self.table.levels):
+            if profile.level_count(column) < 2 and not self._is_answer(column):
+                self.give([column], Role.IGNORED)
+            elif profile.describes(column) or not _is_category(profile, column):
+                self.give([column], Role.ANNOTATION)
+        self.give(self.free(map(self.table.position, self.loaded.descriptive)), Role.ANNOTATION)
+        self.give(self.hinted(Hint.DATE, Hint.REPLICATE), Role.ANNOTATION)
         if profile.omics:
-            described += self.hinted(Hint.COVARIATE, Hint.SERIES, Hint.GROUP, Hint.OUTCOME)
-        self.set_aside(described, Role.ANNOTATION)
+            clinical = self.hinted(Hint.COVARIATE, Hint.SERIES, Hint.GROUP, Hint.OUTCOME)
+            self.give(clinical, Role.ANNOTATION)
+
+    def _is_answer(self, column: int) -> bool:
+        """Whether a constant column is one of several yes-or-no features, answered alike by all."""
+        own = set(self.table.levels[column])
+        others = (self.table.levels[c] for c in self.free(self.table.levels))
+        return bool(own) and any(len(levels) == 2 and own < set(levels) for levels in others)
 
     def set_aside_leaks(self, y: Floats) -> None:
-        leaks = find_leaks(self.profile, self.free(self.features()), y)
-        rest = (
-            "alone gives the outcome away, so it is"
-            if len(leaks) == 1
-            else "each give the outcome away, so they are"
+        if self.choices.only_features is not None:
+            return
+        leaks = find_leaks(self.profile, self.free(self.columns), y)
+        self.give(leaks, Role.ANNOTATION)
+        self.tell(
+            "outcome-leak",
+            leaks,
+            "alone gives the outcome away, so it is left out until you confirm it",
+            "each give the outcome away, so they are left out until you confirm them",
         )
-        text = f"{{}} {rest} left out until you confirm that this is a real measurement."
-        self.set_aside(leaks, Role.ANNOTATION, "outcome-leak", text)
 
     def add_copies(self, found: Grouping | None) -> Grouping | None:
         if self.choices.subject == "":
             return None
-        columns = range(len(self.table.names))
-        measured = [c for c in columns if self.roles.get(c, Role.FEATURE) is Role.FEATURE]
-        if not (copies := subjects.find_copies(self.profile, measured)):
+        measured = self.free(self.columns) + self.having(Role.FEATURE)
+        if not (copies := find_copies(self.profile, measured)):
             return found
-        together = subjects.joined(found, copies) if found else copies
+        together = found.joined(copies) if found else copies
         if not found or together.count < found.count:
-            count = self.table.row_count - copies.count
-            text = f"{counted(count, 'sample is a copy', 'samples are copies')} of another, so the copies are kept together."
+            count = counted(self.table.row_count - copies.count, "sample repeats", "samples repeat")
+            text = f"{count} the values of another, so such copies are kept in one fold."
             self.notices.append(Notice("subjects", text))
         return together
 
+    def dropped_by_hand(self) -> tuple[int, ...]:
+        chosen = {
+            self.table.position(name)
+            for name, role in self.choices.roles
+            if role is not Role.FEATURE
+        }
+        if self.choices.only_features is not None:
+            chosen.update(self.free(self.columns))
+        return tuple(
+            column
+            for column in sorted(chosen)
+            if self.profile.numeric[column] and self.roles.get(column) is not Role.OUTCOME
+        )
+
     def finished(self) -> tuple[Role, ...]:
         rest = Role.FEATURE if self.choices.only_features is None else Role.IGNORED
-        return tuple(self.roles.get(column, rest) for column in range(len(self.table.names)))
+        return tuple(self.roles.get(column, rest) for column in self.columns)
+
+
+def _is_category(profile: Profile, column: int) -> bool:
+    """As against dates, names and remarks."""
+    return (
+        profile.kind(column) is Kind.CATEGORY
+        and profile.level_count(column) <= MOST_CATEGORIES
+        and profile.hint(column) not in (Hint.REMARK, Hint.ID)
+    )

@@ -22,6 +22,8 @@ def is_identifier(profile: Profile, column: int) -> bool:
         return True
     if hint in _QUANTITIES or profile.distinct[column] < min(10, len(profile.rows)):
         return False
+    if np.count_nonzero(profile.numeric) == len(profile.numeric) == 2:
+        return False  # The x of a curve.
     values = profile.table.values[:LOOKED_AT, column]
     values = values[~np.isnan(values)]
     if len(values) < 3:

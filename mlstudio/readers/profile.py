@@ -9,7 +9,6 @@ from mlstudio.core.features.columns import block, spread_rows
 from mlstudio.core.table import Kind
 from mlstudio.readers.column_names import Hint, hint_of
 from mlstudio.readers.loaded import Loaded
-from mlstudio.readers.roles import Role
 
 OMICS_WIDTH = 50  # Numeric columns.
 LOOKED_AT = 2_000  # Rows.
@@ -25,7 +24,7 @@ class Profile:
         self.numeric = np.ones(len(table.names), bool)
         self.numeric[list(table.levels)] = False
         numbers = int(self.numeric.sum())
-        self.omics = numbers >= OMICS_WIDTH and numbers >= 3 * len(table.levels)
+        self.omics = loaded.turned or numbers >= max(OMICS_WIDTH, 3 * len(table.levels))
         self._hints: dict[int, Hint] = {}
 
     @cached_property
@@ -46,13 +45,21 @@ class Profile:
     @cached_property
     def whole(self) -> Bools:
         """Whole numbers, and every column that is not a number."""
-        return ~(np.floor(self._ordered) < self._ordered).any(axis=1)
+        return np.logical_not((np.floor(self._ordered) < self._ordered).any(axis=1))
 
     @cached_property
     def measured(self) -> Bools:
-        """The genes of a matrix whose format says which they are. Nothing is guessed of them."""
-        declared = self.loaded.declared if self.omics else {}
-        return np.array([declared.get(name) is Role.FEATURE for name in self.table.names])
+        """The genes of an omics matrix. Counts may look like codes, but are none."""
+        names = self.table.names
+        measured = self.numeric.copy()
+        measured[[self.table.position(name) for name in self.loaded.descriptive]] = False
+        if self.loaded.turned:
+            return measured
+        if not self.omics or self.whole[measured].sum() < measured.sum() / 2:
+            return np.zeros(len(names), bool)
+        # What describes the samples stands at either end, or has a telling name.
+        measured[:5] = measured[-2:] = False
+        return measured & [name[-1:].isdigit() or hint_of(name) is Hint.NONE for name in names]
 
     @cached_property
     def discrete(self) -> list[int]:

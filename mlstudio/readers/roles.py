@@ -65,6 +65,7 @@ class Roles:
     notices: tuple[Notice, ...]
     subjects: Grouping | None = None  # Over all rows of the table.
     batches: Grouping | None = None
+    dropped_by_hand: tuple[int, ...] = ()  # Numeric columns that the user left out.
 
     def columns(self, role: Role) -> list[int]:
         return [column for column, its in enumerate(self.of_column) if its is role]

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from mlstudio.core.arrays import Ints
 from mlstudio.core.dataset import Dataset, Features, Outcome
 from mlstudio.core.features.columns import block
-from mlstudio.core.messages import InputError
+from mlstudio.core.features.hand_picking import FEWEST_DROPPED, hand_picking
+from mlstudio.core.messages import InputError, Notice
 from mlstudio.core.table import Table
 from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.roles import Role, Roles
@@ -43,27 +44,37 @@ def build_dataset(loaded: Loaded, roles: Roles, excluded: RowSet = NO_ROWS) -> D
     rows = np.flatnonzero(np.isin(np.arange(table.row_count), excluded.rows, invert=True))
     if not len(rows):
         raise InputError("Every sample is excluded. Bring some back under Preparation.")
-    columns = np.array(roles.columns(Role.FEATURE), np.intp)
-    if not len(columns):
+    columns = roles.columns(Role.FEATURE)
+    if not columns:
         raise InputError("No column is a feature. Give at least one column that role.")
-    return Dataset(
-        features_of(table, columns, rows if excluded else None),
-        rows,
-        _outcome(table, roles, rows),
-        roles.subjects and roles.subjects.of(rows),
-        roles.batches and roles.batches.of(rows),
-        roles.notices,
+    features = _features(loaded, columns, rows if excluded else None)
+    outcome, notices = _outcome(table, roles, rows), roles.notices
+    if outcome and outcome.name in loaded.added:
+        text = (
+            f"“{outcome.name}” was made from these same features, so finding it in them again is "
+            "circular: scores and p values are no evidence that the groups are real."
+        )
+        notices += (Notice("circular", text, (outcome.name,)),)
+    if outcome and len(roles.dropped_by_hand) >= FEWEST_DROPPED:
+        dropped = block(table.values, rows, np.array(roles.dropped_by_hand))
+        notices += hand_picking(block(features.values, columns=features.numeric), dropped, outcome)
+    subjects, batches = (
+        group.of(rows) if group and excluded else group for group in (roles.subjects, roles.batches)
     )
+    return Dataset(features, rows, outcome, subjects, batches, notices)
 
 
-def features_of(table: Table, columns: Ints, rows: Ints | None = None) -> Features:
-    values = block(table.values, rows, columns)
-    np.copyto(values, np.nan, where=np.isinf(values))
-    positions = columns.tolist()
+def _features(loaded: Loaded, columns: list[int], rows: Ints | None) -> Features:
+    table = loaded.table
+    if rows is None and columns[-1] - columns[0] + 1 == len(columns):
+        values = table.values[:, columns[0] : columns[-1] + 1]  # Spares a copy of a large table.
+    else:
+        values = block(table.values, rows, np.array(columns))
     return Features(
-        tuple(table.names[column] for column in positions),
+        tuple(table.names[column] for column in columns),
         values,
-        {at: tuple(table.levels[c]) for at, c in enumerate(positions) if c in table.levels},
+        {at: tuple(table.levels[c]) for at, c in enumerate(columns) if c in table.levels},
+        loaded.measured,
     )
 
 

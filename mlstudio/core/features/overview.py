@@ -7,7 +7,7 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.dataset import Dataset, Features
-from mlstudio.core.features.columns import block, extremes, medians, spread_rows
+from mlstudio.core.features.columns import extremes, medians, spread_rows
 from mlstudio.core.features.preparation import (
     FittedPreparation,
     Preparation,
@@ -72,30 +72,37 @@ def _what_was_done(preparation: Preparation, fitted: FittedPreparation) -> Itera
 
 
 def proposals(preparation: Preparation, features: Features) -> tuple[Notice, ...]:
-    """The usual transform, when the values look like raw counts or intensities."""
+    """The usual transform, when the values are raw counts or intensities."""
+    if preparation.transform != "none":
+        return ()
+    measured = features.measured or _looks_like(features)
+    if not measured or (extremes(features.values)[0] < 0).any():
+        return ()
+    reason = "sequencing depth and a few features" if measured == "counts" else "a few large values"
+    return (
+        Notice(f"raw-{measured}", f"These look like raw {measured}, in which {reason} dominate."),
+    )
+
+
+def _looks_like(features: Features) -> str:
     numeric = features.numeric
-    if preparation.transform != "none" or len(numeric) < 20:
-        return ()
+    if len(numeric) < 20:
+        return ""
     rows = spread_rows(len(features.values), 100)
-    x = block(features.values[np.ix_(rows, numeric[spread_rows(len(numeric), 2_000)])])
-    lowest, highest = extremes(x)
-    x = x[:, highest > lowest]
-    if not x.size or not _spans_orders_of_magnitude(x) or (extremes(features.values)[0] < 0).any():
-        return ()
-    # Counts are whole, and some genes are hardly read at all. Peak areas may be whole too.
-    if not (np.floor(x) < x).any() and np.mean(x < 5) > 0.02 and not np.isnan(x).any():
-        text = "These look like raw counts, in which sequencing depth and a few features dominate."
-        return (Notice("raw-counts", text),)
-    text = "These look like raw intensities, in which a few large values dominate."
-    return (Notice("raw-intensities", text),)
+    x = features.values[np.ix_(rows, numeric[spread_rows(len(numeric), 2_000)])]
+    x = x[:, np.less(*extremes(x))]
+    if not x.size or not _spans_orders_of_magnitude(x):
+        return ""
+    # Peak areas may be whole too, but only counts are often as small as 1 or 2.
+    counts = not (np.floor(x) < x).any() and np.mean((x > 0) & (x < 10)) > 0.005
+    return "counts" if counts else "intensities"
 
 
 def _spans_orders_of_magnitude(x: Floats) -> bool:
     """Features differ widely in level, and each spreads in proportion to its level."""
     positive = x[x > 0]
-    if not len(positive) or np.quantile(positive, 0.995) < max(
-        50, 50 * np.quantile(positive, 0.05)
-    ):
+    low, high = np.quantile(positive, [0.05, 0.995]) if len(positive) else (0, 0)
+    if high < 50 or high < 50 * low:
         return False
     # Unrelated measurements in different units also differ in level, but are not skewed.
     return bool(np.mean(np.nanmean(x, axis=0) > medians(x)) > 0.65 or x.shape[1] > 500)

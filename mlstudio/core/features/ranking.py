@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlstudio.core.arrays import Floats
-from mlstudio.core.dataset import Dataset, Outcome
+from mlstudio.core.dataset import Dataset, Grouping, Outcome
 from mlstudio.core.evaluation.batches import batch_effect
 from mlstudio.core.evaluation.splits import renumbered
 from mlstudio.core.features.columns import block, extremes, group_means, group_sums, ratio
@@ -108,34 +108,29 @@ def _checked(outcome: Outcome | None) -> Outcome:
 
 
 def _comparison(dataset: Dataset, outcome: Outcome, x: Floats) -> tuple[Comparison, list[Notice]]:
-    subjects, batches = dataset.subjects, dataset.batches
-    effect = batch_effect(dataset, ~np.isnan(outcome.values))
-    units = batches if effect.kept_whole else subjects
+    labelled, batches = ~np.isnan(outcome.values), dataset.batches
+    effect = batch_effect(dataset, labelled)
+    units = batches if effect.kept_whole else dataset.subjects
     within = effect.blocks if effect.within and not effect.inseparable else None
-    comparison = compare(x, outcome.values, units and units.codes, within)
+    comparison = compare(x, outcome.values, units.codes if units else None, within)
     notices = [notice for notice in dataset.notices if notice.kind == "circular"]
     if effect.inseparable:
         notices += effect.notices
-    if units and (
-        comparison.paired or len(comparison.y) < np.count_nonzero(~np.isnan(outcome.values))
-    ):
-        kind, count = (
-            "batch" if units is batches else "subjects",
-            len(np.unique(units.codes[comparison.samples])),
-        )
-        whole = (
-            counted(count, "batch", "batches") if units is batches else counted(count, "subject")
-        )
-        text = (
-            f"The test is paired: it compares samples within each of {whole} (“{units.name}”)."
-            if comparison.paired
-            else f"Repeated measures are averaged first, so the test counts {whole} (“{units.name}”)."
-        )
-        notices.append(Notice(kind, text, (units.name,)))
+    if units and (comparison.paired or len(comparison.y) < labelled.sum()):
+        notices.append(_on_units(comparison, units, effect.kept_whole))
     if batches and comparison.blocks is not None and not comparison.paired:
         text = f"The outcome goes with “{batches.name}”, so the test compares within batches."
         notices.append(Notice("batch", text, (batches.name,)))
     return comparison, notices
+
+
+def _on_units(comparison: Comparison, units: Grouping, are_batches: bool) -> Notice:
+    count = len(np.unique(units.codes[comparison.samples]))
+    whole = f"{count:,} {'batches' if are_batches else 'subjects'} (“{units.name}”)"
+    text = f"Repeated measures are averaged first, so the test counts {whole}."
+    if comparison.paired:
+        text = f"The test is paired: it compares samples within each of {whole}."
+    return Notice("batch" if are_batches else "subjects", text, (units.name,))
 
 
 def _test_title(scorer: Scorer, comparison: Comparison) -> str:
@@ -194,7 +189,8 @@ def _contrast(outcome: Outcome) -> str:
     if not outcome.classes:
         return f"with {outcome.name}"
     others = [name for at, name in enumerate(outcome.classes) if at != outcome.positive]
-    return f"{outcome.classes[outcome.positive]} against {others[0] if len(others) == 1 else 'the rest'}"
+    rest = others[0] if len(others) == 1 else "the rest"
+    return f"{outcome.classes[outcome.positive]} against {rest}"
 
 
 def _untested(values: Floats, outcome: Outcome) -> list[Notice]:

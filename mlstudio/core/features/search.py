@@ -37,7 +37,7 @@ def search_features(
     units = dataset.subjects.codes if dataset.subjects else np.arange(len(fitted.x))
     choice = searcher(rule.learner, classes)
     path = WRAPPERS[rule.method](choice, training, units, rule.count)
-    text = "These errors guided the search, so they are too low. Evaluate the rule for an honest score."
+    text = "These errors guided the search, so they are too low. Evaluation gives the true one."
     notices = [Notice("optimistic", text)]
     if path.candidates < width:
         text = f"The search covers the {path.candidates} best of {width:,} features by ANOVA."

@@ -159,5 +159,3 @@ class Selector:
         edges = (np.searchsorted(columns, (r.start, r.stop)) for r in self.training.categories)
         return Reduction(columns, tuple(range(a, b) for a, b in edges if b > a))
 
-
-selector = Selector

@@ -21,12 +21,16 @@ def test_roles_and_the_outcome_are_shown_and_changed_by_mouse(studio):
 
     studio.choose(panel.outcome, "sex").choose(panel.positive, "female")
     assert (model.roles.classes, model.roles.positive) == (("female", "male"), "female")
-    studio.choose(panel.outcome, "bill_length_mm")
+
+
+def test_a_choice_that_cannot_work_is_explained_and_undone_in_place(studio):
+    panel = studio.open(PENGUINS.with_name("breast_cancer.csv")).show("Data")
+    studio.choose(panel.outcome, "mean radius")
     assert not panel.positive.isVisible()
     studio.choose(panel.reading, "classes")
     assert "too many for classes" in studio.texts(panel)
     studio.press("Undo the last change", panel)
-    assert panel.outcome.value == "bill_length_mm"
+    assert panel.outcome.value == "mean radius"
 
 
 def test_the_table_sorts_with_missing_last_and_selects_by_stable_row(studio):

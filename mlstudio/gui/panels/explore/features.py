@@ -3,6 +3,7 @@
 from functools import partial
 
 from mlstudio.core.features.overview import Measured
+from mlstudio.core.features.units import axis_label
 from mlstudio.figures.explore.groups import by_group
 from mlstudio.figures.explore.scatter import scatter
 from mlstudio.gui.canvas.canvas import Canvas
@@ -13,8 +14,6 @@ from mlstudio.gui.session import Session
 from mlstudio.gui.watcher import Ask, NothingToShow
 from mlstudio.project import data
 from mlstudio.project.project import Project
-
-_UNITS = {"log2": " (log2)", "glog2": " (log2)", "cpm": " (CPM)", "log2-cpm": " (log2 CPM)"}
 
 
 class _FeaturePage(Page):
@@ -32,9 +31,7 @@ class _FeaturePage(Page):
             wanted = project.explore.features[axis]
             name = wanted if wanted in names else names[axis]
             chooser.offer(name_options(names), name)
-            found.append(
-                (names.index(name), name + _UNITS.get(project.data.preparation.transform, ""))
-            )
+            found.append((names.index(name), axis_label(name, project.data.preparation.transform)))
         return found
 
     def _choose(self, axis: int, name: str) -> None:

@@ -138,6 +138,11 @@ def unrotated(model: Model) -> Model:
     return model.inner if isinstance(model, _Rotated) else model
 
 
+def rotated_for(model: Model, x: Floats) -> Floats:
+    """Samples as `unrotated(model)` takes them."""
+    return model.space.with_others(x)[1] if isinstance(model, _Rotated) else x
+
+
 def _has_one_outcome(learner: Learner, training: Training) -> bool:
     return learner.task is not Task.ONE_CLASS and np.nanmin(training.y) == np.nanmax(training.y)
 
@@ -165,7 +170,7 @@ class _Rotated(Model):
         self.space, self.inner, self.converged = space, inner, inner.converged
 
     def answer(self, x: Floats) -> Answer:
-        return self.inner.answer(self.space.with_others(x)[1])
+        return self.inner.answer(rotated_for(self, x))
 
     def coefficients(self) -> Coefficients | None:
         if (found := self.inner.coefficients()) is None:

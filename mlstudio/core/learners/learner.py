@@ -95,3 +95,7 @@ class LearnerChoice:
 
     key: str
     fixed: Fixed = ()
+
+    def without(self, *names: str) -> "LearnerChoice":
+        """With these parameters left to their defaults."""
+        return LearnerChoice(self.key, tuple(pair for pair in self.fixed if pair[0] not in names))

@@ -28,6 +28,10 @@ class LogOdds(Model):
         logits = _per_class(x @ self.weights.T + self.intercepts)
         return self.classes.answer(posteriors(logits), 0, self.converged)
 
+    def log_odds(self, x: Floats, one: int, other: int) -> Floats:
+        logits = _per_class(x @ self.weights.T + self.intercepts)
+        return logits[:, one] - logits[:, other]
+
     def coefficients(self) -> Coefficients:
         plain = self.classes.coefficients(self.weights, self.intercepts, log_odds=True)
         return replace(plain, errors=self.errors)

@@ -72,7 +72,7 @@ def _fit(detector: Detector, memorises: bool, training: Training, values: Values
     if classes.count:
         means = np.array([group.mean(axis=0) for group in members(training)])
         if values["normal"] != "all":
-            chosen = normal[training.codes]
+            chosen = np.isin(training.y, classes.present[normal])
     x, detect = training.x[chosen], lambda x: detector(x, training, values)
     if len(x) < 3:
         raise InputError(

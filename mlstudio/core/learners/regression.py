@@ -51,13 +51,6 @@ class Polynomial(Model):
         size = len(self.line.weights)
         return numbers(in_blocks(lambda block: self.line.predict(self.powers(block)), x, size))
 
-    def in_powers(self) -> np.polynomial.Polynomial:
-        """The polynomial of a single feature, as it would be written."""
-        middle, half = self.powers.middle[0], self.powers.half_range[0]
-        terms = np.append(self.line.intercept, self.line.weights)
-        series = np.polynomial.Legendre(terms, domain=[middle - half, middle + half])
-        return series.convert(kind=np.polynomial.Polynomial)
-
     def coefficients(self) -> Coefficients | None:
         if len(self.line.weights) > len(self.powers.middle):
             return None

@@ -19,6 +19,7 @@ class Completed(Model):
 
     inner: Model
     given: Floats  # Class positions; NaN for a sample that it left without.
+    sureness: Floats  # The probability of each sample's likeliest class.
     converged: bool = True
 
     def answer(self, x: Floats) -> Answer:
@@ -59,7 +60,7 @@ def _fit_spreading(training: Training, values: Values) -> Completed:
     reached = shares.any(axis=1)
     given = np.where(reached, training.classes.present[shares.argmax(axis=1)], np.nan)
     inner = _NeighbourShares(training.classes, x[reached], shares[reached], values["k"])
-    return Completed(inner, given, converged)
+    return Completed(inner, given, shares.max(axis=1), converged)
 
 
 def _fit_self_training(training: Training, values: Values) -> Completed:
@@ -71,7 +72,7 @@ def _fit_self_training(training: Training, values: Values) -> Completed:
         answer = model.answer(training.x)
         sure = ~known & (answer.scores.max(axis=1) >= values["confidence"])
         if not sure.any():
-            return Completed(model, given, model.converged)
+            return Completed(model, given, answer.scores.max(axis=1), model.converged)
         given[sure] = answer.predicted[sure]
 
 

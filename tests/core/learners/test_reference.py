@@ -164,4 +164,5 @@ def test_polynomials_of_degree_one_to_ten_equal_lm():
             expected["training_mse"][degree - 1]
         )
     model = trained("polynomial", x, y, 0, degree=2)
-    assert model.in_powers().coef == pytest.approx(expected["degree2_raw_coefficients"])
+    raw = np.polynomial.polynomial.polyfit(x[:, 0], model.predict(x), 2)
+    assert raw == pytest.approx(expected["degree2_raw_coefficients"])

@@ -1,0 +1,1 @@
+"""Pictures of classifiers and regressions on one or two axes."""

@@ -1,0 +1,33 @@
+"""A regression's curve, with a line from it to each sample."""
+
+import numpy as np
+
+from mlstudio.core.boundary.curve import Curve
+from mlstudio.figures.extent import padded
+from mlstudio.figures.marks import Axis, Figure, Key, Lines
+from mlstudio.figures.models.boundary import axis_of
+from mlstudio.figures.palette import INK, MUTED, Style
+from mlstudio.figures.samples import PLAIN
+
+
+def fitted_curve(curve: Curve) -> Figure:
+    plane = curve.plane
+    known = ~np.isnan(plane.outcome.values)
+    x, y, span = (
+        plane.places[known, 0],
+        plane.outcome.values[known],
+        padded(plane.outcome.values, 0.1),
+    )
+    # A wild polynomial would otherwise ask for lines millions of pixels long.
+    reach = 2 * span[0] - span[1], 2 * span[1] - span[0]
+    ends = np.column_stack([y, curve.fitted[known].clip(*reach)]).ravel()
+    return Figure(
+        (
+            Lines(np.repeat(x, 2), ends, MUTED, width=1, pairs=True, opacity=0.4),
+            PLAIN.points(x, y, plane.ids[known]),
+            Lines(curve.x, curve.y.clip(*reach), INK, width=2),
+        ),
+        axis_of(plane.dimensions[0]),
+        Axis(plane.outcome.name, span),
+        legend=(Key("Fit", Style(INK), "line"), Key("Residual", Style(MUTED), "line")),
+    )

@@ -1,0 +1,35 @@
+"""Samples that a model on all features found unusual, or gave an outcome to."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from mlstudio.core.learners.verdicts import GivenOutcomes, Outliers
+from mlstudio.figures.listing import Column, Listing
+
+MOST_LISTED = 5_000
+
+
+def outlier_listing(found: Outliers, share: float, name_of: Callable[[int], str]) -> Listing:
+    rows, flagged = found.rows[:MOST_LISTED], found.flagged(share)[:MOST_LISTED]
+    columns = (
+        Column("Rank", np.arange(len(rows)) + 1, "1 is the most unusual sample."),
+        Column("Sample", [name_of(row) for row in rows.tolist()]),
+        Column("Oddness", found.oddness[:MOST_LISTED], "Higher is less like the normal samples."),
+        Column(
+            "Unusual", np.where(flagged, "yes", "no").tolist(), "Whether it is over the threshold."
+        ),
+    )
+    return Listing(columns, rows)
+
+
+def given_listing(found: GivenOutcomes, name_of: Callable[[int], str]) -> Listing:
+    rows, given = found.rows[:MOST_LISTED], found.given[:MOST_LISTED]
+    names = ["" if np.isnan(own) else found.classes[int(own)] for own in given]
+    probability = np.where(np.isnan(given), np.nan, found.probability[:MOST_LISTED])
+    columns = (
+        Column("Sample", [name_of(row) for row in rows.tolist()]),
+        Column("Given outcome", names, "Empty where the model was not sure enough to give one."),
+        Column("Probability", probability, "How sure the model is of that outcome.", format=".2f"),
+    )
+    return Listing(columns, rows)

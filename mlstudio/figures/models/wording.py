@@ -1,0 +1,136 @@
+"""What is said beside a model's picture."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats
+from mlstudio.core.boundary.curve import Curve
+from mlstudio.core.boundary.frame import Frame
+from mlstudio.core.boundary.insights import Margins
+from mlstudio.core.boundary.plane import Plane
+from mlstudio.core.boundary.regions import NO_CLASS
+from mlstudio.core.learners.binary import Problem
+from mlstudio.core.learners.catalogue import LEARNERS
+from mlstudio.core.learners.learner import LearnerChoice
+from mlstudio.core.learners.model import History
+from mlstudio.core.messages import counted
+from mlstudio.core.parameters import Choice
+
+NOT_CONVERGED = "Did not converge"
+_POWERS = ("", " x", " x²", " x³", " x⁴")
+
+
+def side_name(plane: Plane, side: int, most: int = 40) -> str:
+    name = "the rest" if side == NO_CLASS else plane.outcome.classes[side]
+    return name if len(name) <= most else name[: most - 1] + "…"
+
+
+def problem_title(plane: Plane, problem: Problem) -> str:
+    return " against ".join(side_name(plane, side, 18) for side in problem)
+
+
+def choice_title(choice: LearnerChoice) -> str:
+    """The learner, with the values that were set."""
+    learner, parts = LEARNERS[choice.key], []
+    for parameter in learner.parameters:
+        value = dict(choice.fixed).get(parameter.name)
+        if value is not None and isinstance(parameter, Choice):
+            parts.append(dict(parameter.options)[str(value)].lower())
+        elif value is not None:
+            parts.append(f"{parameter.name} {value:g}")
+    return ", ".join([learner.title, *parts])
+
+
+def scope(plane: Plane, features: int) -> str:
+    """That the picture is not the model that is scored, and which samples it leaves out."""
+    one = len(plane.dimensions) == 1
+    parts = [
+        f"This is a {'one' if one else 'two'}-dimensional model, fitted on "
+        f"{'this feature' if one else 'these two axes'} alone."
+    ]
+    if plane.outcome.name:
+        parts.append(
+            f"Scores in Evaluation come from the model on all {counted(features, 'feature')}."
+        )
+    if plane.eligible:
+        shown = len(plane.ids) + plane.incomplete
+        parts.append(f"It is fitted on a random {shown:,} of the {plane.eligible:,} samples.")
+    if plane.incomplete:
+        parts.append(f"{counted(plane.incomplete, 'sample lacks', 'samples lack')} a value here.")
+    return " ".join(parts)
+
+
+def facts(frame: Frame, *, briefly: bool = False) -> str:
+    parts = [] if frame.converged else [NOT_CONVERGED]
+    for held_out, words in ((False, "fitted"), (True, "held-out")):
+        right, total = frame.right(held_out=held_out)
+        if total:
+            parts.append(f"{right / total:.0%} of {total:,} {words} right")
+    if not briefly:
+        parts += _workings(frame)
+    return " · ".join(parts)
+
+
+def _workings(frame: Frame) -> Iterator[str]:
+    if frame.margins:
+        yield from _margins(frame.margins)
+    if frame.unusual is not None:
+        yield f"{len(frame.unusual):,} unusual on these axes"
+    if frame.given is not None:
+        blank = np.isnan(frame.plane.outcome.values[frame.trained]).sum()
+        given = np.count_nonzero(~np.isnan(frame.given))
+        yield (
+            f"{given:,} of {blank:,} with no outcome got one" if blank else "none lacks an outcome"
+        )
+    if frame.branches:
+        leaves = sum(branch.end == at + 1 for at, branch in enumerate(frame.branches.branches))
+        yield counted(leaves, "leaf", "leaves")
+
+
+def _margins(margins: Margins) -> Iterator[str]:
+    support = counted(len(margins.support) + len(margins.violators), "support vector")
+    yield f"{support}, {len(margins.violators):,} violating"
+    if not np.isnan(margins.width):
+        yield f"margin width {margins.width:.3g}"
+    if margins.kernel.kind == "rbf":
+        yield f"gamma {margins.kernel.gamma:.3g} (sigma {(2 * margins.kernel.gamma) ** -0.5:.3g})"
+
+
+def prediction(frame: Frame, x: float, y: float) -> str:
+    """What the model says of a place."""
+    regions, plane = frame.regions, frame.plane
+    if (cell := regions.grid.cell(x, y)) is None or np.isnan(frame.predicted).all():
+        return ""
+    winner, score = int(regions.winner[cell]), regions.score[cell]
+    if frame.unusual is not None:
+        verdict = "unusual" if winner == NO_CLASS else "normal"
+    elif regions.probabilities:
+        verdict = f"{side_name(plane, winner)}, with probability {score:.2f}"
+    else:
+        verdict = f"{side_name(plane, winner)}, with decision value {score:.2f}"
+    across, up = plane.dimensions
+    return f"At ({across.text(x)}, {up.text(y)}): {verdict}"
+
+
+def moment_title(history: History, moment: int | None) -> str:
+    unit = history.unit.capitalize()
+    if history.samples is not None and (moment is None or history.samples[moment] < 0):
+        return "Final model"
+    return (
+        f"{unit} {history.kept + 1} (kept)"
+        if moment is None
+        else f"{unit} {moment * history.every + 1}"
+    )
+
+
+def curve_facts(curve: Curve) -> str:
+    parts = [] if curve.converged else [NOT_CONVERGED]
+    if curve.powers is not None and len(curve.powers) <= len(_POWERS):
+        parts.append(_equation(curve.powers))
+    return " · ".join([*parts, f"mean squared error {curve.error:.4g} on the fitted samples"])
+
+
+def _equation(powers: Floats) -> str:
+    terms = (f"{value:+.4g}{power}" for value, power in zip(powers[1:], _POWERS[1:], strict=False))
+    return f"y = {powers[0]:.4g}" + "".join(f" {'+−'[term[0] == '-']} {term[1:]}" for term in terms)

@@ -1,0 +1,70 @@
+"""The smaller pictures under a boundary: densities, projections and training curves."""
+
+import numpy as np
+
+from mlstudio.core.boundary.frame import Frame
+from mlstudio.core.boundary.insights import Densities, Projection
+from mlstudio.core.learners.model import History, posteriors
+from mlstudio.figures.extent import padded
+from mlstudio.figures.marks import Area, Axis, Bars, Figure, Key, Lines, Mark, Rule
+from mlstudio.figures.models.boundary import Place, axis_of, class_colour
+from mlstudio.figures.models.wording import side_name
+from mlstudio.figures.palette import ACCENT, INK, MUTED, Style
+
+_BINS = 40
+_SHARES = ((0.0, "0"), (0.5, "0.5"), (1.0, "1"))
+
+
+def workings(frame: Frame, place: Place | None, moment: int | None) -> list[Figure]:
+    figures = []
+    if frame.densities:
+        figures.append(_along_a_line(frame, frame.densities, place))
+    if frame.projection:
+        figures.append(_histograms(frame, frame.projection))
+    if frame.history:
+        figures.append(_training_curves(frame.history, moment))
+    return figures
+
+
+def _along_a_line(frame: Frame, densities: Densities, place: Place | None) -> Figure:
+    """A level cut through the plane, at the cursor or else through the middle of the samples."""
+    grid, (across, up) = frame.regions.grid, frame.plane.dimensions
+    height = place[1] if place else float(np.median(frame.plane.places[:, 1]))
+    joint = densities.log_joint.reshape(*grid.shape, -1)[np.abs(grid.ys - height).argmin()]
+    heights, shares = np.exp(joint - joint.max()), posteriors(joint)
+    x, marks = np.r_[grid.xs[0], grid.xs, grid.xs[-1]], list[Mark]()
+    for at, colour in enumerate(map(class_colour, densities.classes)):
+        marks.append(Area(x, np.r_[0, 0.9 * heights[:, at], 0], colour, 0.3))
+        marks.append(Lines(grid.xs, shares[:, at], colour))
+    legend = (
+        Key(f"Where {up.short_label} is {up.text(height)}"),
+        Key("Density × prior", Style(MUTED), "patch"),
+        Key("Posterior", Style(MUTED), "line"),
+    )
+    y = Axis("Probability", (-0.03, 1.05), ticks=_SHARES, zoomable=False)
+    return Figure(tuple(marks), axis_of(across), y, legend=legend)
+
+
+def _histograms(frame: Frame, projection: Projection) -> Figure:
+    span = padded(np.append(projection.values, 0))
+    # The threshold is an edge, so that no bar straddles it.
+    step = (span[1] - span[0]) / _BINS
+    edges = step * np.arange(np.floor(span[0] / step), np.ceil(span[1] / step) + 1)
+    marks: list[Mark] = [Rule("x", 0, INK)]
+    for own in np.unique(projection.classes):
+        counts = np.histogram(projection.values[projection.classes == own], edges)[0]
+        marks.append(Bars(edges[:-1], edges[1:], [0], counts, class_colour(own), opacity=0.6))
+    towards = side_name(frame.plane, projection.problem[0], 14)
+    label = f"Log odds of {towards}" if projection.log_odds else f"Projection towards {towards}"
+    return Figure(tuple(marks), Axis(label), Axis("Samples", zoomable=False))
+
+
+def _training_curves(history: History, moment: int | None) -> Figure:
+    now = history.kept if moment is None else moment * history.every
+    marks, keys = list[Mark]([Rule("x", now + 1, INK)]), []
+    for (name, values), colour in zip(history.curves, (MUTED, ACCENT), strict=False):
+        marks.append(Lines(np.arange(len(values)) + 1, values, colour))
+        keys.append(Key(name, Style(colour), "line"))
+    y = Axis(history.measure, padded(np.concatenate([[0], *(v for _, v in history.curves)])))
+    legend = tuple(keys) if len(keys) > 1 else ()
+    return Figure(tuple(marks), Axis(history.unit.capitalize()), y, legend=legend)

@@ -1,0 +1,56 @@
+"""The choice of a learner and its parameters, for the Classify and Regress docks."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QLabel, QSizePolicy
+
+from mlstudio.core.learners.catalogue import LEARNERS
+from mlstudio.core.learners.learner import LearnerChoice, Task
+from mlstudio.core.parameters import Fixed
+from mlstudio.gui.controls import Chooser, label, tip, titled
+from mlstudio.gui.form import Form
+from mlstudio.gui.session import Session
+from mlstudio.project.project import Project
+
+
+def change(session: Session, text: str, *, dragging: bool = False, **settings: Any) -> None:
+    session.edit(text, dragging=dragging, model=replace(session.project.model, **settings))
+
+
+def choose_learner(session: Session, which: str, key: str) -> None:
+    session.edit("Change learner", model=session.project.model.switched(which, key))
+
+
+def learner_options(*, for_numbers: bool) -> tuple[tuple[str, str], ...]:
+    suited = (one for one in LEARNERS.values() if (one.task is Task.REGRESSION) == for_numbers)
+    return tuple((learner.key, learner.title) for learner in suited)
+
+
+def steady_line(look: str = "", help: str = "") -> QLabel:
+    """For text that changes as the hand moves, and so must never resize the picture."""
+    made = label(look=look, help=help)
+    made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    made.setFixedHeight(made.fontMetrics().height() + 2)
+    return made
+
+
+class LearnerControls:
+    def __init__(self, session: Session, which: str) -> None:
+        """`which` is the field of the model settings: "classifier" or "regressor"."""
+        self._session, self._which = session, which
+        self._options = learner_options(for_numbers=which == "regressor")
+        self.chooser = Chooser(partial(choose_learner, session, which))
+        self.control = titled("Learner", self.chooser)
+        self.form = Form(self._set)
+
+    def show(self, project: Project) -> None:
+        choice = getattr(project.model, self._which)
+        self.chooser.offer(self._options, choice.key)
+        self.control.setToolTip(tip(LEARNERS[choice.key].summary))
+        self.form.set_values(LEARNERS[choice.key].parameters, choice.fixed)
+
+    def _set(self, text: str, fixed: Fixed, dragging: bool) -> None:
+        choice = LearnerChoice(getattr(self._session.project.model, self._which).key, fixed)
+        change(self._session, text, dragging=dragging, **{self._which: choice})

@@ -1,0 +1,135 @@
+"""Lays out the controls, the pictures and the model's workings."""
+
+from functools import lru_cache, partial
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from mlstudio.core.boundary.frame import Frame
+from mlstudio.core.boundary.plane import AxisChoice
+from mlstudio.figures.models.wording import problem_title, scope
+from mlstudio.gui.column_options import name_options
+from mlstudio.gui.controls import Chooser, Switch, label, row, stack, titled
+from mlstudio.gui.learner_controls import LearnerControls, change, learner_options
+from mlstudio.gui.panels.classify.picture import Picture, own_plane
+from mlstudio.gui.panels.classify.playground import PlaygroundBar
+from mlstudio.gui.panels.classify.workings import Workings
+from mlstudio.gui.session import Session
+from mlstudio.gui.watcher import Ask, Watcher
+from mlstudio.project import data
+from mlstudio.project import model_steps as steps
+from mlstudio.project.project import Project
+
+_MOST_BESIDE = 3
+_COMPONENTS = 5
+_SAME = ""
+_MODES = (
+    (False, "My data", "The samples of the open file."),
+    (True, "Playground", "Toy sets, or a copy of your samples, to edit by hand."),
+)
+_SANDBOX = (
+    "A two-dimensional model in a sandbox: your data and the scores in Evaluation stay as they are."
+)
+
+
+@lru_cache(maxsize=2)
+def _axis_options(names: tuple[str, ...]) -> tuple[tuple[AxisChoice, str], ...]:
+    components = ((at, f"PC{at + 1}") for at in range(min(_COMPONENTS, len(names))))
+    return (*components, *name_options(names))
+
+
+class ClassifyPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.learner = LearnerControls(session, "classifier")
+        self.mode = Switch(
+            _MODES, lambda on: self.playground.enter() if on else self.playground.leave()
+        )
+        self.axes = [Chooser(partial(self._choose_axis, at), 11) for at in range(2)]
+        self.problem = Chooser(lambda at: change(session, "Change problem", problem=at), 10)
+        self.beside = Chooser(self._add_beside, 10)
+        self.beside.setPlaceholderText("Side by side")
+        self.playground = PlaygroundBar(session)
+        self.pictures = [Picture(session, None, self.playground)]
+        self.workings = Workings(session, self.pictures[0])
+        self._scope = label(look="muted", wrap=True)
+        self._axis_controls = (
+            titled(
+                "Across", self.axes[0], "The feature or principal component on the horizontal axis."
+            ),
+            titled("Up", self.axes[1], "The feature or principal component on the vertical axis."),
+        )
+        self._problem_control = titled(
+            "Show", self.problem, "One of the model’s two-class problems."
+        )
+        self._problem_control.hide()
+        self._lay_out()
+        self.pictures[0].frame_shown.connect(self._offer_problems)
+        Watcher(session, self, self._show_controls, steps.pictured)
+
+    def _lay_out(self) -> None:
+        self._grid = QGridLayout(pictures := QWidget())
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.addWidget(self.pictures[0], 0, 0)
+        beside = titled("", self.beside, "Draw another learner on the same points.")
+        self.beside.setAccessibleName("Side by side")
+        stack(
+            self,
+            row(self.mode, *self._axis_controls, *self.playground.set_controls),
+            self.playground,
+            row(self.learner.control, self._problem_control, beside),
+            self.learner.form,
+            pictures,
+            self.workings,
+            self._scope,
+            grow=pictures,
+        )
+
+    def _show_controls(self, project: Project, ask: Ask) -> None:
+        model = project.model
+        self.learner.show(project)
+        self.mode.set_value(model.playing)
+        self.playground.show_settings(project)
+        self._show_pictures(len(model.beside))
+        self.workings.follow(project)
+        self._scope.setText(_SANDBOX if model.playing else self._scope.text())
+        for control in self._axis_controls:
+            control.setVisible(steps.shows_own_samples(project))
+        if steps.shows_own_samples(project):
+            drawn = ask(steps.drawn(project))
+            for chooser, axis in zip(self.axes, drawn.axes(model.axes), strict=True):
+                chooser.offer(_axis_options(drawn.names), axis)
+        if not model.playing and (plane := own_plane(project, ask)):
+            features = ask(data.dataset(project.data)).features
+            self._scope.setText(scope(ask(plane), len(features.names)))
+
+    def _show_pictures(self, beside: int) -> None:
+        while len(self.pictures) <= beside:
+            self.pictures.append(Picture(self._session, len(self.pictures) - 1, self.playground))
+            self._grid.addWidget(self.pictures[-1], *divmod(len(self.pictures) - 1, 2))
+        for at, picture in enumerate(self.pictures):
+            picture.setVisible(at <= beside)
+        for at, used in enumerate((True, beside > 0)):
+            self._grid.setColumnStretch(at, used)
+        for at, used in enumerate((True, beside > 1)):
+            self._grid.setRowStretch(at, used)
+        self.beside.offer(
+            ((_SAME, "This learner, as it is now"), *learner_options(for_numbers=False)), None
+        )
+        self.beside.setEnabled(beside < _MOST_BESIDE)
+
+    def _offer_problems(self, frame: Frame | None) -> None:
+        self._problem_control.setVisible(bool(frame and len(frame.problems) > 1))
+        if frame:
+            titles = [problem_title(frame.plane, problem) for problem in frame.problems]
+            self.problem.offer([(None, "All classes"), *enumerate(titles)], frame.shown)
+
+    def _choose_axis(self, at: int, axis: AxisChoice) -> None:
+        axes = [chooser.value for chooser in self.axes]
+        axes[at] = axis
+        change(self._session, "Change axis", axes=tuple(axes))
+
+    def _add_beside(self, key: str) -> None:
+        model = self._session.project.model
+        choice = model.switched("classifier", key).classifier if key else model.classifier
+        change(self._session, "Add a learner beside", beside=(*model.beside, choice))

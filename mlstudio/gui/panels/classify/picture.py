@@ -1,0 +1,165 @@
+"""One learner's regions, following the hand."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from mlstudio.core.boundary.frame import Frame, replayed
+from mlstudio.core.boundary.plane import Plane
+from mlstudio.core.boundary.playground import in_playground
+from mlstudio.core.learners.catalogue import LEARNERS
+from mlstudio.core.learners.learner import Task
+from mlstudio.figures.marks import Figure
+from mlstudio.figures.models import wording
+from mlstudio.figures.models.boundary import Place, boundary, probed, with_cause
+from mlstudio.gui.canvas.canvas import Canvas
+from mlstudio.gui.canvas.gestures import Spot
+from mlstudio.gui.controls import button, stack, tip
+from mlstudio.gui.learner_controls import change, choose_learner, steady_line
+from mlstudio.gui.panels.classify.playground import PlaygroundBar
+from mlstudio.gui.result_view import ResultView
+from mlstudio.gui.session import Remedy, Session
+from mlstudio.gui.watcher import Ask, NothingToShow
+from mlstudio.jobs.states import Cancelled, Failed
+from mlstudio.project import model_steps as steps
+from mlstudio.project.project import Project
+from mlstudio.project.step import Step
+
+_HINT = "Point anywhere to see the prediction there."
+_FACTS_HELP = (
+    "Fitted points are those this picture’s model learnt from, so they flatter it. "
+    "Widths and sigma are in standard deviations, unless scaling is off."
+)
+
+
+def own_plane(project: Project, ask: Ask) -> Step[Plane] | None:
+    """The user's samples on the chosen axes; None while a toy set stands in for them."""
+    if not steps.shows_own_samples(project):
+        return None
+    return steps.plane(project, ask(steps.drawn(project)).axes(project.model.axes))
+
+
+class Picture(QWidget):
+    frame_shown = Signal(object)  # A Frame, or None when there is none.
+    pointed = Signal(object)  # A place, or None.
+
+    def __init__(self, session: Session, beside: int | None, playground: PlaygroundBar) -> None:
+        """`beside` is its position among the learners set beside the main one."""
+        super().__init__()
+        self._session, self._beside, self._playground = session, beside, playground
+        self.frame: Frame | None = None  # As shown, which may be a moment of `_trained`.
+        self.moment: int | None = None
+        self._trained: Frame | None = None
+        self._points: Plane | None = None
+        self._figure: Figure | None = None
+        self._place: Place | None = None
+        self._branch: int | None = None
+        self.canvas = Canvas(session)
+        self.facts, self.probe = steady_line(help=_FACTS_HELP), steady_line("muted")
+        self._title = steady_line("heading")
+        self._heading = self._make_heading()
+        content = stack(QWidget(), self.canvas, self.facts, self.probe, grow=self.canvas, margin=0)
+        content.layout().setSpacing(1)  # type: ignore[union-attr]
+        self.view = ResultView(session, content, self._draw, steps.pictured)
+        stack(self, self._heading, self.view, grow=self.view, margin=0)
+        self.canvas.hovered.connect(self._hover)
+        self.canvas.dragged.connect(playground.apply)
+        playground.tool_changed.connect(self.view.refresh)
+        self.view.watcher.status_changed.connect(self._forget_if_stopped)
+
+    def show_moment(self, moment: int | None) -> None:
+        self.moment = moment
+        self._redraw()
+
+    def light_up(self, branch: int | None) -> None:
+        self._branch = branch
+        self._show_probe()
+
+    def _make_heading(self) -> QWidget:
+        layout = QHBoxLayout(heading := QWidget())
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self._title, 1)
+        remove = button("Remove", self._remove, "Take this learner away.", "link")
+        remove.setFixedHeight(self._title.height() + 2)
+        heading.setFixedHeight(remove.height())
+        layout.addWidget(remove)
+        remove.setVisible(self._beside is not None)
+        return heading
+
+    def _draw(self, project: Project, ask: Ask) -> None:
+        model = project.model
+        if self._beside is not None and self._beside >= len(model.beside):
+            return
+        choice = model.classifier if self._beside is None else model.beside[self._beside]
+        self._heading.setVisible(bool(model.beside))
+        self._title.setText(wording.choice_title(choice))
+        self._title.setToolTip(tip(self._title.text()))
+        own = own_plane(project, ask)
+        samples = ask(own) if own else None
+        points = in_playground(samples, steps.playground(project), project.seed)
+        self._playground.work_on(samples, points)
+        if not points.outcome.classes and LEARNERS[choice.key].task is not Task.ONE_CLASS:
+            raise self._no_classes(points)
+        self.canvas.set_strokes(model.playing and not self._playground.moves)
+        frame = ask.live(steps.frame(project, own, choice, coarse=self._session.dragging))
+        if frame is not self._trained:
+            self._trained, self.moment = frame, None
+        self._points = points if points.setting == frame.plane.setting else frame.plane
+        self._redraw()
+
+    def _redraw(self) -> None:
+        if not (self._trained and self._points):
+            return
+        model = self._session.project.model
+        frame = self._trained if self.moment is None else replayed(self._trained, self.moment)
+        draggable = model.playing and self._playground.moves
+        figure = boundary(frame, self._points, linked=not model.playing, draggable=draggable)
+        if self.moment is not None:
+            figure = with_cause(figure, frame, self.moment)
+        if model.beside:  # Small pictures have room for little more than the classes.
+            figure = replace(figure, legend=figure.legend[: len(self._points.outcome.classes)])
+        is_new, self.frame, self._figure = frame is not self.frame, frame, figure
+        self.facts.setText(wording.facts(frame, briefly=bool(model.beside)))
+        if is_new:
+            self.frame_shown.emit(frame)
+        self._show_probe()
+
+    def _show_probe(self) -> None:
+        if self.frame and self._figure:
+            figure = probed(self._figure, self.frame, self._place, self._branch)
+            if figure is not self.canvas.figure:
+                self.canvas.show_figure(figure)
+            self.probe.setText(
+                wording.prediction(self.frame, *self._place) if self._place else _HINT
+            )
+
+    def _hover(self, spot: Spot | None) -> None:
+        self._place = (spot.x, spot.y) if spot else None
+        self.pointed.emit(self._place)
+        self._show_probe()
+
+    def _forget_if_stopped(self) -> None:
+        if self.frame and isinstance(self.view.watcher.status, NothingToShow | Failed | Cancelled):
+            self.frame = self._trained = None
+            self.frame_shown.emit(None)
+
+    def _no_classes(self, plane: Plane) -> NothingToShow:
+        session, name = self._session, plane.outcome.name
+        screen = next(one.key for one in LEARNERS.values() if one.task is Task.ONE_CLASS)
+        remedies = [
+            Remedy("Screen for outliers", partial(choose_learner, session, "classifier", screen)),
+            Remedy("Try a toy set", self._playground.enter),
+        ]
+        if not name:
+            return NothingToShow("Choose an outcome with classes in the Data dock.", *remedies)
+        regress = Remedy("Regress", partial(session.dock_asked.emit, "Regress"))
+        return NothingToShow(
+            f"“{name}” is a number, so there are no classes to tell apart.", regress, *remedies
+        )
+
+    def _remove(self) -> None:
+        beside = self._session.project.model.beside
+        kept = tuple(choice for at, choice in enumerate(beside) if at != self._beside)
+        change(self._session, "Remove a learner", beside=kept)

@@ -1,0 +1,67 @@
+"""A decision tree as an outline, linked to its regions."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from mlstudio.core.boundary.frame import Frame
+from mlstudio.figures.models.boundary import Place, class_colour
+from mlstudio.gui.controls import tip
+from mlstudio.gui.theme import colour
+
+_COLUMNS = (
+    ("Branch", "Each line narrows down the one above it. Click one to outline its region."),
+    ("Predicts", "The commonest class among the samples that get here."),
+    ("Right", "The samples of that class, out of all that get here."),
+)
+
+
+class TreeOutline(QTreeWidget):
+    def __init__(self, light_up: Callable[[int | None], object]) -> None:
+        super().__init__()
+        self._light_up = light_up
+        self._frame: Frame | None = None
+        self._lines: list[QTreeWidgetItem] = []
+        self.setAccessibleName("Decision tree")
+        self.setUniformRowHeights(True)
+        self.setIndentation(14)
+        self.setHeaderLabels([title for title, _ in _COLUMNS])
+        for column, (_, help) in enumerate(_COLUMNS):
+            self.headerItem().setToolTip(column, tip(help))
+        self.header().setStretchLastSection(False)
+        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.setColumnWidth(1, 150)
+        self.itemSelectionChanged.connect(self._selected)
+
+    def set_frame(self, frame: Frame | None) -> None:
+        self._frame = frame
+        self.setVisible(bool(frame and frame.branches))
+        self.clear()
+        self._lines = []
+        if not (frame and frame.branches):
+            return
+        for branch in frame.branches.branches:
+            name, right = (
+                frame.plane.outcome.classes[branch.winner],
+                f"{branch.right:,} of {branch.count:,}",
+            )
+            parent = (
+                self.invisibleRootItem() if branch.parent is None else self._lines[branch.parent]
+            )
+            line = QTreeWidgetItem(parent, [branch.condition, name, right])
+            line.setData(1, Qt.ItemDataRole.DecorationRole, colour(class_colour(branch.winner)))
+            self._lines.append(line)
+        self.expandAll()
+
+    def point_at(self, place: Place | None) -> None:
+        """Select the leaf whose region holds the place."""
+        if not (place and self._frame and self._frame.branches):
+            return
+        if (cell := self._frame.regions.grid.cell(*place)) is not None:
+            self.setCurrentItem(self._lines[self._frame.branches.ends[cell]])
+
+    def _selected(self) -> None:
+        self._light_up(
+            next((at for at, line in enumerate(self._lines) if line in self.selectedItems()), None)
+        )

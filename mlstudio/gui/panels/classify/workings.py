@@ -1,0 +1,104 @@
+"""What stands under the main picture: whichever workings its model has to show."""
+
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from mlstudio.core.learners.catalogue import LEARNERS, values_of
+from mlstudio.core.learners.learner import Task
+from mlstudio.core.messages import counted
+from mlstudio.figures.listing import Listing
+from mlstudio.figures.models.boundary import Place
+from mlstudio.figures.models.listings import given_listing, outlier_listing
+from mlstudio.figures.models.workings import workings
+from mlstudio.gui.canvas.canvas import Canvas
+from mlstudio.gui.controls import stack
+from mlstudio.gui.learner_controls import steady_line
+from mlstudio.gui.listing_view import ListingView
+from mlstudio.gui.panels.classify.picture import Picture
+from mlstudio.gui.panels.classify.replay import Replay
+from mlstudio.gui.panels.classify.tree import TreeOutline
+from mlstudio.gui.result_view import ResultView
+from mlstudio.gui.session import Session
+from mlstudio.gui.watcher import Ask, NothingToShow
+from mlstudio.project import data
+from mlstudio.project import model_steps as steps
+from mlstudio.project.project import Project
+
+_PLOT_HEIGHT, _LIST_HEIGHT = 135, 190
+
+
+class Workings(QWidget):
+    def __init__(self, session: Session, picture: Picture) -> None:
+        super().__init__()
+        self._session, self._picture = session, picture
+        self._place: Place | None = None
+        self.canvases = (Canvas(session), Canvas(session))
+        self.replay = Replay(picture.show_moment)
+        self.tree = TreeOutline(picture.light_up)
+        self.listing = ListingView(session, "samples")
+        self._summary = steady_line("heading")
+        self.listing.tools.insertWidget(0, self._summary, 100)
+        self._samples = ResultView(session, self.listing, self._list_samples, steps.pictured)
+        self._plots = QWidget()
+        side_by_side = QHBoxLayout(self._plots)
+        side_by_side.setContentsMargins(0, 0, 0, 0)
+        for canvas in self.canvases:
+            side_by_side.addWidget(canvas, 1)
+        for part, height in (
+            (self._plots, _PLOT_HEIGHT),
+            (self.tree, _LIST_HEIGHT),
+            (self._samples, _LIST_HEIGHT),
+        ):
+            part.setFixedHeight(height)
+        stack(self, self.replay, self._plots, self.tree, self._samples, grow=None, margin=0)
+        picture.frame_shown.connect(self._show)
+        picture.pointed.connect(self._point)
+        self._show()
+
+    def follow(self, project: Project) -> None:
+        model, learner = project.model, LEARNERS[project.model.classifier.key]
+        judges_samples = learner.task is Task.ONE_CLASS or learner.uses_unlabelled
+        self._samples.setVisible(judges_samples and not model.playing)
+        self.setVisible(not model.beside)
+
+    def _show(self) -> None:
+        frame = self._picture.frame
+        self.replay.set_history(frame.history if frame else None, self._picture.moment)
+        self.tree.set_frame(frame)
+        self._show_plots()
+
+    def _show_plots(self) -> None:
+        frame = self._picture.frame
+        figures = workings(frame, self._place, self._picture.moment) if frame else []
+        self._plots.setVisible(bool(figures))
+        for at, canvas in enumerate(self.canvases):
+            canvas.setVisible(at < len(figures))
+            if at < len(figures):
+                canvas.show_figure(figures[at])
+
+    def _point(self, place: Place | None) -> None:
+        self._place = place or self._place
+        if (frame := self._picture.frame) and frame.densities:
+            self._show_plots()
+        self.tree.point_at(place)
+
+    def _list_samples(self, project: Project, ask: Ask) -> None:
+        choice, name_of = project.model.classifier, self._session.sample_name
+        learner = LEARNERS[choice.key]
+        ask.soon(data.table(project.data), data.roles(project.data))  # They hold the names.
+        if learner.task is Task.ONE_CLASS:
+            found, share = ask(steps.outliers(project)), values_of(choice)["share"]
+            flagged = f"{found.flagged(share).sum():,} of {counted(len(found.rows), 'sample')}"
+            self._list(
+                outlier_listing(found, share, name_of), f"On all features, {flagged} are unusual"
+            )
+        elif learner.uses_unlabelled:
+            given = ask(steps.given_outcomes(project))
+            if not len(given.rows):
+                raise NothingToShow(
+                    "Every sample has an outcome. Any without one would be listed here."
+                )
+            self._list(given_listing(given, name_of), "Outcomes given by the model on all features")
+
+    def _list(self, listing: Listing, summary: str) -> None:
+        self.listing.show_listing(listing)
+        self._summary.setText(summary)

@@ -1,0 +1,94 @@
+"""A numeric outcome against one feature, with the error that each complexity brings."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from mlstudio.core.boundary.plane import Plane
+from mlstudio.core.learners.catalogue import LEARNERS, values_of
+from mlstudio.figures.evaluation.errors import error_curve, predicted_against_observed
+from mlstudio.figures.models.curve import fitted_curve
+from mlstudio.figures.models.wording import curve_facts, scope
+from mlstudio.gui.canvas.canvas import Canvas
+from mlstudio.gui.column_options import name_options
+from mlstudio.gui.controls import Chooser, label, row, stack, titled
+from mlstudio.gui.learner_controls import LearnerControls, change, steady_line
+from mlstudio.gui.result_view import ResultView
+from mlstudio.gui.session import Remedy, Session
+from mlstudio.gui.watcher import Ask, NothingToShow
+from mlstudio.project import data
+from mlstudio.project import model_steps as steps
+from mlstudio.project.project import Project
+from mlstudio.project.step import Step
+
+_LOWER_HEIGHT = 215
+
+
+class RegressPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.learner = LearnerControls(session, "regressor")
+        self.feature = Chooser(
+            lambda name: change(session, "Change feature", curve_feature=name), 16
+        )
+        self.canvas, self.errors, self.agreement = (Canvas(session) for _ in range(3))
+        self.facts = steady_line(help="The fit to the very samples that it was made from.")
+        self._scope = label(look="muted", wrap=True)
+        view = partial(ResultView, session, follows=steps.pictured)
+        picture = view(
+            stack(QWidget(), self.canvas, self.facts, grow=self.canvas, margin=0), self._draw
+        )
+        self._lower = QWidget()
+        self._lower.setFixedHeight(_LOWER_HEIGHT)
+        side_by_side = QHBoxLayout(self._lower)
+        side_by_side.setContentsMargins(0, 0, 0, 0)
+        side_by_side.addWidget(view(self.errors, self._draw_errors), 3)
+        side_by_side.addWidget(view(self.agreement, self._draw_agreement), 2)
+        feature = titled("Feature", self.feature, "The one feature that the curve is fitted on.")
+        controls = row(self.learner.control, feature)
+        stack(self, controls, self.learner.form, picture, self._lower, self._scope, grow=picture)
+
+    def _line(self, project: Project, ask: Ask) -> Step[Plane]:
+        drawn = ask(steps.drawn(project))
+        if drawn.outcome.classes or not drawn.outcome.name:
+            self._lower.hide()
+            self._scope.hide()
+            raise NothingToShow(*self._why_not(drawn.outcome.name))
+        wanted = project.model.curve_feature
+        name = wanted if wanted and wanted in drawn.names else ask(steps.closest_feature(project))
+        self.feature.offer(name_options(drawn.names), name)
+        return steps.plane(project, (name,))
+
+    def _why_not(self, outcome: str) -> tuple[str, Remedy]:
+        bring_up = self._session.dock_asked.emit
+        wanted = "Regression predicts a number"
+        if outcome:
+            text = f"{wanted}, but “{outcome}” holds classes. Choose another outcome, or classify."
+            return text, Remedy("Classify", partial(bring_up, "Classify"))
+        return f"{wanted}. Choose the column that holds it as the outcome.", Remedy(
+            "Show the data", partial(bring_up, "Data")
+        )
+
+    def _draw(self, project: Project, ask: Ask) -> None:
+        self.learner.show(project)
+        line = self._line(project, ask)
+        self._scope.setText(scope(ask(line), len(ask(data.dataset(project.data)).features.names)))
+        self._scope.show()
+        self._lower.show()
+        curve = ask.live(steps.curve(project, line))
+        self.canvas.show_figure(fitted_curve(curve))
+        self.facts.setText(curve_facts(curve))
+
+    def _draw_errors(self, project: Project, ask: Ask) -> None:
+        errors, choice = (
+            ask(steps.curve_errors(project, self._line(project, ask))),
+            project.model.regressor,
+        )
+        self.errors.show_figure(
+            error_curve(errors, values_of(choice)[LEARNERS[choice.key].complexity])
+        )
+
+    def _draw_agreement(self, project: Project, ask: Ask) -> None:
+        found = ask(steps.curve_assessment(project, self._line(project, ask)))
+        self.agreement.show_figure(predicted_against_observed(found))

@@ -25,8 +25,7 @@ class Selection:
     method: str  # The key of a filter or a wrapper, or `PCA`, or `PICKED`.
     count: int = 20
     learner: LearnerChoice | None = None  # What a wrapper searches with; None for the usual one.
-    names: tuple[str, ...] = ()  # The features picked by hand,
-    by_eye: bool = True  # from a ranking that had seen the outcome.
+    names: tuple[str, ...] = ()  # The features picked by hand from a ranking.
 
     @property
     def uses_outcome(self) -> bool:
@@ -46,7 +45,7 @@ class Selection:
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        if self.method != PICKED or not self.by_eye:
+        if self.method != PICKED:
             return ()
         text = (
             "These features were picked from a ranking that had seen every sample’s outcome, so "
@@ -158,4 +157,3 @@ class Selector:
         columns = np.sort(columns)
         edges = (np.searchsorted(columns, (r.start, r.stop)) for r in self.training.categories)
         return Reduction(columns, tuple(range(a, b) for a, b in edges if b > a))
-

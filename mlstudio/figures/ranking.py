@@ -1,0 +1,155 @@
+"""The ranking as a volcano plot and a table, and a search's error path."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.features.filters import FILTERS
+from mlstudio.core.features.ranking import FOLD_CHANGE, SIGNIFICANT, Ranking
+from mlstudio.core.features.search import Search
+from mlstudio.core.messages import counted
+from mlstudio.figures.listing import Column, Listing
+from mlstudio.figures.marks import Axis, Figure, Key, Labels, Lines, Mark, Points, Rule
+from mlstudio.figures.palette import ACCENT, DIVERGING, INK, UNKNOWN, Style
+
+# The best features stay separate markers when the rest turn into a density image.
+_ALWAYS_MARKERS = 3_000
+_LABELLED = 12
+_STYLES = (Style(DIVERGING[-1]), Style(DIVERGING[0]), Style(UNKNOWN))
+_EFFECTS = {
+    FOLD_CHANGE: "1 is twice as much in the positive class, and −1 is half as much.",
+    "Difference of means": "Positive class minus the rest: the fold change, if these are logs.",
+    "Difference in SDs": "Positive class minus the rest, in standard deviations of the feature.",
+    "Correlation": "From −1 to 1: how closely the feature follows the outcome.",
+}
+
+
+def ranking_listing(ranking: Ranking) -> Listing:
+    columns = [Column("Feature", ranking.names)]
+    if ranking.effects is not None:
+        title = ranking.effect_title
+        columns.append(Column(title, ranking.effects, _EFFECTS[title], format=".3g"))
+    if ranking.p is not None and ranking.fdr is not None:
+        chance = (
+            "The chance of a score this high if the feature had nothing to do with the outcome."
+        )
+        false = "The expected share of false findings among the features down to this one."
+        columns += [
+            Column("p", ranking.p, chance, format=".2g"),
+            Column("FDR", ranking.fdr, false, format=".2g"),
+        ]
+    score = Column("Score", ranking.scores, f"{ranking.test}. {FILTERS[ranking.key].help}")
+    return Listing((*columns, score))
+
+
+def summary(ranking: Ranking) -> str:
+    count = counted(int(np.count_nonzero(~np.isnan(ranking.scores))), "feature")
+    if ranking.fdr is None:
+        return f"{ranking.test} of {count}."
+    return f"{ranking.test}: {ranking.significant:,} of {count} at an FDR under {SIGNIFICANT:.0%}."
+
+
+class Volcano:
+    """Effect against significance; or, for a score with no effect, score against rank."""
+
+    def __init__(self, ranking: Ranking) -> None:
+        self.ranking = ranking
+        self.x: Floats = (
+            np.arange(1.0, len(ranking.names) + 1) if ranking.effects is None else ranking.effects
+        )
+        self.y = ranking.scores if ranking.p is None else -np.log10(ranking.p.clip(1e-300))
+        self._drawn = ~np.isnan(self.x + self.y)
+        lines = np.flatnonzero(self._drawn)
+        # For each named mark, its points' places in the ranking.
+        self.lines = {"rest": lines[_ALWAYS_MARKERS:], "best": lines[:_ALWAYS_MARKERS]}
+        found = np.zeros(len(self.x), bool) if ranking.fdr is None else ranking.fdr < SIGNIFICANT
+        self._groups = np.where(found, self.x < 0, 2)
+        self._points = [self._points_of(name) for name, own in self.lines.items() if len(own)]
+
+    def _points_of(self, name: str) -> Points:
+        lines = self.lines[name]
+        names = [self.ranking.names[line] for line in lines.tolist()]
+        size = 7 if len(self.x) < 300 else 4.5
+        return Points(
+            self.x[lines],
+            self.y[lines],
+            _STYLES,
+            self._groups[lines],
+            size=size,
+            names=names,
+            name=name,
+        )
+
+    def figure(self, selected: Ints) -> Figure:
+        ranking, selected = self.ranking, selected[self._drawn[selected]]
+        named = (selected if len(selected) else self.lines["best"])[:_LABELLED]
+        marks: list[Mark] = [*self._points]
+        if ranking.p is not None and ranking.significant:
+            marks.append(Rule("y", float(self.y[ranking.significant - 1])))
+        selected = selected[:_ALWAYS_MARKERS]
+        marks += [
+            Points(self.x[selected], self.y[selected], (Style(INK, hollow=True),), size=11),
+            Labels(
+                self.x[named],
+                self.y[named],
+                [_short(ranking.names[line]) for line in named],
+                anchor=(0.5, 1.15),
+                scale=0.85,
+                sparse=True,
+            ),
+        ]
+        across = f"{ranking.effect_title}, {ranking.contrast}" if ranking.uses_outcome else "Rank"
+        return Figure(
+            tuple(marks),
+            Axis(across),
+            Axis(ranking.test if ranking.p is None else "−log10 p"),
+            legend=self._legend(),
+            caption=summary(ranking),
+            subject=ranking,
+        )
+
+    def _legend(self) -> tuple[Key, ...]:
+        if self.ranking.fdr is None:
+            return ()
+        counts = np.bincount(self._groups[self._drawn], minlength=3)
+        titles = "Higher", "Lower", "Not significant"
+        return tuple(
+            Key(f"{title} ({count:,})", style)
+            for title, count, style in zip(titles, counts, _STYLES, strict=True)
+        )
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= 22 else name[:21] + "…"
+
+
+def search_listing(search: Search) -> Listing:
+    meaning = "Cross-validated, with this feature and all those above it."
+    return Listing(
+        (
+            Column("Features", np.arange(len(search.names)) + 1, "How many are in use."),
+            Column("Feature", search.names),
+            Column("Error", search.errors, meaning, format=".1%" if search.classes else ".4g"),
+        )
+    )
+
+
+def error_path(search: Search) -> Figure:
+    counts = np.arange(1.0, len(search.names) + 1)
+    errors = search.errors * (100 if search.classes else 1)
+    kept = (counts > search.kept).astype(int)
+    styles = Style(ACCENT), Style(UNKNOWN)
+    ticks: Sequence[float] = counts[:: len(counts) // 15 + 1].tolist()
+    return Figure(
+        (
+            Rule("x", search.kept),
+            Lines(counts, errors, UNKNOWN),
+            Points(counts, errors, styles, kept, size=9, names=search.names, name="path"),
+        ),
+        Axis("Number of features", ticks=tuple((tick, f"{tick:.0f}") for tick in ticks)),
+        Axis("Misclassified (%)" if search.classes else "Mean squared error"),
+        legend=(Key("Kept", styles[0]), Key("Left out", styles[1])),
+        caption=f"{search.learner} does best with {counted(search.kept, 'feature')}.",
+        subject=search,
+    )

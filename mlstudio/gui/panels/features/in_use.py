@@ -1,0 +1,67 @@
+"""The rule that the models follow, and how often it chose each feature."""
+
+from mlstudio.core.evaluation.verdict import CAUTIONS
+from mlstudio.core.features.selection import PCA, Selection
+from mlstudio.figures.evaluation.features import chosen_bars, chosen_listing
+from mlstudio.gui.controls import button, checkbox, label, titled
+from mlstudio.gui.panels.features.page import Page, change
+from mlstudio.gui.session import Remedy, Session
+from mlstudio.gui.slider import Slider
+from mlstudio.gui.watcher import Ask, NothingToShow
+from mlstudio.project import data, evaluation_steps
+from mlstudio.project.project import Project
+
+_USUAL_COMPONENTS = 10
+
+
+class InUsePage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "chosen features")
+        self.rule = label(look="heading")
+        self._use_all = button(
+            "Use all features",
+            lambda: change(session, "Use all features", selection=None),
+            "Drop the rule.",
+        )
+        self.use_components = checkbox(
+            "Use principal components",
+            lambda on: self._set_components(_USUAL_COMPONENTS * on, False),
+            "Models learn from the first components, worked out afresh in each fold.",
+        )
+        self.components = Slider(self._set_components, 1, 100, log=True, whole=True)
+        self._how_many = titled("How many", self.components, "The number of components.")
+        scores = button("See the scores", self._show_scores, "Open the evaluation.", "link")
+        controls = self.rule, self._use_all, self.use_components, self._how_many, scores
+        self.lay_out(controls, lambda project: project)
+
+    def draw(self, project: Project, ask: Ask) -> None:
+        rule = project.ranking.selection
+        components = rule.count if rule and rule.method == PCA else 0
+        self.rule.setText(f"Models use {rule.title if rule else 'all features'}.")
+        self._use_all.setVisible(rule is not None)
+        self.use_components.setChecked(bool(components))
+        self._how_many.setVisible(bool(components))
+        self.components.set_value(components or _USUAL_COMPONENTS)
+        if rule is None:
+            raise NothingToShow("To use fewer features, take a rule from Ranking or Search.")
+        if components:
+            raise NothingToShow(
+                "Each fold works out the components from its own training samples, and every "
+                "feature has a part in them.",
+                Remedy("See the scores", self._show_scores),
+            )
+        found = ask(
+            evaluation_steps.assessment(evaluation_steps.with_settings(project, entry=None))
+        )
+        self.notices.set_notices([n for n in found.notices if n.kind in (*CAUTIONS, "selection")])
+        self.canvas.show_figure(chosen_bars(found.chosen))
+        self.show_features([name for name, _ in found.chosen], chosen_listing(found.chosen))
+
+    def _set_components(self, count: float, dragging: bool) -> None:
+        rule = Selection(PCA, int(count)) if count else None
+        change(self.session, "Change the number of components", dragging, selection=rule)
+
+    def _show_scores(self) -> None:
+        roles = self.session.result(data.roles(self.session.project.data))
+        numeric = roles and roles.outcome is not None and not roles.classes
+        self.session.dock_asked.emit("Regress" if numeric else "Classify")

@@ -1,0 +1,73 @@
+"""What the pages of the Features dock share: a picture beside a table of features."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from mlstudio.core.arrays import Ints
+from mlstudio.core.evaluation.verdict import CAUTIONS
+from mlstudio.figures.listing import Listing
+from mlstudio.gui.canvas.canvas import Canvas
+from mlstudio.gui.controls import row, stack
+from mlstudio.gui.listing_view import ListingView
+from mlstudio.gui.notices import NoticeList
+from mlstudio.gui.preparation import remedies
+from mlstudio.gui.result_view import ResultView
+from mlstudio.gui.session import Session
+from mlstudio.gui.watcher import Ask
+from mlstudio.project.project import Project
+
+
+def change(session: Session, text: str, dragging: bool = False, **changes: Any) -> None:
+    session.edit(text, dragging=dragging, ranking=replace(session.project.ranking, **changes))
+
+
+class Page(QWidget):
+    """The table's lines are features, linked to the features selected in every other view."""
+
+    def __init__(self, session: Session, export_name: str) -> None:
+        super().__init__()
+        self.session = session
+        self.canvas = Canvas(session)
+        self.table = ListingView(session, export_name, searchable=True)
+        cautions = (*CAUTIONS, "raw-counts", "raw-intensities")
+        self.notices = NoticeList(partial(remedies, session), most=2, cautions=cautions)
+        self._names: Sequence[str] = ()
+        self.table.lines_chosen.connect(self.select)
+        session.feature_selection_changed.connect(self._selection_changed)
+
+    def lay_out(self, controls: Sequence[QWidget], follows: Callable[[Project], Hashable]) -> None:
+        halves = QSplitter(childrenCollapsible=False)
+        halves.addWidget(self.canvas)
+        halves.addWidget(self.table)
+        halves.setSizes([5_400, 4_600])
+        content = stack(QWidget(), self.notices, halves, grow=halves, margin=0)
+        self.view = ResultView(self.session, content, self.draw, follows)
+        stack(self, row(*controls), self.view, grow=self.view, margin=0)
+
+    def draw(self, project: Project, ask: Ask) -> None:
+        raise NotImplementedError
+
+    def show_features(self, names: Sequence[str], listing: Listing) -> None:
+        self._names = names
+        self.table.show_listing(listing)
+        self._selection_changed()
+
+    def select(self, lines: Ints, add: bool = False) -> None:
+        self.session.select_features([self._names[line] for line in lines.tolist()], add=add)
+
+    def mark(self, lines: Ints) -> None:
+        self.table.mark(lines)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._selection_changed()
+
+    def _selection_changed(self) -> None:
+        if self.isVisible() and self._names:
+            selected = set(self.session.feature_selection)
+            self.mark(np.flatnonzero([name in selected for name in self._names]))

@@ -1,0 +1,38 @@
+"""Switches between the ranking, the search and the features in use."""
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from mlstudio.core.features.selection import Selection
+from mlstudio.gui.controls import Switch, stack
+from mlstudio.gui.panels.features.in_use import InUsePage
+from mlstudio.gui.panels.features.page import change
+from mlstudio.gui.panels.features.ranking import RankingPage
+from mlstudio.gui.panels.features.search import SearchPage
+from mlstudio.gui.session import Session
+
+
+class FeaturesPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.ranking = RankingPage(session, self._use)
+        self.search = SearchPage(session, self._use)
+        self.in_use = InUsePage(session)
+        options = (
+            (self.ranking, "Ranking", "Each feature judged on its own."),
+            (self.search, "Search", "Features added or removed one by one, judged by a learner."),
+            (self.in_use, "Used by models", "What the models learn from, and how stable that is."),
+        )
+        self._switch, self._pages = Switch(options, self._show), QStackedWidget()
+        for page, _, _ in options:
+            self._pages.addWidget(page)
+        stack(self, self._switch, self._pages, grow=self._pages)
+        self._show(self.ranking)
+
+    def _show(self, page: QWidget) -> None:
+        self._switch.set_value(page)
+        self._pages.setCurrentWidget(page)
+
+    def _use(self, selection: Selection) -> None:
+        change(self._session, f"Use {selection.title}", selection=selection)
+        self._show(self.in_use)

@@ -1,0 +1,94 @@
+"""The volcano plot and the table of ranked features."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from mlstudio.core.arrays import Ints
+from mlstudio.core.features.filters import FILTERS
+from mlstudio.core.features.selection import PICKED, Selection
+from mlstudio.figures.ranking import Volcano, ranking_listing
+from mlstudio.gui.canvas.gestures import Pick
+from mlstudio.gui.controls import Chooser, button, titled
+from mlstudio.gui.panels.features.page import Page, change
+from mlstudio.gui.session import Session
+from mlstudio.gui.slider import Slider
+from mlstudio.gui.watcher import Ask
+from mlstudio.project.project import Project
+from mlstudio.project.ranking import ranking
+
+_SCORES = tuple((key, each.title) for key, each in FILTERS.items())
+
+
+class RankingPage(Page):
+    def __init__(self, session: Session, use: Callable[[Selection], None]) -> None:
+        super().__init__(session, "features")
+        self.volcano: Volcano | None = None
+        self.score = Chooser(lambda key: change(session, "Change the score", score=key))
+        self.top = Slider(self._set_top, 1, 2_000, log=True, whole=True)
+        self._use_top = button(
+            "Use the top",
+            lambda: use(Selection(self.score.value, session.project.ranking.top)),
+            "Models get the rule, not this list: each fold ranks its own training samples.",
+            "primary",
+        )
+        self._use_selected = button(
+            "Use the selected",
+            lambda: use(Selection(PICKED, names=session.feature_selection)),
+            "Models get just these features, and their scores are marked as too optimistic.",
+        )
+        self._plot = button(
+            "Plot by group",
+            self._plot_by_group,
+            "Show the first selected feature’s values.",
+            "link",
+        )
+        controls = (
+            titled("Score", self.score, "How each feature is judged."),
+            titled("Top", self.top, "How many features the rule keeps."),
+            self._use_top,
+            self._use_selected,
+            self._plot,
+        )
+        self.lay_out(controls, lambda project: (project.data, project.ranking))
+        self.canvas.picked.connect(self._picked)
+
+    def draw(self, project: Project, ask: Ask) -> None:
+        settings = project.ranking
+        self.top.set_value(settings.top)
+        self.score.offer(_SCORES, settings.score or self.score.value)
+        self._use_top.setEnabled(False)
+        found = ask(ranking(project.data, settings))
+        self.score.offer(_SCORES, found.key)
+        self._use_top.setText(f"Use the top {min(settings.top, len(found.names)):,}")
+        self._use_top.setEnabled(True)
+        self.notices.set_notices(found.notices)
+        if self.volcano is None or self.volcano.ranking is not found:
+            self.volcano = Volcano(found)
+            self.show_features(found.names, ranking_listing(found))
+
+    def mark(self, lines: Ints) -> None:
+        super().mark(lines)
+        self._use_selected.setText(
+            f"Use the {len(lines):,} selected" if len(lines) else "Use the selected"
+        )
+        for control in (self._use_selected, self._plot):
+            control.setEnabled(bool(len(lines)))
+        if self.volcano:
+            self.canvas.show_figure(self.volcano.figure(lines))
+
+    def _set_top(self, count: float, dragging: bool) -> None:
+        change(self.session, "Change the number of features", dragging, top=int(count))
+
+    def _picked(self, pick: Pick) -> None:
+        if self.volcano:
+            # A lasso reports each mark in turn, and the first report starts the selection.
+            later = pick.name == "best" and len(self.volcano.lines["rest"]) > 0
+            self.select(self.volcano.lines[pick.name][pick.indices], pick.add or later)
+
+    def _plot_by_group(self) -> None:
+        explore = self.session.project.explore
+        features = self.session.feature_selection[0], explore.features[1]
+        self.session.edit(
+            "Plot by group", explore=replace(explore, view="groups", features=features)
+        )
+        self.session.dock_asked.emit("Explore")

@@ -1,0 +1,68 @@
+"""Forward selection and backward elimination, with the error at each step."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from mlstudio.core.features.selection import Selection, searcher
+from mlstudio.core.learners.catalogue import LEARNERS
+from mlstudio.core.learners.learner import LearnerChoice, Task
+from mlstudio.figures.ranking import error_path, search_listing
+from mlstudio.gui.controls import Chooser, button, titled
+from mlstudio.gui.panels.features.page import Page, change
+from mlstudio.gui.session import Session
+from mlstudio.gui.slider import Slider
+from mlstudio.gui.watcher import Ask
+from mlstudio.project import data
+from mlstudio.project.project import Project
+from mlstudio.project.ranking import search
+
+_DIRECTIONS = (("forward", "Forward selection"), ("backward", "Backward elimination"))
+
+
+class SearchPage(Page):
+    def __init__(self, session: Session, use: Callable[[Selection], None]) -> None:
+        super().__init__(session, "feature search")
+        self.direction = Chooser(lambda method: self._change(method=method))
+        self.learner = Chooser(self._choose_learner, 20)
+        self.most = Slider(
+            lambda count, dragging: self._change(dragging, count=int(count)), 1, 40, whole=True
+        )
+        controls = (
+            titled("Search", self.direction, "Add the best feature, or remove the least useful."),
+            titled("With", self.learner, "The learner whose error guides the search."),
+            titled("At most", self.most, "The largest number of features to keep."),
+            button(
+                "Use this search",
+                lambda: use(session.project.ranking.search),
+                "Models get the search, not this list: each fold runs it on its training samples.",
+                "primary",
+            ),
+        )
+        self.lay_out(controls, lambda project: (project.data, project.ranking.search, project.seed))
+        self.canvas.picked.connect(lambda pick: self.select(pick.indices, pick.add))
+
+    def draw(self, project: Project, ask: Ask) -> None:
+        rule = project.ranking.search
+        self.direction.offer(_DIRECTIONS, rule.method)
+        self.most.set_value(rule.count)
+        roles = ask(data.roles(project.data))
+        task = Task.CLASSIFICATION if roles.classes or roles.outcome is None else Task.REGRESSION
+        learners = [(key, each.title) for key, each in LEARNERS.items() if each.task is task]
+        self.learner.offer(
+            learners, (rule.learner or searcher(None, task is Task.CLASSIFICATION)).key
+        )
+        found = ask(search(project.data, project.ranking, project.seed))
+        self.notices.set_notices(found.notices)
+        self.canvas.show_figure(error_path(found))
+        self.show_features(found.names, search_listing(found))
+
+    def _choose_learner(self, key: str) -> None:
+        """A learner that is set up in Classify or Regress searches with those settings."""
+        model = self.session.project.model
+        set_up = {choice.key: choice for choice in (model.classifier, model.regressor)}
+        self._change(learner=set_up.get(key, LearnerChoice(key)))
+
+    def _change(self, dragging: bool = False, **changes: Any) -> None:
+        rule = replace(self.session.project.ranking.search, **changes)
+        change(self.session, "Change the search", dragging, search=rule)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QLabel, QSizePolicy
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QWidget
 
 from mlstudio.core.learners.catalogue import LEARNERS
 from mlstudio.core.learners.learner import LearnerChoice, Task
@@ -33,6 +33,15 @@ def steady_line(look: str = "", help: str = "") -> QLabel:
     made = label(look=look, help=help)
     made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
     made.setFixedHeight(made.fontMetrics().height() + 2)
+    return made
+
+
+def abreast(*parts: tuple[QWidget, int]) -> QWidget:
+    """Widgets in one line, each with its share of the spare room."""
+    layout = QHBoxLayout(made := QWidget())
+    layout.setContentsMargins(0, 0, 0, 0)
+    for widget, share in parts:
+        layout.addWidget(widget, share)
     return made
 
 

@@ -14,7 +14,7 @@ from mlstudio.core.boundary.insights import (
     among_all,
 )
 from mlstudio.core.boundary.plane import Plane
-from mlstudio.core.boundary.regions import NO_CLASS, NO_LINES, Grid, Regions
+from mlstudio.core.boundary.regions import NO_CLASS, NO_LINES, NORMAL, Grid, Regions
 from mlstudio.core.learners.bayes import ClassDensities
 from mlstudio.core.learners.binary import Duels, Problem, problems_of, sides
 from mlstudio.core.learners.catalogue import LEARNERS, fit, values_of
@@ -49,8 +49,14 @@ class Frame:
     neighbourhood: Neighbourhood | None = None
     branches: Branches | None = None
     history: History | None = None
-    unusual: Floats | None = None  # The places of the points that a one-class model flags.
+    unusual: Floats | None = None  # The places of those learnt as normal that are flagged.
     given: Floats | None = None  # For each point, the class that a semi-supervised model gave it.
+
+    @property
+    def lacks_outcomes(self) -> int:
+        """How many of the points given to a semi-supervised model came without a class."""
+        blank = np.isnan(self.plane.outcome.values[self.trained])
+        return 0 if self.given is None else int(blank.sum())
 
     def right(self, *, held_out: bool) -> tuple[int, int]:
         """How many points are classified rightly, and out of how many."""
@@ -118,12 +124,14 @@ def _filled(frame: Frame, model: Model, training: Training, shown: int | None) -
 
 def _screened(frame: Frame, model: Screen, x: Floats, points: Floats) -> Frame:
     """The normal region takes its class's colour, if it was learnt from just one."""
-    learnt = np.unique(frame.plane.outcome.values[frame.trained[model.learnt_from]])
-    one = len(learnt) == 1 and not np.isnan(learnt[0])
-    normal = int(learnt[0]) if one else len(frame.plane.outcome.classes)
+    own = frame.trained[model.learnt_from]
+    learnt = np.unique(frame.plane.outcome.values[own])
+    normal = int(learnt[0]) if len(learnt) == 1 and not np.isnan(learnt[0]) else NORMAL
     excess = model.excess(x) / (model.own.std() or 1)
     regions = Regions.either_side(frame.regions.grid, excess, NO_CLASS, normal)
-    return replace(frame, regions=regions, unusual=frame.plane.places[model.excess(points) > 0])
+    return replace(
+        frame, regions=regions, unusual=frame.plane.places[own[model.excess(points[own]) > 0]]
+    )
 
 
 def _with_problems(frame: Frame, problems: list[Problem], shown: int | None) -> Frame:

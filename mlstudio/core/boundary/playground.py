@@ -73,7 +73,7 @@ def _polar(radius: Floats | float, turns: Floats) -> tuple[Floats, Floats]:
 
 
 def _blobs(label: Ints, u: Floats, v: Floats) -> tuple[Floats, Floats]:
-    x, y = _polar(0.3 * np.sqrt(-2 * np.log1p(-u)), v)
+    x, y = _polar(0.5 * np.sqrt(-2 * np.log1p(-u)), v)
     centres = _polar(1.2, label / (label.max() + 1) + 0.1)
     return x + centres[0], y + centres[1]
 

@@ -10,7 +10,8 @@ from mlstudio.core.boundary.plane import Plane
 from mlstudio.core.learners.model import Answer
 
 COARSE, FINE = 77, 240  # Grid points along each axis: while dragging, and at rest.
-NO_CLASS = -1
+NO_CLASS = -1  # "The rest", or "unusual".
+NORMAL = -2  # To a one-class model that learnt from no single class.
 NO_LINES: Floats = np.empty((0, 2))
 
 
@@ -57,7 +58,7 @@ def joined(lines: list[Floats | None]) -> Floats:
 @dataclass(frozen=True, eq=False)
 class Regions:
     grid: Grid
-    winner: Ints  # A class's position, or NO_CLASS for "the rest" and for "unusual".
+    winner: Ints  # A class's position, NO_CLASS or NORMAL.
     score: Floats  # The winner's probability or margin.
     probabilities: bool
     boundary: Floats

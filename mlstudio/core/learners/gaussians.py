@@ -14,6 +14,7 @@ from mlstudio.core.parameters import Number
 
 # With fewer samples than this per feature, a covariance is mostly noise and is shrunk.
 _SAMPLES_PER_FEATURE = 2
+LEAST_SHRINKAGE = 0.05  # For a covariance that has no inverse.
 _FLAT = 1e-9  # A variance this small, beside the features' own, counts as none.
 
 
@@ -138,14 +139,16 @@ def _fit_qda(training: Training, values: Values) -> ClassDensities:
     rank = pooled.rank
     posed = [scatter.plenty(width) and scatter.rank == rank for scatter in scatters]
     amounts = [
-        0.0 if well else max(scatter.shrinkage(width), 0.05)
+        0.0 if well else max(scatter.shrinkage(width), LEAST_SHRINKAGE)
         for scatter, well in zip(scatters, posed, strict=True)
     ]
     # Directions in which no class varies must weigh alike in all, or they alone would decide.
     if values["shrinkage"] is not None:
         amounts = [values["shrinkage"]] * len(groups)
     elif (rank < width or training.wide) and not all(posed):
-        amounts = [max(0.05, np.average(amounts, weights=list(map(len, groups))))] * len(groups)
+        amounts = [max(LEAST_SHRINKAGE, np.average(amounts, weights=list(map(len, groups))))] * len(
+            groups
+        )
     densities = tuple(
         (scatter if scatter.freedom else pooled).gaussian(
             group.mean(axis=0), amount, pooled.sphere(width)

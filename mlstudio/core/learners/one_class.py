@@ -11,7 +11,7 @@ from mlstudio.core.learners.bayes import members
 from mlstudio.core.learners.densities import BANDWIDTH, bump_variance, bumps_on
 from mlstudio.core.learners.ensembles import TREES
 from mlstudio.core.learners.estimators import fitted
-from mlstudio.core.learners.gaussians import SHRINKAGE, Scatter, shrunk
+from mlstudio.core.learners.gaussians import LEAST_SHRINKAGE, SHRINKAGE, Scatter, shrunk
 from mlstudio.core.learners.kernels import KernelDensity, Pairs
 from mlstudio.core.learners.learner import Learner, Limit, Task, Training, Values
 from mlstudio.core.learners.model import NEVER, Answer, Classes, Model
@@ -84,7 +84,10 @@ def _fit(detector: Detector, memorises: bool, training: Training, values: Values
 
 
 def _gaussian(x: Floats, training: Training, values: Values) -> Oddness:
-    gaussian = shrunk(Scatter.of(x), x.mean(axis=0), training.width, values["shrinkage"])
+    scatter, shrinkage = Scatter.of(x), values["shrinkage"]
+    if shrinkage is None and scatter.plenty(training.width) and scatter.rank < training.width:
+        shrinkage = LEAST_SHRINKAGE  # Or any step in a direction without spread would be endless.
+    gaussian = shrunk(scatter, x.mean(axis=0), training.width, shrinkage)
     return lambda others: np.sqrt(gaussian.squared_distances(others))
 
 

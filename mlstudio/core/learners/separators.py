@@ -68,7 +68,7 @@ class Perceptrons(Hyperplanes):
         wrong = [(model.predict(self.training.x) != self.training.y).sum() for model in models]
         curves = (("Training", np.array(wrong, float)),)
         causes = np.array([*samples, -1])
-        return History("update", tuple(models), len(samples), "Samples wrong", curves, causes)
+        return History("update", tuple(models), len(samples), "Errors", curves, causes)
 
 
 def _perceptron(signed: Floats, order: Ints, epochs: int) -> tuple[Floats, bool, list[Update]]:

@@ -9,7 +9,7 @@ from mlstudio.core.arrays import Bools, Floats
 from mlstudio.core.boundary.frame import Frame
 from mlstudio.core.boundary.insights import Branches
 from mlstudio.core.boundary.plane import Dimension, Plane
-from mlstudio.core.boundary.regions import NO_CLASS, NO_LINES, Grid, Regions
+from mlstudio.core.boundary.regions import NO_CLASS, NO_LINES, NORMAL, Grid, Regions
 from mlstudio.figures.marks import Axis, Figure, Image, Key, Lines, Mark, Points
 from mlstudio.figures.palette import ACCENT, INK, MUTED, UNKNOWN, Colour, Style, class_style, rgb
 from mlstudio.figures.samples import PLAIN, Colouring, by_levels
@@ -20,7 +20,7 @@ _RING, _ALERT = Style(INK, hollow=True), Style("#e0245e", hollow=True)
 
 
 def class_colour(position: int) -> Colour:
-    return UNKNOWN if position == NO_CLASS else class_style(position).colour
+    return {NO_CLASS: UNKNOWN, NORMAL: "#56b4e9"}.get(position) or class_style(position).colour
 
 
 def axis_of(dimension: Dimension) -> Axis:
@@ -77,6 +77,17 @@ def with_cause(figure: Figure, frame: Frame, moment: int) -> Figure:
     return replace(figure, marks=(*figure.marks, ring), legend=legend)
 
 
+def smaller(figure: Figure, plane: Plane, *, bare: bool) -> Figure:
+    """For one of several pictures. A `bare` one has no room for axes or a legend either."""
+    marks = tuple(
+        replace(mark, size=0.65 * mark.size) if isinstance(mark, Points) and mark.size else mark
+        for mark in figure.marks
+    )
+    x, y = (replace(axis, hidden=bare) for axis in (figure.x, figure.y))
+    legend = figure.legend[: 0 if bare else len(plane.outcome.classes)]
+    return replace(figure, marks=marks, x=x, y=y, legend=legend)
+
+
 def _marker_size(plane: Plane) -> float:
     return 8 if len(plane.ids) <= 400 else 6
 
@@ -101,7 +112,7 @@ def _colouring(frame: Frame, plane: Plane) -> Colouring:
 
 def _shading(regions: Regions) -> Image:
     grid, count = regions.grid, int(regions.winner.max()) + 1
-    colours = rgb([*map(class_colour, range(count)), UNKNOWN])
+    colours = rgb([class_colour(position) for position in (*range(count), NORMAL, NO_CLASS)])
     rgba = np.column_stack([colours, np.zeros(len(colours), np.uint8)]).take(regions.winner, axis=0)
     rgba[:, 3] = 22 + 50 * regions.sureness
     # Each pixel is centred on its grid point.
@@ -150,4 +161,4 @@ def _workings(frame: Frame, size: float) -> Iterator[tuple[Mark, Key | None]]:
     if frame.branches:
         yield _leaf_borders(frame.regions.grid, frame.branches), None
     if frame.unusual is not None:
-        yield _rings(frame.unusual, _ALERT, size), Key("Unusual", _ALERT)
+        yield _rings(frame.unusual, _ALERT, size), Key("Unusual among the normal", _ALERT)

@@ -18,6 +18,7 @@ from mlstudio.core.messages import counted
 from mlstudio.core.parameters import Choice
 
 NOT_CONVERGED = "Did not converge"
+_NOTHING_TO_GIVE = "Every sample has a class already. The playground can hide some."
 _POWERS = ("", " x", " x²", " x³", " x⁴")
 
 
@@ -26,8 +27,8 @@ def side_name(plane: Plane, side: int, most: int = 40) -> str:
     return name if len(name) <= most else name[: most - 1] + "…"
 
 
-def problem_title(plane: Plane, problem: Problem) -> str:
-    return " against ".join(side_name(plane, side, 18) for side in problem)
+def problem_title(plane: Plane, problem: Problem, most: int = 22) -> str:
+    return " against ".join(side_name(plane, side, most) for side in problem)
 
 
 def choice_title(choice: LearnerChoice) -> str:
@@ -46,8 +47,9 @@ def scope(plane: Plane, features: int) -> str:
     """That the picture is not the model that is scored, and which samples it leaves out."""
     one = len(plane.dimensions) == 1
     parts = [
-        f"This is a {'one' if one else 'two'}-dimensional model, fitted on "
-        f"{'this feature' if one else 'these two axes'} alone."
+        "These pictures are of a model fitted on this one feature alone."
+        if one
+        else "This is a two-dimensional model, fitted on these two axes alone."
     ]
     if plane.outcome.name:
         parts.append(
@@ -61,28 +63,27 @@ def scope(plane: Plane, features: int) -> str:
     return " ".join(parts)
 
 
-def facts(frame: Frame, *, briefly: bool = False) -> str:
+def accuracy(frame: Frame) -> str:
     parts = [] if frame.converged else [NOT_CONVERGED]
-    for held_out, words in ((False, "fitted"), (True, "held-out")):
+    for held_out, words in ((False, "Training accuracy"), (True, "held out")):
         right, total = frame.right(held_out=held_out)
         if total:
-            parts.append(f"{right / total:.0%} of {total:,} {words} right")
-    if not briefly:
-        parts += _workings(frame)
+            parts.append(f"{words} {right / total:.0%}")
     return " · ".join(parts)
+
+
+def facts(frame: Frame) -> str:
+    return " · ".join(_workings(frame))
 
 
 def _workings(frame: Frame) -> Iterator[str]:
     if frame.margins:
         yield from _margins(frame.margins)
     if frame.unusual is not None:
-        yield f"{len(frame.unusual):,} unusual on these axes"
+        yield f"The line encloses the normal samples, all but {len(frame.unusual):,}"
     if frame.given is not None:
-        blank = np.isnan(frame.plane.outcome.values[frame.trained]).sum()
-        given = np.count_nonzero(~np.isnan(frame.given))
-        yield (
-            f"{given:,} of {blank:,} with no outcome got one" if blank else "none lacks an outcome"
-        )
+        blank, given = frame.lacks_outcomes, np.count_nonzero(~np.isnan(frame.given))
+        yield (f"Gave a class to {given:,} of {blank:,} without one" if blank else _NOTHING_TO_GIVE)
     if frame.branches:
         leaves = sum(branch.end == at + 1 for at, branch in enumerate(frame.branches.branches))
         yield counted(leaves, "leaf", "leaves")
@@ -104,13 +105,9 @@ def prediction(frame: Frame, x: float, y: float) -> str:
         return ""
     winner, score = int(regions.winner[cell]), regions.score[cell]
     if frame.unusual is not None:
-        verdict = "unusual" if winner == NO_CLASS else "normal"
-    elif regions.probabilities:
-        verdict = f"{side_name(plane, winner)}, with probability {score:.2f}"
-    else:
-        verdict = f"{side_name(plane, winner)}, with decision value {score:.2f}"
-    across, up = plane.dimensions
-    return f"At ({across.text(x)}, {up.text(y)}): {verdict}"
+        return f"Here: {'unusual' if winner == NO_CLASS else 'normal'}"
+    measure = "probability" if regions.probabilities else "margin"
+    return f"Here: {side_name(plane, winner, 18)}, {measure} {score:.2f}"
 
 
 def moment_title(history: History, moment: int | None) -> str:

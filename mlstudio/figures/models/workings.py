@@ -1,5 +1,7 @@
 """The smaller pictures under a boundary: densities, projections and training curves."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mlstudio.core.boundary.frame import Frame
@@ -8,7 +10,7 @@ from mlstudio.core.learners.model import History, posteriors
 from mlstudio.figures.extent import padded
 from mlstudio.figures.marks import Area, Axis, Bars, Figure, Key, Lines, Mark, Rule
 from mlstudio.figures.models.boundary import Place, axis_of, class_colour
-from mlstudio.figures.models.wording import side_name
+from mlstudio.figures.models.wording import problem_title
 from mlstudio.figures.palette import ACCENT, INK, MUTED, Style
 
 _BINS = 40
@@ -41,8 +43,8 @@ def _along_a_line(frame: Frame, densities: Densities, place: Place | None) -> Fi
         Key("Density × prior", Style(MUTED), "patch"),
         Key("Posterior", Style(MUTED), "line"),
     )
-    y = Axis("Probability", (-0.03, 1.05), ticks=_SHARES, zoomable=False)
-    return Figure(tuple(marks), axis_of(across), y, legend=legend)
+    y = Axis("Posterior", (-0.03, 1.05), ticks=_SHARES, zoomable=False)
+    return Figure(tuple(marks), replace(axis_of(across), label=""), y, legend=legend)
 
 
 def _histograms(frame: Frame, projection: Projection) -> Figure:
@@ -54,8 +56,8 @@ def _histograms(frame: Frame, projection: Projection) -> Figure:
     for own in np.unique(projection.classes):
         counts = np.histogram(projection.values[projection.classes == own], edges)[0]
         marks.append(Bars(edges[:-1], edges[1:], [0], counts, class_colour(own), opacity=0.6))
-    towards = side_name(frame.plane, projection.problem[0], 14)
-    label = f"Log odds of {towards}" if projection.log_odds else f"Projection towards {towards}"
+    problem = problem_title(frame.plane, projection.problem, 9 if frame.history else 22)
+    label = f"{'Log odds' if projection.log_odds else 'Projection'}: {problem}"
     return Figure(tuple(marks), Axis(label), Axis("Samples", zoomable=False))
 
 

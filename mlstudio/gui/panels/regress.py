@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mlstudio.core.boundary.plane import Plane
 from mlstudio.core.learners.catalogue import LEARNERS, values_of
@@ -12,7 +12,7 @@ from mlstudio.figures.models.wording import curve_facts, scope
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.column_options import name_options
 from mlstudio.gui.controls import Chooser, label, row, stack, titled
-from mlstudio.gui.learner_controls import LearnerControls, change, steady_line
+from mlstudio.gui.learner_controls import LearnerControls, abreast, change, steady_line
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.gui.watcher import Ask, NothingToShow
@@ -39,15 +39,12 @@ class RegressPanel(QWidget):
         picture = view(
             stack(QWidget(), self.canvas, self.facts, grow=self.canvas, margin=0), self._draw
         )
-        self._lower = QWidget()
+        errors = view(self.errors, self._draw_errors)
+        self._lower = abreast((errors, 3), (view(self.agreement, self._draw_agreement), 2))
         self._lower.setFixedHeight(_LOWER_HEIGHT)
-        side_by_side = QHBoxLayout(self._lower)
-        side_by_side.setContentsMargins(0, 0, 0, 0)
-        side_by_side.addWidget(view(self.errors, self._draw_errors), 3)
-        side_by_side.addWidget(view(self.agreement, self._draw_agreement), 2)
         feature = titled("Feature", self.feature, "The one feature that the curve is fitted on.")
         controls = row(self.learner.control, feature)
-        stack(self, controls, self.learner.form, picture, self._lower, self._scope, grow=picture)
+        stack(self, controls, picture, self.learner.form, self._lower, self._scope, grow=picture)
 
     def _line(self, project: Project, ask: Ask) -> Step[Plane]:
         drawn = ask(steps.drawn(project))

@@ -2,13 +2,14 @@
 
 from functools import lru_cache, partial
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QSplitter, QWidget
 
 from mlstudio.core.boundary.frame import Frame
 from mlstudio.core.boundary.plane import AxisChoice
 from mlstudio.figures.models.wording import problem_title, scope
 from mlstudio.gui.column_options import name_options
-from mlstudio.gui.controls import Chooser, Switch, label, row, stack, titled
+from mlstudio.gui.controls import Chooser, Switch, label, row, stack, tip, titled
 from mlstudio.gui.learner_controls import LearnerControls, change, learner_options
 from mlstudio.gui.panels.classify.picture import Picture, own_plane
 from mlstudio.gui.panels.classify.playground import PlaygroundBar
@@ -45,7 +46,7 @@ class ClassifyPanel(QWidget):
         self.mode = Switch(
             _MODES, lambda on: self.playground.enter() if on else self.playground.leave()
         )
-        self.axes = [Chooser(partial(self._choose_axis, at), 11) for at in range(2)]
+        self.axes = [Chooser(partial(self._choose_axis, at), 14) for at in range(2)]
         self.problem = Chooser(lambda at: change(session, "Change problem", problem=at), 10)
         self.beside = Chooser(self._add_beside, 10)
         self.beside.setPlaceholderText("Side by side")
@@ -59,30 +60,37 @@ class ClassifyPanel(QWidget):
             ),
             titled("Up", self.axes[1], "The feature or principal component on the vertical axis."),
         )
-        self._problem_control = titled(
-            "Show", self.problem, "One of the model’s two-class problems."
-        )
-        self._problem_control.hide()
+        for chooser, name, help in (
+            (self.problem, "Problem", "All classes, or one of the model’s two-class problems."),
+            (self.beside, "Side by side", "Draw another learner on the same points."),
+        ):
+            chooser.setAccessibleName(name)
+            chooser.setToolTip(tip(help))
+        self.problem.hide()
+        self._scope.hide()
         self._lay_out()
-        self.pictures[0].frame_shown.connect(self._offer_problems)
+        self.pictures[0].frame_shown.connect(self._follow_frame)
+        self.workings.kind_changed.connect(lambda: self._divided.setSizes([self.height(), 1]))
         Watcher(session, self, self._show_controls, steps.pictured)
 
     def _lay_out(self) -> None:
         self._grid = QGridLayout(pictures := QWidget())
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.addWidget(self.pictures[0], 0, 0)
-        beside = titled("", self.beside, "Draw another learner on the same points.")
-        self.beside.setAccessibleName("Side by side")
+        self._divided = QSplitter(Qt.Orientation.Vertical)
+        self._divided.addWidget(pictures)
+        self._divided.addWidget(self.workings)
+        self._divided.setStretchFactor(0, 1)
+        self._divided.setCollapsible(0, False)
         stack(
             self,
             row(self.mode, *self._axis_controls, *self.playground.set_controls),
             self.playground,
-            row(self.learner.control, self._problem_control, beside),
+            row(self.learner.control, self.problem, self.beside),
             self.learner.form,
-            pictures,
-            self.workings,
+            self._divided,
             self._scope,
-            grow=pictures,
+            grow=self._divided,
         )
 
     def _show_controls(self, project: Project, ask: Ask) -> None:
@@ -91,8 +99,8 @@ class ClassifyPanel(QWidget):
         self.mode.set_value(model.playing)
         self.playground.show_settings(project)
         self._show_pictures(len(model.beside))
-        self.workings.follow(project)
-        self._scope.setText(_SANDBOX if model.playing else self._scope.text())
+        if model.playing:
+            self._scope.setText(_SANDBOX)
         for control in self._axis_controls:
             control.setVisible(steps.shows_own_samples(project))
         if steps.shows_own_samples(project):
@@ -118,8 +126,9 @@ class ClassifyPanel(QWidget):
         )
         self.beside.setEnabled(beside < _MOST_BESIDE)
 
-    def _offer_problems(self, frame: Frame | None) -> None:
-        self._problem_control.setVisible(bool(frame and len(frame.problems) > 1))
+    def _follow_frame(self, frame: Frame | None) -> None:
+        self._scope.setVisible(frame is not None)
+        self.problem.setVisible(bool(frame and len(frame.problems) > 1))
         if frame:
             titles = [problem_title(frame.plane, problem) for problem in frame.problems]
             self.problem.offer([(None, "All classes"), *enumerate(titles)], frame.shown)

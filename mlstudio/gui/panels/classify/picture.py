@@ -1,10 +1,9 @@
 """One learner's regions, following the hand."""
 
-from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
 
 from mlstudio.core.boundary.frame import Frame, replayed
 from mlstudio.core.boundary.plane import Plane
@@ -13,11 +12,11 @@ from mlstudio.core.learners.catalogue import LEARNERS
 from mlstudio.core.learners.learner import Task
 from mlstudio.figures.marks import Figure
 from mlstudio.figures.models import wording
-from mlstudio.figures.models.boundary import Place, boundary, probed, with_cause
+from mlstudio.figures.models.boundary import Place, boundary, probed, smaller, with_cause
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Spot
 from mlstudio.gui.controls import button, stack, tip
-from mlstudio.gui.learner_controls import change, choose_learner, steady_line
+from mlstudio.gui.learner_controls import abreast, change, choose_learner, steady_line
 from mlstudio.gui.panels.classify.playground import PlaygroundBar
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Remedy, Session
@@ -27,11 +26,9 @@ from mlstudio.project import model_steps as steps
 from mlstudio.project.project import Project
 from mlstudio.project.step import Step
 
-_HINT = "Point anywhere to see the prediction there."
-_FACTS_HELP = (
-    "Fitted points are those this picture’s model learnt from, so they flatter it. "
-    "Widths and sigma are in standard deviations, unless scaling is off."
-)
+_HINT = "Point at the picture for a prediction"
+_ACCURACY_HELP = "Training accuracy is on the very points that were learnt from, so it flatters."
+_FACTS_HELP = "Of the model in the picture; lengths are in the prepared units, usually z-scores."
 
 
 def own_plane(project: Project, ask: Ask) -> Step[Plane] | None:
@@ -57,10 +54,13 @@ class Picture(QWidget):
         self._place: Place | None = None
         self._branch: int | None = None
         self.canvas = Canvas(session)
-        self.facts, self.probe = steady_line(help=_FACTS_HELP), steady_line("muted")
+        self.accuracy, self.facts = steady_line(help=_ACCURACY_HELP), steady_line(help=_FACTS_HELP)
+        self.probe = steady_line("muted")
+        self.probe.setAlignment(Qt.AlignmentFlag.AlignRight)
         self._title = steady_line("heading")
         self._heading = self._make_heading()
-        content = stack(QWidget(), self.canvas, self.facts, self.probe, grow=self.canvas, margin=0)
+        status = abreast((self.accuracy, 1), (self.probe, 1))
+        content = stack(QWidget(), self.canvas, status, self.facts, grow=self.canvas, margin=0)
         content.layout().setSpacing(1)  # type: ignore[union-attr]
         self.view = ResultView(session, content, self._draw, steps.pictured)
         stack(self, self._heading, self.view, grow=self.view, margin=0)
@@ -78,13 +78,10 @@ class Picture(QWidget):
         self._show_probe()
 
     def _make_heading(self) -> QWidget:
-        layout = QHBoxLayout(heading := QWidget())
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self._title, 1)
         remove = button("Remove", self._remove, "Take this learner away.", "link")
         remove.setFixedHeight(self._title.height() + 2)
+        heading = abreast((self._title, 1), (remove, 0))
         heading.setFixedHeight(remove.height())
-        layout.addWidget(remove)
         remove.setVisible(self._beside is not None)
         return heading
 
@@ -118,12 +115,13 @@ class Picture(QWidget):
         figure = boundary(frame, self._points, linked=not model.playing, draggable=draggable)
         if self.moment is not None:
             figure = with_cause(figure, frame, self.moment)
-        if model.beside:  # Small pictures have room for little more than the classes.
-            figure = replace(figure, legend=figure.legend[: len(self._points.outcome.classes)])
-        is_new, self.frame, self._figure = frame is not self.frame, frame, figure
-        self.facts.setText(wording.facts(frame, briefly=bool(model.beside)))
-        if is_new:
-            self.frame_shown.emit(frame)
+        if model.beside:
+            figure = smaller(figure, self._points, bare=len(model.beside) > 1)
+        self.frame, self._figure = frame, figure
+        self.accuracy.setText(wording.accuracy(frame))
+        self.facts.setText(wording.facts(frame))
+        self.facts.setVisible(bool(self.facts.text()) and not model.beside)
+        self.frame_shown.emit(frame)
         self._show_probe()
 
     def _show_probe(self) -> None:
@@ -131,6 +129,10 @@ class Picture(QWidget):
             figure = probed(self._figure, self.frame, self._place, self._branch)
             if figure is not self.canvas.figure:
                 self.canvas.show_figure(figure)
+            # A small picture has room for only one of the two.
+            small = bool(self._session.project.model.beside)
+            self.accuracy.setVisible(not (small and self._place))
+            self.probe.setVisible(bool(self._place) or not small)
             self.probe.setText(
                 wording.prediction(self.frame, *self._place) if self._place else _HINT
             )

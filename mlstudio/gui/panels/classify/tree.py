@@ -35,10 +35,12 @@ class TreeOutline(QTreeWidget):
         self.itemSelectionChanged.connect(self._selected)
 
     def set_frame(self, frame: Frame | None) -> None:
-        self._frame = frame
         self.setVisible(bool(frame and frame.branches))
-        self.clear()
+        if frame is self._frame:
+            return
+        self._frame = frame
         self._lines = []
+        self.clear()
         if not (frame and frame.branches):
             return
         for branch in frame.branches.branches:

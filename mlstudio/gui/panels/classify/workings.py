@@ -1,6 +1,7 @@
 """What stands under the main picture: whichever workings its model has to show."""
 
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from mlstudio.core.learners.catalogue import LEARNERS, values_of
 from mlstudio.core.learners.learner import Task
@@ -11,26 +12,29 @@ from mlstudio.figures.models.listings import given_listing, outlier_listing
 from mlstudio.figures.models.workings import workings
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.controls import stack
-from mlstudio.gui.learner_controls import steady_line
+from mlstudio.gui.learner_controls import abreast, steady_line
 from mlstudio.gui.listing_view import ListingView
 from mlstudio.gui.panels.classify.picture import Picture
 from mlstudio.gui.panels.classify.replay import Replay
 from mlstudio.gui.panels.classify.tree import TreeOutline
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Session
-from mlstudio.gui.watcher import Ask, NothingToShow
+from mlstudio.gui.watcher import Ask
 from mlstudio.project import data
 from mlstudio.project import model_steps as steps
 from mlstudio.project.project import Project
 
-_PLOT_HEIGHT, _LIST_HEIGHT = 135, 190
+_PLOT_HEIGHT, _LIST_HEIGHT = 125, 170
 
 
 class Workings(QWidget):
+    kind_changed = Signal()  # Other parts show, which need another amount of room.
+
     def __init__(self, session: Session, picture: Picture) -> None:
         super().__init__()
         self._session, self._picture = session, picture
         self._place: Place | None = None
+        self._kind: list[bool] = []
         self.canvases = (Canvas(session), Canvas(session))
         self.replay = Replay(picture.show_moment)
         self.tree = TreeOutline(picture.light_up)
@@ -38,33 +42,32 @@ class Workings(QWidget):
         self._summary = steady_line("heading")
         self.listing.tools.insertWidget(0, self._summary, 100)
         self._samples = ResultView(session, self.listing, self._list_samples, steps.pictured)
-        self._plots = QWidget()
-        side_by_side = QHBoxLayout(self._plots)
-        side_by_side.setContentsMargins(0, 0, 0, 0)
-        for canvas in self.canvases:
-            side_by_side.addWidget(canvas, 1)
+        self._plots = abreast(*((canvas, 1) for canvas in self.canvases))
         for part, height in (
             (self._plots, _PLOT_HEIGHT),
             (self.tree, _LIST_HEIGHT),
             (self._samples, _LIST_HEIGHT),
         ):
-            part.setFixedHeight(height)
-        stack(self, self.replay, self._plots, self.tree, self._samples, grow=None, margin=0)
+            part.setMinimumHeight(height)
+        self._parts = (self.replay, self._plots, self.tree, self._samples)
+        stack(self, *self._parts, grow=None, margin=0)
         picture.frame_shown.connect(self._show)
         picture.pointed.connect(self._point)
-        self._show()
-
-    def follow(self, project: Project) -> None:
-        model, learner = project.model, LEARNERS[project.model.classifier.key]
-        judges_samples = learner.task is Task.ONE_CLASS or learner.uses_unlabelled
-        self._samples.setVisible(judges_samples and not model.playing)
-        self.setVisible(not model.beside)
+        self.hide()
 
     def _show(self) -> None:
         frame = self._picture.frame
         self.replay.set_history(frame.history if frame else None, self._picture.moment)
         self.tree.set_frame(frame)
         self._show_plots()
+        model = self._session.project.model
+        judges_samples = bool(frame and (frame.unusual is not None or frame.lacks_outcomes))
+        self._samples.setVisible(judges_samples and not model.playing)
+        kind = [not (part.isHidden() or model.beside) for part in self._parts]
+        self.setVisible(any(kind))
+        if kind != self._kind:
+            self._kind = kind
+            self.kind_changed.emit()
 
     def _show_plots(self) -> None:
         frame = self._picture.frame
@@ -93,10 +96,7 @@ class Workings(QWidget):
             )
         elif learner.uses_unlabelled:
             given = ask(steps.given_outcomes(project))
-            if not len(given.rows):
-                raise NothingToShow(
-                    "Every sample has an outcome. Any without one would be listed here."
-                )
+
             self._list(given_listing(given, name_of), "Outcomes given by the model on all features")
 
     def _list(self, listing: Listing, summary: str) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.dataset import Dataset
-from mlstudio.core.table import Kind, Table, Texts
+from mlstudio.core.table import Kind, Texts
 from mlstudio.figures.extent import padded
 from mlstudio.figures.marks import ColourScale, Key, Points
 from mlstudio.figures.palette import (
@@ -21,6 +21,8 @@ from mlstudio.figures.palette import (
     cluster_style,
     gradient,
 )
+from mlstudio.readers.loaded import Loaded
+from mlstudio.readers.roles import Roles
 
 MOST_LEVELS = 40
 _SHADES = 16
@@ -82,13 +84,17 @@ def by_outcome(dataset: Dataset) -> Colouring:
     return by_levels(outcome.name, _codes(outcome.values), outcome.classes)
 
 
-def by_column(table: Table, name: str, rows: Ints, *, as_levels: bool = False) -> Colouring:
-    """A number gets a colour scale, unless it has few values or `as_levels` is set."""
+def by_column(loaded: Loaded, roles: Roles, name: str, rows: Ints) -> Colouring:
+    """A number gets a colour scale, unless it has few values or holds the outcome's classes."""
+    table = loaded.table
     column = table.position(name)
     values = table.values[:, column]
-    chosen = values if len(rows) == table.row_count else values[rows]
+    chosen = values[rows]
     if table.kinds[column] is not Kind.NUMBER:
-        return by_levels(name, _codes(chosen), table.levels[column])
+        is_kept = name in loaded.added and column != roles.outcome
+        style = cluster_style if is_kept else class_style
+        return by_levels(name, _codes(chosen), table.levels[column], style)
+    as_levels = column == roles.outcome and bool(roles.classes)
     counts = (len(np.unique(part)) for part in (values[:1000], values))
     if as_levels or all(count <= _MOST_NUMBERS_AS_LEVELS for count in counts):
         codes, levels = table.categories(column)

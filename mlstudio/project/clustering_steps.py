@@ -50,7 +50,7 @@ def result(project: Project) -> Step[Clusters]:
         return Step(clusters.cut, tree(project), survey(project), settings.k)
     if not isinstance(settings.method, Iterative):
         return _run(project, clusters.partition, project.seed)
-    if settings.placed:
+    if len(settings.placed) == settings.k:
         return _run(project, clusters.from_placed, settings.placed)
     return _run(project, clusters.from_restart, restarts(project), settings.restart)
 

@@ -83,6 +83,11 @@ REMEDIES = {
 }
 
 
+def proposed(prepared: Prepared) -> list[Notice]:
+    """The notices that offer a transform, for the views that look wrong without it."""
+    return [notice for notice in prepared.notices if notice.kind in REMEDIES]
+
+
 def remedied(data: DataSettings, notice: Notice) -> DataSettings:
     """The settings with a guard switched off, or with a proposed transform taken up."""
     match notice.kind:

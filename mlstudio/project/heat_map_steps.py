@@ -17,11 +17,11 @@ from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.roles import Role, Roles
 
 _GUESSED_TRACKS = 4
-_GUESSED_LEVELS = 12
+_GUESSED_LEVELS = 14  # Of all tracks but the outcome's, to keep the legend short.
 _CHOSEN_BY_OUTCOME = Notice(
     "ranked-heat-map",
-    "These features were picked for differing between the outcome’s groups, so the groups would "
-    "come apart here even in pure noise. It illustrates; it proves nothing.",
+    "These features were picked for following the outcome, so even pure noise would show a "
+    "pattern here. Evaluation tells whether it holds for new samples.",
 )
 
 
@@ -52,9 +52,13 @@ def track_columns(project: Project, loaded: Loaded, roles: Roles) -> tuple[str, 
         (column for column in table.levels if roles.of_column[column] in kinds),
         key=lambda c: (table.names[c] not in loaded.added, kinds.index(roles.of_column[c]), c),
     )
-    most = min(_GUESSED_LEVELS, table.row_count // 2)
-    grouping = [column for column in candidates if 1 < len(table.levels[column]) <= most]
-    columns = [*roles.columns(Role.OUTCOME), *grouping][:_GUESSED_TRACKS]
+    columns, room = roles.columns(Role.OUTCOME), _GUESSED_LEVELS
+    for column in candidates:
+        levels = len(table.levels[column])
+        fits = len(columns) < _GUESSED_TRACKS and 1 < levels <= min(room, table.row_count // 2)
+        if fits and np.isnan(table.values[:, column]).mean() < 0.5:
+            columns.append(column)
+            room -= levels
     return tuple(table.names[column] for column in columns)
 
 
@@ -68,7 +72,7 @@ def _of_ranked(
     ranked: Ranking, measured: Measured, values: Fixed, added: tuple[str, ...], seed: int
 ) -> HeatMap:
     shown = _of_named(ranked.names, measured, values, added, seed)
-    return replace(shown, notices=(*shown.notices, _CHOSEN_BY_OUTCOME))
+    return replace(shown, notices=(*shown.notices, *[_CHOSEN_BY_OUTCOME] * ranked.uses_outcome))
 
 
 def _sorted_by(shown: HeatMap, loaded: Loaded, tracks: tuple[str, ...]) -> HeatMap:

@@ -54,6 +54,7 @@ PARAMETERS: tuple[Parameter, ...] = (
 class HeatMap:
     values: Floats  # Features by samples in the order shown, with NaN for a missing cell.
     names: tuple[str, ...]
+    spreads: Floats  # Each feature's standard deviation before scaling.
     rows: Ints  # The row id of each sample.
     feature_tree: Tree | None
     sample_tree: Tree | None
@@ -103,6 +104,7 @@ def heat_map(
     return HeatMap(
         cells.astype(np.float32),
         tuple(names[feature] for feature in chosen),
+        np.nanstd(x.T[chosen], axis=1, ddof=1),
         rows,
         feature_tree,
         sample_tree,

@@ -1,81 +1,38 @@
 """The clustered heat map, with its dendrograms and annotation tracks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from mlstudio.core.arrays import Bools, Floats, Ints
+from mlstudio.core.arrays import Bools, Floats
 from mlstudio.core.clustering.heat_map import HeatMap
 from mlstudio.core.clustering.tree import Tree
-from mlstudio.core.table import Table
+from mlstudio.core.messages import counted
 from mlstudio.figures.clustering.dendrogram import segments
+from mlstudio.figures.clustering.tracks import Track, track_strip
 from mlstudio.figures.marks import (
     Axis,
     Cells,
     ColourScale,
     Figure,
-    Image,
     Key,
     Lines,
     Mark,
-    Rule,
     Strip,
 )
 from mlstudio.figures.palette import (
-    CLASS_COLOURS,
+    ACCENT,
     DIVERGING,
-    INK,
-    PAPER,
     SEQUENTIAL,
     UNKNOWN,
     Style,
-    gradient,
-    rgb,
 )
-from mlstudio.figures.samples import by_column
 
-SAMPLE_TREE, FEATURE_TREE, TRACKS = "sample tree", "feature tree", "tracks"
-_TRACK_THICKNESS = 15
+SAMPLE_TREE, FEATURE_TREE, SPREADS = "sample tree", "feature tree", "spreads"
+_FRAME = "#15181c"  # The cells under it are light in either theme.
+_POOLED_FROM = 400
 _SCALE_TITLES = {"z": "Row z-score", "centred": "Difference from the row’s mean", "none": "Value"}
-
-
-@dataclass(frozen=True, eq=False)
-class Track:
-    column: str
-    groups: Ints  # Each sample's position in `colours`.
-    colours: list[str]
-    legend: tuple[Key | ColourScale, ...]
-
-
-def tracks(table: Table, columns: Sequence[str], rows: Ints, outcome: str | None) -> list[Track]:
-    """The outcome keeps its usual colours, and each other track goes on to fresh ones."""
-    colourings = {column: by_column(table, column, rows) for column in columns}
-    used = len(colourings[outcome].levels) if outcome in colourings else 0
-    made = []
-    for column, colouring in colourings.items():
-        assert colouring.groups is not None
-        colours, legend = [style.colour for style in colouring.styles], colouring.legend
-        if count := len(colouring.levels):
-            first = 0 if column == outcome else used
-            used += count * (column != outcome)
-            colours[:count] = map(_patch_colour, range(first, first + count))
-            patches = dict(zip(colouring.styles, map(Style, colours), strict=True))
-            legend = tuple(
-                Key(key.text, patches[key.style], "patch")
-                if isinstance(key, Key) and key.style
-                else key
-                for key in legend
-            )
-        made.append(Track(column, colouring.groups, colours, legend))
-    return made
-
-
-def _patch_colour(position: int) -> str:
-    """A patch has no marker to tell it apart, so the colours come round again lighter or darker."""
-    turn, place = divmod(position, len(CLASS_COLOURS))
-    towards = (CLASS_COLOURS[place], "#ffffff", "#000000")[turn % 3]
-    return gradient((CLASS_COLOURS[place], towards), 3)[1]
 
 
 def heat_map_figure(
@@ -86,9 +43,11 @@ def heat_map_figure(
         _SCALE_TITLES[scaling], DIVERGING if low == -high else SEQUENTIAL, (low, high)
     )
     gaps = [Key("missing", Style(UNKNOWN), "patch")] * shown.has_gaps
-    strips = [_track_strip(annotation)] if annotation else []
+    strips = [track_strip(annotation)] if annotation else []
     if shown.sample_tree:
         strips.append(_tree_strip(shown.sample_tree, on_top=True))
+    if len(shown.names) > _POOLED_FROM:
+        strips.append(_spread_strip(shown.spreads))
     if shown.feature_tree:
         strips.append(_tree_strip(shown.feature_tree, on_top=False))
     return Figure(
@@ -97,17 +56,28 @@ def heat_map_figure(
         Axis(names=sample_names, zoomable=len(sample_names) > 40),
         Axis(names=shown.names, inverted=True, opposite=True),
         legend=(scale, *gaps, *(key for track in annotation for key in track.legend)),
+        caption=_caption(*shown.values.shape),
         strips=tuple(strips),
     )
 
 
-def _track_strip(annotation: Sequence[Track]) -> Strip:
-    colours = np.array([rgb(track.colours)[track.groups] for track in annotation])
-    count, width, _ = colours.shape
-    image = Image(np.insert(colours, 3, 255, axis=2), (-0.5, width - 0.5), (-0.5, count - 0.5))
-    between = [Rule("y", track + 0.5, PAPER, dashed=False) for track in range(count - 1)]
-    across = Axis(names=tuple(track.column for track in annotation), inverted=True, opposite=True)
-    return Strip("top", _TRACK_THICKNESS * count, (image, *between), across, TRACKS)
+def _caption(features: int, samples: int) -> str:
+    size = f"{counted(features, 'feature')} by {counted(samples, 'sample')}."
+    if features > _POOLED_FROM:
+        return (
+            f"{size} Where rows share a pixel, the strongest value shows. "
+            "Click a spike in SD (each row’s spread) to zoom in on it."
+        )
+    return f"{size} To select, drag over cells or click a branch, track or name."
+
+
+def _spread_strip(spreads: Floats) -> Strip:
+    """A stroke for every row. Among thousands, z-scores make a rare strong one look like noise."""
+    ends = np.column_stack([np.zeros(len(spreads)), spreads]).ravel()
+    strokes = Lines(ends, np.arange(len(spreads)).repeat(2), ACCENT, pairs=True, width=1)
+    top = float(spreads.max())
+    across = Axis(span=(0, top), ticks=((top / 2, "SD"),), inverted=True, opposite=True)
+    return Strip("left", 44, (strokes,), across, SPREADS)
 
 
 def _tree_strip(tree: Tree, *, on_top: bool) -> Strip:
@@ -122,9 +92,11 @@ def with_outlines(figure: Figure, samples: Bools, features: Bools) -> Figure:
     """Frames round the runs of marked samples and of marked features."""
     marks: list[Mark] = []
     if samples.any():
-        marks.append(Lines(*_frames(samples, len(features)), INK))
+        x, y = _frames(samples, len(features))
+        marks.append(Lines(x, y, _FRAME, width=2))
     if features.any():
-        marks.append(Lines(*_frames(features, len(samples))[::-1], INK))
+        y, x = _frames(features, len(samples))
+        marks.append(Lines(x, y, _FRAME, width=2))
     return replace(figure, marks=(*figure.marks, *marks))
 
 

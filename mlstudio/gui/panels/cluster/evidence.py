@@ -17,7 +17,7 @@ from mlstudio.gui.column_options import column_options
 from mlstudio.gui.controls import Chooser, Switch, label, row, stack, titled
 from mlstudio.gui.listing_view import ListingView
 from mlstudio.gui.panels.cluster.edits import change, choose_k, select
-from mlstudio.gui.panels.cluster.shown import Shown
+from mlstudio.gui.panels.cluster.shown import Shown, followed
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Session
 from mlstudio.gui.watcher import Ask, NothingToShow
@@ -33,11 +33,11 @@ class Page(QWidget):
         super().__init__()
         self.session = session
         self.shown: Shown | None = None
-        self.view = ResultView(session, content, self._draw, lambda project: None)
+        self.view = ResultView(session, content, self._draw, followed)
         stack(self, *controls, self.view, grow=self.view, margin=0)
 
-    def show_clusters(self, project: Project, shown: Shown) -> None:
-        self._project, self.shown = project, shown
+    def show_clusters(self, shown: Shown) -> None:
+        self.shown = shown
         self.view.refresh()
 
     def applies(self, shown: Shown) -> bool:
@@ -47,8 +47,9 @@ class Page(QWidget):
         raise NotImplementedError
 
     def _draw(self, project: Project, ask: Ask) -> None:
-        if self.shown and self.applies(self.shown):
-            self.draw(self._project, ask, self.shown)
+        shown = self.shown
+        if shown and followed(shown.project) == followed(project) and self.applies(shown):
+            self.draw(project, ask, shown)
 
 
 class ComparePage(Page):
@@ -208,11 +209,11 @@ class Evidence(QWidget):
             self._holder.addWidget(page)
         stack(self, self._switch, self._holder, grow=self._holder, margin=0)
 
-    def show_clusters(self, project: Project, shown: Shown, *, has_groups: bool) -> None:
+    def show_clusters(self, shown: Shown, *, has_groups: bool) -> None:
         offered = [title for title, page in self.pages.items() if page.applies(shown)]
         for title, page in self.pages.items():
             self._switch.buttons[title].setVisible(title in offered)
-            page.show_clusters(project, shown)
+            page.show_clusters(shown)
         usual = offered[0] if has_groups or shown.settings.of_features else "Silhouettes"
         self._turn_to(self._wanted if self._wanted in offered else usual)
 

@@ -13,8 +13,9 @@ from mlstudio.gui.notices import NoticeList
 from mlstudio.gui.panels.cluster.edits import change
 from mlstudio.gui.panels.cluster.evidence import Evidence
 from mlstudio.gui.panels.cluster.scatter_view import ScatterView
-from mlstudio.gui.panels.cluster.shown import Shown
+from mlstudio.gui.panels.cluster.shown import Shown, followed
 from mlstudio.gui.panels.cluster.tree_view import TreeView
+from mlstudio.gui.preparation import remedies
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Session
 from mlstudio.gui.watcher import Ask
@@ -38,11 +39,9 @@ class ClusterPanel(QWidget):
             TreeView(session),
             Evidence(session),
         )
-        self.notices = NoticeList(most=1)
+        self.notices = NoticeList(lambda notice: remedies(session, notice), most=2)
         controls = self._controls()
-        self.view = ResultView(
-            session, self._body(), self._draw, lambda p: (p.data, p.clustering, p.seed)
-        )
+        self.view = ResultView(session, self._body(), self._draw, followed)
         stack(self, controls, self.notices, self.view, grow=self.view)
         session.feature_selection_changed.connect(self.view.refresh)
 
@@ -88,11 +87,12 @@ class ClusterPanel(QWidget):
         self.shown = shown
         self._keep.setEnabled(not settings.of_features)
         if not self._session.dragging:  # A notice that came or went would move the cut line.
-            self.notices.set_notices(shown.clusters.notices)
+            proposed = data.proposed(ask(data.prepared(project.data)))
+            self.notices.set_notices([*shown.clusters.notices, *proposed])
         self.scatter.show_clusters(shown)
         self._say_if_ahead()
         has_groups = bool(steps.compared_column(project, loaded, roles))
-        self.evidence.show_clusters(project, shown, has_groups=has_groups)
+        self.evidence.show_clusters(shown, has_groups=has_groups)
 
     def _show_settings(self, settings: ClusteringSettings) -> None:
         method = settings.method

@@ -1,5 +1,6 @@
 """The clustering that the dock's parts all draw."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,13 +17,21 @@ from mlstudio.project.clustering import ClusteringSettings
 from mlstudio.project.project import Project
 
 
+def followed(project: Project) -> Hashable:
+    return project.data, project.clustering, project.seed
+
+
 @dataclass(frozen=True, eq=False)
 class Shown:
-    settings: ClusteringSettings
+    project: Project
     survey: Survey
     members: Members
     clusters: Clusters
     tree: Tree | None
+
+    @property
+    def settings(self) -> ClusteringSettings:
+        return self.project.clustering
 
     @classmethod
     def of(cls, project: Project, ask: Ask, selected_features: tuple[str, ...]) -> "Shown":
@@ -39,4 +48,4 @@ class Shown:
             chosen = set(selected_features)
             selected = np.flatnonzero([name in chosen for name in prepared.names])
             members = Members(names=prepared.names, selected=selected)
-        return cls(settings, ask(steps.survey(project)), members, found, tree)
+        return cls(project, ask(steps.survey(project)), members, found, tree)

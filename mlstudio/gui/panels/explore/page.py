@@ -47,13 +47,12 @@ class ColumnChoice:
         self.control = titled(title, self.chooser, help)
 
     def colouring(self, project: Project, ask: Ask, rows: Ints) -> Colouring:
-        table, roles = ask(data.table(project.data)).table, ask(data.roles(project.data))
-        name = getattr(project.explore, self._setting)
+        loaded, roles = ask(data.table(project.data)), ask(data.roles(project.data))
+        table, name = loaded.table, getattr(project.explore, self._setting)
         if name is None or (name and name not in table):
             name = next((table.names[column] for column in roles.columns(Role.OUTCOME)), "")
         self.chooser.offer(column_options(table, roles, "nothing"), name)
-        is_classes = bool(roles.classes) and name == table.names[roles.outcome or 0]
-        return by_column(table, name, rows, as_levels=is_classes) if name else PLAIN
+        return by_column(loaded, roles, name, rows) if name else PLAIN
 
 
 class Styling:

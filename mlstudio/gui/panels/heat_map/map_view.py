@@ -12,12 +12,14 @@ from mlstudio.core.clustering.heat_map import HeatMap
 from mlstudio.core.table import Table
 from mlstudio.figures.clustering import heat_map as figures
 from mlstudio.figures.clustering.dendrogram import branch_at
+from mlstudio.figures.clustering.tracks import TRACKS, Track
 from mlstudio.figures.marks import Figure
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Drag, Spot
 from mlstudio.gui.session import Session
 
 _SAMPLES, _FEATURES = 0, 1  # As axes.
+_REACH_PIXELS = 4
 _NONE: Ints = np.empty(0, int)
 
 
@@ -26,7 +28,7 @@ class Drawn:
     shown: HeatMap
     sample_names: tuple[str, ...]
     table: Table
-    tracks: Sequence[figures.Track]
+    tracks: Sequence[Track]
     figure: Figure
     # False while the rows are the selected features: selecting would redraw them under the hand.
     selects_features: bool
@@ -141,9 +143,15 @@ class MapView(QWidget):
             samples = branch_at(shown.sample_tree, spot.x, spot.y, np.inf)
         elif spot.strip == figures.FEATURE_TREE and shown.feature_tree:
             features = branch_at(shown.feature_tree, spot.y, spot.x, np.inf)
-        elif spot.strip == figures.TRACKS:
+        elif spot.strip == TRACKS:
             groups = drawn.tracks[min(round(spot.y), len(drawn.tracks) - 1)].groups
             samples = np.flatnonzero(groups == groups[sample])
+        elif spot.strip == figures.SPREADS:
+            reach = int(_REACH_PIXELS * (bottom - top) / self.canvas.plot.main.rect.height())
+            first = max(feature - reach, 0)
+            spike = first + int(shown.spreads[first : feature + reach + 1].argmax())
+            self.zoom_to_name(_FEATURES, spike)
+            features = slice(spike, spike + 1)
         elif spot.x > right and top <= spot.y <= bottom:
             features = slice(feature, feature + 1)
         elif spot.y > bottom and left <= spot.x <= right:

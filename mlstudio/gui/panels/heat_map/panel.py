@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QWidget
 from mlstudio.core.clustering.heat_map import PARAMETERS
 from mlstudio.core.messages import counted
 from mlstudio.core.parameters import Fixed
-from mlstudio.figures.clustering.heat_map import heat_map_figure, tracks
+from mlstudio.figures.clustering.heat_map import heat_map_figure
+from mlstudio.figures.clustering.tracks import tracks
 from mlstudio.gui.column_options import column_options
-from mlstudio.gui.controls import Chooser, button, row, stack, titled
+from mlstudio.gui.controls import Chooser, button, row, stack, tip
 from mlstudio.gui.form import Form
 from mlstudio.gui.notices import NoticeList
 from mlstudio.gui.panels.heat_map.map_view import Drawn, MapView
@@ -32,9 +33,9 @@ class HeatMapPanel(QWidget):
         self._tracks: tuple[str, ...] = ()
         self.map = MapView(session)
         self.form = Form(self._set_values)
-        self.track_chooser = Chooser(self._toggle_track, 12)
+        self.track_chooser = Chooser(self._toggle_track, 6)
         self.search = Search(self.map, self._add_features)
-        self.notices = NoticeList(lambda notice: remedies(session, notice), most=1)
+        self.notices = NoticeList(lambda notice: remedies(session, notice), most=2)
         self._drop = button(
             "", lambda: self._change("Remove added features", added=()), look="link"
         )
@@ -43,16 +44,15 @@ class HeatMapPanel(QWidget):
             lambda: self.map.zoom_to_name(1),
             "Zoom in until the features’ names can be read; the wheel zooms too.",
         )
-        chooser = titled(
-            "Tracks",
-            self.track_chooser,
-            "Pick a column to add it above the map, or to take it away.",
+        self.track_chooser.setAccessibleName("Tracks")
+        self.track_chooser.setToolTip(
+            tip("Pick a column to show it above the map, or to take it away.")
         )
         self.view = ResultView(
             session, self.map, self._draw, lambda p: (p.data, p.heat_map, p.ranking, p.seed)
         )
-        tools = row(chooser, zoom, self.search, self._drop)
-        stack(self, self.form, tools, self.notices, self.view, grow=self.view)
+        tools = row(self.form, self.track_chooser, zoom, self.search.box, self.search, self._drop)
+        stack(self, tools, self.notices, self.view, grow=self.view)
         session.feature_selection_changed.connect(self._follow_features)
 
     def _draw(self, project: Project, ask: Ask) -> None:
@@ -64,7 +64,7 @@ class HeatMapPanel(QWidget):
         table, self._tracks = loaded.table, steps.track_columns(project, loaded, roles)
         ticked = [(name, f"✓ {name}") for name in self._tracks]
         none, *others = (
-            o for o in column_options(table, roles, "Add or remove…") if o[0] not in self._tracks
+            o for o in column_options(table, roles, "Tracks…") if o[0] not in self._tracks
         )
         self.track_chooser.offer([none, *ticked, *others], "")
         of_selected = settings.values["features"] == "selected"
@@ -77,10 +77,9 @@ class HeatMapPanel(QWidget):
         step = steps.ordered(project, selected, self._tracks)
         ask.soon(named := steps.names(project, step), data.prepared(project.data))
         shown, names = ask(step), ask(named)
-        proposed = [n for n in ask(data.prepared(project.data)).notices if n.kind in data.REMEDIES]
+        proposed = data.proposed(ask(data.prepared(project.data)))
         self.notices.set_notices([*proposed, *shown.notices])
-        outcome = None if roles.outcome is None else table.names[roles.outcome]
-        annotation = tracks(table, self._tracks, shown.rows, outcome)
+        annotation = tracks(loaded, roles, self._tracks, shown.rows)
         figure = heat_map_figure(shown, names, annotation, settings.values["rows"])
         self.map.show_map(Drawn(shown, names, table, annotation, figure, not of_selected))
         self.search.search()

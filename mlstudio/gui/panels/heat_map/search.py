@@ -14,6 +14,8 @@ _MOST_ADDED = 200
 
 
 class Search(QWidget):
+    """Shows what was found. `box` is laid out apart, so that it never moves while one types."""
+
     def __init__(self, view: MapView, add: Callable[[Sequence[str]], object]) -> None:
         super().__init__()
         self._view = view
@@ -22,12 +24,12 @@ class Search(QWidget):
         self._turn = 0
         self.box = QLineEdit(placeholderText="Search by name", clearButtonEnabled=True)
         self.box.setToolTip(tip("Part of a name, or several with commas; Enter goes to the next."))
-        self.box.setFixedWidth(170)
+        self.box.setFixedWidth(150)
         self._count = label(look="muted")
         self._add = button("", lambda: add(self._absent), "Give these features a row too.", "link")
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        for part in (self.box, self._count, self._add):
+        for part in (self._count, self._add):
             layout.addWidget(part)
         self.box.textChanged.connect(self.search)
         self.box.returnPressed.connect(self._next)

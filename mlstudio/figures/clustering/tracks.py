@@ -1,0 +1,64 @@
+"""The coloured bars that say, above a heat map, which group each sample is in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlstudio.core.arrays import Ints
+from mlstudio.figures.marks import Axis, ColourScale, Image, Key, Rule, Strip
+from mlstudio.figures.palette import CLASS_COLOURS, CLUSTER_COLOURS, PAPER, Style, gradient, rgb
+from mlstudio.figures.samples import Colouring, by_column
+from mlstudio.readers.loaded import Loaded
+from mlstudio.readers.roles import Roles
+
+TRACKS = "tracks"
+_TRACK_THICKNESS = 15
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    column: str
+    groups: Ints  # Each sample's position in `colours`.
+    colours: list[str]
+    legend: tuple[Key | ColourScale, ...]
+
+
+def tracks(loaded: Loaded, roles: Roles, columns: Sequence[str], rows: Ints) -> list[Track]:
+    """The outcome and kept clusters have their usual colours; other tracks go on to fresh ones."""
+    used, made = len(roles.classes), []
+    for column in columns:
+        colouring = by_column(loaded, roles, column, rows)
+        if loaded.table.position(column) == roles.outcome:
+            made.append(_track(column, colouring, CLASS_COLOURS, 0))
+        elif column in loaded.added:
+            made.append(_track(column, colouring, CLUSTER_COLOURS, 0))
+        else:
+            made.append(_track(column, colouring, CLASS_COLOURS, used))
+            used += len(colouring.levels)
+    return made
+
+
+def _track(column: str, colouring: Colouring, palette: tuple[str, ...], first: int) -> Track:
+    assert colouring.groups is not None
+    colours = [style.colour for style in colouring.styles]
+    for level in range(len(colouring.levels)):
+        # A patch has no marker to tell it apart, so colours come round again lighter or darker.
+        turn, place = divmod(first + level, len(palette))
+        towards = (palette[place], "#ffffff", "#000000")[turn % 3]
+        colours[level] = gradient((palette[place], towards), 3)[1]
+    patches = dict(zip(colouring.styles, map(Style, colours), strict=True))
+    legend = tuple(
+        Key(key.text, patches[key.style], "patch") if isinstance(key, Key) and key.style else key
+        for key in colouring.legend
+    )
+    return Track(column, colouring.groups, colours, legend)
+
+
+def track_strip(annotation: Sequence[Track]) -> Strip:
+    colours = np.array([rgb(track.colours)[track.groups] for track in annotation])
+    count, width, _ = colours.shape
+    image = Image(np.insert(colours, 3, 255, axis=2), (-0.5, width - 0.5), (-0.5, count - 0.5))
+    between = [Rule("y", track + 0.5, PAPER, dashed=False) for track in range(count - 1)]
+    across = Axis(names=tuple(track.column for track in annotation), inverted=True, opposite=True)
+    return Strip("top", _TRACK_THICKNESS * count, (image, *between), across, TRACKS)

@@ -104,11 +104,12 @@ class Cover(QWidget):
                 self._buttons.addWidget(made := button(remedy.text, remedy.apply))
                 made.show()
             self._buttons.addStretch()
-        self._see_through = see_through
+        # Repainting also repaints the plots underneath, which would slow every frame of a drag.
+        if see_through != self._see_through:
+            self._see_through = see_through
+            self.update()
         self.show()
-        self.raise_()
         self._place_card()
-        self.update()
 
     def show_fraction(self, fraction: float | None) -> None:
         self._bar.setRange(0, 0 if fraction is None else 1000)

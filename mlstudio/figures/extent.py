@@ -12,7 +12,7 @@ MARGIN = 0.05
 def padded(values: Numbers, margin: float = MARGIN) -> Span:
     """The range of the values, with some room on both sides."""
     low, high = _range(values) or (0.0, 1.0)
-    room = (high - low) * margin or max(abs(low) * margin, 0.5)
+    room = (high - low) * margin if high > low else max(abs(low) * margin, 0.5)
     return low - room, high + room
 
 

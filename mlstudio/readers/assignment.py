@@ -110,7 +110,7 @@ class _Assignment:
         """The ID column that best tells samples apart, preferring names to numbers."""
         profile = self.profile
         return max(
-            self.having(Role.ID),
+            self.having(Role.ID) or self.having(Role.SUBJECT),
             key=lambda c: (profile.mostly_unique(c), not profile.numeric[c], profile.distinct[c]),
             default=None,
         )
@@ -149,11 +149,14 @@ class _Assignment:
         self.give(columns, Role.ID)
         if self.choices.subject == "":
             return None
-        if columns := chosen or columns:
+        found: Grouping | None
+        if chosen:
+            found = subjects.in_chosen_column(self.profile, chosen[0])
+        elif columns:
             # Of mice and the samples taken from them, the mice are the wider unit.
             column = min(columns, key=self.profile.level_count)
             self.give([column], Role.SUBJECT)
-            found: Grouping | None = subjects.in_column(self.table, column)
+            found = subjects.in_column(self.table, column)
         else:
             ids = sorted(self.having(Role.ID), key=lambda c: self.profile.hint(c) != Hint.SUBJECT)
             found = next(

@@ -28,6 +28,25 @@ def in_column(table: Table, column: int) -> Grouping:
     return Grouping.by(table.names[column], table.values[:, column])
 
 
+def in_chosen_column(profile: Profile, column: int) -> Grouping:
+    """Where the user points at IDs that all differ, the subject is some part of them."""
+    table = profile.table
+    found = in_column(table, column)
+    if found.count < table.row_count or column not in table.levels:
+        return found
+    if stems := _in_stems(table, column, None):
+        return stems
+    numbers = [re.sub(r"\D", "", name) or name for name in table.levels[column]]  # N7 and T7.
+    return _by_name(table, column, numbers)
+
+
+def _by_name(table: Table, column: int, subject_of_level: Sequence[str]) -> Grouping:
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(subject_of_level))}
+    labels = np.array([*map(numbers.__getitem__, subject_of_level), np.nan])
+    codes = np.nan_to_num(table.values[:, column], nan=-1).astype(np.intp)
+    return Grouping.by(table.names[column], labels[codes])
+
+
 def reads_as_subjects(profile: Profile, column: int, classes: Floats | None) -> bool:
     """For a column of categories whose name does not say that they are subjects."""
     count = profile.level_count(column)
@@ -89,12 +108,9 @@ def _in_stems(table: Table, column: int, classes: Floats | None) -> Grouping | N
     named = len(levels) > len(first) and _SUBJECT.search(first[0]) and _BREAK.search(first[0])
     if not named and next(_candidate_stems(first), None) is None:
         return None
-    codes = np.nan_to_num(table.values[:, column], nan=-1).astype(np.intp)
     for stems in _candidate_stems(list(levels)):
-        numbers = {stem: number for number, stem in enumerate(dict.fromkeys(stems))}
-        labels = np.array([*map(numbers.__getitem__, stems), np.nan])[codes]
-        subjects = Grouping.by(table.names[column], labels)
-        if not _are_groups(subjects, classes, list(numbers)):
+        subjects = _by_name(table, column, stems)
+        if not _are_groups(subjects, classes, list(set(stems))):
             return subjects
     return None
 

@@ -106,6 +106,8 @@ class Scorer:
             return Scores(ratio(np.nan_to_num(self._centred.total), self._centred.freedom))
         if self.is_welch:
             return mean_tests.welch_test(self._centred, y)
+        if self.key == "rank" and not self.classes:
+            y = ranks(y[:, None])[:, 0]
         if self.key in ("welch", "anova", "rank"):
             test = mean_tests.rank_test if self.key == "rank" else mean_tests.f_test
             return test(self._centred, *mean_tests.explained(self._centred, y, self.classes))

@@ -133,7 +133,7 @@ def welch_test(centred: Centred, y: Floats) -> Scores:
     # A class that does not vary would take all the weight. That is sound only against one other.
     flat = within <= _ROUNDING * centred.total
     least = np.where((kinds == 2) & ~flat.all(axis=0), _ROUNDING, 1 / kinds) * pooled
-    weights = used * counts * (counts - 1) / np.where(flat, least, within)
+    weights = ratio(used * counts * (counts - 1), np.where(flat, least, within))
     shares = ratio(weights, weights.sum(axis=0))
     between = (weights * (means - (shares * means).sum(axis=0)) ** 2).sum(axis=0) / (kinds - 1)
     spread = (used * (1 - shares) ** 2 / (counts - 1)).sum(axis=0) / (kinds**2 - 1)

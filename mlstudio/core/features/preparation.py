@@ -18,11 +18,11 @@ MOST_CELLS = 500_000_000  # Of indicators: 4 GB.
 
 PARAMETERS: tuple[Parameter, ...] = (
     Number(
-        "most_missing", "Drop if missing in over (%)", default=100, low=0, high=100, whole=True,
-        help="Features that are missing in more than this share of the samples are dropped.",
+        "most_missing", "Drop sparse", default=100, low=0, high=100, whole=True,
+        help="Features that are missing in more than this percentage of the samples are dropped.",
     ),
     Number(
-        "least_count", "Drop if total count under", default=None, low=0, high=1e6, whole=True,
+        "least_count", "Drop low counts", default=None, low=0, high=1e6, whole=True,
         help="Features whose counts add up to less are dropped; auto is 10 with counts per "
         "million, and otherwise none.",
     ),
@@ -31,20 +31,20 @@ PARAMETERS: tuple[Parameter, ...] = (
         options=(
             ("none", "None"),
             ("log2", "log2"),
-            ("log2-cpm", "log2 counts per million"),
+            ("log2-cpm", "log2 CPM"),
             ("cpm", "Counts per million"),
-            ("glog2", "log2 that allows negatives"),
+            ("glog2", "log2, any sign"),
         ),
-        help="A logarithm keeps a few large values from dominating; counts per million also "
-        "evens out sequencing depth.",
+        help="A logarithm keeps a few large values from dominating; counts per million (CPM) "
+        "also evens out sequencing depth.",
     ),
     Choice(
-        "normalise", "Normalise samples", default="none",
+        "normalise", "Normalise", default="none",
         options=(("none", "None"), ("median", "Same median"), ("quantile", "Same quantiles")),
         help="Removes differences in overall level between samples, such as loading or dilution.",
     ),
     Choice(
-        "impute", "Fill missing with", default="median",
+        "impute", "Fill gaps", default="median",
         options=(
             ("median", "Median"),
             ("half-minimum", "Half the minimum"),
@@ -53,7 +53,7 @@ PARAMETERS: tuple[Parameter, ...] = (
         help="Half the minimum suits values that are missing because they were too low to detect.",
     ),
     Choice(
-        "scale", "Scale features", default="z", options=(("z", "z-scores"), ("none", "None")),
+        "scale", "Scale", default="z", options=(("z", "z-scores"), ("none", "None")),
         help="z-scores give every feature the same weight, whatever its unit.",
     ),
 )  # fmt: skip
@@ -128,8 +128,8 @@ def _refuse_negatives(x: Floats, features: Features) -> None:
     if len(negative := features.numeric[extremes(x)[0] < 0]):
         raise InputError(
             f"This transform cannot take the negative values in {listed(features.named(negative))}."
-            " If the data are logarithms already, use no transform; otherwise use the log2 that "
-            "allows negatives (glog2)."
+            " If the data are logarithms already, use no transform; otherwise use “log2, any "
+            "sign” (glog2)."
         )
 
 

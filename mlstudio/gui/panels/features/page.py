@@ -45,7 +45,7 @@ class Page(QWidget):
         halves = QSplitter(childrenCollapsible=False)
         halves.addWidget(self.canvas)
         halves.addWidget(self.table)
-        halves.setSizes([5_400, 4_600])
+        halves.setSizes([5_000, 5_000])
         content = stack(QWidget(), self.notices, halves, grow=halves, margin=0)
         self.view = ResultView(self.session, content, self.draw, follows)
         stack(self, row(*controls), self.view, grow=self.view, margin=0)

@@ -1,0 +1,48 @@
+"""Simulated tables, written as a user would save them and read through the real steps."""
+
+import csv
+
+import numpy as np
+
+from mlstudio.project import data
+from mlstudio.project.data import DataSettings
+from mlstudio.project.step import compute
+from mlstudio.readers.roles import Role, RoleChoices
+from mlstudio.readers.source import Source
+
+
+def noise(rows, count=6, seed=0, prefix="m"):
+    values = np.random.default_rng(seed).normal(10, 2, (count, rows)).round(3)
+    return {f"{prefix}{number}": column for number, column in enumerate(values)}
+
+
+def two_classes(rows):
+    return ["control"] * (rows // 2) + ["tumour"] * (rows - rows // 2)
+
+
+def saved(folder, columns, **choices):
+    path = folder / "simulated.csv"
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([list(columns), *zip(*columns.values(), strict=True)])
+    return DataSettings(Source.of(path), RoleChoices(**choices))
+
+
+class Understood:
+    def __init__(self, settings):
+        cache = {}
+        self.settings = settings
+        self.roles = compute(data.roles(settings), cache)
+        self.dataset = compute(data.dataset(settings), cache)
+        names = compute(data.table(settings), cache).table.names
+        self.role = dict(zip(names, self.roles.of_column, strict=True))
+        self.features = [name for name in names if self.role[name] is Role.FEATURE]
+        self.outcome = self.dataset.outcome and self.dataset.outcome.name
+        self.subjects = self.dataset.subjects and self.dataset.subjects.count
+        self.notices = {notice.kind: notice for notice in self.dataset.notices}
+
+    def without(self, guard):
+        return Understood(data.remedied(self.settings, self.notices[guard]))
+
+
+def understood(folder, columns, **choices):
+    return Understood(saved(folder, columns, **choices))

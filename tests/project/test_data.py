@@ -1,0 +1,78 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from mlstudio.core.features.selection import PICKED, Selection
+from mlstudio.core.messages import InputError
+from mlstudio.project import data, evaluation_steps
+from mlstudio.project.project import Project
+from mlstudio.project.ranking import RankingSettings, ranking
+from mlstudio.project.step import compute
+from mlstudio.readers.added import AddedColumn
+from mlstudio.readers.roles import Role
+from tests.made_up import Understood, noise, saved, two_classes
+
+ROWS = 40
+
+
+@pytest.fixture
+def settings(tmp_path):
+    return saved(tmp_path, {"group": two_classes(ROWS), **noise(ROWS, 400)})
+
+
+def verdict(settings, selection=None):
+    project = Project(settings, ranking=RankingSettings(selection=selection))
+    return compute(evaluation_steps.assessment(project)).verdict
+
+
+def test_a_new_positive_class_or_kept_column_redoes_no_preparation(settings):
+    changed = settings.with_roles(positive="control").with_column(AddedColumn.selection("s", [1]))
+    assert data.prepared(changed) == data.prepared(settings)
+    assert data.dataset(changed) != data.dataset(settings)
+
+
+def test_excluded_samples_take_no_part_and_the_rest_keep_their_ids(settings):
+    prepared = compute(data.prepared(settings.excluding([0, 5]).excluding([5, 39])))
+    assert prepared.rows.tolist() == [row for row in range(ROWS) if row not in (0, 5, 39)]
+    np.testing.assert_allclose(prepared.x.mean(axis=0), 0, atol=1e-12)
+    with pytest.raises(InputError, match="Every sample is excluded"):
+        compute(data.dataset(settings.excluding(range(ROWS))))
+
+
+def test_added_columns_hold_their_rows_and_are_not_features(settings):
+    kept = settings.with_column(AddedColumn.of("kept", [1, 3], [0, 1], ["z", "a"]))
+    kept = kept.with_column(AddedColumn.selection("odd", [1]))
+    table = compute(data.table(kept)).table
+    assert [table.text(row, table.position("kept")) for row in (0, 1, 3, 39)] == ["", "z", "a", ""]
+    assert [table.text(row, table.position("odd")) for row in (0, 1, 39)] == ["no", "yes", "no"]
+    assert Understood(kept).role["kept"] is Role.ANNOTATION
+
+
+def test_predicting_kept_clusters_is_marked_as_circular(settings):
+    kept = settings.with_column(AddedColumn.of("cluster", range(ROWS), [0, 1] * 20, ["1", "2"]))
+    assert not verdict(kept).startswith("Circular")
+    circular = kept.with_role(["cluster"], Role.OUTCOME)
+    assert verdict(circular).startswith("Circular")
+    assert "circular" in [n.kind for n in compute(ranking(circular, RankingSettings())).notices]
+
+
+def test_features_picked_from_the_ranking_never_give_an_unmarked_score(settings):
+    names = compute(ranking(settings, RankingSettings())).names
+    routes = [
+        (settings, Selection(PICKED, names=names[:10])),
+        (settings.with_roles(only_features=(*names[:9], names[200])), None),
+        (settings.with_role(names[10:], Role.IGNORED), None),
+    ]
+    assert all(verdict(*route).startswith("Too optimistic") for route in routes)
+    assert verdict(settings, Selection("welch", 10)).startswith("No better than chance")
+
+
+def test_a_panel_chosen_in_advance_is_not_marked(settings):
+    panel = settings.with_roles(only_features=tuple(f"m{number}" for number in range(10)))
+    assert "picked-by-eye" not in Understood(panel).notices
+
+
+def test_scaling_does_not_redo_the_ranking(settings):
+    unscaled = replace(settings, preparation=replace(settings.preparation, scale="none"))
+    assert ranking(unscaled, RankingSettings()) == ranking(settings, RankingSettings(top=5))

@@ -13,7 +13,9 @@ from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
 from mlstudio.core.evaluation.estimate import Estimate
 from mlstudio.core.evaluation.folds import outcome_of
 from mlstudio.core.evaluation.rates import rates
+from mlstudio.core.evaluation.schemes import Rule
 from mlstudio.core.learners.learner import Task
+from mlstudio.core.messages import Notice
 from mlstudio.figures.evaluation import features, tables, wording
 from mlstudio.figures.listing import Listing
 from mlstudio.project import data
@@ -51,7 +53,7 @@ def run(arguments: argparse.Namespace) -> Output:
     return Output(
         {"models": [report.fields for report in reports], "baseline": _baseline(models[0])},
         parts,
-        [*data_notices(project, cache), *(notice for found in models for notice in found.notices)],
+        [*data_notices(project, cache), *(notice for each in reports for notice in each.notices)],
     )
 
 
@@ -96,6 +98,7 @@ class _Report:
     ask: steps.Ask
     fields: dict[str, Any] = field(default_factory=dict)
     parts: list[str | Listing] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
 
     @property
     def found(self) -> Assessment:
@@ -103,6 +106,7 @@ class _Report:
 
     def write(self, arguments: argparse.Namespace) -> None:
         found, settings = self.found, self.project.evaluation
+        self.notices += found.notices
         self.fields |= {"learner": found.key, **_headline(found), "verdict": found.verdict}
         self.fields |= {"converged": found.converged, "judged_by": found.judged_by}
         lines = [
@@ -121,7 +125,7 @@ class _Report:
         if settings.permutations:
             self.fields["p_value"] = p = self.ask(steps.permutation_test(self.project)).p
             self.parts.append(f"p = {p:.2g}, from {settings.permutations:,} permutations.")
-        if arguments.naive:
+        if arguments.naive and not isinstance(settings.entry, str):
             self._naive()
         if arguments.explain and not isinstance(settings.entry, str):
             self._explanation()
@@ -142,9 +146,11 @@ class _Report:
         }
         if point.preset:
             self.fields["naive_threshold"] = point.preset.naive_threshold
+        if point.optimistic:
+            self.notices.append(Notice("threshold", wording.threshold_origin(point)))
+        own = point.rule is Rule.OWN and not found.is_marker
         self.parts += [
-            f"Positive class “{self.fields['positive']}”, threshold {point.threshold:.4g}. "
-            f"{wording.threshold_origin(point)}".strip(),
+            f"Threshold {point.threshold:.4g}. " * (not own) + wording.threshold_origin(point),
             tables.matrix_listing(found.classes, point.counts),
             tables.rate_listing(estimates, settings.beta, settings.prevalence),
         ]

@@ -14,6 +14,7 @@ from mlstudio.core.messages import InputError
 from mlstudio.core.parameters import Number, fix
 from mlstudio.project.evaluation import Entry, EvaluationSettings
 from mlstudio.project.project import Project
+from mlstudio.readers.roles import Role
 from mlstudio.readers.source import Source
 
 _NAMED_SCHEMES = (Scheme.LEAVE_ONE_OUT, Scheme.LEAVE_BATCH_OUT, Scheme.SPLIT)
@@ -85,6 +86,9 @@ def configured(project: Project, arguments: argparse.Namespace) -> Project:
         beta=BETA.parse(arguments.beta) or 1.0,
         prevalence=PREVALENCE.parse(arguments.prevalence),
     )
+    if arguments.entries and all(isinstance(entry, str) for entry in arguments.entries):
+        # No guess may take a marker for the outcome, or set the only feature aside.
+        project = replace(project, data=project.data.with_role(arguments.entries, Role.FEATURE))
     selection = parse_selection(arguments.select) if arguments.select else None
     return replace(
         project, evaluation=settings, ranking=replace(project.ranking, selection=selection)

@@ -117,10 +117,7 @@ def _in_few_folds(project: Project) -> Project:
 
 def _freed(project: Project, *names: str) -> Project:
     """Without the values of the parameters to be varied, so that moving them redoes nothing."""
-    classifier, regressor = (
-        replace(choice, fixed=tuple(pair for pair in choice.fixed if pair[0] not in names))
-        for choice in _learners(project)
-    )
+    classifier, regressor = (choice.without(*names) for choice in _learners(project))
     model = replace(project.model, classifier=classifier, regressor=regressor)
     return with_settings(replace(project, model=model), entry=None, tune=False)
 

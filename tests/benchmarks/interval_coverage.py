@@ -35,6 +35,7 @@ class Case:
     positive_share: float = 0.5
     resampling: Resampling = Resampling()
     number: bool = False
+    batches: bool = False  # Two batches that differ, and agree with the class in 90% of samples.
 
 
 CASES = (
@@ -46,6 +47,7 @@ CASES = (
     Case("No signal, 30 left out in turn", 30, resampling=Resampling(Scheme.LEAVE_ONE_OUT)),
     Case("No signal, 30 subjects x 4", subjects=30, replicates=4),
     Case("No signal, 10 positives in 200", subjects=200, positive_share=0.05),
+    Case("No signal, confounded batches, 100", subjects=100, batches=True),
     Case("Weak signal, 60 x 20", signal=1),
     Case("Clear signal, 60 x 20", signal=2),
     Case("Strong signal, 60 x 5", features=5, signal=3),
@@ -73,7 +75,11 @@ def dataset_of(case, x, y, rows):
     features = Features(tuple(map(str, range(case.features))), x)
     outcome = Outcome("y", y) if case.number else Outcome("y", y, ("a", "b"), 1)
     subjects = Grouping("subject", np.arange(len(y)) // case.replicates, ())
-    return Dataset(features, rows, outcome, subjects)
+    if not case.batches:
+        return Dataset(features, rows, outcome, subjects)
+    codes = ((y == 1) != (np.arange(len(y)) % 10 == 0)) * 1
+    shifted = Features(features.names, x + codes[:, None])
+    return Dataset(shifted, rows, outcome, subjects, Grouping("batch", codes, ("A", "B")))
 
 
 def truth(case, recipe, x, y, random):
@@ -87,7 +93,7 @@ def truth(case, recipe, x, y, random):
 
 
 def one_table(case, key, seed):
-    """The headline, its error, its interval's width, and whether it and DeLong's hold the truth."""
+    """The headline, whether its interval and DeLong's hold the truth, and the widths of both."""
     random, recipe = np.random.default_rng(seed), Recipe(LearnerChoice(key))
     x, y = simulate(case, random, case.subjects)
     dataset = dataset_of(case, x, y, np.arange(len(y)))
@@ -95,15 +101,15 @@ def one_table(case, key, seed):
     held_out, true = hold_out(dataset, folds, recipe), truth(case, recipe, x, y, random)
     if case.number:
         ours = error_headline(dataset.outcome, folds, held_out.scores[:, :, 0]).estimate
-        plain_holds = np.nan
+        plain_holds = plain_width = np.nan
     else:
         ours = auc_headline(dataset.outcome, folds, held_out).estimate
         pooled = pairs(held_out.scores[0, :, 1], y == 1)
         variance = Units(np.arange(len(y)), y.astype(int)).variance(pooled.influence)
         plain = delong_interval(pooled.auc, variance)
-        plain_holds = plain.low <= true <= plain.high
+        plain_holds, plain_width = plain.low <= true <= plain.high, plain.high - plain.low
     holds = ours.low <= true <= ours.high
-    return ours.value, abs(ours.value - true), ours.high - ours.low, holds, plain_holds
+    return ours.value, holds, plain_holds, ours.high - ours.low, plain_width
 
 
 def main():
@@ -111,24 +117,14 @@ def main():
     parser.add_argument("--tables", type=int, default=300)
     parser.add_argument("--learners", nargs="+", default=["logistic", "svm", "knn"])
     arguments = parser.parse_args()
-    print("| Tables | Learner | Mean | Covered | DeLong | Width | Width needed |")
+    print("| Tables | Learner | Mean | Covered | DeLong | Width | DeLong's width |")
     print("|---|---|---|---|---|---|---|")
     for case in CASES:
         for key in ["ridge"] if case.number else arguments.learners:
             found = np.array([one_table(case, key, seed) for seed in range(arguments.tables)])
-            value, _, width, holds, plain_holds = found.mean(axis=0)
-            needed = 2 * np.quantile(found[:, 1], 0.95)
-            plain = "" if case.number else f"{plain_holds:.0%}"
-            cells = (
-                case.name,
-                key,
-                f"{value:.2f}",
-                f"{holds:.1%}",
-                plain,
-                f"{width:.2f}",
-                f"{needed:.2f}",
-            )
-            print(f"| {' | '.join(cells)} |", flush=True)
+            figures = zip(found.mean(axis=0), (".2f", ".1%", ".0%", ".2f", ".2f"), strict=True)
+            cells = ["" if np.isnan(figure) else format(figure, form) for figure, form in figures]
+            print(f"| {' | '.join([case.name, key, *cells])} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -117,7 +117,16 @@ def test_parkinsons_is_judged_by_subject_unless_that_is_switched_off(model):
 
 
 def test_a_polynomials_leave_one_out_error_is_rs(command):
-    options = "--learner", "polynomial", "--set", "polynomial.degree=2", "--folds", "loo"
+    options = (
+        "--learner",
+        "polynomial",
+        "--set",
+        "polynomial.degree=2",
+        "--folds",
+        "loo",
+        "--subject",
+        "none",
+    )
     found = command(
         "evaluate", real_file("Auto.csv"), "--target", "mpg", "--features", "horsepower", *options
     )

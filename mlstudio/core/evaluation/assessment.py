@@ -35,10 +35,12 @@ class Assessment:
     title: str
     outcome: str
     judged_by: str
+    is_test: bool
     headline: Headline
     verdict: str
     notices: tuple[Notice, ...]
     converged: bool
+    selection: str
     tuned: bool
     choices: tuple[LearnerChoice, ...]
     chosen: tuple[tuple[str, float], ...]
@@ -86,10 +88,12 @@ def assess(
         title=held_out.title,
         outcome=outcome.name,
         judged_by=_judged_by(folds, held_out),
+        is_test=folds.is_test,
         headline=headline,
         verdict=spoilt(notices) or verdict,
         notices=notices,
         converged=held_out.converged,
+        selection=held_out.selection,
         tuned=held_out.tuned,
         choices=held_out.choices,
         chosen=held_out.chosen,

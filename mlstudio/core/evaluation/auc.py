@@ -115,12 +115,14 @@ def with_all_samples(estimate: Estimate, held_out_share: float) -> Estimate:
     """Raise the upper end to what a model may reach that also learns from the held-out share.
 
     The separation of the classes grows at most with the square root of the number of samples.
+    Where samples are many there is little left to gain, so the rise shrinks with the interval.
     """
     if not 0.5 < estimate.high < 1:
         return estimate
     normal = NormalDist()
     gain = normal.inv_cdf(max(0.5, estimate.value)) * ((1 - held_out_share) ** -0.5 - 1)
-    return replace(estimate, high=normal.cdf(normal.inv_cdf(estimate.high) + gain))
+    raised = normal.cdf(normal.inv_cdf(estimate.high) + gain)
+    return replace(estimate, high=min(raised, estimate.high + (estimate.high - estimate.value) / 2))
 
 
 def paired_p(difference: float, influence: Floats, units: Units, overlap: float = 1.0) -> float:

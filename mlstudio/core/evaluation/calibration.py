@@ -47,6 +47,8 @@ def calibrated(folds: Folds, held_out: HeldOut, rehearsals: Sequence[Rehearsal])
 
     Further repeats count only towards the AUC, and are left as they are.
     """
+    if held_out.scores.shape[2] == 1:
+        return held_out  # A number has no probability.
     scores, numbers = held_out.scores.copy(), folds.assignment[0, held_out.positions]
     for number, rehearsal in enumerate(rehearsals):
         here = numbers == number

@@ -77,6 +77,7 @@ def hold_out(dataset: Dataset, folds: Folds, recipe: Recipe) -> HeldOut:
         probabilities=probabilities and bool(outcome.classes),
         features=max(widths),
         converged=all(converged),
+        selection=recipe.selection.title if recipe.selection else "",
         tuned=recipe.tune or recipe.is_auto,
         choices=choices[: folds.count],
         chosen=tuple((name, count / len(tasks)) for name, count in chosen.most_common()),

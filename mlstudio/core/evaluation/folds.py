@@ -37,6 +37,7 @@ class Folds:
     batches: BatchEffect
     description: str  # Follows "judged by".
     notices: tuple[Notice, ...] = ()
+    is_test: bool = False  # The one fold is a test set.
 
     @property
     def count(self) -> int:
@@ -73,6 +74,11 @@ class Folds:
         known = ~np.isnan(outcome.values[train])
         labelled = train[known]
         classes, units = _classes(outcome)[labelled], renumbered(self.units[train])
+        if np.ptp(units[known]) == 0:
+            raise InputError(
+                "Tuning, calibration and threshold presets need inner folds, and a single subject "
+                "is left to make them from. Switch them off, or add subjects."
+            )
         count = workable_fold_count(classes, units[known], _INNER_FOLDS)
         assigned = np.full(len(train), TRAIN_ONLY)
         blocks = self.batches.blocks[labelled] if self.batches.within else None
@@ -111,7 +117,7 @@ def make_folds(dataset: Dataset, resampling: Resampling, test_open: bool, seed: 
     elif scheme is Scheme.LEAVE_ONE_OUT:
         dealt, words = [_one_each(units[known], unit)], f"leaving one {unit} out"
     elif scheme is Scheme.LEAVE_BATCH_OUT:
-        dealt, words = [_by_batch(dataset, known)], "leaving one batch out"
+        dealt, words = [_by_batch(dataset, units, known)], "leaving one batch out"
     elif scheme is Scheme.SPLIT:
         dealt = [_split(classes, units[known], seed, blocks, test_open)]
         words = f"the {'test' if test_open else 'validation'} set"
@@ -133,7 +139,8 @@ def make_folds(dataset: Dataset, resampling: Resampling, test_open: bool, seed: 
     locked = np.bincount(units, assignment[0] == UNUSED)[units] > 0
     assignment[:, locked | (external & ~known)] = UNUSED
     notices = batches.notices + notices
-    return Folds(scheme, assignment, renumbered(units), batches, words, notices)
+    is_test = scheme is Scheme.TEST_FILE or (scheme is Scheme.SPLIT and test_open)
+    return Folds(scheme, assignment, renumbered(units), batches, words, notices, is_test)
 
 
 def _classes(outcome: Outcome) -> Ints:
@@ -171,7 +178,7 @@ def _check_classes(outcome: Outcome, units: Ints, known: Bools, unit: str) -> tu
             f"{cause}. Evaluation needs two classes with at least two {plural} each: one to learn "
             "from and one to test on. Add samples or choose another outcome."
         )
-    text = f"{have}, which cannot be learnt while it is held out, and is left out of the AUC."
+    text = f"{have}, too few to learn from, so the AUC leaves that out."
     return (Notice("rare-class", text),) if lone else ()
 
 
@@ -185,13 +192,19 @@ def _one_each(units: Ints, unit: str) -> Ints:
     return dealt
 
 
-def _by_batch(dataset: Dataset, known: Bools) -> Ints:
+def _by_batch(dataset: Dataset, units: Ints, known: Bools) -> Ints:
     if dataset.batches is None or np.ptp(dataset.batches.codes[known]) == 0:
         raise InputError(
             "Leaving one batch out needs two batches or more. Give a column the role “batch”, or "
             "choose another scheme."
         )
-    return _one_each(dataset.batches.codes[known], "batch")
+    dealt = _one_each(dataset.batches.codes[known], "batch")
+    if units_per_class(units[known], dealt, 1).max() > len(np.unique(units[known])) - 2:
+        raise InputError(
+            "One batch has samples of nearly every subject, so leaving it out would leave none to "
+            "learn from. Choose another scheme."
+        )
+    return dealt
 
 
 def _split(classes: Ints, units: Ints, seed: int, blocks: Ints | None, test_open: bool) -> Ints:

@@ -20,6 +20,7 @@ class HeldOut:
     probabilities: bool = False
     features: int = 0  # How many it learnt from: none for a marker.
     converged: bool = True
+    selection: str = ""  # The rule, in words.
     tuned: bool = False
     choices: tuple[LearnerChoice, ...] = ()  # What each fold of the first repeat settled on.
     # With a selection rule: each feature that was chosen, and in what share of the folds.

@@ -17,6 +17,7 @@ class OperatingPoint:
     threshold: float
     counts: Ints
     preset: Decisions | None = None
+    optimistic: bool = False  # The threshold was picked on the samples that it is judged on.
 
     @classmethod
     def of(
@@ -25,7 +26,11 @@ class OperatingPoint:
         if preset:
             return cls(found, threshold.rule, preset.threshold, preset.counts, preset)
         if threshold.rule is Rule.BY_HAND and threshold.scale in ("", found.scale):
-            return cls(found, Rule.BY_HAND, threshold.value, found.sweep.counts(threshold.value))
+            counts, blind = (
+                found.sweep.counts(threshold.value),
+                found.is_test and not threshold.on_test,
+            )
+            return cls(found, Rule.BY_HAND, threshold.value, counts, optimistic=not blind)
         return cls(found, Rule.OWN, found.turn, found.counts)
 
     @property

@@ -29,7 +29,9 @@ def auc_verdict(auc: Estimate, positive: str, *, marker: bool, inseparable: bool
     if np.isnan(auc.value):
         return "No AUC: no held-out samples of different classes can be compared."
     if auc.low > 0.5:
-        how = "very well" if auc.low >= 0.85 else "well" if auc.low >= 0.7 else "in part"
+        if auc.value >= 0.75 and auc.low < 0.65:
+            return "Better than chance, but more samples are needed to say by how much."
+        how = "very well" if auc.value >= 0.93 else "well" if auc.value >= 0.8 else "in part"
         return f"Better than chance: it tells the classes apart {how}."
     if marker and auc.high < 0.5:
         return f"Lower values go with “{positive}”: read that way, the AUC is {1 - auc.value:.2f}."

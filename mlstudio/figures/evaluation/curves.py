@@ -9,6 +9,7 @@ from mlstudio.core.evaluation.assessment import ClassAssessment
 from mlstudio.core.evaluation.calibration import Reliability
 from mlstudio.core.evaluation.rates import rates
 from mlstudio.core.evaluation.thresholds import Curve
+from mlstudio.core.learners.model import NEVER
 from mlstudio.figures.evaluation.wording import interval, number, rate_title
 from mlstudio.figures.marks import Axis, Figure, Key, Lines, Points, Rule, Span
 from mlstudio.figures.palette import ACCENT, INK, MUTED, Style, class_style, cluster_style
@@ -70,7 +71,8 @@ def threshold_span(found: ClassAssessment) -> Span:
     """From calling every sample positive to calling none, and the learner's own turn."""
     if found.reliability:
         return 0.0, 1.0
-    low, high = found.curve.thresholds[-1], found.curve.thresholds[1]
+    scores = found.curve.thresholds[1:]
+    low, high = scores[scores > NEVER].min(initial=scores[0]), scores[0]
     room = (high - low) / 100 or 0.5
     return float(min(low - room, found.turn)), float(max(high + room, found.turn))
 

@@ -75,7 +75,7 @@ def comparison(
             "The paired test against the first line: how often chance gives such a difference."
         )
         columns.append(Column("p", ["", *map(wording.p_text, p[1:])], meaning))
-    if share:
+    elif share:
         accuracy = np.array([np.mean(found.observed == found.predicted) for found in models])
         columns.append(Column("Accuracy", accuracy, "At its own decision.", format=".2f"))
     return Listing(tuple(columns))

@@ -9,6 +9,7 @@ from mlstudio.core.evaluation.operating_point import OperatingPoint
 from mlstudio.core.evaluation.rates import rates
 from mlstudio.core.evaluation.schemes import Rule
 from mlstudio.core.learners.catalogue import LEARNERS
+from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.messages import counted
 
 # Each rate's title and meaning, with {} for the positive class.
@@ -51,7 +52,8 @@ def number(value: float, share: bool = True) -> str:
 def interval(estimate: Estimate, share: bool = True) -> str:
     if math.isnan(estimate.low):
         return "–"
-    return f"{number(estimate.low, share)} to {number(estimate.high, share)}"
+    high = round(estimate.high, 3) if share else estimate.high
+    return f"{number(estimate.low, share)} to {number(high, share)}"
 
 
 def p_text(p: float) -> str:
@@ -73,34 +75,43 @@ def uncertainty(found: Assessment) -> str:
 
 def provenance(found: Assessment) -> str:
     within = ", within batches" * (isinstance(found, ClassAssessment) and found.within_batch)
-    return f"{found.title}, judged by {found.judged_by}{within}"
+    rule = f" on {found.selection}" if found.selection else ""
+    return f"{found.title}{rule}, judged by {found.judged_by}{within}"
 
 
 def threshold_origin(point: OperatingPoint) -> str:
     """Whether the counts at this threshold can be taken at face value."""
-    if point.rule is Rule.BY_HAND:
-        return "Chosen on these same samples, so these scores are optimistic."
-    if point.preset:
-        naive = rates(point.preset.naive_counts, point.found.positive)["accuracy"]
+    found = point.found
+    if point.optimistic:
         return (
-            "Chosen inside each fold. Picked on these same samples, it would claim an accuracy of "
-            f"{number(float(naive))}."
+            "This threshold was picked on these same samples, so the scores at it are optimistic."
         )
-    if point.found.is_marker:
-        return "Youden’s threshold, chosen inside each fold."
-    positive = point.found.classes[point.found.positive]
-    return f"The learner’s own decision; “{positive}” is positive."
+    if point.rule is Rule.BY_HAND:
+        return "This threshold was set before the test set was opened."
+    if point.preset:
+        naive = number(float(rates(point.preset.naive_counts, found.positive)["accuracy"]))
+        return (
+            "Chosen inside each fold. Picked on the held-out samples themselves, it would claim an "
+            f"accuracy of {naive}."
+        )
+    positive = f"“{found.classes[found.positive]}”"
+    if found.is_marker:
+        return f"Youden’s threshold for {positive}, chosen inside each fold."
+    if len(found.classes) > 2:
+        return f"The likeliest class is called. Curves are for {positive} against the rest."
+    return f"The learner’s own decision on held-out samples, with {positive} as the positive class."
 
 
 def settled_on(found: Assessment) -> str:
     """What the folds chose most often."""
-    parts = [
-        LEARNERS[choice.key].title
-        + "".join(
-            f", {name} {v:.3g}" if isinstance(v, float) else f", {name} {v}"
+
+    def described(choice: LearnerChoice) -> str:
+        values = (
+            f"{name} {float(f'{v:.2g}'):g}" if isinstance(v, float) else f"{name} {v}"
             for name, v in choice.fixed
         )
-        + f" ({counted(count, 'fold')})"
-        for choice, count in Counter(found.choices).most_common(3)
-    ]
-    return "; ".join(parts)
+        title = [LEARNERS[choice.key].title] if choice.key != found.key else []
+        return ", ".join([*title, *values]) or "the defaults"
+
+    text, count = Counter(map(described, found.choices)).most_common(1)[0]
+    return f"{text} (in {count:,} of {counted(len(found.choices), 'fold')})"

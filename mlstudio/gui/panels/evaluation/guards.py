@@ -19,6 +19,13 @@ from mlstudio.project import evaluation_steps as steps
 from mlstudio.project.naive import GUARDS
 from mlstudio.project.project import Project
 
+# Only the first few sentences show at once.
+_FIRST = (*sorted(CAUTIONS), "test-locked", "outcome-leak", "subjects", "batch", "imbalance")
+
+
+def _urgency(notice: Notice) -> int:
+    return _FIRST.index(notice.kind) if notice.kind in _FIRST else len(_FIRST)
+
 
 class Guards(QWidget):
     def __init__(self, session: Session, show_naive: Callable[[], None]) -> None:
@@ -32,7 +39,7 @@ class Guards(QWidget):
         self._watcher.status_changed.connect(self._follow_status)
 
     def _draw(self, project: Project, ask: Ask) -> None:
-        self.notices.set_notices(ask(steps.assessment(project)).notices)
+        self.notices.set_notices(sorted(ask(steps.assessment(project)).notices, key=_urgency))
 
     def _follow_status(self) -> None:
         if not isinstance(self._watcher.status, Done | Pending):

@@ -35,7 +35,7 @@ class Page(QWidget):
         self.canvas, self.table = Canvas(session), ListingView(session, name)
         self.note = label(look="muted", wrap=True)
         content = stack(QWidget(), self.canvas, self.note, self.table, grow=self.table, margin=0)
-        content.layout().setStretch(0, 2)  # type: ignore[union-attr]
+        content.layout().setStretch(0, 1)  # type: ignore[union-attr]
         self.result = ResultView(session, content, self._draw, follows)
         stack(self, *controls, self.result, grow=self.result, margin=0)
 

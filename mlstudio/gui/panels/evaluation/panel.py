@@ -59,6 +59,7 @@ class EvaluationPanel(QWidget):
         view = self._chosen if self._chosen in views else views[0]
         assert view is not None
         self.chooser.offer([(each, each.title) for each in views], view)
+        self.guards.setVisible(view in (views[0], NAIVE))  # The others need the room.
         if view not in self._built:
             self._built[view] = view.build(self._session)
         if (old := self._pages.currentWidget()) is not self._built[view]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from mlstudio.core.evaluation.operating_point import OperatingPoint
@@ -53,6 +54,9 @@ class ThresholdView(QWidget):
         )
         self._slider = titled("Threshold", self.slider)
         self.origin = label(look="muted", wrap=True)
+        # Were it to grow in a drag, the curves and the slider would move under the hand.
+        self.origin.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        self.origin.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.matrix, self.rates = Matrix(self._select), Rates(session)
         plots = _side_by_side(*self.canvases.values())
         controls = _side_by_side(self._slider, self.rule, last_grows=False)
@@ -75,6 +79,7 @@ class ThresholdView(QWidget):
             tip(f"Samples that score this or more are called “{found.classes[found.positive]}”.")
         )
         self.origin.setText(wording.threshold_origin(point))
+        self.origin.setToolTip(tip(self.origin.text()))
         for kind, canvas in self.canvases.items():
             canvas.show_figure(
                 curves.rates_by_threshold(
@@ -88,7 +93,8 @@ class ThresholdView(QWidget):
 
     def _move(self, value: float, dragging: bool) -> None:
         if self.point:
-            threshold = Threshold(Rule.BY_HAND, float(value), self.point.found.scale)
+            found = self.point.found
+            threshold = Threshold(Rule.BY_HAND, float(value), found.scale, found.is_test)
             change(self._session, "Move the threshold", dragging=dragging, threshold=threshold)
 
     def _dragged(self, drag: Drag) -> None:

@@ -108,6 +108,6 @@ def numbers(values: Floats, converged: bool = True) -> Answer:
 
 
 def in_blocks(function: Callable[[Floats], Floats], x: Floats, cells_per_row: int) -> Floats:
-    """`function(x)`, without ever holding more than a few million intermediate cells."""
-    rows = max(1, 2_000_000 // max(1, cells_per_row))
+    """`function(x)`, on few enough rows at a time that the intermediate cells stay in cache."""
+    rows = max(64, 100_000 // max(1, cells_per_row))
     return np.concatenate([function(x[start : start + rows]) for start in range(0, len(x), rows)])

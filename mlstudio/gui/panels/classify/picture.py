@@ -50,6 +50,7 @@ class Picture(QWidget):
         self.moment: int | None = None
         self._trained: Frame | None = None
         self._points: Plane | None = None
+        self._surroundings: object = None
         self._figure: Figure | None = None
         self._place: Place | None = None
         self._branch: int | None = None
@@ -101,6 +102,17 @@ class Picture(QWidget):
             raise self._no_classes(points)
         self.canvas.set_strokes(model.playing and not self._playground.moves)
         frame = ask.live(steps.frame(project, own, choice, coarse=self._session.dragging))
+        # While a slider moves, the last frame stands in for many that never come.
+        surroundings = (
+            samples,
+            model.playing,
+            model.playground,
+            model.beside,
+            self._playground.moves,
+        )
+        if frame is self._trained and surroundings == self._surroundings:
+            return
+        self._surroundings = surroundings
         if frame is not self._trained:
             self._trained, self.moment = frame, None
         self._points = points if points.setting == frame.plane.setting else frame.plane

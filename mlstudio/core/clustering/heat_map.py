@@ -16,6 +16,7 @@ from mlstudio.core.messages import InputError, Notice, listed
 from mlstudio.core.parameters import Choice, Flag, Number, Parameter
 
 MOST_SAMPLES = 20_000
+OVERVIEW_FROM = 400  # With more rows than this, they begin to share pixels.
 
 PARAMETERS: tuple[Parameter, ...] = (
     Choice(
@@ -163,7 +164,8 @@ def _tree(x: Floats, values: Values, name_of: Callable[[int], str]) -> Tree | No
 def _span(cells: Floats) -> tuple[float, float]:
     """A few extreme cells saturate, so that they do not wash out the rest."""
     known = cells[~np.isnan(cells)]
-    share = min(0.005, 50 / len(known))
+    # An overview is made of extremes, so there only the very largest may saturate.
+    share = min(0.005, 50 / len(known)) if len(cells) > OVERVIEW_FROM else 0.005
     low, high = np.quantile(known, [share, 1 - share])
     if low == high:
         low, high = known.min(), known.max()

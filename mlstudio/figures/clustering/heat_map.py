@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats
-from mlstudio.core.clustering.heat_map import HeatMap
+from mlstudio.core.clustering.heat_map import OVERVIEW_FROM, HeatMap
 from mlstudio.core.clustering.tree import Tree
 from mlstudio.core.messages import counted
 from mlstudio.figures.clustering.dendrogram import segments
@@ -31,7 +31,6 @@ from mlstudio.figures.palette import (
 
 SAMPLE_TREE, FEATURE_TREE, SPREADS = "sample tree", "feature tree", "spreads"
 _FRAME = "#15181c"  # The cells under it are light in either theme.
-_POOLED_FROM = 400
 _SCALE_TITLES = {"z": "Row z-score", "centred": "Difference from the row’s mean", "none": "Value"}
 
 
@@ -46,7 +45,7 @@ def heat_map_figure(
     strips = [track_strip(annotation)] if annotation else []
     if shown.sample_tree:
         strips.append(_tree_strip(shown.sample_tree, on_top=True))
-    if len(shown.names) > _POOLED_FROM:
+    if len(shown.names) > OVERVIEW_FROM:
         strips.append(_spread_strip(shown.spreads))
     if shown.feature_tree:
         strips.append(_tree_strip(shown.feature_tree, on_top=False))
@@ -63,7 +62,7 @@ def heat_map_figure(
 
 def _caption(features: int, samples: int) -> str:
     size = f"{counted(features, 'feature')} by {counted(samples, 'sample')}."
-    if features > _POOLED_FROM:
+    if features > OVERVIEW_FROM:
         return (
             f"{size} Where rows share a pixel, the strongest value shows. "
             "Click a spike in SD (each row’s spread) to zoom in on it."

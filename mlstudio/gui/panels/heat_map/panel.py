@@ -11,7 +11,7 @@ from mlstudio.core.messages import counted
 from mlstudio.core.parameters import Fixed
 from mlstudio.figures.clustering.heat_map import heat_map_figure
 from mlstudio.figures.clustering.tracks import tracks
-from mlstudio.gui.column_options import column_options
+from mlstudio.gui.column_options import Options, column_options
 from mlstudio.gui.controls import Chooser, button, row, stack, tip
 from mlstudio.gui.form import Form
 from mlstudio.gui.notices import NoticeList
@@ -62,11 +62,7 @@ class HeatMapPanel(QWidget):
         self._drop.setVisible(bool(settings.added))
         loaded, roles = ask(data.table(project.data)), ask(data.roles(project.data))
         table, self._tracks = loaded.table, steps.track_columns(project, loaded, roles)
-        ticked = [(name, f"✓ {name}") for name in self._tracks]
-        none, *others = (
-            o for o in column_options(table, roles, "Tracks…") if o[0] not in self._tracks
-        )
-        self.track_chooser.offer([none, *ticked, *others], "")
+        self._offer_tracks(column_options(table, roles, "nothing")[1:])
         of_selected = settings.values["features"] == "selected"
         if of_selected and not selected:
             self.notices.set_notices(())
@@ -83,6 +79,11 @@ class HeatMapPanel(QWidget):
         figure = heat_map_figure(shown, names, annotation, settings.values["rows"])
         self.map.show_map(Drawn(shown, names, table, annotation, figure, not of_selected))
         self.search.search()
+
+    def _offer_tracks(self, columns: Options) -> None:
+        ticked = [(name, f"✓ {name}") for name in self._tracks]
+        others = [option for option in columns if option[0] not in self._tracks]
+        self.track_chooser.offer([("", "Tracks…"), *ticked, *others], "")
 
     def _follow_features(self) -> None:
         if (

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from os.path import commonprefix
+from itertools import takewhile
 
 import numpy as np
 
@@ -33,6 +33,7 @@ class _Key:
     ids: list[str]  # By row; empty where missing.
     is_count: bool  # 1, 2, 3...: such columns agree whether or not they mean the same.
     is_unique: bool
+    is_named: bool  # As IDs are.
 
 
 def join(loaded: Loaded, sheet: Loaded, sheet_name: str, aliases: Mapping[str, str]) -> Loaded:
@@ -50,8 +51,12 @@ def join(loaded: Loaded, sheet: Loaded, sheet_name: str, aliases: Mapping[str, s
         _check_repeats(sheet.table, theirs, rows, sheet_name)
         report = _report(rows, ours, theirs, sheet_name)
         return _joined(loaded, sheet, rows, report, theirs.column)
+    has_more = len(sheet.table.names) > 1
     named = [
-        (a, b) for a, b in pairs if a.is_unique and b.is_unique and not (a.is_count or b.is_count)
+        (ours, theirs)
+        for ours, theirs in pairs
+        if (theirs.is_named or (theirs.is_unique and has_more))
+        and not (ours.is_count or theirs.is_count)
     ]
     count, labels = loaded.table.row_count, sheet.table.row_count
     if named:
@@ -66,7 +71,7 @@ def join(loaded: Loaded, sheet: Loaded, sheet_name: str, aliases: Mapping[str, s
             f"“{sheet_name}” has {counted(labels, 'row')} for {counted(count, 'sample')}, and no"
             " IDs to join them by. Give it a row for each sample, or a column of their names."
         )
-    counts = [key.column for key in sheet_keys if key.is_count and len(sheet.table.names) > 1]
+    counts = [key.column for key in sheet_keys if key.is_count and has_more]
     return _joined(
         loaded, sheet, np.arange(count), JoinReport(sheet_name, None, count), *counts[:1]
     )
@@ -85,11 +90,11 @@ def _keys(loaded: Loaded, shared: Set[str] = frozenset()) -> list[_Key]:
             continue
         distinct = len(np.unique(known))
         is_unique = distinct > 0.8 * len(known) and table.kinds[column] is not Kind.DATE
-        if distinct and (is_unique or name.casefold() in shared):
+        if distinct and (is_unique or is_named or name.casefold() in shared):
             codes, levels = table.categories(column)
             ids = np.array([*levels, ""], dtype=object)[codes].tolist()
             is_count = is_number and known[0] in (0, 1) and bool((np.diff(known) == 1).all())
-            keys.append(_Key(column, name, ids, is_count, is_unique))
+            keys.append(_Key(column, name, ids, is_count, is_unique, is_named))
     # R's row numbers identify nothing where there are real IDs.
     return [key for key in keys if not (key.is_count and key.name in loaded.declared)] or keys
 
@@ -133,9 +138,12 @@ def _cores(ids: Sequence[str]) -> list[str]:
     """Without the words that all of them start or end with."""
     parts = [name.split() for name in _loose(ids)]
     filled = [words for words in parts if words]
-    start = len(commonprefix(filled))  # type: ignore[arg-type]
-    end = len(commonprefix([words[::-1] for words in filled]))  # type: ignore[arg-type]
+    start, end = _shared_start(filled), _shared_start([words[::-1] for words in filled])
     return [" ".join(words[start : len(words) - end]) for words in parts]
+
+
+def _shared_start(names: list[list[str]]) -> int:
+    return len(list(takewhile(lambda words: len(set(words)) == 1, zip(*names, strict=False))))
 
 
 def _merit(match: tuple[Ints, _Key, _Key]) -> tuple[float, int]:

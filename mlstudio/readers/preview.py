@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from mlstudio.core.messages import InputError
-from mlstudio.readers.layout.parts import Layout
+from mlstudio.readers.layout.parts import NO_NAMES, Layout
 from mlstudio.readers.source import Source
 
 _ROWS_ABOVE, _ROWS_BELOW, _LAST_ROWS, _COLUMNS, _LETTERS = 100, 40, 8, 40, 120
@@ -83,6 +83,7 @@ def preview(source: Source) -> Preview:
     columns = [Use.DATA] * len(plan.names)
     if layout.turned:
         columns = [Use.DATA if used else Use.NONE for used in sample_columns(plan, form)]
-        columns[layout.name_column] = Use.NAME
+        if layout.name_column != NO_NAMES:
+            columns[layout.name_column] = Use.NAME
     about = form.name, text.encoding, text.sheets, text.sheet
     return Preview(tuple(shown), tuple(columns[:_COLUMNS]), layout, *about)

@@ -12,7 +12,7 @@ from mlstudio.readers.flow_cytometry import is_fcs, read_fcs
 from mlstudio.readers.layout.arrange import Arranged, arrange
 from mlstudio.readers.layout.formats import Format, recognise
 from mlstudio.readers.layout.guess import Plan, settle
-from mlstudio.readers.layout.parts import ENCODINGS, Corrections
+from mlstudio.readers.layout.parts import DECIMAL_MARKS, ENCODINGS, Corrections
 from mlstudio.readers.layout.text import Bytes, Text, content, decoded
 from mlstudio.readers.layout.workbook import is_workbook, worksheet
 from mlstudio.readers.loaded import Loaded
@@ -38,12 +38,12 @@ def text_of(data: Bytes, given: Corrections) -> Text:
 
 def _read_table(data: Bytes, source: Source, like: Loaded | None, as_sheet: bool) -> Loaded:
     given = source.corrections
-    text, form = recognise(text_of(data, given))
+    text, form = recognise(text_of(data, given), as_sheet)
     plan = settle(text, form, given, frozenset(like.table.names if like else ()))
     if like and like.layout and not as_sheet:
         plan = _as_in_first(text, form, given, plan, like)
-    if plan.doubt:
-        raise InputError(plan.doubt)
+    if plan.decimal.doubt:
+        raise InputError(plan.decimal.doubt)
     arranged = arrange(text, form, plan, given.footer_rows)
     if form.descriptions and not as_sheet and len(arranged.names) == 1 + len(arranged.descriptive):
         raise InputError(
@@ -69,7 +69,7 @@ def _read_table(data: Bytes, source: Source, like: Loaded | None, as_sheet: bool
 def _as_in_first(text: Text, form: Format, given: Corrections, plan: Plan, first: Loaded) -> Plan:
     """A few new samples say less about their layout than the first file did."""
     assert first.layout
-    same = Corrections(decimal=first.layout.decimal if plan.is_mark_unseen else None)
+    same = Corrections(decimal=None if plan.decimal.is_shown else first.layout.decimal)
     if not first.layout.header_rows and len(plan.names) <= len(first.table.names):
         same = replace(same, header_rows=0, turned=first.turned)
     return settle(text, form, given.over(same), frozenset(first.table.names))
@@ -107,6 +107,10 @@ def _layout_notices(text: Text, form: Format, plan: Plan, given: Corrections) ->
         guessed.append(f"read “{text.sheet}”, one of {len(text.sheets)} sheets")
     if not text.encoding.startswith("utf") and given.encoding is None:
         guessed.append(f"read the letters as {ENCODINGS.get(text.encoding, text.encoding)}")
+    if example := plan.decimal.assumed_in:
+        guessed.append(
+            f"took the decimal mark to be a {DECIMAL_MARKS[layout.decimal]}, which “{example}” leaves open"
+        )
     if not form.name:
         if layout.skipped_rows and given.skipped_rows is None:
             guessed.append(f"skipped {counted(layout.skipped_rows, 'line')} above the table")
@@ -114,7 +118,7 @@ def _layout_notices(text: Text, form: Format, plan: Plan, given: Corrections) ->
             guessed.append(
                 "found a header of two rows" if layout.header_rows else "found no header"
             )
-        if layout.annotation_rows and not layout.turned and given.annotation_rows is None:
+        if plan.annotations and not layout.turned and given.annotation_rows is None:
             guessed.append(f"took line {plan.annotations[0].line + 1} for units, not for a sample")
     if guessed:
         sentence = "; ".join(guessed)

@@ -1,5 +1,6 @@
 """Which file to read and how."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -65,25 +66,34 @@ class Source:
 
 def load(source: Source, like: Loaded | None = None) -> Loaded:
     """Read a source. Where a second file leaves a doubt, it is read `like` the first."""
-    from mlstudio.readers.reading import read  # It imports polars, which the window must not.
-
-    loaded = read(source, like)
+    loaded = _read(source, like)
     if source.samples:
-        sheet = read(replace(source.samples, cells=source.cells), like, as_sheet=True)
-        try:
-            loaded = join(loaded, sheet, source.samples.name, dict(source.aliases))
-        except NoMatch as no_match:
-            if source.corrections.turned is not None or loaded.layout is None:
-                raise
-            # A sheet that describes the columns shows that they are the samples.
-            try:
-                other_way = read(source.corrected(turned=not loaded.turned), like)
-                loaded = join(other_way, sheet, source.samples.name, dict(source.aliases))
-            except InputError:
-                raise no_match from None
+        loaded = _with_sheet(source, replace(source.samples, cells=source.cells), loaded, like)
     if source.groups:
         return with_groups(loaded, source.groups)
     if loaded.turned and not loaded.descriptive:
         text = "Nothing says yet which group each sample is in."
         return replace(loaded, notices=(Notice("no-groups", text), *loaded.notices))
     return loaded
+
+
+def _read(source: Source, like: Loaded | None, as_sheet: bool = False) -> Loaded:
+    from mlstudio.readers.reading import read  # It imports polars, which the window must not.
+
+    return read(source, like, as_sheet=as_sheet)
+
+
+def _with_sheet(source: Source, sheet: Source, loaded: Loaded, like: Loaded | None) -> Loaded:
+    """If the two do not fit, a guess may be wrong that the other file can settle."""
+    labels, aliases = _read(sheet, like, as_sheet=True), dict(source.aliases)
+    try:
+        return join(loaded, labels, sheet.name, aliases)
+    except NoMatch as no_match:
+        with suppress(InputError):
+            # A sheet that describes the columns shows that they are the samples.
+            if source.corrections.turned is None and loaded.layout:
+                other_way = _read(source.corrected(turned=not loaded.turned), like)
+                joined = join(other_way, labels, sheet.name, aliases)
+                if joined.join and joined.join.columns:
+                    return joined
+        raise no_match

@@ -33,7 +33,6 @@ _SYMBOL = (
 )
 # After a blank any word can be a unit. Without one, "12B" is more likely a name.
 NUMBER = rf"{_QUANTITY}(?: ?± ?[\d.,]+)?(?P<unit> ?[%‰€]|{_SYMBOL}| [^\d\s(][^\s]*)?\**"
-GROUPED = r"[1-9]\d{0,2}[.,]\d{3}"  # Either thousands or three decimals.
 
 _MONTH = r"(?i:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-zA-Z]*\.?"
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?(?i:[ap]m))?(?: ?(?:Z|UTC|[-+]\d\d:?\d\d))?"

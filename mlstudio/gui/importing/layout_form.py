@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
 
 from mlstudio.gui.controls import Chooser, label, tip
-from mlstudio.readers.layout.parts import DECIMAL_MARKS, ENCODINGS, SEPARATORS
+from mlstudio.readers.layout.parts import DECIMAL_MARKS, ENCODINGS, NO_NAMES, SEPARATORS
 from mlstudio.readers.preview import Preview
 
 _PARTS = {
@@ -60,7 +60,7 @@ class LayoutForm(QWidget):
             "separator": {mark: name.capitalize() for mark, name in SEPARATORS.items()},
             "decimal": {mark: f"{x.capitalize()} (1{mark}5)" for mark, x in DECIMAL_MARKS.items()},
             "turned": {False: "A sample", True: "A feature"},
-            "name_column": {column: f"Column {column + 1}" for column in numbers},
+            "name_column": {NO_NAMES: "None"} | {c: f"Column {c + 1}" for c in numbers},
         }
         for part, chooser in self.choosers.items():
             chooser.offer([x for x in options[part].items() if x[1]], values.get(part))

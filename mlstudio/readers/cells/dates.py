@@ -66,7 +66,7 @@ def _iso(times: pl.Series) -> pl.Series:
 def numbered_dates(name: str, values: Floats) -> pl.Series | None:
     """The dates that a column holds as a spreadsheet's day numbers, or as 20240131."""
     known = values[~np.isnan(values)]
-    if not _DATE_NAME.search(name) or re.search(r"(?i)[(\[](m?s|sec|min|h)", name):
+    if not _DATE_NAME.search(name) or re.search(r"(?i)[(\[](m?s|sec|min|h)|per.?day|/d", name):
         return None
     cells = pl.Series(values, nan_to_null=True)
     if known.min() > 1e7:
@@ -89,7 +89,8 @@ _GENES = {2: "FEB", 3: "MARCH", 4: "APR", 9: "SEPT", 10: "OCT", 11: "NOV", 12: "
 _MONTHS = {"feb": 2, "mar": 3, "mär": 3, "mrz": 3, "apr": 4, "sep": 9, "oct": 10, "okt": 10,
            "nov": 11, "dec": 12, "dez": 12}  # fmt: skip
 _MANGLED = re.compile(
-    r"(?m)^(?:(?P<day>\d\d?)[-. ] ?(?P<month>[^\W\d]{3})(?:-\d\d)?|(?P<first>[^\W\d]{3})-(?P<then>\d\d)"
+    r"(?m)^(?:(?P<day>\d\d?)[-. ] ?(?P<month>[^\W\d]{3})(?:-\d\d)?"
+    r"|(?P<first>[^\W\d]{3})-(?P<then>\d\d)"
     r"|(?P<iso>20\d\d-\d\d-\d\d)(?: 00:00:00)?|(?P<serial>[34]\d{4}))$"
 )
 

@@ -19,6 +19,7 @@ from mlstudio.readers.layout.guess import Plan
 from mlstudio.readers.layout.header import cell
 from mlstudio.readers.layout.leftovers import data_rows
 from mlstudio.readers.layout.orientation import ABOUT_FEATURE
+from mlstudio.readers.layout.parts import NO_NAMES
 from mlstudio.readers.layout.text import Text
 from mlstudio.readers.roles import Role
 from mlstudio.readers.spelling import LABEL_NAME, Shape, shape, tidy
@@ -94,7 +95,9 @@ def _facts(form: Format, plan: Plan) -> list[tuple[str, list[str]]]:
     if any(plan.groups[leading:]):
         facts.append(("Group", plan.groups))
     for row in plan.annotations:
-        facts.append((tidy(next(filter(None, row.cells[:leading]), "Group")), row.cells))
+        name = next(filter(None, [*row.cells[:leading], cell(row, plan.layout.name_column)]), "")
+        if name or len(set(row.cells[leading:]) - {""}) > 1:  # Otherwise it only gives a unit.
+            facts.append((tidy(name) or "Group", row.cells))
     return facts + [(name, ["", *cells]) for name, cells in form.descriptions.items()]
 
 
@@ -145,7 +148,9 @@ def _turned(grid: Grid, plan: Plan, form: Format, facts: list[str]) -> Arranged:
     samples = sample_columns(plan, form)
     if not samples.any():
         raise InputError("Turned, it has no column of numbers to be a sample. Correct the layout.")
-    features = [tidy(name) for name in grid.texts(plan.layout.name_column)[len(facts) :]]
+    features = [""] * (len(grid.numbers) - len(facts))
+    if plan.layout.name_column != NO_NAMES:
+        features = [tidy(name) for name in grid.texts(plan.layout.name_column)[len(facts) :]]
     if form.name_mark:
         features = [name.partition(form.name_mark)[0] for name in features]
     lines = grid.lines[len(facts) :].tolist()

@@ -98,6 +98,8 @@ def _survey(sample: list[Record], width: int) -> tuple[Bools, Bools, str]:
     )
     codes &= (matching(r"\d+") | absent).all(axis=0) & numeric.any(axis=0)
     verbatim = codes | ((~absent & ~numeric).sum(axis=0) > numeric.sum(axis=0) / 2)
+    if len(rows) > 50:  # A long run of NA may be a class.
+        verbatim |= (absent & (lengths > 0)).all(axis=0)
     spellings = Counter(cells.filter((absent & ~verbatim & (lengths > 0)).ravel()))
     usual = (word for word, _ in spellings.most_common() if word in ("NA", "?", "N/A", "n/a", "."))
     return verbatim, codes, next(usual, "NA")

@@ -29,16 +29,16 @@ class Format:
     row_count: int | None = None  # As the file states it.
 
 
-def recognise(text: Text) -> tuple[Text, Format]:
+def recognise(text: Text, as_sheet: bool = False) -> tuple[Text, Format]:
     """The file's format, and the text of its table where that had to be rewritten."""
     lines = text.head()
     first = next((line.strip() for line in lines if line.strip()), "")
     for pattern, what in _NOT_TABLES.items():
         if re.match(pattern, first):
             raise InputError(f"It is not a table but {what}. Export the data as CSV or Excel.")
-    if labels := _cls_labels(lines):
+    if labels := _cls_labels(lines) or (as_sheet and _labels_in_a_line(lines)):
         settles = Corrections(separator="\t", header_rows=1, turned=False)
-        form = Format("CLS", settles, kinds={0: Kind.CATEGORY}, roles={0: Role.OUTCOME})
+        form = Format("labels", settles, kinds={0: Kind.CATEGORY}, roles={0: Role.OUTCOME})
         return replace(text, data="\n".join(["Class", *labels, ""]).encode()), form
     return text, next(filter(None, (each(text, lines) for each in _RECOGNISERS)), Format())
 
@@ -66,6 +66,11 @@ def _cls_labels(lines: list[str]) -> list[str]:
     # Otherwise the format names classes in the order in which they first appear.
     names = dict(zip(used, classes, strict=False))
     return [names.get(label, label) for label in labels]
+
+
+def _labels_in_a_line(lines: list[str]) -> list[str]:
+    filled = [line for line in lines if line.strip()]
+    return next(split(filled, guess_separator(filled))).cells if len(filled) == 1 else []
 
 
 def _matrix(**parts: int) -> Corrections:

@@ -1,20 +1,19 @@
 """Settling a layout: the user's corrections first, then the format, then the guess."""
 
-import re
-from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Set
 from dataclasses import dataclass
 from typing import TypeVar
 
 from mlstudio.core.messages import InputError
 from mlstudio.readers import limits
 from mlstudio.readers.layout import orientation
+from mlstudio.readers.layout.decimals import DecimalMark, decimal_mark
 from mlstudio.readers.layout.formats import Format
-from mlstudio.readers.layout.header import Top, cell, is_known_name
-from mlstudio.readers.layout.parts import Corrections, Layout
+from mlstudio.readers.layout.header import Top, cell, is_known_name, spread
+from mlstudio.readers.layout.parts import NO_NAMES, Corrections, Layout
 from mlstudio.readers.layout.records import Record, guess_separator, split, usual_width
 from mlstudio.readers.layout.text import Text, count
-from mlstudio.readers.spelling import GROUPED, Shape, shape, stem, tidy
+from mlstudio.readers.spelling import Shape, shape, stem, tidy
 
 Part = TypeVar("Part")
 
@@ -30,8 +29,7 @@ class Plan:
     sample: list[Record]  # The first rows of data.
     first_line: int  # Of the data.
     may_be_turned: bool
-    is_mark_unseen: bool  # No number shows which the decimal mark is.
-    doubt: str  # Why the numbers cannot be read until the decimal mark is given.
+    decimal: DecimalMark
 
 
 def settle(
@@ -67,12 +65,17 @@ def settle(
     annotations, sample = below[:annotation_rows], below[annotation_rows:]
     leading = _either(given.annotation_columns, orientation.leading_columns(top, names, sample))
     leading = min(leading, len(names)) * turned
-    name_column = _either(given.name_column, _name_column(sample, leading, known))
-    decimal = given.decimal or ("." if text.sheets else _decimal_mark(sample, top))
-    doubt = "" if decimal else _doubt(sample, top, separator)
+    name_column = _either(
+        given.name_column,
+        _name_column(sample, orientation.label_columns(top, leading), known) if turned else 0,
+    )
+    if given.decimal or text.sheets:
+        decimal = DecimalMark(given.decimal or ".")
+    else:
+        decimal = decimal_mark(sample, top.numeric, separator)
     layout = Layout(
         separator,
-        decimal or ".",
+        decimal.mark,
         start,
         header_rows,
         annotation_rows,
@@ -82,9 +85,7 @@ def settle(
     )
     first_line = (header + annotations)[-1].end if header + annotations else start
     is_close = given.turned is None and points == orientation.LIKELY
-    return Plan(
-        layout, names, groups, annotations, sample, first_line, is_close, not decimal, doubt
-    )
+    return Plan(layout, names, groups, annotations, sample, first_line, is_close, decimal)
 
 
 def _either(given: Part | None, guessed: Part) -> Part:
@@ -114,21 +115,15 @@ def _names(
     names[0] = names[0].removeprefix("#").strip() or names[0]
     groups: list[str] = []
     for row in reversed(upper):
-        groups = _spread(row)
-        repeats = Counter(names)
+        filled = [name for name in names if name]
+        is_full = len(set(row)) > 0.7 * len(row) and all(row[1:])
+        are_enough = len(set(filled)) == len(filled) and not is_full
+        groups = spread(row)
         names = [
-            f"{group} {name}".strip() if name and repeats[name] > 1 else name or own
+            name or own if are_enough or name in ("", group) else f"{group} {name}".strip()
             for name, group, own in zip(names, groups, row, strict=True)
         ]
     return names, groups
-
-
-def _spread(row: list[str]) -> list[str]:
-    """A merged cell is saved in its first column only."""
-    spread = row[:1]
-    for text in row[1:]:
-        spread.append(text or spread[-1])
-    return spread
 
 
 def _lacks_corner(top: Top, names: list[str], below: list[Record], width: int) -> bool:
@@ -143,7 +138,7 @@ def _lacks_corner(top: Top, names: list[str], below: list[Record], width: int) -
     return is_like_next and not is_known_name(names[0])
 
 
-def _name_column(sample: list[Record], leading: int, known: Set[str]) -> int:
+def _name_column(sample: list[Record], columns: list[int], known: Set[str]) -> int:
     """The first column that tells the features apart, words before numbers and sentences."""
 
     def merit(column: int) -> tuple[int, float, bool, bool]:
@@ -152,44 +147,4 @@ def _name_column(sample: list[Record], leading: int, known: Set[str]) -> int:
         is_brief = sum(" " in name for name in names) <= len(names) / 2
         return len(known & names), round(len(names) / max(1, len(sample)), 1), words, is_brief
 
-    return max(range(min(leading, 50)), key=merit, default=0)
-
-
-def _decimal_mark(sample: Sequence[Record], top: Top) -> str:
-    """Empty if no number shows it."""
-    cells = "\n".join(cell(row, column) for row in sample for column in top.numeric)
-    votes = {mark: len(_decimal_pattern(mark).findall(cells)) for mark in ".,"}
-    return max(votes, key=votes.__getitem__) if any(votes.values()) else ""
-
-
-def _doubt(sample: Sequence[Record], top: Top, separator: str) -> str:
-    """A message if the numbers read as well with one decimal mark as with the other."""
-    for column in top.numeric:
-        texts = [cell(row, column).lstrip("-") for row in sample]
-        doubtful = [i for i, each in enumerate(texts) if re.fullmatch(GROUPED, each)]
-        if not doubtful or separator == ",":
-            continue
-        example = texts[doubtful[0]]
-        # Beside 987, the cell 1,234 is a thousand or so. Beside 1.234, nothing shows which.
-        has_hundreds = any(re.fullmatch(r"\d{3}", each) for each in texts)
-        is_comma = "," in example
-        if has_hundreds and is_comma and separator != ";":
-            return ""
-        if is_comma or has_hundreds:
-            return (
-                f"On line {sample[doubtful[0]].line + 1}, “{example}” can mean"
-                f" {example.replace(',', '.')} or {re.sub('[.,]', '', example)}, and no other"
-                " number shows which. Choose the decimal mark in the layout preview, or give"
-                " --decimal point or --decimal comma."
-            )
-    return ""
-
-
-def _decimal_pattern(mark: str) -> re.Pattern[str]:
-    """Numbers that make sense only with this decimal mark."""
-    own, other = ("[.]", ",") if mark == "." else (",", "[.]")
-    return re.compile(
-        rf"(?m)^[<>-]?(?:\d*{own}(?:\d\d?|\d{{4,}})|(?:0?|\d{{4,}}){own}\d+|\d{own}\d+(?=[eE])"
-        rf"|\d+(?:(?:{other}|[ '’\xa0\u202f])\d{{3}})+{own}\d+|\d+(?:{other}\d{{3}}){{2,}})"
-        r"(?:[eE][-+]?\d+)? ?%?$"
-    )
+    return max(columns, key=merit, default=NO_NAMES)

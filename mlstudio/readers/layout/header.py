@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from statistics import median
 
 from mlstudio.readers.layout.records import Record, usual_width
@@ -24,7 +24,12 @@ _FACT_NAME = re.compile(r"(?i)batch|subject|patient|donor|pair|sex|gender|age|ti
 
 
 def cell(record: Record, column: int) -> str:
-    return record.cells[column] if column < len(record.cells) else ""
+    return record.cells[column] if 0 <= column < len(record.cells) else ""
+
+
+def spread(cells: list[str]) -> list[str]:
+    """A merged cell is saved in its first column only."""
+    return list(accumulate(cells, lambda before, text: text or before))
 
 
 def is_known_name(name: str) -> bool:
@@ -119,10 +124,10 @@ class Top:
 
     def _is_second_row(self, names: Record, row: Record) -> bool:
         """Under names that span columns, the row that tells those columns apart."""
-        spans = [cell(names, column) for column in self.numeric]
-        pairs = {(cell(names, column), cell(row, column)) for column in self.numeric}
-        is_wordy = self._shapes(row)[Shape.WORD] == len(spans)
-        return is_wordy and len(set(spans)) < len(pairs) and not is_known_name(row.cells[0])
+        above = spread([cell(names, column) for column in self.numeric])
+        pairs = set(zip(above, (cell(row, column) for column in self.numeric), strict=True))
+        is_wordy = self._shapes(row)[Shape.WORD] == len(above)
+        return is_wordy and len(set(above)) < len(pairs) and not is_known_name(row.cells[0])
 
     def header_rows(self, index: int) -> int:
         """1 if a row with nothing above it holds names, 0 if it is data like those below."""
@@ -143,7 +148,7 @@ class Top:
 
     def _recurs(self, row: Record, column: int) -> bool:
         same = [other for other in self.rows if cell(other, column) == cell(row, column)]
-        return any(other.cells != row.cells for other in same) or len(same) > 2
+        return any(other.cells != row.cells for other in same) or len(same) > min(2, self.width)
 
     @staticmethod
     def _is_alike(row: Record, below: list[Record], column: int) -> bool:
@@ -183,22 +188,28 @@ class Top:
     def annotation_rows(self, below: Sequence[Record], turned: bool) -> int:
         """How many rows under the header describe the columns instead of holding data."""
         for position, row in enumerate(below[:-1]):
-            if not (self.describes_samples(row) if turned else self._holds_units(row)):
+            if not (self.holds_units(row) or (turned and self._describes_samples(row))):
                 return position
         return max(0, len(below) - 1)
 
-    def describes_samples(self, row: Record) -> bool:
+    def _describes_samples(self, row: Record) -> bool:
         shapes = self._shapes(row)
-        name = next(filter(None, row.cells))
+        name = self.row_name(row)
         if LABEL_NAME.fullmatch(name) or _FACT_NAME.fullmatch(name):
             return True
         return shapes[Shape.WORD] > 0 and shapes[Shape.NUMBER] <= shapes[Shape.WORD] / 4
 
-    def _holds_units(self, row: Record) -> bool:
+    def row_name(self, row: Record) -> str:
+        columns = [c for c in self.columns if c not in self.numeric] or [0]
+        return next(filter(None, (cell(row, column) for column in (*columns, 0))), "")
+
+    def holds_units(self, row: Record) -> bool:
         shapes = self._shapes(row)
-        if shapes[Shape.NUMBER] or not shapes[Shape.WORD]:
-            return False
         others = [c for c in self.columns if c not in self.numeric and cell(row, c)]
+        if shapes[Shape.NUMBER]:
+            return False
+        if not shapes[Shape.WORD]:
+            return "-" in row.cells and all(_UNIT.fullmatch(cell(row, c)) for c in others)
         return not any(
             not _UNIT.fullmatch(cell(row, c))
             and (self._recurs(row, c) or self._is_alike(row, self.data, c))

@@ -61,17 +61,13 @@ def _footer_rows(grid: Grid, last: list[int], filled: Bools, short: dict[int, in
     notes = sum(bool(_NOTE.match(label)) for label in labels[: len(labels) // 2])
 
     def is_footer(row: int, label: str) -> bool:
-        if not np.isnan(grid.numbers[row]).all() or len(words[row]) > 3:
-            if _TOTAL.fullmatch(label):
-                return labels.count(label) == 1 and len(words[row]) <= len(words[last[0]]) + 1
-            is_unnamed = len(words[row]) < len(words[last[0]])
-            return is_unnamed and _is_sum(grid.numbers[: row + 1])
+        if _TOTAL.fullmatch(label):
+            return labels.count(label) == 1
+        if not np.isnan(grid.numbers[row]).all():
+            return len(words[row]) < len(words[last[0]]) and _is_sum(grid.numbers[: row + 1])
         is_alone = len(words[row]) == 1 or int(grid.lines[row]) in short
-        if not is_alone or grid.numbers.shape[1] == 1:
-            return bool(_TOTAL.fullmatch(label)) and labels.count(label) == 1
-        return not filled[row - 1] or bool(
-            _TOTAL.fullmatch(label) or (_NOTE.match(label) and not notes)
-        )
+        is_set_apart = not filled[row - 1] or (bool(_NOTE.match(label)) and not notes)
+        return is_alone and is_set_apart and grid.numbers.shape[1] > 1
 
     footer = 0
     for place in range(1, len(last)):

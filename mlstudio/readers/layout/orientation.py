@@ -18,7 +18,7 @@ SURE, LIKELY = 3, 2  # From SURE on a table is turned; at LIKELY turning is offe
 
 _FEATURE_ID = re.compile(
     r"ENS[A-Z]*[GTP]\d{6,}.*|.*_[as]t|ILMN_\d+|A_\d\d_P\d+|cg\d{8}|rs\d+|[NX][MRP]_\d+.*|FBgn\d+"
-    r"|WBGene\d+|AT[1-5CM]G\d{5}.*|Y[A-P][LR]\d{3}[WC].*|HMDB\d+|LOC\d+|M\d+T\d+|[kd]__.*"
+    r"|WBGene\d+|AT[1-5CM]G\d{5}.*|Y[A-P][LR]\d{3}[WC].*|HMDB\d+|LOC\d+|M\d+T\d+|[kd]__.*|g\d+"
     r"|(sp\|)?([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d[A-Z][A-Z\d]{2}\d|A0A\w{7})([-;|].*)?(?<!^[OPQ]\d{5})"
     r"|(?i:([a-z]{3}-)?(mir|let)-?\d.*|(gene|probe|protein|prot|peptide|metabolite|met|feature|feat"
     r"|marker|otu|asv|snp|peak|compound|lipid|transcript|var|band|pixel|pc|dim)[ _.-]?(\d+|[a-z]))"
@@ -36,10 +36,11 @@ _MEASUREMENT = re.compile(
 _SYMBOL = re.compile(r"[A-Z][A-Za-z]{1,7}\d*[A-Za-z]?\d*([-.]\w+)?")
 # Numbers that describe a feature, and so are no sample.
 ABOUT_FEATURE = re.compile(
-    r"(?i)((gene|transcript|effective|eff|exon|sequence)[ _.]?)?(length|start|end|stop)|chr(om(osome)?)?"
-    r"|strand|pos(ition)?|width|gc|(.*[ _.])?(id|index|mass|m/?z|rt|retention.*|score)|entrez.*"
-    r"|gene.?id|total|sum|mean|average|median|sd|base.?mean|ave.?expr|log.?(2.?)?(fc|fold.*|cpm)"
-    r"|fold.?change|lfc.?se|stat|(adj.?)?[pq].?(val(ue)?|adj)|fdr|(unique )?peptides|coverage.*|mw.*"
+    r"(?i)((gene|transcript|effective|eff|exon|sequence)[ _.]?)?(length|start|end|stop)"
+    r"|chr(om(osome)?)?|strand|pos(ition)?|width|gc|entrez.*|gene.?id|(unique )?peptides|mw.*"
+    r"|(.*[ _.])?(id|index|mass|m/?z|rt|retention.*|score)|total|sum|mean|average|median|sd"
+    r"|base.?mean|ave.?expr|log.?(2.?)?(fc|fold.*|cpm)|fold.?change|lfc.?se|stat|fdr|coverage.*"
+    r"|(adj.?)?[pq].?(val(ue)?|adj)"
 )
 
 
@@ -49,13 +50,14 @@ def evidence(top: Top, names: Sequence[str], below: Sequence[Record], row_count:
     data = below[len(facts) :]
     leading = leading_columns(top, names, data)
     samples = [c for c in top.numeric if c >= leading and not ABOUT_FEATURE.fullmatch(names[c])]
-    if not leading or len(samples) < 2 or len(data) < 2:
+    if len(samples) < 2 or len(data) < 2:
         return 0
-    headers = [names[column] for column in samples]
-    labels = [[cell(row, column) for row in data] for column in range(min(leading, 20))]
-    points = _from_names(names[:leading], headers, labels, bool(facts))
+    columns = label_columns(top, leading)
+    labels = [[cell(row, column) for row in data] for column in columns]
+    headers, corner = ([names[column] for column in part] for part in (samples, columns))
+    points = _from_corner(corner, bool(facts)) + _from_row_names(labels) + _from_headers(headers)
     points += _from_numbers(data, samples)
-    if any(_is_label_row(row, samples) for row in facts):
+    if any(_is_label_row(top, row, samples) for row in facts):
         points += 5
     if any(_is_class_column(top, names[c], c, data) for c in top.columns):
         points -= 5
@@ -78,6 +80,12 @@ def leading_columns(top: Top, names: Sequence[str], data: Sequence[Record]) -> i
     return 1
 
 
+def label_columns(top: Top, leading: int) -> list[int]:
+    """The columns that may name the rows: the leading ones, and words after the numbers."""
+    last = max(top.numeric, default=top.width)
+    return [c for c in top.columns if c < leading or (c > last and cell(top.data[-1], c))]
+
+
 def _share(pattern: re.Pattern[str], names: Sequence[str]) -> float:
     return sum(bool(pattern.fullmatch(name)) for name in names) / len(names)
 
@@ -89,30 +97,37 @@ def _is_numbered(names: Sequence[str]) -> bool:
     return len(counted) > 0.8 * len(names) and len(stems) <= len(names) / 2
 
 
-def _from_names(
-    corner: Sequence[str], headers: list[str], labels: list[list[str]], has_facts: bool
-) -> int:
-    rows = max(labels, key=lambda column: len(set(column)))
-    points = 0
-    if any(FEATURE_NAME.fullmatch(name) for name in corner):
-        points += 2
-    elif any(SAMPLE_NAME.fullmatch(name) for name in corner) and not has_facts:
-        points -= 3
-    if max(_share(_FEATURE_ID, column) for column in labels) > 0.5:
-        points += 2
-    elif _share(_SAMPLE_ID, rows) > 0.5:
-        points -= 3
-    elif len(rows) >= 20 and _share(_SYMBOL, rows) > 0.7 and not _is_numbered(rows):
-        points += 1
+def _from_corner(corner: list[str], has_facts: bool) -> int:
+    if any(map(FEATURE_NAME.fullmatch, corner)):
+        return 2
+    # Above a row of labels, "Sample" says what the header is.
+    return -3 if any(map(SAMPLE_NAME.fullmatch, corner)) and not has_facts else 0
+
+
+def _from_row_names(labels: list[list[str]]) -> int:
+    if any(_share(_FEATURE_ID, column) > 0.5 for column in labels):
+        return 2
+    names = max(labels, key=lambda column: len(set(column)), default=[])
+    counts = ([str(first + i) for i in range(len(names))] for first in (0, 1))
+    if len(set(names)) <= len(names) / 2 or names in counts:  # Features have names.
+        return -2
+    if _share(_SAMPLE_ID, names) > 0.5:
+        return -3
+    return int(len(names) >= 20 and _share(_SYMBOL, names) > 0.7 and not _is_numbered(names))
+
+
+def _from_headers(headers: list[str]) -> int:
     if _share(_FEATURE_ID, headers) > 0.5:
-        points -= 4
-    elif _share(_SAMPLE_ID, headers) > 0.5:
-        points += 2
-    elif _share(_MEASUREMENT, headers) > 0.5:
-        points -= 1
-    elif _is_numbered(headers):
-        points += 1
-    return points
+        return -4
+    if _share(_SAMPLE_ID, headers) > 0.7:
+        return 2
+    positions = np.array([_value(name) for name in headers])
+    is_axis = (
+        positions.min() >= 100
+        and np.ptp(np.diff(positions)) < 0.1
+        and np.ptp(positions) >= len(headers)
+    )
+    return -1 if is_axis or _share(_MEASUREMENT, headers) > 0.5 else int(_is_numbered(headers))
 
 
 def _from_numbers(data: Sequence[Record], samples: list[int]) -> int:
@@ -139,16 +154,16 @@ def _value(text: str) -> float:
         return np.nan
 
 
-def _is_label_row(row: Record, samples: list[int]) -> bool:
+def _is_label_row(top: Top, row: Record, samples: list[int]) -> bool:
     labels = [cell(row, column) for column in samples]
-    is_named = bool(LABEL_NAME.fullmatch(next(filter(None, row.cells))))
+    is_named = bool(LABEL_NAME.fullmatch(top.row_name(row)))
     return is_named and len(set(labels)) < len(labels)
 
 
 def _is_class_column(top: Top, name: str, column: int, data: Sequence[Record]) -> bool:
     """A few repeated values under a name that is usual for an outcome, or in the last column."""
     values = [text for row in data if shape(text := cell(row, column)) != Shape.EMPTY]
-    if not values or len(set(values)) > max(2, len(values) / 3):
+    if len(set(values)) > min(len(values) - 1, max(2, len(values) / 3)):
         return False
     if re.fullmatch(r"(?i)type|category|status", name):  # Also said of genes.
         return column > 1 and column - 1 in top.numeric

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 BLANKS = " "  # As a separator, any run of blanks.
+NO_NAMES = -1  # As the name column: features are called after their lines.
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", BLANKS: "blanks"}
 DECIMAL_MARKS = {".": "point", ",": "comma"}
 ENCODINGS = {

@@ -98,7 +98,7 @@ def _fit(lines: Sequence[str], separator: str) -> float:
     cells = [cell for row in regular[-20:] for cell in row[:30]]
     mixed = sum(bool(re.search(r"[\t;,|]", x)) and shape(x) != Shape.NUMBER for x in cells)
     # Blanks and bars are also common inside cells.
-    doubt = 0.3 * (separator in (BLANKS, "|")) + (separator == BLANKS and "\t" in lines[-1])
+    doubt = {BLANKS: 0.3, "|": 0.05}.get(separator, 0) + (separator == BLANKS and "\t" in lines[-1])
     return max(0, len(regular) / len(rows) - 0.2 * mixed / len(cells) - doubt)
 
 

@@ -15,7 +15,7 @@ from mlstudio.readers import limits
 
 Bytes = bytes | mmap.mmap  # A plain file is mapped, so that it is never copied whole.
 
-# Each further candidate makes wrong guesses likelier on a table's few words.
+# The likeliest first. Each further candidate makes wrong guesses likelier.
 _GUESSED = "utf_8 utf_16 utf_16_le utf_16_be utf_32 cp1252 cp1251 cp932 gb18030 cp949"
 _HEAD_LINES, _HEAD_BYTES = 300, 500_000
 
@@ -100,6 +100,8 @@ def decoded(data: Bytes, encoding: str | None = None) -> Text:
     name = "utf_8"
     if len(codes) and (codes.max() > 127 or not codes[:4096].all()):  # ASCII is UTF-8 already.
         data, name = _as_utf8(data[:], encoding)
+    if data[-1:] == b"\x1a":  # The end-of-file mark of old instruments.
+        data = data[:-1]
     if re.search(rb"\r[^\n]", data[:_HEAD_BYTES]):
         data = re.sub(rb"\r+\n|\r", b"\n", data)
     if not re.search(rb"\S", data):
@@ -112,7 +114,11 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
 
     candidates = [encoding] if encoding else _GUESSED.split()
     matches = from_bytes(data, cp_isolation=candidates, threshold=10, preemptive_behaviour=False)
-    best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+    by_name = {name: match for match in matches for name in match.could_be_from_charset}
+    # A few words often fit several encodings equally well, so the likelier one is taken.
+    fitting = [name for name in candidates if name in by_name]
+    name = min(fitting, key=lambda each: -1 if each == "utf_8" else by_name[each].chaos, default="")
+    best = by_name.get(name)
     if best is None and encoding:
         raise InputError(f"It is not text in the encoding {encoding}. Choose another.")
     if best is None or len(re.findall(r"[\x00-\x08\x0e-\x19]", str(best)[:2000])) > 40:
@@ -120,4 +126,4 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
             "It is not a table but a binary file, such as a picture or a program’s own format."
             " Export the data as CSV or as an Excel workbook."
         )
-    return str(best).lstrip("\ufeff").encode(), best.encoding
+    return str(best).lstrip("\ufeff").encode(), name

@@ -12,7 +12,7 @@ from mlstudio.readers import limits
 from mlstudio.readers.layout.text import Bytes, Text
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*[^/]>')
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
@@ -49,8 +49,10 @@ def _check_size(archive: zipfile.ZipFile) -> None:
             rows, columns = _extent(_LAST_CELL.findall(sheet.read(4096)))
         # A sheet is read as a full rectangle, so one far stray cell can fill the memory.
         # The stated extent includes cells that are only formatted, and those do no harm.
-        if rows * columns > limits.MOST_CELLS:
-            limits.check_cells(*_extent(_FILLED_CELL.findall(archive.read(member))))
+        if rows * columns > limits.MOST_SHEET_CELLS:
+            limits.check_cells(
+                *_extent(_FILLED_CELL.findall(archive.read(member))), limits.MOST_SHEET_CELLS
+            )
 
 
 def _extent(cells: list[tuple[bytes, bytes]]) -> tuple[int, int]:

@@ -1,0 +1,116 @@
+import datetime
+
+import pytest
+import xlsxwriter
+
+from mlstudio.core.messages import InputError
+from mlstudio.core.table import Kind
+from mlstudio.readers.preview import Use, preview
+from mlstudio.readers.source import Source, load
+from tests.readers.files import cells, column, lines
+
+GCT = "#1.2\n2\t3\nNAME\tDescription\tx\ty\tz\ng1\tna\t1\t2\t3\ng2\tna\t4\t5\t6\n"
+GEO = lines(
+    ["!Series_title", '"A study"'],
+    [],
+    ["!Sample_characteristics_ch1", '"sex: F"', '"age: 40"'],
+    ["!Sample_characteristics_ch1", '"age: 30"', '"sex: M"'],
+    ["!series_matrix_table_begin"],
+    ['"ID_REF"', '"GSM1"', '"GSM2"'],
+    [7, 1.5, "null"],
+    ["!series_matrix_table_end"],
+    separator="\t",
+)
+
+
+@pytest.mark.parametrize("labels", ["0 0 1", "wt wt ko", "a a b"])
+def test_cls_labels_are_given_their_class_names(read, labels):
+    assert column(read(GCT, f"3 2 1\n# wt ko\n{labels}\n"), "Class") == ["wt", "wt", "ko"]
+
+
+def test_geo_characteristics_are_filed_by_their_own_names(read):
+    assert cells(read(GEO)) == {
+        "Sample": ["GSM1", "GSM2"],
+        "sex": ["F", "M"],
+        "age": ["30", "40"],
+        "7": ["1.5", ""],
+    }
+
+
+def test_files_that_promise_more_than_they_hold_are_refused(read):
+    assert "promises 2 rows, but there are 1" in read.refusal(GCT[: GCT.index("g2")])
+    assert "before the end of its table" in read.refusal(GEO[:-26])
+    assert "promises 3 labels" in read.refusal(GCT, "3 2 1\n# wt ko\n0 1\n")
+
+
+def test_arff_keeps_quoted_values_and_numbered_categories(read):
+    loaded = read(
+        "% about\n@RELATION r\n@ATTRIBUTE 'the size' NUMERIC\n@attribute grade {1,2}\n"
+        "@attribute kind {'a, b',c}\n@DATA\n% first\n1.5,1,'a, b'\n?,2,c\n%\n"
+    )
+    assert cells(loaded) == {"the size": ["1.5", ""], "grade": ["1", "2"], "kind": ["a, b", "c"]}
+    assert (loaded.table.kinds[1], loaded.declared) == (Kind.CATEGORY, {"kind": "outcome"})
+
+
+def test_max_quant_drops_flagged_rows_and_takes_zero_as_not_measured(read):
+    header = [
+        "Protein IDs",
+        "Majority protein IDs",
+        "Intensity a",
+        "LFQ intensity a",
+        "LFQ intensity b",
+        "Reverse",
+    ]
+    rows = ["P1;P2", "P1", 9, 0, 20, ""], ["REV", "REV", 9, 1, 1, "+"], ["P3", "P3", 9, 30, 40, ""]
+    loaded = read(lines(header, *rows, separator="\t"))
+    assert cells(loaded) == {"Sample": ["a", "b"], "P1": ["", "20"], "P3": ["30", "40"]}
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
+        book.add_worksheet("Read me").write_column(0, 0, ["Supplement", "See the next sheet"])
+        sheet, day = book.add_worksheet("Data"), book.add_format({"num_format": "d-mmm-yy"})
+        sheet.write(0, 1, "Table S1")
+        sheet.write_row(2, 1, ["id", "p\nvalue", "taken", "mass"])
+        for row, (p, mass) in enumerate([(1.25e-12, 1.5), (1 / 3, "2,5"), (0.5, 3)]):
+            sheet.write_row(3 + row, 1, [f"00{row}", p, None, mass])
+            sheet.write_datetime(3 + row, 3, datetime.date(2024, 1, 29 + row), day)
+        book.add_worksheet("Other").write_column(0, 0, ["n", 1, 2])
+    return Source.of(path)
+
+
+def test_a_workbook_opens_at_its_table_with_every_digit(workbook):
+    assert cells(load(workbook)) == {
+        "id": ["000", "001", "002"],
+        "p value": ["1.25e-12", "0.333333333333333", "0.5"],
+        "taken": ["2024-01-29", "2024-01-30", "2024-01-31"],
+        "mass": ["1.5", "2.5", "3"],
+    }
+
+
+def test_another_sheet_can_be_chosen(workbook):
+    assert cells(load(workbook.corrected(sheet="Other"))) == {"n": ["1", "2"]}
+    assert preview(workbook).sheets == ("Read me", "Data", "Other")
+    with pytest.raises(InputError, match="no sheet called “Date”, only “Read me”"):
+        load(workbook.corrected(sheet="Date"))
+
+
+def test_a_far_stray_cell_is_refused_before_it_fills_the_memory(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write(0, 0, "a")
+        sheet.write(1_000_000, 16_000, 1)
+    with pytest.raises(InputError, match="1,000,001 rows of 16,001 columns"):
+        load(Source.of(path))
+
+
+def test_the_preview_marks_what_each_row_and_column_is_used_for(read):
+    seen = preview(read.source(GCT))
+    assert [row.use for row in seen.rows] == [Use.NONE, Use.NONE, Use.NAME, Use.DATA, Use.DATA]
+    assert seen.columns == (Use.NAME, Use.NONE, Use.DATA, Use.DATA, Use.DATA)
+
+
+def test_a_file_that_cannot_be_used_has_a_preview_with_its_last_lines(read):
+    seen = preview(read.source("a,b\n" + "1,2\n" * 500 + "1,2,3\n"))
+    assert (seen.rows[-1].line, seen.rows[-1].cells) == (502, ("1", "2", "3"))

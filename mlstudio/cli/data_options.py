@@ -6,6 +6,7 @@ from collections.abc import MutableMapping
 from pathlib import Path
 from typing import Any
 
+from mlstudio.cli.layout_options import add_layout_arguments, source_from
 from mlstudio.core.features.preparation import PARAMETERS, Preparation
 from mlstudio.core.messages import InputError, Notice
 from mlstudio.core.parameters import Choice, Fixed, fix
@@ -14,7 +15,6 @@ from mlstudio.project.data import DataSettings
 from mlstudio.project.project import DEFAULT_SEED, Project
 from mlstudio.project.step import Step, compute
 from mlstudio.readers.roles import Role, RoleChoices
-from mlstudio.readers.source import Source
 
 Cache = MutableMapping[Step[Any], Any]
 
@@ -30,6 +30,7 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     add("--subject", metavar="COL", help="the column of subjects, or none")
     add("--batch", metavar="COL", help="the column of batches, or none")
     add("--seed", metavar="N", type=_seed, default=DEFAULT_SEED, help="for every random choice")
+    add_layout_arguments(parser)
     add = parser.add_argument_group("preparation").add_argument
     for parameter in PARAMETERS:
         values = "|".join(dict(parameter.options)) if isinstance(parameter, Choice) else "N"
@@ -38,7 +39,7 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def project_from(arguments: argparse.Namespace, cache: Cache) -> Project:
-    source = Source.of(arguments.file, arguments.samples)
+    source = source_from(arguments)
     fixed: Fixed = ()
     for parameter in PARAMETERS:
         if (value := getattr(arguments, parameter.name)) is not None:

@@ -6,12 +6,16 @@ from typing import Any
 
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QWidget
 
+from mlstudio.core.boundary.plane import Plane
 from mlstudio.core.learners.catalogue import LEARNERS
 from mlstudio.core.learners.learner import LearnerChoice, Task
 from mlstudio.core.parameters import Fixed
+from mlstudio.figures.models.wording import scope
 from mlstudio.gui.controls import Chooser, label, tip, titled
 from mlstudio.gui.form import Form
 from mlstudio.gui.session import Session
+from mlstudio.gui.watcher import Ask
+from mlstudio.project import data
 from mlstudio.project.project import Project
 
 
@@ -26,6 +30,11 @@ def choose_learner(session: Session, which: str, key: str) -> None:
 def learner_options(*, for_numbers: bool) -> tuple[tuple[str, str], ...]:
     suited = (one for one in LEARNERS.values() if (one.task is Task.REGRESSION) == for_numbers)
     return tuple((learner.key, learner.title) for learner in suited)
+
+
+def scope_text(project: Project, ask: Ask, plane: Plane) -> str:
+    features = ask(data.dataset(project.data)).features
+    return scope(plane, len(features.names), selects=project.ranking.selection is not None)
 
 
 def steady_line(look: str = "", help: str = "") -> QLabel:

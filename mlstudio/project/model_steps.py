@@ -27,7 +27,8 @@ from mlstudio.project.step import Step
 
 def pictured(project: Project) -> Hashable:
     """All that the pictures depend on."""
-    return project.data, project.model, project.evaluation.resampling, project.seed
+    judging = project.evaluation.resampling, project.ranking.selection
+    return project.data, project.model, *judging, project.seed
 
 
 def shows_own_samples(project: Project) -> bool:

@@ -41,6 +41,7 @@ class Frame:
     regions: Regions
     predicted: Floats  # For each of the plane's points; NaN where there is no model.
     converged: bool = True
+    trouble: str = ""  # Why there is no model.
     problems: tuple[Problem, ...] = ()  # The two-class problems to choose from.
     shown: int | None = None  # The one that the picture is of; None for all together.
     margins: Margins | None = None
@@ -79,7 +80,10 @@ def frame_of(plane: Plane, choice: LearnerChoice, shown: int | None, size: int, 
     training = plane.training(trained, seed)
     # A category's indicators can outnumber a few points, and a rotated model hides its workings.
     several = learner.task is Task.ONE_CLASS or len(training.classes) > 1
-    model = learner.fit(training, values_of(choice)) if several else fit(choice, training)
+    try:
+        model = learner.fit(training, values_of(choice)) if several else fit(choice, training)
+    except InputError as error:  # The points stay on show, so that more can be added.
+        return replace(blank, trouble=str(error))
     return _filled(blank, model, training, shown)
 
 

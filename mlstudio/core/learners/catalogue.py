@@ -75,13 +75,10 @@ def values_of(choice: LearnerChoice) -> Values:
 
 def check_size(learner: Learner, samples: int, features: int) -> None:
     """Refuse a table on which the learner would run for many minutes."""
-    if not (limit := learner.limit):
-        return
-    most = min(limit.samples or samples, (limit.cells or samples * features) // max(1, features))
-    if samples > most:
+    if (limit := learner.limit) and samples > limit.samples:
         raise InputError(
-            f"{learner.title} would take too long on {counted(samples, 'sample')} with "
-            f"{counted(features, 'feature')}: it handles up to {most:,} such samples. "
+            f"{learner.title} would take too long on {samples:,} samples of "
+            f"{counted(features, 'feature')}: it handles up to {limit.samples:,} samples. "
             f"Use {limit.instead} instead."
         )
 
@@ -95,7 +92,11 @@ def candidates(choice: LearnerChoice, training: Training) -> list[LearnerChoice]
         [(p.name, value * units[p.name] if p.name in units else value) for value in p.grid]  # type: ignore[operator]
         for p in free
     ]
-    return [replace(choice, fixed=tuple(sorted(choice.fixed + more))) for more in product(*grids)]
+    first, *rest = (
+        replace(choice, fixed=tuple(sorted(choice.fixed + more))) for more in product(*grids)
+    )
+    # On wide data, leaving such a value to the learner can be more than a shorthand for its unit.
+    return [first.without(*units.keys() - fixed) if training.wide else first, *rest]
 
 
 def fit(choice: LearnerChoice, training: Training) -> Model:

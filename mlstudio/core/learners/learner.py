@@ -62,8 +62,7 @@ class Limit:
     """The largest table that a method handles in reasonable time and memory."""
 
     instead: str  # What to use on a larger one.
-    samples: int | None = None
-    cells: int | None = None  # Samples times features.
+    samples: int
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ def _fit(detector: Detector, memorises: bool, training: Training, values: Values
     x, detect = training.x[chosen], lambda x: detector(x, training, values)
     if len(x) < 3:
         raise InputError(
-            "Learning what is normal takes at least three samples. Choose a larger class as normal."
+            "Learning what is normal takes at least three samples. Choose a larger class."
         )
     oddness = detect(x)
     own = _left_out(detect, x, training.seed) if memorises and len(x) <= 5_000 else oddness(x)

@@ -43,7 +43,7 @@ def choice_title(choice: LearnerChoice) -> str:
     return ", ".join([learner.title, *parts])
 
 
-def scope(plane: Plane, features: int) -> str:
+def scope(plane: Plane, features: int, *, selects: bool = False) -> str:
     """That the picture is not the model that is scored, and which samples it leaves out."""
     one = len(plane.dimensions) == 1
     parts = [
@@ -52,15 +52,20 @@ def scope(plane: Plane, features: int) -> str:
         else "This is a two-dimensional model, fitted on these two axes alone."
     ]
     if plane.outcome.name:
-        parts.append(
-            f"Scores in Evaluation come from the model on all {counted(features, 'feature')}."
-        )
+        uses = "that chooses among" if selects else "on"
+        every = f"all {features:,} features" if features > 1 else "all samples"
+        parts.append(f"Scores in Evaluation come from the model {uses} {every}.")
+    return " ".join([*parts, *left_out(plane)])
+
+
+def left_out(plane: Plane) -> list[str]:
+    parts = []
     if plane.eligible:
         shown = len(plane.ids) + plane.incomplete
-        parts.append(f"It is fitted on a random {shown:,} of the {plane.eligible:,} samples.")
+        parts.append(f"The picture fits a random {shown:,} of the {plane.eligible:,} samples.")
     if plane.incomplete:
         parts.append(f"{counted(plane.incomplete, 'sample lacks', 'samples lack')} a value here.")
-    return " ".join(parts)
+    return parts
 
 
 def accuracy(frame: Frame) -> str:
@@ -73,7 +78,7 @@ def accuracy(frame: Frame) -> str:
 
 
 def facts(frame: Frame) -> str:
-    return " · ".join(_workings(frame))
+    return frame.trouble or " · ".join(_workings(frame))
 
 
 def _workings(frame: Frame) -> Iterator[str]:

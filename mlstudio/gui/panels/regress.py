@@ -8,15 +8,14 @@ from mlstudio.core.boundary.plane import Plane
 from mlstudio.core.learners.catalogue import LEARNERS, values_of
 from mlstudio.figures.evaluation.errors import error_curve, predicted_against_observed
 from mlstudio.figures.models.curve import fitted_curve
-from mlstudio.figures.models.wording import curve_facts, scope
+from mlstudio.figures.models.wording import curve_facts
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.column_options import name_options
 from mlstudio.gui.controls import Chooser, label, row, stack, titled
-from mlstudio.gui.learner_controls import LearnerControls, abreast, change, steady_line
+from mlstudio.gui.learner_controls import LearnerControls, abreast, change, scope_text, steady_line
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.gui.watcher import Ask, NothingToShow
-from mlstudio.project import data
 from mlstudio.project import model_steps as steps
 from mlstudio.project.project import Project
 from mlstudio.project.step import Step
@@ -70,7 +69,7 @@ class RegressPanel(QWidget):
     def _draw(self, project: Project, ask: Ask) -> None:
         self.learner.show(project)
         line = self._line(project, ask)
-        self._scope.setText(scope(ask(line), len(ask(data.dataset(project.data)).features.names)))
+        self._scope.setText(scope_text(project, ask, ask(line)))
         self._scope.show()
         self._lower.show()
         curve = ask.live(steps.curve(project, line))

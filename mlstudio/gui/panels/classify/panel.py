@@ -7,16 +7,15 @@ from PySide6.QtWidgets import QGridLayout, QSplitter, QWidget
 
 from mlstudio.core.boundary.frame import Frame
 from mlstudio.core.boundary.plane import AxisChoice
-from mlstudio.figures.models.wording import problem_title, scope
+from mlstudio.figures.models.wording import left_out, problem_title
 from mlstudio.gui.column_options import name_options
 from mlstudio.gui.controls import Chooser, Switch, label, row, stack, tip, titled
-from mlstudio.gui.learner_controls import LearnerControls, change, learner_options
+from mlstudio.gui.learner_controls import LearnerControls, change, learner_options, scope_text
 from mlstudio.gui.panels.classify.picture import Picture, own_plane
 from mlstudio.gui.panels.classify.playground import PlaygroundBar
 from mlstudio.gui.panels.classify.workings import Workings
 from mlstudio.gui.session import Session
 from mlstudio.gui.watcher import Ask, Watcher
-from mlstudio.project import data
 from mlstudio.project import model_steps as steps
 from mlstudio.project.project import Project
 
@@ -99,17 +98,17 @@ class ClassifyPanel(QWidget):
         self.mode.set_value(model.playing)
         self.playground.show_settings(project)
         self._show_pictures(len(model.beside))
-        if model.playing:
-            self._scope.setText(_SANDBOX)
         for control in self._axis_controls:
             control.setVisible(steps.shows_own_samples(project))
         if steps.shows_own_samples(project):
             drawn = ask(steps.drawn(project))
             for chooser, axis in zip(self.axes, drawn.axes(model.axes), strict=True):
                 chooser.offer(_axis_options(drawn.names), axis)
-        if not model.playing and (plane := own_plane(project, ask)):
-            features = ask(data.dataset(project.data)).features
-            self._scope.setText(scope(ask(plane), len(features.names)))
+        own = own_plane(project, ask)
+        if own and not model.playing:
+            self._scope.setText(scope_text(project, ask, ask(own)))
+        else:
+            self._scope.setText(" ".join([_SANDBOX, *(left_out(ask(own)) if own else ())]))
 
     def _show_pictures(self, beside: int) -> None:
         while len(self.pictures) <= beside:

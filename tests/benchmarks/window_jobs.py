@@ -1,0 +1,204 @@
+"""Time one job through ML Studio's window: the twin of orange_baseline.py, with the same names.
+
+    python -m tests.benchmarks.window_jobs JOB CSV
+
+The workers and the dock are warm, as Orange's libraries and widget are. Of the results, only the
+table as read is cached. Prints one JSON line.
+"""
+
+import json
+import statistics
+import sys
+import tempfile
+import threading
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+import psutil
+from PySide6.QtCore import QPointF, Qt, QTimer
+
+from mlstudio.core.learners.learner import LearnerChoice
+from mlstudio.project import evaluation_steps
+from mlstudio.project.clustering import ClusteringSettings
+from mlstudio.project.data import DataSettings
+from mlstudio.project.examples import examples
+from mlstudio.project.explore import ExploreSettings
+from mlstudio.project.model import ModelSettings
+from mlstudio.project.project import Project
+from mlstudio.project.ranking import RankingSettings
+from mlstudio.project.source import loaded
+from mlstudio.readers.source import Source
+from tests.driver import Driver
+
+
+class Bench:
+    def __init__(self, path, folder):
+        self.source, self.report = Source.of(path), {}
+        self.studio = Driver(folder)
+        self.session, self.docks = self.studio.session, self.studio.window.docks
+        self.session.scheduler.warm_up()
+
+    def prepare(self, dock, read=True, **settings):
+        """Rehearse on a small example, and return the project to time."""
+        rehearsal = Project(DataSettings(examples()[1].source), **settings)
+        self.session.open(rehearsal, "")
+        self.studio.show(dock)
+        if read:
+            self.session.scheduler.want("benchmark", [loaded(self.source)])
+        self.studio.settle()
+        while sum(worker.cpu_percent(0.1) for worker in psutil.Process().children()) > 20:
+            self.studio.settle()
+        return replace(rehearsal, data=DataSettings(self.source))
+
+    def show(self, dock, until=None, **settings):
+        project = self.prepare(dock, **settings)
+        with self.timed():
+            self.session.open(project, "")
+            self.studio.until(until) if until else self.studio.settle()
+        return self.docks[dock].panel
+
+    @contextmanager
+    def timed(self):
+        ticks, ended = [time.perf_counter()], threading.Event()
+        clock = QTimer(interval=4)
+        clock.timeout.connect(lambda: ticks.append(time.perf_counter()))
+        clock.start()
+        (watch := threading.Thread(target=self._watch_memory, args=(ended,))).start()
+        yield
+        self.studio.window.repaint()
+        ticks.append(time.perf_counter())
+        clock.stop()
+        ended.set()
+        watch.join()
+        self.report["seconds"] = ticks[-1] - ticks[0]
+        self.report["freeze_s"] = max(b - a for a, b in pairwise(ticks))
+
+    def _watch_memory(self, ended):
+        """Proportional set size, so that a table mapped by several processes counts once."""
+        while True:
+            with suppress(psutil.Error):
+                family = [psutil.Process(), *psutil.Process().children()]
+                used = sum(process.memory_full_info().pss for process in family) >> 20
+                self.report["peak_mb"] = max(used, self.report.get("peak_mb", 0))
+            if ended.wait(0.2):
+                return
+
+    def median_of(self, moves):
+        times = []
+        for move in moves:
+            start = time.perf_counter()
+            move()
+            self.studio.app.processEvents()
+            self.studio.app.processEvents()
+            times.append(time.perf_counter() - start)
+        return statistics.median(times)
+
+
+def load(b):
+    b.prepare("Explore", read=False)
+    summary = b.docks["Data"].panel.summary
+    before = summary.text()
+    with b.timed():
+        b.studio.window.open_files([b.source.path])
+        b.studio.until(lambda: summary.text() != before)
+
+
+def pca(b):
+    b.show("Explore")
+
+
+def kmeans(b):
+    panel = b.show("Cluster", clustering=ClusteringSettings(fixed=(("k", 8), ("restarts", 10))))
+    b.report["inertia"] = float(panel.scatter.curve.figure.title.split(": ")[1].replace(",", ""))
+
+
+def kmeans_sweep(b):
+    project = b.prepare("Cluster", clustering=ClusteringSettings(fixed=(("restarts", 10),)))
+    b.studio.press("Choose k")
+    with b.timed():
+        b.session.open(project, "")
+        b.studio.settle()
+
+
+def hclust(b, linkage):
+    b.show("Cluster", clustering=ClusteringSettings("hierarchical", (("linkage", linkage),)))
+
+
+def rank(b, score):
+    b.show("Features", ranking=RankingSettings(score))
+
+
+def cross_validate(b, key, *fixed):
+    b.show("Classify", model=ModelSettings(LearnerChoice(key, fixed)))
+    found = b.session.result(evaluation_steps.assessment(b.session.project))
+    b.report["auc"] = found.headline.estimate.value
+
+
+def scatter(b):
+    explore = ExploreSettings(view="scatter")
+    b.prepare("Explore", explore=explore)
+    canvas = b.docks["Explore"].panel.pages["scatter"].canvas
+    before = canvas.figure
+    b.show("Explore", lambda: canvas.figure.x.label != before.x.label, explore=explore)
+    b.studio.settle()
+    b.report["pan_s"] = b.median_of([partial(canvas.plot.pan, QPointF(0, 0), QPointF(9, 0))] * 5)
+
+
+def threshold(b):
+    b.show("Classify")
+    track = b.docks["Evaluation"].panel.view.slider.track
+    track.setSliderDown(True)
+    places = (round(track.maximum() * share) for share in (0.3, 0.4, 0.5, 0.6, 0.7))
+    b.report["seconds"] = b.median_of(partial(track.setValue, place) for place in places)
+    b.report["freeze_s"] = b.report["seconds"]
+
+
+def live_svm(b):
+    """Frames painted per second while the cost slider is dragged to and fro for three seconds."""
+    panel = b.show("Classify", model=ModelSettings(LearnerChoice("svm", (("kernel", "rbf"),))))
+    slider, picture, test = panel.learner.form.controls["cost"], panel.pictures[0], b.studio.test
+    frames = []
+    picture.frame_shown.connect(lambda frame: frames[-1:] == [frame] or frames.append(frame))
+    test.mousePress(slider.track, Qt.MouseButton.LeftButton, pos=b.studio.slider_path(slider, 0)[0])
+    # Positions that do not come back within the cache's memory, at the rate of a mouse.
+    places = iter(np.r_[40:360, 360:40:-1].tolist() * 9)
+    hand = QTimer(interval=8, timerType=Qt.TimerType.PreciseTimer)
+    hand.timeout.connect(lambda: slider.track.setValue(next(places)))
+    hand.start()
+    with b.timed():
+        end = time.perf_counter() + 3
+        b.studio.until(lambda: time.perf_counter() > end)
+    hand.stop()
+    b.report["seconds"] /= len(frames)
+
+
+JOBS = {
+    "load": load,
+    "pca": pca,
+    "kmeans": kmeans,
+    "kmeans-sweep": kmeans_sweep,
+    "hclust": partial(hclust, linkage="ward"),
+    "hclust-average": partial(hclust, linkage="average"),
+    "rank": partial(rank, score="anova"),
+    "rank-infogain": partial(rank, score="information-gain"),
+    "cv-logistic": lambda b: cross_validate(b, "logistic"),
+    "cv-svm-rbf": lambda b: cross_validate(b, "svm", ("kernel", "rbf")),
+    "cv-forest": lambda b: cross_validate(b, "forest"),
+    "cv-knn": lambda b: cross_validate(b, "knn"),
+    "scatter": scatter,
+    "threshold": threshold,
+    "live-svm": live_svm,
+}
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(sys.argv[2], folder)
+        try:
+            JOBS[sys.argv[1]](bench)
+        finally:
+            bench.studio.close()
+    print(json.dumps(bench.report))

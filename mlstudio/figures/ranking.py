@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.features.effects import CORRELATION, DIFFERENCE, FOLD_CHANGE, STANDARDISED
 from mlstudio.core.features.filters import FILTERS
-from mlstudio.core.features.ranking import FOLD_CHANGE, SIGNIFICANT, Ranking
+from mlstudio.core.features.ranking import SIGNIFICANT, Ranking
 from mlstudio.core.features.search import Search
 from mlstudio.core.messages import counted
 from mlstudio.figures.listing import Column, Listing
@@ -19,9 +20,9 @@ _LABELLED = 12
 _STYLES = (Style(DIVERGING[-1]), Style(DIVERGING[0]), Style(UNKNOWN))
 _EFFECTS = {
     FOLD_CHANGE: "1 is twice as much in the positive class, and −1 is half as much.",
-    "Difference of means": "Positive class minus the rest: the fold change, if these are logs.",
-    "Difference in SDs": "Positive class minus the rest, in standard deviations of the feature.",
-    "Correlation": "From −1 to 1: how closely the feature follows the outcome.",
+    DIFFERENCE: "Positive class minus the rest: the fold change, if these are logs.",
+    STANDARDISED: "Positive class minus the rest, in standard deviations of the feature.",
+    CORRELATION: "From −1 to 1: how closely the feature follows the outcome.",
 }
 
 

@@ -23,7 +23,8 @@ class Hint(Enum):
 
 _VOCABULARY = {
     Hint.OUTCOME: "outcome class classes label labels target diagnosis dx truth y response "
-    "responder classe klasse clase diagnose diagnostic",
+    "responder classe klasse clase diagnose diagnostic survived death died dead deceased "
+    "relapse relapsed recurrence malignant",
     Hint.GROUP: "group groups grp condition status species phenotype treatment disease type "
     "subtype genotype state result cancer tumor tumour case arm variety strain tissue "
     "groupe gruppe grupo traitement behandlung tratamiento variete espece",
@@ -38,7 +39,7 @@ _VOCABULARY = {
     Hint.SUBJECT: "subject subj patient donor participant individual person volunteer "
     "animal mouse rat mrn pid eid usubjid proband sujet paciente",
     Hint.BATCH: "batch plate run lane chip slide flowcell lot study operator instrument scanner",
-    Hint.PLACE: "site centre center hospital clinic lab laboratory institution",
+    Hint.PLACE: "site centre center hospital clinic lab laboratory institution experiment cohort",
     Hint.REMARK: "comment comments note notes remark remarks description title",
     Hint.DATE: "date datetime timestamp datum fecha",
 }
@@ -57,14 +58,19 @@ def words(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(plain.replace("#", " no "))]
 
 
+def may_be_numbering(name: str) -> bool:
+    """Words like "code", "no" and "case" name an ID only where the values are many."""
+    parts = words(name)
+    return 0 < len(parts) <= 2 and set(parts) <= {*_NUMBERING, "case"}
+
+
 def hint_of(name: str) -> Hint:
     """The last word decides, as in "tumour type"; "patient number" is about patients."""
     parts = words(name)
     if len(parts) == 1 and parts[0].endswith("id") and parts[0][:-2] in _HINTS:
         parts = [parts[0][:-2], "id"]
     if len(parts) < 2:
-        word = "".join(parts)
-        return Hint.ID if word in _NUMBERING else _HINTS.get(word, Hint.NONE)
+        return _HINTS.get("".join(parts), Hint.NONE)
     if parts[0] in ("id", "date", "unnamed"):
         parts = [*parts[1:], parts[0]]
     if _COUNTING.intersection(parts[:-1]) and parts[-1] != "date":
@@ -82,7 +88,9 @@ def _of_last_words(before: str, last: str) -> Hint:
         return Hint.BATCH
     if hint is Hint.PLACE and before not in _PLACE_OF:
         return Hint.NONE
-    if hint is Hint.GROUP and _HINTS.get(before) in (Hint.COVARIATE, Hint.BATCH):
+    if hint is Hint.GROUP and (
+        before == "blood" or _HINTS.get(before) in (Hint.COVARIATE, Hint.BATCH)
+    ):
         return Hint.COVARIATE  # "smoking status", "age group"
     if last in ("y", "index") and _HINTS.get(before) is not Hint.ID:
         return Hint.NONE  # "centroid y", "mitotic index"

@@ -15,7 +15,8 @@ COMPARED = 24  # Features.
 def find_copies(profile: Profile, features: Sequence[int]) -> Grouping | None:
     """Rows that agree in too many continuous features for it to be chance."""
     columns, values = _most_varied(profile, features), profile.table.values
-    if len(columns) < 3:
+    continuous = profile.distinct[columns] >= min(15, len(profile.rows) / 2)
+    if np.count_nonzero(continuous) < 3:
         return None
     # Sums are equal for equal rows, and rule out nearly all others without sorting whole rows.
     sums = np.zeros(len(values))
@@ -26,7 +27,7 @@ def find_copies(profile: Profile, features: Sequence[int]) -> Grouping | None:
     rows = np.nan_to_num(block(values, suspects, columns))
     # Zeros and gaps agree easily, and count for nothing. Values bunch and features correlate,
     # so a column is taken to tell apart half as many rows as it has values.
-    evidence = (rows != 0) @ np.log(np.maximum(profile.distinct[columns] / 2, 1))
+    evidence = (rows != 0) @ (continuous * np.log(np.maximum(profile.distinct[columns] / 2, 1)))
     telling = evidence > np.log(100 * len(values) ** 2)
     suspects, rows = suspects[telling], rows[telling]
     _, first, same = np.unique(rows, axis=0, return_index=True, return_inverse=True)
@@ -39,6 +40,5 @@ def find_copies(profile: Profile, features: Sequence[int]) -> Grouping | None:
 
 def _most_varied(profile: Profile, features: Sequence[int]) -> Ints:
     columns = np.array(features, np.intp)
-    continuous = profile.numeric & (profile.distinct >= min(15, len(profile.rows) / 2))
-    columns = columns[continuous[columns]]
+    columns = columns[profile.numeric[columns]]
     return np.sort(columns[np.argsort(-profile.distinct[columns], kind="stable")[:COMPARED]])

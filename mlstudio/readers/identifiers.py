@@ -4,7 +4,7 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats
 from mlstudio.core.table import Kind
-from mlstudio.readers.column_names import Hint
+from mlstudio.readers.column_names import Hint, may_be_numbering
 from mlstudio.readers.profile import LOOKED_AT, Profile
 
 _QUANTITIES = (Hint.SERIES, Hint.COVARIATE, Hint.RESPONSE, Hint.OUTCOME)
@@ -22,6 +22,8 @@ def is_identifier(profile: Profile, column: int) -> bool:
         return True
     if hint in _QUANTITIES or profile.distinct[column] < min(10, len(profile.rows)):
         return False
+    if may_be_numbering(profile.table.names[column]):
+        return True
     if np.count_nonzero(profile.numeric) == len(profile.numeric) == 2:
         return False  # The x of a curve.
     values = profile.table.values[:LOOKED_AT, column]
@@ -39,8 +41,13 @@ def _runs(values: Floats, first_column: bool) -> bool:
     if np.count_nonzero(steps == 1) >= 0.8 * len(steps):
         return True
     # Measurements that a file is sorted by have ties, or are not whole.
-    if len(values) >= 20 and np.count_nonzero(steps <= 0) <= len(steps) // 25 and steps.all():
+    turns = min(np.count_nonzero(steps < 0), np.count_nonzero(steps > 0))
+    if len(values) >= 20 and turns <= len(steps) // 25 and steps.all():
         return True
+    # Subjects are numbered 1, 1, 1, 2, 2, 2; a sorted measurement has runs of all lengths.
+    lengths = np.diff(np.flatnonzero(steps))
+    if len(lengths) >= 8 and np.isin(steps, (0, 1)).all():
+        return bool(np.bincount(lengths).max() >= 0.7 * len(lengths))
     gaps = np.diff(np.sort(values))
     return bool(gaps.all() and np.count_nonzero(gaps == 1) >= 0.8 * len(gaps))
 

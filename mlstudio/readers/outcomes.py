@@ -69,7 +69,8 @@ def _numeric_score(profile: Profile, column: int, at_edge: bool) -> float:
     hint, parts = profile.hint(column), words(profile.table.names[column])
     if hint is Hint.OUTCOME and not coded:
         coordinates = parts == ["y"] and ("x" in profile.table or "X" in profile.table)
-        return 0 if coordinates else 6 if len(parts) == 1 else 0.9
+        quantity = parts[-1] in ("outcome", "target", "response", "y") and not coordinates
+        return quantity * (6 if len(parts) == 1 else 0.9)
     if hint is Hint.RESPONSE and len(parts) == 1:
         return 0.6  # Gives way to a column of classes.
     if not coded:
@@ -82,12 +83,15 @@ def _numeric_score(profile: Profile, column: int, at_edge: bool) -> float:
 def _unnamed_codes_score(profile: Profile, column: int) -> float:
     """Among genotypes or answers on a scale, one more column of the same kind is no outcome."""
     two, last = profile.distinct[column] == 2, column == len(profile.table.names) - 1
-    if len(profile.rows) < 10 or not (two or last or profile.describes(column)):
+    if len(profile.rows) < 10 or not (two or last or column == 0 or profile.describes(column)):
         return 0
     alike = profile.numeric & profile.whole & (profile.distinct > 1)
     alike &= profile.distinct <= profile.distinct[column] + (not two)
-    if last and two and alike.mean() < 0.5:
-        return 0.9
+    layout = profile.loaded.layout
+    # A file with no header keeps to the custom of putting the class last.
+    unnamed = layout is not None and not layout.header_rows
+    if last and (two or unnamed) and alike.mean() < 0.7:
+        return 1.2
     return 0.45 if np.count_nonzero(alike) == 1 or profile.describes(column) else 0
 
 

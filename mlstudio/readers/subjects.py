@@ -1,7 +1,8 @@
 """Recognising samples that come from one subject."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -18,6 +19,7 @@ _CONDITION = re.compile(
     r"(?i)(?:^|[^a-z])(?:(?:day|week|wk|time|tp|dose|hour|conc|passage|visit)[-_ ]?\d+|[dtwv]\d\d?"
     r"|\d+(?:h|hrs?|d|min|wk?|[munµ]m|mg|ug|gy))$"
 )
+_CELL_BARCODE = re.compile(r"[-_.:][ACGT]{8}")
 _SUBJECT = re.compile(
     r"(?i)(?:^|[^a-z])((?:patient|subject|subj|sub|donor|participant|pat|pt|p)[-_ ]?\d+)"
 )
@@ -96,7 +98,8 @@ def _repeated(profile: Profile, column: int, classes: Floats | None) -> Grouping
         return found if words(found.name)[-1:] == ["id"] else None
     # Numbers that start again in each class only count its members.
     repeated = np.bincount(found.codes) > 1
-    counting = profile.numeric[column] and found.varying(classes)[repeated].mean() >= 0.5
+    restarts = profile.numeric[column] and (np.diff(found.codes) < 0).any()
+    counting = restarts and found.varying(classes)[repeated].mean() >= 0.5
     return None if counting else found
 
 
@@ -105,31 +108,36 @@ def _in_stems(table: Table, column: int, classes: Floats | None) -> Grouping | N
     levels = table.levels[column]
     # Names are sorted, so a subject's samples are neighbours and the first few tell.
     first = [levels[at] for at in range(min(len(levels), LOOKED_AT))]
-    named = len(levels) > len(first) and _SUBJECT.search(first[0]) and _BREAK.search(first[0])
-    if not named and next(_candidate_stems(first), None) is None:
-        return None
-    for stems in _candidate_stems(list(levels)):
+    for pattern in _stem_patterns(first, more=len(levels) > len(first)):
+        stems = _stems(pattern, levels)
         subjects = _by_name(table, column, stems)
-        if not _are_groups(subjects, classes, list(set(stems))):
+        if subjects.count < table.row_count and not _are_groups(subjects, classes, stems):
             return subjects
     return None
 
 
-def _candidate_stems(names: Sequence[str]) -> Iterator[list[str]]:
-    if all(map(_SUBJECT.search, names)):
-        stems = [_SUBJECT.findall(name)[0].lower() for name in names]
-        if FEWEST_SUBJECTS <= len(set(stems)) < len(names):
-            yield stems
-    breaks = [[match.start() for match in _BREAK.finditer(name)] for name in names]
-    chosen: list[str] = []
-    for kept in range(min(max(map(len, breaks), default=0), 12), 0, -1):
-        ends = (at[kept - 1] if len(at) >= kept else None for at in breaks)
-        stems = [name[:end] for name, end in zip(names, ends, strict=True)]
+def _stems(pattern: re.Pattern[str], names: Iterable[str]) -> list[str]:
+    return [match[1] if (match := pattern.search(name)) else name for name in names]
+
+
+def _stem_patterns(names: Sequence[str], more: bool) -> Iterator[re.Pattern[str]]:
+    parts = max((len(_BREAK.findall(name)) for name in names), default=0)
+    if parts and all(map(_SUBJECT.search, names)):
+        count = len(set(_stems(_SUBJECT, names)))
+        if count < len(names) and (more or count >= FEWEST_SUBJECTS):
+            yield _SUBJECT
+    chosen: tuple[re.Pattern[str], list[str]] | None = None
+    for earlier in reversed(range(min(parts, 12))):
+        end = _BREAK.pattern
+        pattern = re.compile(rf"^((?>.+?(?:{end})){{{earlier}}}.+?)(?:{end})")
+        stems = _stems(pattern, names)
         # M01_pre_1 and M01_post_1 are one subject, but H1_07_a and H1_08_a are two.
-        if _could_be_subjects(names, stems) and not any(map(_ends_in_own_number, chosen)):
-            chosen = stems
+        if chosen and any(map(_ends_in_own_number, chosen[1])):
+            break
+        if _could_be_subjects(names, stems):
+            chosen = pattern, stems
     if chosen:
-        yield chosen
+        yield chosen[0]
 
 
 def _ends_in_own_number(stem: str) -> bool:
@@ -142,7 +150,7 @@ def _could_be_subjects(names: Sequence[str], stems: Sequence[str]) -> bool:
         return False
     # Replicates are numbered afresh for each subject. A running number never comes again.
     endings = [name[len(stem) :] for name, stem in zip(names, stems, strict=True) if name != stem]
-    if len(set(endings)) > len(endings) / 2:
+    if len(set(endings)) > len(endings) / 2 and not all(map(_CELL_BARCODE.match, endings)):
         return False
     some = distinct[:200]
     if any(hint_of(re.sub(r"[\W_]*\d+$", "", stem)) in (Hint.BATCH, Hint.PLACE) for stem in some):
@@ -153,6 +161,7 @@ def _could_be_subjects(names: Sequence[str], stems: Sequence[str]) -> bool:
 
 def _are_groups(subjects: Grouping, classes: Floats | None, stems: Sequence[str]) -> bool:
     """ctrl_1 and drug_1 count the members of a group, and so do wt_ctrl_1 and ko_drug_1."""
+    stems = list(islice(dict.fromkeys(stems), LOOKED_AT))
     numbered = _number_count(stems) >= max(2, len(stems) // 4)
     if classes is None:
         return not numbered and len(stems) < 20

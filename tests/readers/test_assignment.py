@@ -55,6 +55,7 @@ def test_bookkeeping_columns_are_not_features_but_an_island_is():
 def test_a_usual_response_is_a_numeric_outcome():
     found = real("Auto.csv")
     assert (found.outcome, found.roles.classes, len(found.features)) == ("mpg", (), 7)
+    assert found.subjects is None
 
 
 @pytest.mark.parametrize(
@@ -62,11 +63,12 @@ def test_a_usual_response_is_a_numeric_outcome():
     [
         np.arange(1, ROWS + 1),
         np.r_[1:31, 1:31],
+        np.arange(ROWS, 0, -1) * 3,
         np.r_[1001:1031, 2001:2031],
         np.random.default_rng(0).permutation(ROWS) + 500,
         np.cumsum(np.random.default_rng(0).integers(1, 900, ROWS)),
     ],
-    ids=["running", "restarting", "in blocks", "shuffled", "with gaps"],
+    ids=["running", "restarting", "falling", "in blocks", "shuffled", "with gaps"],
 )
 @pytest.mark.parametrize("width", [6, 80])
 def test_a_numbering_is_no_feature_whatever_its_name(tmp_path, numbers, width):

@@ -70,6 +70,7 @@ def test_running_numbers_are_not_subjects(tmp_path, ids):
         ("id", "X{s}"),
         ("Tier", "T{s:02}"),
         ("donor_no", "10{s}"),
+        ("Pflanze", "{s}"),
     ],
 )
 def test_subjects_are_found_in_a_column_which_is_no_feature(tmp_path, name, pattern):

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.dataset import Outcome
 from mlstudio.core.features import counting_tests, mean_tests
 from mlstudio.core.features.columns import ranks, ratio
 from mlstudio.core.features.counting_tests import QUARTILES, binned, cross_tables
@@ -60,9 +61,10 @@ def filter_called(typed: str, others: tuple[str, ...] = ()) -> str:
     return key
 
 
-def usual_filter(class_count: int) -> str:
+def usual_filter(outcome: Outcome) -> str:
     """Welch's test of several classes finds too much when some are small."""
-    return "welch" if class_count == 2 else "anova"
+    present = np.unique(outcome.values[~np.isnan(outcome.values)])
+    return "welch" if outcome.classes and len(present) == 2 else "anova"
 
 
 class Scorer:
@@ -93,10 +95,6 @@ class Scorer:
         )
 
     @property
-    def is_welch(self) -> bool:
-        return self.key == "welch" and self.classes and self.blocks is None
-
-    @property
     def stacks(self) -> bool:
         """Whether `for_each` scores many labellings in one matrix product."""
         return self.key == "anova" and self.classes and self.blocks is None
@@ -104,7 +102,7 @@ class Scorer:
     def __call__(self, y: Floats) -> Scores:
         if self.key == "variance":
             return Scores(ratio(np.nan_to_num(self._centred.total), self._centred.freedom))
-        if self.is_welch:
+        if self.key == "welch" and self.classes and self.blocks is None:
             return mean_tests.welch_test(self._centred, y)
         if self.key == "rank" and not self.classes:
             y = ranks(y[:, None])[:, 0]

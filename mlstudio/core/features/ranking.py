@@ -5,20 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlstudio.core.arrays import Floats
-from mlstudio.core.dataset import Dataset, Grouping, Outcome
+from mlstudio.core.dataset import Dataset, Features, Grouping, Outcome
 from mlstudio.core.evaluation.batches import batch_effect
-from mlstudio.core.evaluation.splits import renumbered
-from mlstudio.core.features.columns import block, extremes, group_means, group_sums, ratio
+from mlstudio.core.features.columns import block, extremes
 from mlstudio.core.features.comparisons import Comparison, compare
+from mlstudio.core.features.effects import effects
 from mlstudio.core.features.filters import FILTERS, Scorer, usual_filter
-from mlstudio.core.features.mean_tests import Centred, Scores, best_first, false_discovery_rates
+from mlstudio.core.features.mean_tests import best_first, false_discovery_rates
 from mlstudio.core.features.overview import proposals
 from mlstudio.core.features.preparation import Preparation, fit_measuring
 from mlstudio.core.messages import InputError, Notice, counted
 
 SIGNIFICANT = 0.05  # Of the FDR.
-FOLD_CHANGE = "log2 fold change"
-_LOG_LIKE = 30  # No log2 of a measurement is larger.
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,34 +51,22 @@ def rank_features(dataset: Dataset, preparation: Preparation, key: str | None) -
     if key == "variance" or (key is None and outcome is None):
         return _by_variance(x, names, notices)
     outcome = _checked(outcome)
-    key = key or usual_filter(
-        len(np.unique(outcome.values[~np.isnan(outcome.values)])) * bool(outcome.classes)
-    )
+    key = key or usual_filter(outcome)
     comparison, design = _comparison(dataset, outcome, x)
     scorer = Scorer(key, comparison.x, bool(outcome.classes), comparison.blocks)
-    test, parts = _test_title(scorer, comparison), [scorer(comparison.y)] if names else []
-    scores = [
-        np.sqrt(part.values) if "t-test" in test and key == "welch" else part.values
-        for part in parts
-    ]
-    if categorical := sorted(features.levels):
-        codes = block(features.values, columns=np.array(categorical))[comparison.samples]
-        parts.append(
-            scorer.from_bins(np.nan_to_num(codes.T, nan=-1).astype(np.int32), comparison.y)
-        )
-        scores.append(parts[-1].values)
-        names += features.named(np.array(categorical))
-    values, p = _joined(parts, scores)
+    categorical = np.array(sorted(features.levels), np.intp)
+    names += features.named(categorical)
+    values, p = _scores(scorer, comparison, features, categorical)
     order = best_first(values, p)
-    effects, effect_title = _effects(comparison, outcome, preparation)
+    sizes, effect_title = effects(comparison, outcome, preparation.logged)
     return Ranking(
         key,
-        test,
+        _test_title(scorer, comparison),
         tuple(names[at] for at in order.tolist()),
         values[order],
         None if p is None else p[order],
         None if p is None else false_discovery_rates(p[order]),
-        np.r_[effects, np.full(len(categorical), np.nan)][order],
+        np.r_[sizes, np.full(len(categorical), np.nan)][order],
         effect_title,
         _contrast(outcome),
         (*notices, *design, *_untested(values, outcome)),
@@ -147,42 +133,25 @@ def _test_title(scorer: Scorer, comparison: Comparison) -> str:
     return "Welch’s ANOVA" if key == "welch" and not two else FILTERS[key].title
 
 
-def _joined(parts: list[Scores], scores: list[Floats]) -> tuple[Floats, Floats | None]:
+def _scores(
+    scorer: Scorer, comparison: Comparison, features: Features, categorical: Ints
+) -> tuple[Floats, Floats | None]:
+    """Scores and p values of the numeric features, followed by those of the categorical ones."""
+    parts, values = [], []
+    if scorer.x.size:
+        parts.append(scorer(comparison.y))
+        is_t = scorer.key == "welch" and scorer.classes and len(np.unique(comparison.y)) == 2
+        values.append(np.sqrt(parts[0].values) if is_t else parts[0].values)
+    if len(categorical):
+        codes = block(features.values, columns=categorical)[comparison.samples]
+        parts.append(
+            scorer.from_bins(np.nan_to_num(codes.T, nan=-1).astype(np.int32), comparison.y)
+        )
+        values.append(parts[-1].values)
     if not parts:
         raise InputError("The filters drop every feature. Loosen them under Preparation.")
     p = [part.p for part in parts if part.p is not None]
-    return np.concatenate(scores), np.concatenate(p) if len(p) == len(parts) else None
-
-
-def _effects(
-    comparison: Comparison, outcome: Outcome, preparation: Preparation
-) -> tuple[Floats, str]:
-    """How far each feature moves with the outcome, in the unit that suits the values."""
-    x, y = comparison.x, comparison.y
-    term = (y == outcome.positive) * 1.0 if outcome.classes else y
-    if not x.size or not np.ptp(term):
-        return np.full(x.shape[1], np.nan), FOLD_CHANGE
-    lowest, highest = np.fmin.reduce(x, axis=None), np.fmax.reduce(x, axis=None)
-    # A matrix of small fractional values has had its logarithm taken before it was saved.
-    logged = preparation.logged or (
-        x.shape[1] >= 50 and 3 < highest < _LOG_LIKE and (x[:20] % 1 > 0).any()
-    )
-    if outcome.classes and not logged and lowest >= 0:
-        rest, own = group_means(x, renumbered(term.astype(np.intp)))
-        # A mean of zero is taken as half the smallest mean that was seen.
-        least = np.min([rest, own], where=np.greater([rest, own], 0), initial=np.inf) / 2
-        return np.log2(
-            ratio(np.maximum(own, min(least, 1)), np.maximum(rest, min(least, 1)))
-        ), FOLD_CHANGE
-    centred = Centred(x, comparison.blocks)
-    sums = group_sums(term[:, None] * centred.known, centred.blocks)
-    spread = term**2 @ centred.known - (sums**2 / centred.block_sizes.clip(1)).sum(axis=0)
-    slopes = ratio(term @ centred.x, spread.round(9))
-    if not outcome.classes:
-        return slopes * np.sqrt(spread.clip(0) / centred.total), "Correlation"
-    if logged:
-        return slopes, FOLD_CHANGE if preparation.logged else "Difference of means"
-    return slopes / np.sqrt(ratio(centred.total, centred.freedom)), "Difference in SDs"
+    return np.concatenate(values), np.concatenate(p) if len(p) == len(parts) else None
 
 
 def _contrast(outcome: Outcome) -> str:

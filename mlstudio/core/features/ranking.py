@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlstudio.core.arrays import Floats
+from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.dataset import Dataset, Features, Grouping, Outcome
 from mlstudio.core.evaluation.batches import batch_effect
 from mlstudio.core.features.columns import block, extremes

@@ -36,7 +36,7 @@ from mlstudio.readers.source import Source
 
 ROUNDS = 200
 SVM = Recipe(LearnerChoice("svm", (("kernel", "rbf"),)))
-LOGISTIC, KNN = Recipe(LearnerChoice("logistic")), Recipe(LearnerChoice("knn"))
+LOGISTIC, KNN = Recipe(LearnerChoice("logistic", (("cost", 1.0),))), Recipe(LearnerChoice("knn"))
 
 
 def seconds(job):

@@ -115,7 +115,7 @@ def one_table(case, key, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--tables", type=int, default=300)
-    parser.add_argument("--learners", nargs="+", default=["logistic", "svm", "knn"])
+    parser.add_argument("--learners", nargs="+", default=["logistic", "svm"])
     arguments = parser.parse_args()
     print("| Tables | Learner | Mean | Covered | DeLong | Width | DeLong's width |")
     print("|---|---|---|---|---|---|---|")

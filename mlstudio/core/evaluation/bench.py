@@ -14,7 +14,7 @@ from mlstudio.core.evaluation.headline import merit
 from mlstudio.core.evaluation.held_out import squashed
 from mlstudio.core.evaluation.rates import confusion, rates
 from mlstudio.core.evaluation.recipe import Recipe
-from mlstudio.core.features.columns import block
+from mlstudio.core.features.columns import block, spread_rows
 from mlstudio.core.features.preparation import FittedPreparation, fit_preparation
 from mlstudio.core.features.row_space import row_space
 from mlstudio.core.features.selection import Reduction, Selector
@@ -24,6 +24,7 @@ from mlstudio.core.learners.model import Answer
 from mlstudio.core.work import run_tasks
 
 Grids = Sequence[Sequence[LearnerChoice]]
+MOST_TUNED_ON = 20_000  # Samples. More would hardly change the choice.
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +118,10 @@ class Bench:
         if len(choices) == 1:
             return choices[0]
 
-        def merits(fold: Fold) -> list[float]:
+        def merits(whole: Fold) -> list[float]:
+            fold = Fold(
+                *(part[spread_rows(len(part), MOST_TUNED_ON)] for part in (whole.train, whole.test))
+            )
             return [self._merit(y, fold, answer) for answer in self.inner_answers(grids, y, fold)]
 
         totals = np.nansum(run_tasks(merits, self.inner_folds, "Tuning"), axis=0)
@@ -139,6 +143,7 @@ class Bench:
 
 def prepared_bench(dataset: Dataset, folds: Folds, recipe: Recipe, fold: Fold) -> Bench:
     outcome, train = outcome_of(dataset), fold.train
+    recipe.check(outcome)
     if not recipe.uses_unlabelled:
         train = train[~np.isnan(outcome.values[train])]
     fitted = fit_preparation(recipe.preparation, dataset.features, train)

@@ -42,8 +42,7 @@ def run_fold(bench: Bench, fold: Fold, outcomes: Floats) -> FoldResult:
 
 def hold_out(dataset: Dataset, folds: Folds, recipe: Recipe) -> HeldOut:
     outcome, tested = outcome_of(dataset), folds.tested
-    recipe.check(outcome, len(folds.fold(0).train), len(dataset.features.names))
-    if recipe.select_once and recipe.selection:
+    if recipe.select_once:
         dataset, recipe = _selected_once(dataset, folds, recipe), replace(recipe, selection=None)
     repeats = len(folds.assignment)
     scores = np.zeros((repeats, len(tested), max(1, len(outcome.classes))))

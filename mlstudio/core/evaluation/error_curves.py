@@ -69,7 +69,6 @@ def parameter_errors(
 ) -> Errors:
     """Errors at every combination of the named parameters. `values` are those of a single one."""
     outcome = outcome_of(dataset)
-    recipe.check(outcome, len(folds.fold(0).train), len(dataset.features.names))
     (learner,) = recipe.learners
     numbers = {parameter.name: parameter for parameter in numbers_of(recipe.learner)}
     if missing := [name for name in names if name not in numbers]:
@@ -104,7 +103,6 @@ def parameter_errors(
 def size_errors(dataset: Dataset, folds: Folds, recipe: Recipe) -> Errors:
     """Errors when the whole recipe learns from only part of each fold's training samples."""
     outcome = outcome_of(dataset)
-    recipe.check(outcome, len(folds.fold(0).train), len(dataset.features.names))
     classes = np.nan_to_num(outcome.values * bool(outcome.classes), nan=len(outcome.classes))
 
     def run(task: tuple[int, int]) -> tuple[int, Floats]:

@@ -76,7 +76,6 @@ def _fitted(bench: Bench) -> _Fitted:
 def weights(dataset: Dataset, folds: Folds, recipe: Recipe) -> Weights | None:
     """Of the model that learns from all samples but those of a test set; None if it has none."""
     outcome = outcome_of(dataset)
-    recipe.check(outcome, *dataset.features.values.shape)
     bench = prepared_bench(dataset, folds, recipe, folds.everything)
     final = _fitted(bench)
     if final.components or (found := final.model.coefficients()) is None:
@@ -116,7 +115,6 @@ def _against_first_category(values: Floats, training: Training) -> tuple[Floats,
 
 def importance(dataset: Dataset, folds: Folds, recipe: Recipe) -> Importance:
     outcome, features = outcome_of(dataset), dataset.features
-    recipe.check(outcome, len(folds.fold(0).train), len(features.names))
     classes = judged_classes(outcome, folds)
     most = MOST_SHUFFLED if len(features.names) <= 1000 else _MOST_SHUFFLED_IF_WIDE
 

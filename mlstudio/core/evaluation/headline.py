@@ -13,7 +13,7 @@ from mlstudio.core.evaluation.folds import Folds
 from mlstudio.core.evaluation.held_out import HeldOut
 from mlstudio.core.evaluation.splits import kinds_of_units, renumbered, units_per_class
 
-_ERROR_OVERLAP = 1.2  # By how much overlapping folds multiply the variance of a squared error.
+_ERROR_OVERLAP = 1.7  # By how much overlapping folds multiply the variance of a squared error.
 
 
 @dataclass(frozen=True, eq=False)

@@ -75,7 +75,6 @@ def permutation_test(
 ) -> PermutationTest:
     """Selection, tuning and fitting are all redone; each fold is prepared only once."""
     outcome, tested = outcome_of(dataset), folds.tested
-    recipe.check(outcome, len(folds.fold(0).train), len(dataset.features.names))
     outcomes = permuted_outcomes(dataset, folds, rounds, recipe.seed)
     scores = np.empty((len(outcomes), len(tested), max(1, len(outcome.classes))))
 

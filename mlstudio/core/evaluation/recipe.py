@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from mlstudio.core.dataset import Outcome
 from mlstudio.core.features.preparation import Preparation
 from mlstudio.core.features.selection import Selection
-from mlstudio.core.learners.catalogue import LEARNERS, check_size
+from mlstudio.core.learners.catalogue import LEARNERS
 from mlstudio.core.learners.learner import Learner, LearnerChoice, Task
 from mlstudio.core.messages import InputError
 
@@ -56,8 +56,7 @@ class Recipe:
             for key in keys[not outcome.classes]
         ]
 
-    def check(self, outcome: Outcome, samples: int, features: int) -> None:
-        """Refuse at once what would fail, or take too long, in every fold."""
+    def check(self, outcome: Outcome) -> None:
         for learner in self.learners:
             if (learner.task is Task.REGRESSION) == bool(outcome.classes):
                 holds = "classes" if outcome.classes else "numbers"
@@ -65,4 +64,3 @@ class Recipe:
                     f"{learner.title} cannot predict “{outcome.name}”, which holds {holds}. "
                     "Choose another learner or another outcome."
                 )
-            check_size(learner, samples, features)

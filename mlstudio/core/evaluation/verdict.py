@@ -35,8 +35,8 @@ def auc_verdict(auc: Estimate, positive: str, *, marker: bool, inseparable: bool
         return f"Better than chance: it tells the classes apart {how}."
     if marker and auc.high < 0.5:
         return f"Lower values go with “{positive}”: read that way, the AUC is {1 - auc.value:.2f}."
-    if auc.value >= 0.75:
-        return "Too few samples to tell this from chance."
+    if auc.high >= 0.75:
+        return "Too few samples to tell: it may be useful, or mere chance."
     return "No better than chance, as far as these samples show."
 
 
@@ -46,4 +46,6 @@ def error_verdict(mse: Estimate, p: float) -> str:
         saved = min(0.999, 1 - mse.value / mse.baseline)
         share = f"{saved:.1%}" if saved > 0.99 else f"{saved:.0%}"
         return f"Better than guessing the mean: its squared error is {share} smaller."
+    if mse.value < 0.8 * mse.baseline:
+        return "Too few samples to tell whether it beats guessing the mean."
     return "No better than guessing the mean, as far as these samples show."

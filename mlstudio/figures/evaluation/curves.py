@@ -11,8 +11,27 @@ from mlstudio.core.evaluation.rates import rates
 from mlstudio.core.evaluation.thresholds import Curve
 from mlstudio.core.learners.model import NEVER
 from mlstudio.figures.evaluation.wording import interval, number, rate_title
-from mlstudio.figures.marks import Axis, Figure, Key, Lines, Points, Rule, Span
-from mlstudio.figures.palette import ACCENT, INK, MUTED, Style, class_style, cluster_style
+from mlstudio.figures.marks import (
+    Axis,
+    Cells,
+    ColourScale,
+    Figure,
+    Key,
+    Labels,
+    Lines,
+    Points,
+    Rule,
+    Span,
+)
+from mlstudio.figures.palette import (
+    ACCENT,
+    INK,
+    MUTED,
+    SEQUENTIAL,
+    Style,
+    class_style,
+    cluster_style,
+)
 
 ROC, PRECISION_RECALL, TRADE_OFF, THRESHOLD = "roc", "precision-recall", "trade-off", "threshold"
 _LABELS = {
@@ -138,4 +157,18 @@ def calibration(found: Reliability, positive: str) -> Figure:
         caption=f"Probabilities can be trusted where they meet the dashed line; bars are 95% "
         f"intervals. Brier score {found.brier:.3f} (lower is better), baseline "
         f"{found.baseline_brier:.3f}.",
+    )
+
+
+def confusion_map(classes: tuple[str, ...], counts: Ints) -> Figure:
+    shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
+    rows, columns = np.nonzero(counts)
+    texts = [f"{count:,}" for count in counts[rows, columns]]
+    colours = ["#ffffff" if share < 0.5 else "#000000" for share in shares[rows, columns]]
+    scale = ColourScale("Share of the true class", SEQUENTIAL, (0, 1))
+    return Figure(
+        (Cells(shares, scale), Labels(columns, rows, texts, colours, scale=0.85, sparse=True)),
+        Axis("Called", names=classes),
+        Axis("True class", names=classes, inverted=True),
+        legend=(scale,),
     )

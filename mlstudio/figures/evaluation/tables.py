@@ -8,6 +8,7 @@ from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
 from mlstudio.core.evaluation.estimate import Estimate
 from mlstudio.core.evaluation.operating_point import OperatingPoint
+from mlstudio.core.evaluation.verdict import CAUTIONS
 from mlstudio.figures.evaluation import wording
 from mlstudio.figures.listing import Column, Listing
 
@@ -53,13 +54,7 @@ def comparison(
     estimates = [found.headline.estimate for found in models]
     meaning = wording.AUC_HELP if share else wording.MSE_HELP
     columns = [
-        Column(
-            "Judged",
-            [
-                t + " (not converged)" * (not f.converged)
-                for t, f in zip(titles, models, strict=True)
-            ],
-        ),
+        Column("Judged", list(map(_marked, titles, models))),
         Column(
             "AUC" if share else "Error",
             np.array([e.value for e in estimates]),
@@ -79,6 +74,11 @@ def comparison(
         accuracy = np.array([np.mean(found.observed == found.predicted) for found in models])
         columns.append(Column("Accuracy", accuracy, "At its own decision.", format=".2f"))
     return Listing(tuple(columns))
+
+
+def _marked(title: str, found: Assessment) -> str:
+    kinds = [notice.kind.replace("-", " ") for notice in found.notices if notice.kind in CAUTIONS]
+    return f"{title} ({kinds[0]})" if kinds else title
 
 
 def misclassified(point: OperatingPoint, name_of: Callable[[int], str]) -> tuple[Listing, int]:

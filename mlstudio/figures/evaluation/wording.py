@@ -62,6 +62,10 @@ def p_text(p: float) -> str:
 
 def headline(found: Assessment) -> str:
     """`AUC 0.81`, or `Squared error 19.2`."""
+    return _figure(found) if found.converged else "No result"
+
+
+def _figure(found: Assessment) -> str:
     value = found.headline.estimate.value
     if isinstance(found, ClassAssessment):
         return f"AUC {number(value)}"
@@ -69,6 +73,8 @@ def headline(found: Assessment) -> str:
 
 
 def uncertainty(found: Assessment) -> str:
+    if not found.converged:
+        return f"{_figure(found)} when it was stopped"
     estimate, share = found.headline.estimate, isinstance(found, ClassAssessment)
     return f"95% interval {interval(estimate, share)}, baseline {number(estimate.baseline, share)}"
 

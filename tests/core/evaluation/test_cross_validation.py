@@ -25,7 +25,7 @@ from mlstudio.core.features.selection import parse_selection
 from mlstudio.core.learners.catalogue import LEARNERS
 from mlstudio.core.learners.learner import LearnerChoice, Task
 
-LOGISTIC, SVM = Recipe(LearnerChoice("logistic")), Recipe(LearnerChoice("svm"))
+LOGISTIC, SVM = Recipe(LearnerChoice("logistic", (("cost", 1.0),))), Recipe(LearnerChoice("svm"))
 TOP_TEN = parse_selection("anova:10")
 
 

@@ -17,7 +17,7 @@ class EvaluationPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._chosen: View | None = None
+        self._chosen: tuple[View, str] | None = None  # With the file that it was chosen for.
         self._built: dict[View, QWidget] = {}
         self.chooser = Chooser(self.show_view, characters=16)
         self.chooser.setAccessibleName("View")
@@ -43,7 +43,7 @@ class EvaluationPanel(QWidget):
         return self._pages.currentWidget()
 
     def show_view(self, view: View) -> None:
-        self._chosen = view
+        self._chosen = view, self._session.project.data.source.path
         self._watcher.refresh()
 
     def _fold(self) -> None:
@@ -56,8 +56,8 @@ class EvaluationPanel(QWidget):
         self._offer([view for view in VIEWS if view.applies(project, len(classes))])
 
     def _offer(self, views: list[View]) -> None:
-        view = self._chosen if self._chosen in views else views[0]
-        assert view is not None
+        path = self._session.project.data.source.path
+        view = next((each for each in views if (each, path) == self._chosen), views[0])
         self.chooser.offer([(each, each.title) for each in views], view)
         self.guards.setVisible(view in (views[0], NAIVE))  # The others need the room.
         if view not in self._built:

@@ -38,6 +38,10 @@ def _of_classes(project: Project, classes: int) -> bool:
     return classes > 0
 
 
+def _of_several(project: Project, classes: int) -> bool:
+    return classes > 2
+
+
 def _of_numbers(project: Project, classes: int) -> bool:
     return not classes
 
@@ -75,6 +79,11 @@ def _predictions(project: Project, ask: Ask) -> Parts:
 
 def _each_class(project: Project, ask: Ask) -> Parts:
     return (curves.each_class(_classes_assessed(project, ask)),)
+
+
+def _full_matrix(project: Project, ask: Ask) -> Parts:
+    point = steps.operating_point(project, ask)
+    return (curves.confusion_map(point.found.classes, point.counts),)
 
 
 def _calibration(session: Session) -> Page:
@@ -183,9 +192,8 @@ VIEWS = (
     ),
     View("Sensitivity against specificity", _thresholds(curves.TRADE_OFF), _of_classes),
     View("Scores against the threshold", _thresholds(curves.THRESHOLD), _of_classes),
-    View(
-        "Each class against the rest", _page("classes", _each_class), lambda _, classes: classes > 2
-    ),
+    View("Each class against the rest", _page("classes", _each_class), _of_several),
+    View("The whole matrix", _page("matrix", _full_matrix), _of_several),
     View("Misclassified samples", _misclassified, _of_classes),
     View("Largest errors", _largest_errors, _of_numbers),
     View("Calibration", _calibration, lambda *asked: _of_classes(*asked) and _of_learners(*asked)),

@@ -17,7 +17,7 @@ from mlstudio.figures.palette import ACCENT, DIVERGING, INK, UNKNOWN, Style
 # The best features stay separate markers when the rest turn into a density image.
 _ALWAYS_MARKERS = 3_000
 _LABELLED = 12
-_STYLES = (Style(DIVERGING[-1]), Style(DIVERGING[0]), Style(UNKNOWN))
+_STYLES = (Style(DIVERGING[-1]), Style(DIVERGING[0]), Style(UNKNOWN), Style(ACCENT))
 _EFFECTS = {
     FOLD_CHANGE: "1 is twice as much in the positive class, and −1 is half as much.",
     DIFFERENCE: "Positive class minus the rest: the fold change, if these are logs.",
@@ -40,7 +40,9 @@ def ranking_listing(ranking: Ranking) -> Listing:
             Column("p", ranking.p, chance, format=".2g"),
             Column("FDR", ranking.fdr, false, format=".2g"),
         ]
-    score = Column("Score", ranking.scores, f"{ranking.test}. {FILTERS[ranking.key].help}")
+    score = Column(
+        "Score", ranking.scores, f"{ranking.test}. {FILTERS[ranking.key].help}", format=".4g"
+    )
     return Listing((*columns, score))
 
 
@@ -64,8 +66,9 @@ class Volcano:
         lines = np.flatnonzero(self._drawn)
         # For each named mark, its points' places in the ranking.
         self.lines = {"rest": lines[_ALWAYS_MARKERS:], "best": lines[:_ALWAYS_MARKERS]}
-        found = np.zeros(len(self.x), bool) if ranking.fdr is None else ranking.fdr < SIGNIFICANT
-        self._groups = np.where(found, self.x < 0, 2)
+        self._groups = np.full(len(self.x), -1)
+        if ranking.fdr is not None:
+            self._groups = np.where(ranking.fdr < SIGNIFICANT, self.x < 0, 2)
         self._points = [self._points_of(name) for name, own in self.lines.items() if len(own)]
 
     def _points_of(self, name: str) -> Points:
@@ -117,7 +120,7 @@ class Volcano:
         titles = "Higher", "Lower", "Not significant"
         return tuple(
             Key(f"{title} ({count:,})", style)
-            for title, count, style in zip(titles, counts, _STYLES, strict=True)
+            for title, count, style in zip(titles, counts, _STYLES, strict=False)
         )
 
 

@@ -1,13 +1,15 @@
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from mlstudio.core.features.filters import FILTERS
 from mlstudio.core.features.selection import PICKED, Selection
 from mlstudio.core.messages import InputError
 from mlstudio.project import data, evaluation_steps
 from mlstudio.project.project import Project
-from mlstudio.project.ranking import RankingSettings, ranking
+from mlstudio.project.ranking import RankingSettings, ranking, search
 from mlstudio.project.step import compute
 from mlstudio.readers.added import AddedColumn
 from mlstudio.readers.roles import Role
@@ -76,3 +78,39 @@ def test_a_panel_chosen_in_advance_is_not_marked(settings):
 def test_scaling_does_not_redo_the_ranking(settings):
     unscaled = replace(settings, preparation=replace(settings.preparation, scale="none"))
     assert ranking(unscaled, RankingSettings()) == ranking(settings, RankingSettings(top=5))
+
+
+def odd_table(seed):
+    """A few rows of every kind of column, with gaps, constants and lone classes."""
+    random = np.random.default_rng(seed)
+    rows = int(random.choice([1, 2, 3, 5, 12, 30]))
+    makers = [
+        lambda: random.normal(size=rows).round(2),
+        lambda: random.integers(0, 3, rows),
+        lambda: np.arange(rows) // random.integers(1, 4),
+        lambda: np.zeros(rows),
+        lambda: random.choice(["a", "b", "c"], rows),
+        lambda: [f"P{row // 2}_{row % 2}" for row in range(rows)],
+    ]
+    names = random.choice(["group", "id", "batch", "patient", "y", "u", "v", "w"], 5, replace=False)
+    gaps = random.choice([0, 0, 0.3, 1], 5)
+    columns = {
+        str(name): ["" if random.random() < gap else cell for cell in makers[random.integers(6)]()]
+        for name, gap in zip(names, gaps, strict=True)
+    }
+    return {**columns, **noise(rows, 1, seed)}
+
+
+@pytest.mark.parametrize("seeds", [range(start, start + 20) for start in range(0, 60, 20)])
+def test_any_small_table_gives_results_or_a_plain_message(tmp_path, seeds):
+    results = 0
+    for seed in seeds:
+        settings, cache = saved(tmp_path, odd_table(seed)), {}
+        steps = [ranking(settings, RankingSettings(key)) for key in FILTERS]
+        for step in (*steps, search(settings, RankingSettings(), 1), data.prepared(settings)):
+            with suppress(InputError):
+                found = compute(step, cache)
+                assert len(set(found.names)) == len(found.names) > 0
+                assert np.isfinite(getattr(found, "x", 0)).all()
+                results += 1
+    assert results > len(seeds)

@@ -10,8 +10,8 @@ from mlstudio.core.features.columns import block, spread_rows
 from mlstudio.core.features.filters import Scorer
 from mlstudio.core.messages import Notice
 
-CHANCE = 0.005
-FEWEST_DROPPED = 20  # With less to choose from, choosing hardly flatters a score.
+CHANCE = 0.01
+FEWEST_DROPPED = 10  # With less to choose from, choosing hardly flatters a score.
 
 
 def hand_picking(kept: Floats, dropped: Floats, outcome: Outcome) -> tuple[Notice, ...]:

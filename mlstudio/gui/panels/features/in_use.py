@@ -11,12 +11,13 @@ from mlstudio.gui.watcher import Ask, NothingToShow
 from mlstudio.project import data, evaluation_steps
 from mlstudio.project.project import Project
 
-_USUAL_COMPONENTS = 10
+_USUAL_COMPONENTS, _MOST_COMPONENTS = 10, 100
 
 
 class InUsePage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "chosen features")
+        self._most = _MOST_COMPONENTS
         self.rule = label(look="heading")
         self._use_all = button(
             "Use all features",
@@ -25,10 +26,10 @@ class InUsePage(Page):
         )
         self.use_components = checkbox(
             "Use principal components",
-            lambda on: self._set_components(_USUAL_COMPONENTS * on, False),
+            lambda on: self._set_components(min(_USUAL_COMPONENTS, self._most) * on, False),
             "Models learn from the first components, worked out afresh in each fold.",
         )
-        self.components = Slider(self._set_components, 1, 100, log=True, whole=True)
+        self.components = Slider(self._set_components, 1, self._most, log=True, whole=True)
         self._how_many = titled("How many", self.components, "The number of components.")
         scores = button("See the scores", self._show_scores, "Open the evaluation.", "link")
         controls = self.rule, self._use_all, self.use_components, self._how_many, scores
@@ -36,6 +37,9 @@ class InUsePage(Page):
 
     def draw(self, project: Project, ask: Ask) -> None:
         rule = project.ranking.selection
+        samples, columns = ask(data.prepared(project.data)).x.shape
+        self._most = max(1, min(_MOST_COMPONENTS, samples - 1, columns))
+        self.components.set_range(1, self._most)
         components = rule.count if rule and rule.method == PCA else 0
         self.rule.setText(f"Models use {rule.title if rule else 'all features'}.")
         self._use_all.setVisible(rule is not None)

@@ -17,6 +17,7 @@ COMMANDS = {
     "pca": "principal components",
     "cluster": "group the samples",
     "rank": "rank the features against the outcome",
+    "outliers": "list the samples least like the others",
     "learners": "list the learners and their parameters",
     "evaluate": "score models on samples that they have not seen",
 }

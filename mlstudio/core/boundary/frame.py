@@ -148,6 +148,8 @@ def _projected(
 ) -> Frame:
     part = sides(training.codes, problem) != 0
     named = among_all(problem, training.classes)
+    if named[1] == training.positive:  # Higher is to mean more like the positive class.
+        named, values = named[::-1], -values
     return replace(
         frame, projection=Projection(named, values[part], training.y[part].astype(int), log_odds)
     )

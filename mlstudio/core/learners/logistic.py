@@ -13,6 +13,7 @@ from mlstudio.core.learners.model import Answer, Classes, Coefficients, Model, p
 from mlstudio.core.parameters import Choice, Number
 
 _MOST_FOR_NEWTON = 1_000  # Weights. Beyond this, solving for them all at each step is too slow.
+_MOST_FOR_OWN_COST = 5_000  # Samples. With more, the penalty hardly matters.
 _BLOCK = 20_000  # Samples handled at a time, so that a tall table is never copied whole.
 
 
@@ -70,10 +71,15 @@ def _slope_and_curvature(
     return slope, curvature.reshape(rows * size, -1)
 
 
-def _newton(training: Training, cost: float, start: LogOdds | None) -> LogOdds:
-    """Newton's method. It is written out because tuning fits thousands of small models."""
-    x, codes, count = training.x, training.codes, len(training.classes)
-    truth = (codes == np.arange(count)[1 if count == 2 else 0 :, None]).astype(float)
+def _truth(training: Training) -> Floats:
+    """For each row of weights, which samples are of its class."""
+    count = len(training.classes)
+    return (training.codes == np.arange(count == 2, count)[:, None]).astype(float)
+
+
+def _newton(training: Training, cost: float, start: LogOdds | None) -> tuple[LogOdds, Floats]:
+    """The model and its curvature. Written out because tuning fits thousands of small models."""
+    x, codes, truth = training.x, training.codes, _truth(training)
     centre, penalty = x.mean(axis=0), np.append(np.full(x.shape[1], 1 / cost), 0)
     both = np.zeros((len(truth), len(penalty)))  # Weights on centred features, then the intercept.
     if start:
@@ -99,9 +105,43 @@ def _newton(training: Training, cost: float, start: LogOdds | None) -> LogOdds:
         both, logits = both - length * step, logits - length * change
         if converged := bool(np.abs(change).max() < 1e-3):
             break
-    exact = converged and cost == np.inf and count == 2
+    exact = converged and cost == np.inf and len(truth) == 1
     weights, errors = both[:, :-1], _standard_errors(curvature, centre) if exact else None
-    return LogOdds(training.classes, weights, both[:, -1] - weights @ centre, converged, errors)
+    intercepts = both[:, -1] - weights @ centre
+    return LogOdds(training.classes, weights, intercepts, converged, errors), curvature
+
+
+def _left_out_loss(training: Training, model: LogOdds, curvature: Floats) -> float:
+    """Leave-one-out loss, from one Newton step back per sample (Rad and Maleki, 2020)."""
+    x, rows = training.x, len(model.weights)
+    logits = model.weights @ x.T + model.intercepts[:, None]
+    shares = _loss_and_shares(logits, training.codes)[1].T
+    inputs = np.column_stack([x - x.mean(axis=0), np.ones(len(x))])
+    inverse = np.linalg.inv(curvature + 1e-6 * np.diag(np.diag(curvature)))
+    spread = np.tensordot(inputs, inverse.reshape(rows, -1, rows, inputs.shape[1]), (1, 1))
+    leverage = np.einsum("iabf,if->iab", spread, inputs)
+    variance = shares[:, :, None] * (np.eye(rows) - shares[:, None, :])
+    pull = leverage @ (shares - _truth(training).T)[:, :, None]
+    shift = np.linalg.solve(np.eye(rows) - leverage @ variance, pull)[:, :, 0]
+    return _loss_and_shares(logits + shift.T, training.codes)[0]
+
+
+def _with_own_cost(training: Training) -> LogOdds:
+    """Raises the cost towards the usual one for as long as left-out samples gain by it."""
+    usual, model = _usual_cost(training), None
+    steps = int(np.log(usual * training.spread) / np.log(4))
+    fits: list[tuple[float, LogOdds]] = []
+    for cost in usual / 4.0 ** np.arange(steps, -1, -1):
+        model, curvature = _newton(training, cost, model)
+        fits.append((_left_out_loss(training, model, curvature), model))
+        if len(fits) > 2 and fits[-1][0] > fits[-2][0] > fits[-3][0]:
+            break
+    return min(fits, key=lambda fit: fit[0])[1]
+
+
+def _usual_cost(training: Training) -> float:
+    """1, or its equivalent for features that vary less than z-scores do."""
+    return max(1, training.width / training.spread)
 
 
 def _standard_errors(curvature: Floats, centre: Floats) -> Floats:
@@ -145,12 +185,17 @@ def _sparse(training: Training, cost: float) -> LogOdds:
 
 
 def fit_logistic(training: Training, values: Values, start: LogOdds | None = None) -> LogOdds:
+    cost = np.inf if values["penalty"] == "none" else values["cost"] or _usual_cost(training)
+    count = len(training.classes)
     if values["penalty"] == "l1":
-        return _sparse(training, values["cost"])
-    cost, count = values["cost"] if values["penalty"] == "l2" else np.inf, len(training.classes)
+        return _sparse(training, cost)
     if training.x.shape[1] * (1 if count == 2 else count) > _MOST_FOR_NEWTON:
         return _many_weights(training, cost)
-    return _newton(training, cost, start)
+    # Far more features than samples act as a penalty by themselves, and more of it does harm.
+    at_stake = training.width / 5 <= len(training.x) <= _MOST_FOR_OWN_COST
+    if values["penalty"] == "l2" and not values["cost"] and at_stake:
+        return _with_own_cost(training)
+    return _newton(training, cost, start)[0]
 
 
 def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Trial:
@@ -158,7 +203,7 @@ def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Tr
 
     def answers(labelled: Training) -> list[Answer]:
         found, model = {}, None
-        for at in sorted(range(len(candidates)), key=lambda at: candidates[at]["cost"]):
+        for at in sorted(range(len(candidates)), key=lambda at: candidates[at]["cost"] or np.inf):
             model = fit_logistic(labelled, candidates[at], model)
             found[at] = model.answer(test)
         return [found[at] for at in range(len(candidates))]
@@ -169,8 +214,8 @@ def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Tr
 COST = Number(
     "cost",
     "Cost (C)",
-    help="The inverse of the penalty: a higher cost follows the samples more closely.",
-    default=1.0,
+    help="A higher cost follows the samples more closely; auto lowers it from 1 if that helps.",
+    default=None,
     low=1e-4,
     high=1e4,
     log=True,

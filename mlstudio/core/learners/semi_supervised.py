@@ -125,7 +125,12 @@ SELF_TRAINING = Learner(
             low=0.5,
             high=0.999,
         ),
-        replace(COST, only_when=None),
+        replace(
+            COST,
+            only_when=None,
+            default=1.0,
+            help="A higher cost follows the samples more closely.",
+        ),
     ),
     fit=_fit_self_training,
     uses_unlabelled=True,

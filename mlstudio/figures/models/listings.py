@@ -10,6 +10,11 @@ from mlstudio.figures.listing import Column, Listing
 MOST_LISTED = 5_000
 
 
+def outlier_summary(found: Outliers, share: float) -> str:
+    count = found.flagged(share).sum()
+    return f"On all features, {count:,} of {len(found.rows):,} samples are unusual"
+
+
 def outlier_listing(found: Outliers, share: float, name_of: Callable[[int], str]) -> Listing:
     rows, flagged = found.rows[:MOST_LISTED], found.flagged(share)[:MOST_LISTED]
     columns = (

@@ -43,7 +43,7 @@ class RegressPanel(QWidget):
         self._lower.setFixedHeight(_LOWER_HEIGHT)
         feature = titled("Feature", self.feature, "The one feature that the curve is fitted on.")
         controls = row(self.learner.control, feature)
-        stack(self, controls, picture, self.learner.form, self._lower, self._scope, grow=picture)
+        stack(self, controls, self._scope, picture, self.learner.form, self._lower, grow=picture)
 
     def _line(self, project: Project, ask: Ask) -> Step[Plane]:
         drawn = ask(steps.drawn(project))

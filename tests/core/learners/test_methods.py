@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 from sklearn.linear_model import Lasso, LogisticRegression, Ridge
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.neighbors import KernelDensity, KNeighborsClassifier
@@ -83,6 +83,27 @@ def test_logistic_regression_equals_the_plain_one_by_either_solver(classes, cost
     np.testing.assert_allclose(trained("logistic", x, y, cost=cost).scores(NEW), plain, atol=1e-5)
     monkeypatch.setattr(logistic, "_MOST_FOR_NEWTON", 0)
     np.testing.assert_allclose(trained("logistic", x, y, cost=cost).scores(NEW), plain, atol=1e-4)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_one_step_leave_one_out_loss_is_close_to_the_real_one(classes):
+    x, y = blobs(45, 12, classes, apart=0.6)
+    given, everyone = training(x, y), np.arange(45)
+    refitted = (
+        trained("logistic", x[everyone != at], y[everyone != at], cost=0.1) for at in everyone
+    )
+    real = -sum(np.log(model.scores(x)[at, y[at]]) for at, model in enumerate(refitted))
+    found = logistic._left_out_loss(given, *logistic._newton(given, 0.1, None))
+    assert found == pytest.approx(real, 0.02)
+
+
+def test_the_automatic_cost_shrinks_a_weak_signal_and_leaves_a_strong_one():
+    x, y = blobs(2060, 50, apart=0.25)
+    auto, usual = (trained("logistic", x[:60], y[:60], **more) for more in ({}, {"cost": 1}))
+    assert log_loss(y[60:], auto.scores(x[60:])) < 0.85 * log_loss(y[60:], usual.scores(x[60:]))
+    x, y = blobs(apart=3)
+    usual = trained("logistic", x, y, cost=1).scores(x)
+    np.testing.assert_allclose(trained("logistic", x, y).scores(x), usual, atol=1e-5)
 
 
 def test_the_l1_penalty_drops_features_and_leaves_the_intercept_free():

@@ -77,7 +77,7 @@ class ClassifyPanel(QWidget):
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.addWidget(self.pictures[0], 0, 0)
         self._divided = QSplitter(Qt.Orientation.Vertical)
-        self._divided.addWidget(pictures)
+        self._divided.addWidget(stack(QWidget(), self._scope, pictures, grow=pictures, margin=0))
         self._divided.addWidget(self.workings)
         self._divided.setStretchFactor(0, 1)
         self._divided.setCollapsible(0, False)
@@ -88,7 +88,6 @@ class ClassifyPanel(QWidget):
             row(self.learner.control, self.problem, self.beside),
             self.learner.form,
             self._divided,
-            self._scope,
             grow=self._divided,
         )
 

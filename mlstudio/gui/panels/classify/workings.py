@@ -5,10 +5,9 @@ from PySide6.QtWidgets import QWidget
 
 from mlstudio.core.learners.catalogue import LEARNERS, values_of
 from mlstudio.core.learners.learner import Task
-from mlstudio.core.messages import counted
 from mlstudio.figures.listing import Listing
 from mlstudio.figures.models.boundary import Place
-from mlstudio.figures.models.listings import given_listing, outlier_listing
+from mlstudio.figures.models.listings import given_listing, outlier_listing, outlier_summary
 from mlstudio.figures.models.workings import workings
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.controls import stack
@@ -90,10 +89,7 @@ class Workings(QWidget):
         ask.soon(data.table(project.data), data.roles(project.data))  # They hold the names.
         if learner.task is Task.ONE_CLASS:
             found, share = ask(steps.outliers(project)), values_of(choice)["share"]
-            flagged = f"{found.flagged(share).sum():,} of {counted(len(found.rows), 'sample')}"
-            self._list(
-                outlier_listing(found, share, name_of), f"On all features, {flagged} are unusual"
-            )
+            self._list(outlier_listing(found, share, name_of), outlier_summary(found, share))
         elif learner.uses_unlabelled:
             given = ask(steps.given_outcomes(project))
 

@@ -1,0 +1,49 @@
+"""`mlstudio outliers`: the samples least like the others, with or without an outcome."""
+
+import argparse
+from dataclasses import replace
+
+from mlstudio.cli.data_options import Cache, add_data_arguments, data_notices, project_from
+from mlstudio.cli.evaluate_options import entries
+from mlstudio.cli.output import Output
+from mlstudio.core.learners.catalogue import values_of
+from mlstudio.core.learners.learner import LearnerChoice, Task
+from mlstudio.core.learners.one_class import SCREENS
+from mlstudio.figures.models.listings import outlier_listing, outlier_summary
+from mlstudio.project import data, model_steps
+from mlstudio.project.clustering_steps import sample_names
+from mlstudio.project.model import ModelSettings
+from mlstudio.project.step import compute
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_data_arguments(parser)
+    add, keys = parser.add_argument, [screen.key for screen in SCREENS]
+    add("--learner", choices=keys, default=keys[0], help="default: %(default)s")
+    add("--set", metavar="KEY.NAME=VALUE", action="append", default=[], help="fix a parameter")
+
+
+def run(arguments: argparse.Namespace) -> Output:
+    cache: Cache = {}
+    project = project_from(arguments, cache)
+    arguments.entries = [LearnerChoice(arguments.learner, (("normal", "all"),))]
+    (choice,) = entries(project, arguments, Task.ONE_CLASS)
+    assert isinstance(choice, LearnerChoice)
+    found = compute(model_steps.outliers(replace(project, model=ModelSettings(choice))), cache)
+    share = values_of(choice)["share"]
+    count = int(found.flagged(share).sum())
+    rows, oddness = found.rows[:count], found.oddness[:count]
+    table, roles = (
+        compute(data.table(project.data), cache),
+        compute(data.roles(project.data), cache),
+    )
+    names = dict(
+        zip(rows.tolist(), sample_names(table, replace(roles, classes=()), rows), strict=True)
+    )
+    flagged = [
+        {"sample": name, "row": row + 1, "oddness": odd}
+        for (row, name), odd in zip(names.items(), oddness, strict=True)
+    ]
+    listing = outlier_listing(replace(found, rows=rows, oddness=oddness), share, names.__getitem__)
+    parts = (outlier_summary(found, share), listing)
+    return Output({"outliers": flagged}, parts, data_notices(project, cache))

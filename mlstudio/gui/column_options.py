@@ -1,26 +1,30 @@
 """A table's columns as the options of a chooser."""
 
 from functools import lru_cache
+from itertools import repeat
+
+import numpy as np
 
 from mlstudio.core.table import Table
 from mlstudio.readers.roles import Role, Roles
 
 Options = tuple[tuple[str, str], ...]
-_NAMING_ROLES = (Role.ID, Role.IGNORED)
+_RANKS = {Role.FEATURE: 1, Role.ID: 2, Role.IGNORED: 2}
 
 
 @lru_cache(maxsize=4)
 def column_options(table: Table, roles: Roles, none: str) -> Options:
-    """The likeliest first: what describes the samples, then features, then names and the rest."""
-
-    def rank(column: int) -> int:
-        role = roles.of_column[column]
-        return 2 if role in _NAMING_ROLES else role is Role.FEATURE and column not in table.levels
-
-    names = (table.names[column] for column in sorted(range(len(table.names)), key=rank))
-    return (("", none), *((name, name) for name in names))
+    return (("", none), *name_options(_likeliest_first(table, roles)))
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=1)
+def _likeliest_first(table: Table, roles: Roles) -> tuple[str, ...]:
+    """What describes the samples, then the measurements, then names and the rest."""
+    ranks = np.fromiter(map(_RANKS.get, roles.of_column, repeat(0)), int)
+    ranks[[column for column in table.levels if ranks[column] == 1]] = 0
+    return tuple(map(table.names.__getitem__, np.argsort(ranks, stable=True).tolist()))
+
+
+@lru_cache(maxsize=6)
 def name_options(names: tuple[str, ...]) -> Options:
-    return tuple((name, name) for name in names)
+    return tuple(zip(names, names, strict=True))

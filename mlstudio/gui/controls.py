@@ -4,6 +4,7 @@ text they are given stays text.
 
 import html
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Any
 
 from PySide6.QtCore import QStringListModel, Qt
@@ -126,8 +127,8 @@ class Chooser(QComboBox):
 
     def offer(self, options: Sequence[tuple[Any, str]], value: Any) -> None:
         if options is not self._options and list(options) != list(self._options):
-            self._options, self._values = options, [value for value, _ in options]
-            self._titles.setStringList([title for _, title in options])
+            self._options, self._values = options, list(map(itemgetter(0), options))
+            self._titles.setStringList(list(map(itemgetter(1), options)))
             self._allow_search(len(options) >= _SEARCHABLE_FROM)
         self.setCurrentIndex(self._values.index(value) if value in self._values else -1)
         if edit := self.lineEdit():
@@ -135,7 +136,7 @@ class Chooser(QComboBox):
 
     def showPopup(self) -> None:
         measure = self.fontMetrics().horizontalAdvance
-        longest = max((title for _, title in self._options), key=len, default="")
+        longest = max(map(itemgetter(1), self._options), key=len, default="")
         self.view().setMinimumWidth(min(measure(longest) + 40, 520))
         super().showPopup()
 

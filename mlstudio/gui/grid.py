@@ -106,7 +106,6 @@ class Grid(QTableView):
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         rows.setDefaultSectionSize(self.fontMetrics().height() + 7)
         rows.hide()
-        columns.setStretchLastSection(True)
         columns.setTextElideMode(Qt.TextElideMode.ElideRight)
         columns.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         columns.setSortIndicatorShown(True)
@@ -180,6 +179,8 @@ class Grid(QTableView):
     def _fit_columns(self, cells: Cells) -> None:
         """From a few cells only: Qt's own fitting takes minutes on a wide table."""
         measure = self.fontMetrics().horizontalAdvance
+        # Stretching walks through every column each time that one is resized.
+        self.horizontalHeader().setStretchLastSection(len(cells.titles) <= _MEASURED_COLUMNS)
         for column, title in enumerate(cells.titles[:_MEASURED_COLUMNS]):
             texts = (cells.text(line, column) for line in self.lines.order[:20])
             widest = max(measure(title) + 16, *map(measure, texts), 0)

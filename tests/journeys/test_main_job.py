@@ -94,7 +94,7 @@ def test_the_main_job(studio, tmp_path, monkeypatch):
     cells = view.matrix.cells
     counts = [[int(cells.index(line, column).data()) for column in (0, 1)] for line in (0, 1)]
     assert counts == confusion_matrix(SICK, called).tolist()
-    assert view.rates.lines["f1"][1].text() == f"{f1_score(SICK, called):.2f}"
+    assert view.rates.lines["f"][1].text() == f"{f1_score(SICK, called):.2f}"
 
     studio.click(view.matrix.viewport(), view.matrix.visualRect(cells.index(0, 1)).center())
     false_alarms = np.flatnonzero(called & (SICK == 0)).tolist()

@@ -191,7 +191,8 @@ class ColumnList(QWidget):
     def _filter(self) -> None:
         wanted = self.search.text().strip().casefold()
         self.model.beginResetModel()
-        self.model.shown = [at for at, name in enumerate(self._names) if wanted in name.casefold()]
+        matching = (at for at, name in enumerate(self._names) if wanted in name.casefold())
+        self.model.shown = list(matching) if wanted else range(len(self._names))
         self.model.endResetModel()
 
     def _offer_roles(self, at: QPoint) -> None:

@@ -28,7 +28,7 @@ _VOCABULARY = {
     Hint.GROUP: "group groups grp condition status species phenotype treatment disease type "
     "subtype genotype state result cancer tumor tumour case arm variety strain tissue "
     "groupe gruppe grupo traitement behandlung tratamiento variete espece",
-    Hint.RESPONSE: "yield price sales progression mpg medv ic50 pic50 ec50",
+    Hint.RESPONSE: "yield progression ic50 pic50 ec50",
     Hint.COVARIATE: "sex gender age race ethnicity smoker smoking bmi sexe geschlecht sexo male "
     "female",
     Hint.SERIES: "time timepoint day days week weeks month months year years hour hours minute "

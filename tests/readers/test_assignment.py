@@ -52,9 +52,9 @@ def test_bookkeeping_columns_are_not_features_but_an_island_is():
     assert len(found.features) == 9
 
 
-def test_a_usual_response_is_a_numeric_outcome():
+def test_no_quantity_is_guessed_to_be_the_outcome_and_repeated_names_are_no_subjects():
     found = real("Auto.csv")
-    assert (found.outcome, found.roles.classes, len(found.features)) == ("mpg", (), 7)
+    assert (found.roles.outcome, len(found.features)) == (None, 8)
     assert found.subjects is None
 
 

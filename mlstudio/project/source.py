@@ -43,6 +43,7 @@ CELL_REMEDIES = {
     "class-word": "It means missing",
     "labels": "Keep them apart",
     "missing-code": "It is a real value",
+    "merged-cells": "Leave them empty",
     "mixed-column": "Read as numbers",
     "serial-dates": "Read as numbers",
 }

@@ -183,9 +183,7 @@ def _report(rows: Ints, ours: _Key, theirs: _Key, sheet_name: str) -> JoinReport
     used = {other for _, other in pairs}
     unused = [name for name in theirs.ids if name and name not in used]
     lost = [name for name, other in pairs if other is None]
-    similar = {
-        name: get_close_matches(name, unused[:_MOST_REPORTED], 1, 0.75) for name in lost[:50]
-    }
+    similar = {name: _most_similar(name, unused[:_MOST_REPORTED]) for name in lost[:50]}
     exact = [name for name, other in pairs if name == other]
     return JoinReport(
         sheet_name,
@@ -193,9 +191,16 @@ def _report(rows: Ints, ours: _Key, theirs: _Key, sheet_name: str) -> JoinReport
         len(exact),
         tuple(exact[:_MOST_REPORTED]),
         tuple((name, other) for name, other in pairs if other not in (None, name)),  # type: ignore[misc]
-        tuple((name, "".join(similar.get(name, []))) for name in lost),
+        tuple((name, similar.get(name, "")) for name in lost),
         tuple(unused),
     )
+
+
+def _most_similar(name: str, others: list[str]) -> str:
+    """A slip of the finger. With another number it is another sample."""
+    numbers = re.findall(r"\d+", name)
+    alike = [other for other in others if re.findall(r"\d+", other) == numbers]
+    return "".join(get_close_matches(name, alike, 1, 0.7))
 
 
 def _notice(report: JoinReport) -> Notice:

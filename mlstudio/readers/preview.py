@@ -1,6 +1,6 @@
 """The start and the end of a file as cells, each marked with what the layout makes of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from mlstudio.core.messages import InputError
@@ -59,7 +59,7 @@ def preview(source: Source) -> Preview:
         plan = settle(text, form, source.corrections)
     except InputError:
         return Preview(encoding=text.encoding, sheets=text.sheets, sheet=text.sheet)
-    layout = plan.layout
+    layout = replace(plan.layout, decimal="") if plan.decimal.doubt else plan.layout
     annotations = {record.line for record in plan.annotations}
 
     def rows(first: int, most: int) -> list[Row]:

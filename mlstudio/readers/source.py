@@ -73,7 +73,7 @@ def load(source: Source, like: Loaded | None = None) -> Loaded:
         return with_groups(loaded, source.groups)
     if loaded.turned and not loaded.descriptive:
         text = "Nothing says yet which group each sample is in."
-        return replace(loaded, notices=(Notice("no-groups", text), *loaded.notices))
+        return replace(loaded, notices=(*loaded.notices, Notice("no-groups", text)))
     return loaded
 
 

@@ -27,12 +27,12 @@ _QUANTITY = (
     rf"(?P<bound>[<>≤≥]=?|[~≈])? ?[$€£]?(?P<sign>[-+−–]?)[$€£]?(?P<digits>{DIGITS}|{INFINITY})"
     r"(?P<exponent>[eE][-+−]?\d+)?"
 )
-_SYMBOL = (
+UNIT = (
     r"(?:[fpnuµμmcdk]?(?:g|m|mol|M|l|L|s|Da|Hz|Pa|V|U|IU|bp)|h|hrs?|min|d|days?|wks?|y|yrs?|ppm|ppb"
     r"|kb|mmHg|°[CF]?)[23]?(?:/\w+)*"
 )
 # After a blank any word can be a unit. Without one, "12B" is more likely a name.
-NUMBER = rf"{_QUANTITY}(?: ?± ?[\d.,]+)?(?P<unit> ?[%‰€]|{_SYMBOL}| [^\d\s(][^\s]*)?\**"
+NUMBER = rf"{_QUANTITY}(?: ?± ?[\d.,]+)?(?P<unit> ?[%‰€]|{UNIT}| [^\d\s(][^\s]*)?\**"
 
 _MONTH = r"(?i:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-zA-Z]*\.?"
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?(?i:[ap]m))?(?: ?(?:Z|UTC|[-+]\d\d:?\d\d))?"
@@ -60,10 +60,12 @@ FEATURE_NAME = re.compile(
     rf"|mi?r(?:na)?|cpg|uniprot){_SUFFIX}"
 )
 ID_NAME = re.compile(r"(?i)(?:.*[ _.])?(?:id|name|no\.?|nr\.?|number|code|index)")
+SURE_ID_NAME = re.compile(rf"(?i:(?:.*[ _.])?id|{SAMPLE_NAME.pattern.removeprefix('(?i)')})")
 
 _NO_NUMBER = re.compile(NO_NUMBER)
 _BARE_NUMBER = re.compile(rf"{_QUANTITY} ?%?")
 _UNPRINTED = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]|^'(?=[-+=@])")
+_AS_FORMULA = re.compile(r'^="(.*)"$')  # How exports keep a spreadsheet from changing text.
 
 
 class Shape(Enum):
@@ -87,8 +89,9 @@ def tidy(text: str) -> str:
 
     The apostrophe that keeps a spreadsheet from taking text for a formula goes too.
     """
-    if text.isascii() and text.isprintable() and not text.startswith("'"):
+    if text.isascii() and text.isprintable() and not text.startswith(("'", '="')):
         return text.strip()
+    text = _AS_FORMULA.sub(r"\1", text)
     return " ".join(_UNPRINTED.sub("", unicodedata.normalize("NFC", text)).split())
 
 

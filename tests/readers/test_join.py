@@ -12,13 +12,13 @@ def table(*names):
 
 
 def test_the_best_matching_column_is_the_id_and_everyone_is_accounted_for(read):
-    sheet = "no,lab,tube,diet\n1,q,m_3,c\n2,r,m_1,a\n3,s,M-02,b\n4,t,mouse_40,d\n5,u,other,e\n"
+    sheet = "no,lab,tube,diet\n1,q,m_3,c\n2,r,m_1,a\n3,s,M-02,b\n4,t,moose_4,d\n5,u,other,e\n"
     source = read.source(table("m_1", "m_2", "m_3", "mouse_4"), sheet)
     report = (loaded := load(source)).join
     assert column(loaded, "diet") == ["a", "b", "c", ""]
     assert (report.columns, report.matched) == (("sample", "tube"), 2)
-    assert (report.near, report.unmatched) == ((("m_2", "M-02"),), (("mouse_4", "mouse_40"),))
-    assert report.unused == ("mouse_40", "other")
+    assert (report.near, report.unmatched) == ((("m_2", "M-02"),), (("mouse_4", "moose_4"),))
+    assert report.unused == ("moose_4", "other")
     assert "1 did not (“mouse_4”)" in notice(loaded, "join-incomplete").text
     assert column(load(replace(source, aliases=report.unmatched)), "diet")[3] == "d"
 

@@ -37,6 +37,7 @@ class LayoutForm(QWidget):
             control: Chooser | QSpinBox
             if part in _CHOSEN:
                 control = self.choosers[part] = Chooser(partial(correct, part), 14)
+                control.setPlaceholderText("Choose…")
             else:
                 control = self.counts[part] = QSpinBox(keyboardTracking=False)
                 control.setMaximum(5 if part == "header_rows" else 9999)

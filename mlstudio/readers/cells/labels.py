@@ -14,7 +14,7 @@ from mlstudio.core.messages import Notice, listed
 from mlstudio.core.table import Kind, Texts, number_text
 from mlstudio.readers.cells.dates import are_dates, read_dates
 from mlstudio.readers.layout.grid import Grid, word_list
-from mlstudio.readers.spelling import MISSING, tidy
+from mlstudio.readers.spelling import LABEL_NAME, MISSING, SURE_ID_NAME, tidy
 
 MOST_CATEGORIES = 1000
 _MISSING = re.compile(MISSING)
@@ -45,11 +45,15 @@ class Labels:
 
     def read(self, chosen: Bools) -> None:
         for column, rows, codes, vocabulary in _factorised(self._grid, chosen):
+            if self._is_merged(column, rows, codes):
+                self._note("merged-cells", column, "")
+                every = np.arange(len(self._grid.numbers))
+                rows, codes = every, codes[np.searchsorted(rows, every, "right") - 1]
             counts = np.bincount(codes, minlength=len(vocabulary))
             used = np.flatnonzero(counts > 0)
             probe = [vocabulary[i] for i in used[:: max(1, len(used) // 12)].tolist()]
             probe = [text for text in probe if not _MISSING.fullmatch(text)]
-            if probe and are_dates(probe):
+            if probe and are_dates(probe) and not SURE_ID_NAME.fullmatch(self._names[column]):
                 places = self._dates(column, vocabulary.gather(used))
             elif len(used) > MOST_CATEGORIES:
                 places = self._identifiers(column, vocabulary.gather(used))
@@ -62,6 +66,14 @@ class Labels:
             recoded[used] = np.where(places < 0, np.nan, places)
             self._grid.numbers[:, column] = np.nan
             self._grid.numbers[rows, column] = recoded[codes]
+
+    def _is_merged(self, column: int, rows: Ints, codes: Ints) -> bool:
+        """Each group is named once, at the top of its rows, as merged cells are saved."""
+        name, row_count = self._names[column], len(self._grid.numbers)
+        if not 2 <= len(rows) <= row_count / 2 or rows[0] or name in self._rules.as_written:
+            return False
+        are_tops = (np.diff(rows, append=row_count) > 1).all() and len(set(codes)) == len(codes)
+        return bool(are_tops and (column == 0 or LABEL_NAME.fullmatch(name)))
 
     def _identifiers(self, column: int, texts: pl.Series) -> Ints:
         known = ~texts.str.contains(f"^(?:{MISSING})$").to_numpy()
@@ -120,7 +132,12 @@ class Labels:
         if word.lower() == "null":  # A genotype.
             return any(re.fullmatch(r"(?i)wt|wild.?type|het\w*", other) for other in others)
         has_twin = any(re.fullmatch(r"[A-Z]{2}", other) for other in others)
-        return word == "NA" and (has_twin or (len(sizes) > 1 and set(sizes) == {count}))
+        are_genotypes = all(re.fullmatch(r"[ACGT]{2}|[AB]{2}", other) for other in others)
+        return (
+            word == "NA"
+            and not are_genotypes
+            and (has_twin or (len(sizes) > 1 and set(sizes) == {count}))
+        )
 
     def _note(self, kind: str, column: int, example: str) -> None:
         self._found.setdefault(kind, {}).setdefault(self._names[column], example)
@@ -129,6 +146,7 @@ class Labels:
         sentences = {
             "class-word": "Kept “{example}” as a class in {columns}, since it is used like one.",
             "missing-word": "Took “{example}” as missing in {columns}, and not as a class.",
+            "merged-cells": "Filled each label of {columns} down into the empty cells below it.",
             "labels": "Merged labels that differ only in case or spaces, in {columns} ({example}).",
             "dates": "Dates such as “{example}” in {columns} may be day first or month first. They"
             " are kept as written and sorted as day first.",
@@ -192,7 +210,7 @@ def _encoded(texts: pl.Series) -> tuple[Ints, pl.Series]:
         examples = np.empty(codes.max() + 1, np.uint32)
         examples[codes] = np.arange(len(codes))
         vocabulary = texts.gather(examples)
-    untidy = vocabulary.str.contains(r"[^ -~]|^'").arg_true()
+    untidy = vocabulary.str.contains(r"[^ -~]|^['=]").arg_true()
     tidied = [tidy(text) or "?" for text in vocabulary.gather(untidy)]
     if tidied == vocabulary.gather(untidy).to_list():
         return codes, vocabulary

@@ -9,8 +9,9 @@ from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.messages import Notice, counted, listed
 from mlstudio.core.table import number_text
 from mlstudio.readers.layout.grid import Grid
-from mlstudio.readers.spelling import ID_NAME, NO_NUMBER, NOT_DETECTED, NUMBER
+from mlstudio.readers.spelling import ID_NAME, NO_NUMBER, NOT_DETECTED, NUMBER, SAMPLE_NAME
 
+_PLAIN_TEXT = pl.col("text").str.normalize("NFKC").str.replace_all(r"[\p{Cc}\p{Cf}]", "")
 _DONE = {
     "unreadable": "Took {cells} with no readable number as missing",
     "undetected": "Took {cells} marked as not detected as missing",
@@ -34,22 +35,25 @@ def read_quantities(
     if not is_numeric[columns].any():
         return is_numeric, []
     cells = _understood(grid.words.filter(is_numeric[columns]), decimal)
-    doubted = []
-    unreadable = pl.col("done") == "unreadable"
+    unreadable, doubted = pl.col("done") == "unreadable", []
     by_column = cells.group_by("column").agg(
         unread=unreadable.sum(),
         different=pl.col("text").filter(unreadable).n_unique(),
-        values=pl.col("value").drop_nulls(),
+        exact=pl.col("value").filter(~pl.col("done").is_in(["below", "above"])).drop_nulls(),
+        is_open=(pl.col("done") == "above").any(),
     )
-    for column, unread, different, read in by_column.filter(pl.col("unread") > 0).iter_rows():
+    unsure = by_column.filter((pl.col("unread") > 0) | pl.col("is_open"))
+    for column, unread, different, exact, _ in unsure.iter_rows():
         plain = grid.numbers[:, column]
-        values = np.concatenate([plain[~np.isnan(plain)], read])
-        may_name = column == 0 or bool(ID_NAME.fullmatch(names[column]))
-        is_numeric[column] = len(values) > 0 and (
-            numbers[column] or _are_measurements(values, unread, different, may_name)
-        )
-        if not is_numeric[column] and len(values) > unread and not may_name:
-            doubted.append(column)
+        values = np.concatenate([plain[~np.isnan(plain)], exact])
+        if not len(values):  # Words, or ranges such as <40 and >60.
+            is_numeric[column] = False
+        elif unread and not numbers[column]:
+            if _are_names(values, names[column], column == 0):
+                is_numeric[column] = False
+            elif not _are_measurements(values, unread, different):
+                is_numeric[column] = False
+                doubted += [column] * (len(values) > unread)
     kept = cells.filter(is_numeric[cells["column"].to_numpy()])
     grid.numbers[kept["row"].to_numpy(), kept["column"].to_numpy()] = kept["value"].to_numpy()
     notices = list(_notices(kept, grid, names))
@@ -67,7 +71,7 @@ def _plainly_words(grid: Grid, numbers: Bools) -> Bools:
     rows = np.zeros(row_count, bool)
     rows[np.linspace(0, row_count - 1, min(row_count, max(20, 20_000 // width))).astype(int)] = True
     sample = grid.words.filter(rows[grid.words["row"].to_numpy()])
-    columns, text = sample["column"].to_numpy(), sample["text"].str.normalize("NFKC")
+    columns, text = sample["column"].to_numpy(), sample.select(_PLAIN_TEXT).to_series()
 
     def per_column(pattern: str) -> Ints:
         return np.bincount(columns[text.str.contains(pattern).to_numpy()], minlength=width)
@@ -81,7 +85,7 @@ def _plainly_words(grid: Grid, numbers: Bools) -> Bools:
 def _understood(words: pl.DataFrame, decimal: str) -> pl.DataFrame:
     """Each word with its `value`, and what was `done` to get it."""
     other = "," if decimal == "." else "."
-    text, digits, unit = pl.col("text").str.normalize("NFKC"), pl.col("digits"), pl.col("unit")
+    text, digits, unit = _PLAIN_TEXT, pl.col("digits"), pl.col("unit")
     bare = digits.str.replace_all(r"[ '’]", "").str.replace("∞", "inf")
     own, foreign = (bare.str.count_matches(mark, literal=True) for mark in (decimal, other))
     in_threes = bare.str.contains(r"^[1-9]\d{0,2}(?:(?:,\d{3})+(?:\.\d+)?|(?:\.\d{3})+(?:,\d+)?)$")
@@ -139,16 +143,23 @@ def _understood(words: pl.DataFrame, decimal: str) -> pl.DataFrame:
             "column",
             "text",
             value=pl.when(is_below).then(value / 2).otherwise(value),
-            done=pl.coalesce(pl.when(test).then(pl.lit(done)) for done, test in reasons.items()),
+            done=pl.coalesce(
+                pl.when(test).then(pl.lit(done)) for done, test in reasons.items()
+            ).fill_null(""),
         )
     )
 
 
-def _are_measurements(values: Floats, unread: int, different: int, may_name: bool) -> bool:
+def _are_names(values: Floats, name: str, is_first: bool) -> bool:
+    """101, 102, 103b."""
+    is_named = bool(ID_NAME.fullmatch(name) or SAMPLE_NAME.fullmatch(name))
+    is_whole = bool((values == values.round()).all())
+    return is_whole and (is_named or (is_first and len(np.unique(values)) == len(values)))
+
+
+def _are_measurements(values: Floats, unread: int, different: int) -> bool:
     """Whether a column that also has `unread` words, `different` ones, is one of numbers."""
     distinct = len(np.unique(values))
-    if may_name and distinct == len(values) and (values == values.round()).all():
-        return False  # 101, 102, 103b
     if distinct <= min(25, len(values) / 2):  # Doses 0.1, 1, 10 and "vehicle" are groups.
         return unread <= max(1, len(values) // 50) and len(values) >= 4
     is_rare = unread <= len(values) / 4 or (unread == 1 and len(values) > 1)

@@ -23,7 +23,7 @@ from mlstudio.readers.layout.guess import Plan
 from mlstudio.readers.layout.parts import SEPARATORS
 from mlstudio.readers.layout.records import Record, split
 from mlstudio.readers.layout.text import Text, count
-from mlstudio.readers.spelling import NO_NUMBER, Shape, shape
+from mlstudio.readers.spelling import NO_NUMBER, SURE_ID_NAME, Shape, shape
 
 BLOCK_BYTES = 4_000_000
 _COMMENT = re.compile(r"[#%!]|//|```")
@@ -49,7 +49,7 @@ def read_body(text: Text, plan: Plan, quote: str, above: Sequence[Sequence[str]]
     blocks = list(_blocks(text, text.offset(plan.first_line), len(above), width, quote))
     row_count = len(above) + sum(block.row_count for block in blocks)
     limits.check_cells(row_count, width)
-    verbatim, codes, missing = _survey(plan.sample, width)
+    verbatim, codes, missing = _survey(plan.sample, plan.names)
     numbers = np.empty((row_count, width), order="F")
     lines = np.arange(row_count) + plan.first_line - len(above)
     reader = _Reader(text, plan, quote, verbatim, missing, numbers, lines, {})
@@ -82,8 +82,9 @@ def _outside_quotes(text: Text, start: int, end: int, quote: str) -> int:
     return end
 
 
-def _survey(sample: list[Record], width: int) -> tuple[Bools, Bools, str]:
+def _survey(sample: list[Record], names: list[str]) -> tuple[Bools, Bools, str]:
     """Which columns hold words, which of those are digits, and how missing is usually spelt."""
+    width = len(names)
     rows = [row.cells for row in sample if len(row.cells) == width][: max(3, 60_000 // width)]
     cells = pl.Series(list(chain.from_iterable(rows)), dtype=pl.String)
 
@@ -97,6 +98,11 @@ def _survey(sample: list[Record], width: int) -> tuple[Bools, Bools, str]:
         axis=0, where=~absent
     )
     codes &= (matching(r"\d+") | absent).all(axis=0) & numeric.any(axis=0)
+    for column in np.flatnonzero(matching(r"\d+\.\d*0").any(axis=0))[:5]:  # 1.10 is not 1.1.
+        codes[column] = (
+            bool(SURE_ID_NAME.fullmatch(names[column]))
+            and not matching(r"\d+\.0+|")[:, column].all()
+        )
     verbatim = codes | ((~absent & ~numeric).sum(axis=0) > numeric.sum(axis=0) / 2)
     if len(rows) > 50:  # A long run of NA may be a class.
         verbatim |= (absent & (lengths > 0)).all(axis=0)
@@ -134,7 +140,7 @@ class _Reader:
 
     def _regular(self, data: bytes, row_count: int, as_text: Bools) -> pl.DataFrame | None:
         separator, decimal = self.plan.layout.separator, self.plan.layout.decimal
-        if not separator.isascii() or f"{separator} {self.quote}".encode() in data[:10_000]:
+        if not separator.isascii():
             return None
         text, number = pl.String(), pl.Float64()
         schema = {str(i): text if is_text else number for i, is_text in enumerate(as_text.tolist())}
@@ -152,17 +158,21 @@ class _Reader:
         except pl.exceptions.PolarsError:
             return None
 
+        words = _flat(frame, as_text)
+
         def outside_words(mark: str, beyond: int = 0) -> bool:
             surplus = count(data, mark) - beyond
-            if surplus <= 0 or not as_text.any():
-                return surplus != 0
-            return surplus != _flat(frame, as_text).str.count_matches(mark, literal=True).sum()
+            return surplus != 0 and surplus != words.str.count_matches(mark, literal=True).sum()
 
-        # polars pads a short row, and takes 1.250 for a fraction even among decimal commas.
-        is_ragged = outside_words(separator, row_count * (len(as_text) - 1))
-        if frame.height != row_count or is_ragged or (decimal == "," and outside_words(".")):
-            return None
-        return frame
+        # polars pads a short row, takes 1.250 for a fraction even among decimal commas, and
+        # overlooks a quote that follows a blank.
+        is_wrong = (
+            frame.height != row_count
+            or outside_words(separator, row_count * (len(as_text) - 1))
+            or (decimal == "," and outside_words("."))
+            or (self.quote.encode() in data and words.str.contains(f"^ +{self.quote}").any())
+        )
+        return None if is_wrong else frame
 
     def _fitted(self, record: Record) -> list[str]:
         """A row at the table's width. A comment or a note is kept whole in its first cell."""

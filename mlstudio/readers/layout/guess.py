@@ -55,7 +55,7 @@ def settle(
     header, below = rows[:header_rows], rows[header_rows:]
     names, groups = _names(top, header, below, form)
 
-    points = orientation.evidence(top, names, below, count(text.data, "\n")) if header else 0
+    points = orientation.evidence(top, names, below, count(text.data, "\n"))
     if known and (sides := _known_sides(known, names, below)):
         points = orientation.SURE if sides < 0 else 0
     turned = _either(given.turned, points >= orientation.SURE)

@@ -13,13 +13,14 @@ from mlstudio.readers.spelling import (
     ID_NAME,
     LABEL_NAME,
     SAMPLE_NAME,
+    UNIT,
     Shape,
     shape,
     stem,
 )
 
 _COMMENT = re.compile(r'#|//|%|```|"?sep=')
-_UNIT = re.compile(r"(?i)[\[(].*[\])]|units?|-|text|string|date|")
+_UNIT = re.compile(r"(?i)[\[(]\D.*[\])]|units?|%|:?-+:?|text|string|date|")
 _FACT_NAME = re.compile(r"(?i)batch|subject|patient|donor|pair|sex|gender|age|time|dose|replicate")
 
 
@@ -68,6 +69,13 @@ class Top:
             return True
         if self.width > 1 and len(row.cells) == 1:
             return True
+        if (
+            len(row.cells) == self.width
+            and all(row.cells[1:])
+            and self.width > 1
+            and not row.cells[0]
+        ):
+            return False
         if filled == 1 and row.cells[0]:
             return self._usually_filled > 1
         return filled <= self._usually_filled / 2 or len(row.cells) < self.width / 2
@@ -91,7 +99,9 @@ class Top:
             (i for i in range(1, above[-1] + 1) if rows[i].line > rows[i - 1].end), default=0
         )
         near = [i for i in above if i >= start and self._names_anything(rows[i])]
-        names = max(near or above, key=lambda i: self._variety(rows[i]))
+        names = max(
+            (near or above)[-1 if self.width == 1 else 0 :], key=lambda i: self._variety(rows[i])
+        )
         if self._shapes(rows[names])[Shape.WORD] == 0 and not self.header_rows(names):
             is_named = first + 1 < len(rows) and self.header_rows(first)
             return (rows[first].line, 1) if is_named else (rows[names].line, 0)
@@ -138,7 +148,8 @@ class Top:
         words = [c for c in self.columns if c not in self.numeric and cell(below[-1], c)]
         if any(is_known_name(cell(row, c)) and not self._recurs(row, c) for c in self.columns):
             return 1
-        if len(row.cells) == self.width - 1 or (0 in words and not row.cells[0]):
+        has_row_names = sum(bool(other.cells[0]) for other in below) > 0.9 * len(below)
+        if len(row.cells) == self.width - 1 or (has_row_names and not row.cells[0]):
             return 1
         if any(self._recurs(row, column) for column in words):
             return 0
@@ -196,8 +207,14 @@ class Top:
         shapes = self._shapes(row)
         name = self.row_name(row)
         if LABEL_NAME.fullmatch(name) or _FACT_NAME.fullmatch(name):
-            return True
+            # Not so if "Treatment" or "Group 1" is one of a column's classes.
+            column = row.cells.index(name)
+            return not (self._recurs(row, column) or self._is_alike(row, self.data, column))
         return shapes[Shape.WORD] > 0 and shapes[Shape.NUMBER] <= shapes[Shape.WORD] / 4
+
+    def is_unit_name(self, row: Record) -> bool:
+        name = self.row_name(row)
+        return bool(_UNIT.fullmatch(name) or ID_NAME.fullmatch(name))
 
     def row_name(self, row: Record) -> str:
         columns = [c for c in self.columns if c not in self.numeric] or [0]
@@ -208,10 +225,9 @@ class Top:
         others = [c for c in self.columns if c not in self.numeric and cell(row, c)]
         if shapes[Shape.NUMBER]:
             return False
+        is_unnamed = all(_UNIT.fullmatch(cell(row, column)) for column in others)
         if not shapes[Shape.WORD]:
-            return "-" in row.cells and all(_UNIT.fullmatch(cell(row, c)) for c in others)
-        return not any(
-            not _UNIT.fullmatch(cell(row, c))
-            and (self._recurs(row, c) or self._is_alike(row, self.data, c))
-            for c in others
-        )
+            return is_unnamed and any(re.fullmatch(r":?-+:?", text) for text in row.cells)
+        texts = (cell(row, column) for column in self.numeric)
+        are_units = all(_UNIT.fullmatch(text) or re.fullmatch(UNIT, text) for text in texts)
+        return is_unnamed or are_units or self.is_unit_name(row) or row.cells[0][:1] == "#"

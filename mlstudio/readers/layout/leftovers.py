@@ -89,13 +89,15 @@ def _is_sum(numbers: Floats) -> bool:
 
 
 def _strays(body: Body, plan: Plan, kept: Bools) -> list[int]:
-    """Among the data: comments, the header again where files were joined, and read counters."""
+    """Among the data: comments, subtotals, the header again where files were joined, and read counters."""
     grid, text = body.grid, pl.col("text")
     first = grid.words.filter(column=0)
     marked = first.filter(text.str.contains(r"^([#%!]|//|```)"))["row"].to_numpy()
     alone = np.bincount(grid.words["row"].to_numpy())[marked] == 1 if len(marked) else marked > 0
     comments = marked[alone & np.isnan(grid.numbers[marked]).all(axis=1)]
     rows = comments.tolist() if len(plan.names) > 1 else []
+    if kept.any() and first["text"][-1:].str.to_lowercase().to_list() == ["grand total"]:
+        rows += first.filter(text.str.contains(r"(?i) total$"))["row"].to_list()
     if plan.layout.turned:
         rows += first.filter(text.str.contains(_COUNTER))["row"].to_list()
     if len(named := [i for i, name in enumerate(plan.names) if name][:2]) == 2:

@@ -48,22 +48,26 @@ def evidence(top: Top, names: Sequence[str], below: Sequence[Record], row_count:
     """Points for features in rows, less points against."""
     facts = below[: top.annotation_rows(below, turned=True)]
     data = below[len(facts) :]
+    facts = [row for row in facts if not top.is_unit_name(row)]
     leading = leading_columns(top, names, data)
     samples = [c for c in top.numeric if c >= leading and not ABOUT_FEATURE.fullmatch(names[c])]
     if len(samples) < 2 or len(data) < 2:
         return 0
     columns = label_columns(top, leading)
     labels = [[cell(row, column) for row in data] for column in columns]
+    if not any(names):  # With no header, only the rows' own names can tell.
+        return SURE * any(_share(_FEATURE_ID, column) > 0.9 for column in labels)
     headers, corner = ([names[column] for column in part] for part in (samples, columns))
     points = _from_corner(corner, bool(facts)) + _from_row_names(labels) + _from_headers(headers)
-    points += _from_numbers(data, samples)
-    if any(_is_label_row(top, row, samples) for row in facts):
-        points += 5
+    points += (from_numbers := _from_numbers(data, samples))
+    if _is_numbered(headers) and labels and len(data) >= 20 and not any(map(_is_numbered, labels)):
+        points += from_numbers > 0  # People number their samples, and name what they measure.
+    points += max((_from_label_row(top, row, samples) for row in facts), default=0)
     if any(_is_class_column(top, names[c], c, data) for c in top.columns):
         points -= 5
     if row_count >= 500 and row_count > 5 * len(names):
         points += 1
-    elif row_count < len(names):
+    elif row_count < len(names) and from_numbers <= 0:
         points -= 1
     return points
 
@@ -105,7 +109,7 @@ def _from_corner(corner: list[str], has_facts: bool) -> int:
 
 
 def _from_row_names(labels: list[list[str]]) -> int:
-    if any(_share(_FEATURE_ID, column) > 0.5 for column in labels):
+    if any(_share(_FEATURE_ID, column) > 0.3 for column in labels):
         return 2
     names = max(labels, key=lambda column: len(set(column)), default=[])
     counts = ([str(first + i) for i in range(len(names))] for first in (0, 1))
@@ -113,13 +117,15 @@ def _from_row_names(labels: list[list[str]]) -> int:
         return -2
     if _share(_SAMPLE_ID, names) > 0.5:
         return -3
-    return int(len(names) >= 20 and _share(_SYMBOL, names) > 0.7 and not _is_numbered(names))
+    are_symbols = _share(_SYMBOL, names) > 0.7 and _share(re.compile(r".*\d.*"), names) > 0.2
+    return int(len(names) >= 20 and are_symbols and not _is_numbered(names))
 
 
 def _from_headers(headers: list[str]) -> int:
     if _share(_FEATURE_ID, headers) > 0.5:
         return -4
-    if _share(_SAMPLE_ID, headers) > 0.7:
+    are_replicates = all(headers) and 1 < len(set(headers)) <= len(headers) / 2
+    if are_replicates or _share(_SAMPLE_ID, headers) > 0.7:
         return 2
     positions = np.array([_value(name) for name in headers])
     is_axis = (
@@ -144,6 +150,8 @@ def _from_numbers(data: Sequence[Record], samples: list[int]) -> int:
     by_chance = 1 / len(samples)
     if rows > by_chance + 0.4 * (1 - by_chance) and rows > 4 * columns:
         return 2 if len(values) >= 20 and len(samples) >= 4 else 1
+    if rows > by_chance + 0.2 and rows > 1.5 * columns and len(values) >= 20:
+        return 1
     return -3 if columns > 0.3 + 1 / len(values) and columns > rows else 0
 
 
@@ -154,10 +162,10 @@ def _value(text: str) -> float:
         return np.nan
 
 
-def _is_label_row(top: Top, row: Record, samples: list[int]) -> bool:
-    labels = [cell(row, column) for column in samples]
-    is_named = bool(LABEL_NAME.fullmatch(top.row_name(row)))
-    return is_named and len(set(labels)) < len(labels)
+def _from_label_row(top: Top, row: Record, samples: list[int]) -> int:
+    if len({cell(row, column) for column in samples}) > max(1, 0.7 * len(samples)):
+        return 0
+    return 5 if LABEL_NAME.fullmatch(top.row_name(row)) else 3
 
 
 def _is_class_column(top: Top, name: str, column: int, data: Sequence[Record]) -> bool:

@@ -121,7 +121,8 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     best = by_name.get(name)
     if best is None and encoding:
         raise InputError(f"It is not text in the encoding {encoding}. Choose another.")
-    if best is None or len(re.findall(r"[\x00-\x08\x0e-\x19]", str(best)[:2000])) > 40:
+    start = str(best)[:2000]
+    if best is None or len(re.findall(r"[\x00-\x08\x0e-\x19]", start)) > 2 + len(start) / 50:
         raise InputError(
             "It is not a table but a binary file, such as a picture or a program’s own format."
             " Export the data as CSV or as an Excel workbook."

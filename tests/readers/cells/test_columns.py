@@ -55,6 +55,8 @@ def test_an_odd_cell_far_down_is_treated_like_one_at_the_top(read):
         "0.1|1|10|vehicle|0.1|1|10|vehicle",
         "30 min|1 h|2 h|30 min|1 h|2 h",
         "1A|2A|3A|4A",
+        "<6m|>6m|<6m|>6m",
+        "<40|40-60|>60|<40",
         "007|012|130|245",
         "12345678901234567891|12345678901234567892",
         "+|-|+|-",
@@ -167,3 +169,20 @@ def test_one_new_sample_is_turned_like_the_first_file(read):
     first = read.source("gene,ctrl_1,ko_1\nTP53,1,2\nMYC,30,40\nSOX2,500,600\n", name="first")
     second = read.source("gene,new\nMYC,35\nTP53,3\nSOX2,550\n", name="second")
     assert cells(compute(loaded_like(second, first)))["MYC"] == ["35"]
+
+
+def test_numbered_subjects_keep_the_few_that_have_a_letter(read):
+    subjects = [*range(100, 140), *range(100, 140), "207a", "207b"]
+    assert column(read(table(subjects, "subject")), "subject")[-2:] == ["207a", "207b"]
+
+
+@pytest.mark.parametrize("ids", [["1.1", "1.10", "1.2"], ["1.1.10", "1.2.11", "2.1.12"]])
+def test_ids_that_look_like_numbers_or_dates_stay_as_written(read, ids):
+    assert column(read(table(ids, "plot ID")), "plot ID") == ids
+
+
+def test_labels_from_merged_cells_are_filled_down_until_told_otherwise(read):
+    source = read.source(table(["wt", "", "ko", "", ""], "genotype"))
+    assert column(loaded := load(source), "genotype") == ["wt", "wt", "ko", "ko", "ko"]
+    assert column(load(remedied(source, notice(loaded, "merged-cells"))), "genotype")[1] == ""
+    assert column(read(table(["wt", "", "ko", "", ""], "remark")), "remark")[1] == ""

@@ -31,6 +31,8 @@ FORMS = {
     "units": PLAIN.replace("p1", ",g,count,\np1"),
     "units as dashes": PLAIN.replace("p1", ",-,-,\np1"),
     "summary rows": PLAIN + "Mean,3,27.5,\nSD,1.3,15.5,\nn,4,4,\n",
+    "subtotals": PLAIN.replace("p3", "A Total,4,30,\np3") + "B Total,8,80,\nGrand Total,12,110,\n",
+    "text kept from a spreadsheet": PLAIN.replace("p1", '="p1"'),
     "unlabelled sums": PLAIN + ",12,110,\n",
     "footnote with commas": PLAIN + "Note: dried, weighed, counted, checked, filed\n",
     "empty first column": "".join(f",{line}\n" for line in PLAIN.splitlines()),
@@ -178,3 +180,12 @@ def test_a_changed_file_is_a_new_key_and_the_old_one_is_refused(read):
     assert before != after == before.renewed()
     with pytest.raises(InputError, match="changed"):
         load(before)
+
+
+@pytest.mark.parametrize("header", ['"","x"', '"","16.5"'])
+def test_an_empty_corner_marks_a_header(read, header):
+    assert read(f'{header}\n"1",5\n"2",7\n"3",6\n').table.names == ("ID", header[4:-1])
+
+
+def test_a_first_sample_that_failed_is_no_row_of_units(read):
+    assert column(read("id,x\nann,failed\nbob,2.5\ncy,3.5\ndi,4.5\n"), "id")[0] == "ann"

@@ -120,3 +120,14 @@ def test_a_sheet_that_describes_the_columns_turns_the_table(read):
     table = matrix("", ACIDS, ["ann", "bob", "cy", "di"], None)
     assert not read(table).turned
     assert column(read(table, "name,diet\ndi,a\ncy,a\nbob,b\nann,b\n"), "diet") == list("bbaa")
+
+
+@pytest.mark.parametrize("classes", [("Treatment", "Control"), ("Group 1", "Group 2")])
+def test_a_class_that_sounds_like_a_label_row_is_none(read, classes):
+    rows = [[classes[i % 2], 1, 1, 1, i] for i in range(8)]
+    assert read(lines(["arm", "a", "b", "c", "d"], *rows)).table.values.shape == (8, 5)
+
+
+def test_replicates_may_share_their_name(read):
+    loaded = read(matrix("", symbols(30), ["WT"] * 3 + ["KO"] * 3, "rows"))
+    assert column(loaded, "Sample")[:4] == ["WT", "WT (2)", "WT (3)", "KO"]

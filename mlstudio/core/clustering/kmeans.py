@@ -6,7 +6,7 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.clustering.history import Action, Recorder
-from mlstudio.core.clustering.restarts import SAMPLE, Run
+from mlstudio.core.clustering.restarts import FEW, SAMPLE, Run
 from mlstudio.core.clustering.starts import STARTS
 from mlstudio.core.work import report
 
@@ -92,7 +92,10 @@ class KMeans:
         clusters = (_Medians if self.medians else _Means)(x, self.k)
         centres, converged = start, False
         # Among many points, the last few can change sides for hundreds of rounds.
-        stragglers = len(x) // 1000 if len(x) > (SAMPLE if recorder else POLISHED) else 0
+        if recorder:
+            stragglers = len(x) // 1000 if len(x) > SAMPLE else 0
+        else:
+            stragglers = len(x) // 200 if len(x) > FEW else 0
 
         def record(action: Action) -> None:
             if recorder:

@@ -7,12 +7,11 @@ import numpy as np
 from mlstudio.core.arrays import Floats
 from mlstudio.core.clustering.history import Action, Recorder
 from mlstudio.core.clustering.kmeans import KMeans
-from mlstudio.core.clustering.restarts import SAMPLE, Run
+from mlstudio.core.clustering.restarts import FEW, SAMPLE, Run
 from mlstudio.core.messages import InputError, counted
 from mlstudio.core.work import report
 
 MOST_ROUNDS = 300
-_FEW = 2_000
 RIDGE = 1e-4  # The share of each feature's variance below which no cluster can shrink.
 _BLOCK_CELLS = 200_000
 
@@ -46,8 +45,8 @@ class Mixture:
 
     def run(self, x: Floats, start: Gaussians, recorder: Recorder | None = None) -> Run[Gaussians]:
         floor = _floor(x)
-        # Of the log-likelihood per point. A start that is only being tried can stop sooner.
-        tolerance = 1e-5 if len(x) <= _FEW else 1e-4 if recorder else 1e-3
+        # Of the log-likelihood per point.
+        tolerance = 1e-5 if len(x) <= FEW else 1e-4 if recorder else 1e-3
         model, converged = start, False
         shares, objective = _weigh(x, model)
         if recorder:
@@ -55,7 +54,7 @@ class Mixture:
             recorder.add(Action.START, np.nan, model.means, spreads=spreads)
             recorder.add(Action.WEIGH, objective, model.means, shares.argmax(axis=0), spreads)
         for round_number in range(MOST_ROUNDS):
-            if len(x) > _FEW:
+            if len(x) > FEW:
                 report(f"Fitting the mixture, round {round_number + 1}")
             model, previous = _fit(x, shares, self.shape, floor), objective
             if recorder:

@@ -10,6 +10,7 @@ from mlstudio.core.clustering.history import Recorder
 from mlstudio.core.work import run_tasks
 
 State = TypeVar("State")
+FEW = 2_000  # With more points, a start that is only being tried stops before it has settled.
 SAMPLE = 20_000  # On a taller table, starts are compared on this many rows.
 _SMALL = 100_000  # Below this many cells, threads only queue for the interpreter.
 
@@ -43,7 +44,7 @@ class Restarts:
     starts: tuple[Any, ...]  # From which each run can be repeated on all points.
     objectives: Floats
     best: int
-    sampled: bool  # The objectives are estimates from a sample.
+    estimated: bool  # The runs were stopped early, and perhaps made on a sample.
     rivals: tuple[Any, ...]  # Starts drawn from all points, to be run beside the sample's best.
 
     def chosen(self, number: int | None) -> int:
@@ -79,7 +80,7 @@ def try_starts(x: Floats, descent: Descent[Any], count: int, seed: int) -> Resta
     rivals: tuple[Any, ...] = ()
     if sampled and count > 1 and descent.heeds_outliers:
         rivals = (descent.start(x, np.random.default_rng([seed, count])),)
-    return Restarts(starts, np.array(objectives), best, sampled, rivals)
+    return Restarts(starts, np.array(objectives), best, len(x) > FEW, rivals)
 
 
 def sample_positions(count: int, most: int, seed: int) -> Ints:

@@ -7,7 +7,7 @@ from mlstudio.core.clustering.choosing import Silhouettes, Sweep
 from mlstudio.core.clustering.comparison import Comparison, Groups
 from mlstudio.core.clustering.history import History
 from mlstudio.core.clustering.problem import Survey
-from mlstudio.core.clustering.restarts import SAMPLE, Restarts
+from mlstudio.core.clustering.restarts import Restarts
 from mlstudio.core.messages import counted
 from mlstudio.figures.extent import padded
 from mlstudio.figures.marks import Area, Axis, Bars, Figure, Labels, Lines, Mark, Points, Rule
@@ -56,13 +56,17 @@ def restart_ends(tried: Restarts, current: int | None, reached: float) -> Figure
             Rule("y", reached, ACCENT),
             Labels([1], [reached], ["Your start"], ACCENT, anchor=(0, 1)),
         ]
-    sampled = f" Estimated on {SAMPLE:,} random points." * tried.sampled
+    title = f"{tried.best_count} of {counted(len(numbers), 'start')} reached the best result"
+    caption = "Higher ones are stuck in local optima."
+    if tried.estimated:
+        title = f"Roughly where {counted(len(numbers), 'start')} ended"
+        caption = "With this many points, starts are stopped early."
     return Figure(
         tuple(marks),
         _counting_axis("Start", 1, len(numbers)),
         _objective_axis("Where it ended", np.append(tried.objectives, reached)),
-        title=f"{tried.best_count} of {counted(len(numbers), 'start')} reached the best result",
-        caption=f"Higher ones are stuck in local optima. Click one to see it.{sampled}",
+        title=title,
+        caption=f"{caption} Click one to follow it.",
     )
 
 

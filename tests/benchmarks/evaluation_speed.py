@@ -3,7 +3,8 @@
     python tests/benchmarks/evaluation_speed.py FOLDER_OF_BENCHMARK_TABLES
 
 The script's slowest jobs are timed in part and multiplied up: one round of the permutations, and
-one of the five outer folds of tuning on the wide table. Run it alone: busy cores slow the script far more.
+one of the five outer folds of tuning on the wide table.
+Run it alone: busy cores slow the script far more.
 """
 
 import sys

@@ -47,7 +47,7 @@ def pairs(scores: Floats, positive: Bools, strata: Ints | None = None) -> Pairs:
     starts = np.r_[True, (ranked[1:] != ranked[:-1]) | (stratum[1:] != stratum[:-1])]
     tie = np.cumsum(starts) - 1
 
-    def below_and_all(members: Bools) -> tuple[Floats, Floats]:
+    def below_and_all(members: Bools) -> tuple[Floats, Ints]:
         in_tie, in_stratum = np.bincount(tie, members), np.bincount(stratum, members)
         earlier_strata = np.cumsum(in_stratum) - in_stratum
         return (np.cumsum(in_tie) - in_tie / 2)[tie] - earlier_strata[stratum], in_stratum[stratum]
@@ -84,7 +84,7 @@ def score_interval(auc: float, variance: float, expected: float, features: int =
     observed variance), times the overlap of folds when there are `features` to learn from.
     """
     misplaced = 2 * min(auc, 1 - auc) / expected
-    observed = variance / _spread(auc) if misplaced else 0.0
+    observed = variance / float(_spread(auc)) if misplaced else 0.0
     scale = (misplaced * observed + _EXPECTED_WEIGHT * expected) / (misplaced + _EXPECTED_WEIGHT)
     steps = np.geomspace(1e-5, 1, 2000)
     truths = np.clip(np.r_[auc - steps, auc, auc + steps], 0, 1)

@@ -95,9 +95,9 @@ def parameter_errors(
         answers = bench.answers(choices, y, bench.select(y))
         return np.array([_losses(bench, scored, fold, answer) for answer in answers])
 
-    errors = _means(run_tasks(run, range(folds.count), "Trying other settings"))
+    training, validation = _means(run_tasks(run, range(folds.count), "Trying other settings"))
     shape = [len(axis.values) for axis in along]
-    return Errors(along, *(part.reshape(shape) for part in errors), bool(outcome.classes))
+    return Errors(along, training.reshape(shape), validation.reshape(shape), bool(outcome.classes))
 
 
 def size_errors(dataset: Dataset, folds: Folds, recipe: Recipe) -> Errors:

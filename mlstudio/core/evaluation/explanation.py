@@ -148,7 +148,7 @@ def importance(dataset: Dataset, folds: Folds, recipe: Recipe) -> Importance:
     if not len(by_fold):
         raise InputError("No held-out samples of different classes can be compared.")
     order = np.argsort(-by_fold.mean(0), kind="stable")
-    order = order[by_fold.any(0)[order]] if any(screened) or recipe.selection else order
+    order = order[by_fold[:, order].any(axis=0)] if any(screened) or recipe.selection else order
     kept = by_fold[:, order]
     return Importance(
         features.named(order), kept.mean(0), kept.min(0), kept.max(0), most * any(screened)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
-from mlstudio.core.dataset import Dataset, Outcome
+from mlstudio.core.dataset import Dataset, Grouping, Outcome
 from mlstudio.core.evaluation.batches import BatchEffect, batch_effect
 from mlstudio.core.evaluation.schemes import Resampling, Scheme
 from mlstudio.core.evaluation.splits import (
@@ -101,7 +101,7 @@ def make_folds(dataset: Dataset, resampling: Resampling, test_open: bool, seed: 
     judged = known & external if external.any() else known
     batches = batch_effect(dataset, judged)
     if batches.kept_whole and dataset.batches and not external.any():
-        units = _joined(units, dataset.batches.codes)
+        units = Grouping("", units, ()).joined(dataset.batches).codes
     unit = "batch" if batches.kept_whole else "subject" if dataset.subjects else "sample"
     notices = _check_classes(outcome, units, known & ~external, unit)
     classes, blocks = _classes(outcome)[known], batches.blocks[known] if batches.within else None
@@ -146,16 +146,6 @@ def make_folds(dataset: Dataset, resampling: Resampling, test_open: bool, seed: 
 def _classes(outcome: Outcome) -> Ints:
     """What to stratify by."""
     return np.nan_to_num(outcome.values * bool(outcome.classes)).astype(np.int64)
-
-
-def _joined(units: Ints, batches: Ints) -> Ints:
-    """Groups that part neither a subject nor a batch."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    size = units.max() + batches.max() + 2
-    links = coo_array((np.ones(len(units)), (units, units.max() + 1 + batches)), (size, size))
-    return connected_components(links, directed=False)[1][units]
 
 
 def _check_classes(outcome: Outcome, units: Ints, known: Bools, unit: str) -> tuple[Notice, ...]:

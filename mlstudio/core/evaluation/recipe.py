@@ -50,9 +50,9 @@ class Recipe:
         large = len(outcome.values) > _LARGE
         keys = _AUTO_FOR_LARGE_TABLES if large else (_AUTO_CLASSIFIERS, _AUTO_REGRESSORS)
         # For `auto`, a fixed value is named with its learner, as in "svm.cost".
-        fixed = [(*name.split("."), value) for name, value in self.learner.fixed]
+        fixed = [(name.split("."), value) for name, value in self.learner.fixed]
         return [
-            LearnerChoice(key, tuple((name, value) for its, name, value in fixed if its == key))
+            LearnerChoice(key, tuple((name, value) for (its, name), value in fixed if its == key))
             for key in keys[not outcome.classes]
         ]
 

@@ -43,9 +43,10 @@ def run(arguments: argparse.Namespace) -> Output:
         write_table(loaded.table, arguments.out)
     classes, missing = _classes(dataset), int(np.isnan(dataset.features.values).sum())
     subjects = len(np.unique(dataset.subjects.codes)) if dataset.subjects else None
+    features = list(dataset.features.names)
     fields = {
         "samples": len(dataset.rows),
-        "features": list(dataset.features.names),
+        "features": features,
         "target": dataset.outcome.name if dataset.outcome else None,
         "classes": classes,
         "subjects": subjects,
@@ -53,7 +54,7 @@ def run(arguments: argparse.Namespace) -> Output:
         "turned": loaded.turned,
     }
     lines = [
-        f"{counted(len(dataset.rows), 'sample')}, {counted(len(dataset.features.names), 'feature')},"
+        f"{counted(len(dataset.rows), 'sample')}, {counted(len(features), 'feature')},"
         f" {counted(missing, 'missing cell')}",
         f"Outcome: {fields['target'] or 'none'}",
         *(f"  {name}: {count:,}" for name, count in classes.items()),

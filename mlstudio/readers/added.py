@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from mlstudio.core.arrays import Floats
 from mlstudio.core.messages import InputError
-from mlstudio.core.table import Kind, Table, Texts
-from mlstudio.readers.loaded import Loaded
+from mlstudio.core.table import Kind, Texts
+from mlstudio.readers.loaded import Loaded, widened
 from mlstudio.readers.roles import Role
 
 
@@ -50,12 +50,9 @@ def with_columns(loaded: Loaded, columns: Sequence[AddedColumn]) -> Loaded:
     names = tuple(column.name for column in columns)
     if taken := [name for name in names if name in table]:
         raise InputError(f"The file already has a column called “{taken[0]}”. Use another name.")
-    levels = {len(table.names) + at: Texts.of(c.levels) for at, c in enumerate(columns)}
-    wider = Table(
-        table.names + names,
-        table.kinds + (Kind.CATEGORY,) * len(columns),
-        np.column_stack([table.values, *(column.values(table.row_count) for column in columns)]),
-        {**table.levels, **levels},
-    )
+    added = {
+        c.name: (Kind.CATEGORY, c.values(table.row_count), Texts.of(c.levels)) for c in columns
+    }
+    wider = widened(table, added, len(table.names))
     declared = {**loaded.declared, **dict.fromkeys(names, Role.ANNOTATION)}
     return replace(loaded, table=wider, declared=declared, added=frozenset(names))

@@ -168,7 +168,9 @@ def _check_repeats(sheet: Table, key: _Key, rows: Ints, sheet_name: str) -> None
     used = {key.ids[row]: row for row in rows.tolist() if row >= 0}
     for row, name in enumerate(key.ids):
         other = used.get(name, row)
-        if other != row and not np.array_equal(*sheet.values[[row, other]], equal_nan=True):
+        if other != row and not np.array_equal(
+            sheet.values[row], sheet.values[other], equal_nan=True
+        ):
             raise InputError(
                 f"“{sheet_name}” describes “{name}” twice, in different ways (its rows {row + 1:,}"
                 f" and {other + 1:,} of data). Keep one of them."
@@ -190,7 +192,7 @@ def _report(rows: Ints, ours: _Key, theirs: _Key, sheet_name: str) -> JoinReport
         (ours.name, theirs.name),
         len(exact),
         tuple(exact[:_MOST_REPORTED]),
-        tuple((name, other) for name, other in pairs if other not in (None, name)),  # type: ignore[misc]
+        tuple((name, other) for name, other in pairs if other not in (None, name)),
         tuple((name, similar.get(name, "")) for name in lost),
         tuple(unused),
     )

@@ -56,22 +56,26 @@ class Loaded:
             ),
             len(table.names),
         )
-        kinds = tuple(kind for kind, _, _ in columns.values())
-        values = [table.values[:, :at], *(x for _, x, _ in columns.values()), table.values[:, at:]]
-        levels = {i + len(columns) * (i >= at): texts for i, texts in table.levels.items()}
-        levels |= {at + i: x for i, (_, _, x) in enumerate(columns.values()) if x is not None}
-        wider = Table(
-            (*table.names[:at], *columns, *table.names[at:]),
-            (*table.kinds[:at], *kinds, *table.kinds[at:]),
-            np.column_stack(values),
-            dict(sorted(levels.items())),
-        )
         # The newest outcome is the one that the user asked for.
         yields = Role.OUTCOME in declared.values()
         earlier = {k: v for k, v in self.declared.items() if not (yields and v is Role.OUTCOME)}
         return replace(
             self,
-            table=wider,
+            table=widened(table, columns, at),
             declared={**earlier, **declared},
             descriptive=self.descriptive | set(columns),
         )
+
+
+def widened(table: Table, columns: Mapping[str, Column], at: int) -> Table:
+    """The table with more columns, from position `at` on."""
+    kinds = tuple(kind for kind, _, _ in columns.values())
+    values = [table.values[:, :at], *(x for _, x, _ in columns.values()), table.values[:, at:]]
+    levels = {i + len(columns) * (i >= at): texts for i, texts in table.levels.items()}
+    levels |= {at + i: x for i, (_, _, x) in enumerate(columns.values()) if x is not None}
+    return Table(
+        (*table.names[:at], *columns, *table.names[at:]),
+        (*table.kinds[:at], *kinds, *table.kinds[at:]),
+        np.column_stack(values),
+        dict(sorted(levels.items())),
+    )

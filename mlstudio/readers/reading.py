@@ -23,40 +23,25 @@ def read(source: Source, like: Loaded | None = None, *, as_sheet: bool = False) 
     """A sample sheet may do without measurements."""
     try:
         report("Reading the file")
-        data = content(source.path)
         # Exclusions and selections refer to rows, which may since have moved.
         if source.stamp not in (Source.stamp, Source.of(source.path).stamp):
             raise InputError("It has changed since it was opened. Open it again.")
-        return read_fcs(data) if is_fcs(data) else _read_table(data, source, like, as_sheet)
+        if is_fcs(data := content(source.path)):
+            return read_fcs(data)
+        text, form = recognise(text_of(data, source.corrections), as_sheet)
+        plan = _plan(text, form, source.corrections, None if as_sheet else like)
+        arranged = arrange(text, form, plan, source.corrections.footer_rows)
+        if not as_sheet:
+            _refuse_descriptions_alone(arranged, form, plan)
+        guesses = tuple(_layout_notices(text, form, plan, source.corrections))
+        del data, text  # They are as large as the table.
+        rules = _rules(arranged, form, plan, source.cells, like)
+        table, codes, notices = typed(arranged.grid, arranged.names, rules)
     except InputError as error:
         raise InputError(f"“{source.name}” cannot be used. {error}") from error
-
-
-def text_of(data: Bytes, given: Corrections) -> Text:
-    return worksheet(data, given.sheet) if is_workbook(data) else decoded(data, given.encoding)
-
-
-def _read_table(data: Bytes, source: Source, like: Loaded | None, as_sheet: bool) -> Loaded:
-    given = source.corrections
-    text, form = recognise(text_of(data, given), as_sheet)
-    plan = settle(text, form, given, frozenset(like.table.names if like else ()))
-    if like and like.layout and not as_sheet:
-        plan = _as_in_first(text, form, given, plan, like)
-    if plan.decimal.doubt:
-        raise InputError(plan.decimal.doubt)
-    arranged = arrange(text, form, plan, given.footer_rows)
-    if form.descriptions and not as_sheet and len(arranged.names) == 1 + len(arranged.descriptive):
-        raise InputError(
-            f"This GEO series matrix describes {counted(len(arranged.grid.numbers), 'sample')},"
-            f" but its table, on line {plan.first_line:,}, is empty, as is usual for sequencing."
-            " Download the counts from the series’ supplementary files and open them, with this"
-            " file as the sample sheet."
-        )
-    rules = _rules(arranged, form, plan, source.cells, like)
-    table, codes, notices = typed(arranged.grid, arranged.names, rules)
     return Loaded(
         table,
-        (*arranged.notices, *_layout_notices(text, form, plan, given), *notices),
+        (*arranged.notices, *guesses, *notices),
         arranged.declared,
         frozenset(arranged.descriptive),
         turned=plan.layout.turned,
@@ -66,13 +51,31 @@ def _read_table(data: Bytes, source: Source, like: Loaded | None, as_sheet: bool
     )
 
 
-def _as_in_first(text: Text, form: Format, given: Corrections, plan: Plan, first: Loaded) -> Plan:
-    """A few new samples say less about their layout than the first file did."""
-    assert first.layout
-    same = Corrections(decimal=None if plan.decimal.is_shown else first.layout.decimal)
-    if not first.layout.header_rows and len(plan.names) <= len(first.table.names):
-        same = replace(same, header_rows=0, turned=first.turned)
-    return settle(text, form, given.over(same), frozenset(first.table.names))
+def text_of(data: Bytes, given: Corrections) -> Text:
+    return worksheet(data, given.sheet) if is_workbook(data) else decoded(data, given.encoding)
+
+
+def _plan(text: Text, form: Format, given: Corrections, first: Loaded | None) -> Plan:
+    known = frozenset(first.table.names if first else ())
+    plan = settle(text, form, given, known)
+    if first and first.layout:  # A few new samples say less about their layout than it did.
+        same = Corrections(decimal=None if plan.decimal.is_shown else first.layout.decimal)
+        if not first.layout.header_rows and not known & set(plan.names):
+            same = replace(same, header_rows=0, turned=first.turned)
+        plan = settle(text, form, given.over(same), known)
+    if plan.decimal.doubt:
+        raise InputError(plan.decimal.doubt)
+    return plan
+
+
+def _refuse_descriptions_alone(arranged: Arranged, form: Format, plan: Plan) -> None:
+    if form.descriptions and len(arranged.names) == 1 + len(arranged.descriptive):
+        raise InputError(
+            f"This GEO series matrix describes {counted(len(arranged.grid.numbers), 'sample')},"
+            f" but its table, on line {plan.first_line:,}, is empty, as is usual for sequencing."
+            " Download the counts from the series’ supplementary files and open them, with this"
+            " file as the sample sheet."
+        )
 
 
 def _rules(
@@ -108,9 +111,8 @@ def _layout_notices(text: Text, form: Format, plan: Plan, given: Corrections) ->
     if not text.encoding.startswith("utf") and given.encoding is None:
         guessed.append(f"read the letters as {ENCODINGS.get(text.encoding, text.encoding)}")
     if example := plan.decimal.assumed_in:
-        guessed.append(
-            f"took the decimal mark to be a {DECIMAL_MARKS[layout.decimal]}, which “{example}” leaves open"
-        )
+        mark = DECIMAL_MARKS[layout.decimal]
+        guessed.append(f"took the decimal mark to be a {mark}, which “{example}” leaves open")
     if not form.name:
         if layout.skipped_rows and given.skipped_rows is None:
             guessed.append(f"skipped {counted(layout.skipped_rows, 'line')} above the table")

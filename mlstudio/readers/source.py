@@ -54,7 +54,10 @@ class Source:
     def renewed(self) -> "Source":
         """The same choices, for the files as they are now."""
         sheet = self.samples.renewed() if self.samples else None
-        return replace(self, stamp=Source.of(self.path).stamp, samples=sheet)
+        is_there = Path(self.path).is_file()  # If not, reading it will say so.
+        return replace(
+            self, stamp=Source.of(self.path).stamp if is_there else self.stamp, samples=sheet
+        )
 
     def alone(self) -> "Source":
         """Without the sample sheet and the groups."""

@@ -1,6 +1,6 @@
 """What the import dialogs share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -16,7 +16,8 @@ class StepDialog(QDialog):
     """A dialog that shows the results of steps. Unlike a dock, it needs no open project."""
 
     def __init__(self, parent: QWidget, session: Session, title: str) -> None:
-        super().__init__(parent.window(), windowTitle=title)
+        super().__init__(parent.window())
+        self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.session = session
         self._steps: list[Step[Any]] = []
@@ -34,7 +35,9 @@ class StepDialog(QDialog):
     def show_states(self, *states: State) -> None:
         raise NotImplementedError
 
-    def lay_out(self, *parts: QWidget, grow: QWidget, left: list[QWidget], right: QWidget) -> None:
+    def lay_out(
+        self, *parts: QWidget, grow: QWidget, left: Sequence[QWidget], right: QWidget
+    ) -> None:
         """The parts, above a line of buttons."""
         buttons = QWidget()
         line = QHBoxLayout(buttons)

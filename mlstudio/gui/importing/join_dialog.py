@@ -93,6 +93,7 @@ def _summary(report: JoinReport) -> str:
 
 def _listing(report: JoinReport) -> Listing:
     """What needs a look comes first."""
+    similar = {other for _, other in report.unmatched}
     lines = [
         *(
             (name, other, "Not joined: only similar" if other else "Not in the sheet")
@@ -103,7 +104,11 @@ def _listing(report: JoinReport) -> Listing:
             for name, other in report.near[:_MOST_LINES]
         ),
         *((name, name, "Matched") for name in report.examples),
-        *(("", other, "In the sheet only") for other in report.unused[:_MOST_LINES]),
+        *(
+            ("", other, "In the sheet only")
+            for other in report.unused[:_MOST_LINES]
+            if other not in similar
+        ),
     ]
     titles = ("Sample", "In the sheet", "Result")
     return Listing(

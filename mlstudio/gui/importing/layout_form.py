@@ -39,7 +39,8 @@ class LayoutForm(QWidget):
                 control = self.choosers[part] = Chooser(partial(correct, part), 14)
                 control.setPlaceholderText("Choose…")
             else:
-                control = self.counts[part] = QSpinBox(keyboardTracking=False)
+                control = self.counts[part] = QSpinBox()
+                control.setKeyboardTracking(False)
                 control.setMaximum(5 if part == "header_rows" else 9999)
                 control.valueChanged.connect(partial(correct, part))
             control.setToolTip(tip(help))

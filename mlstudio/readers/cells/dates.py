@@ -82,7 +82,7 @@ def numbered_dates(name: str, values: Floats) -> pl.Series | None:
 
 def may_be_numbered_dates(low: Floats, high: Floats) -> list[int]:
     is_serial, is_packed = (low > 7_000) & (high < 55_000), (low > 19e6) & (high < 21e6)
-    return np.flatnonzero(is_serial | is_packed).tolist()  # type: ignore[no-any-return]
+    return np.flatnonzero(is_serial | is_packed).tolist()
 
 
 _GENES = {2: "FEB", 3: "MARCH", 4: "APR", 9: "SEPT", 10: "OCT", 11: "NOV", 12: "DEC"}

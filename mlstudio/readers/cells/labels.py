@@ -194,11 +194,11 @@ def _factorised(grid: Grid, chosen: Bools) -> Iterator[tuple[int, Ints, Ints, pl
         some = words.filter(pl.col("column").is_in(batch.tolist()))
         if len(batch) > 1:
             some = some.sort("column")
-        codes, vocabulary = _encoded(some["text"])
+        encoded, vocabulary = _encoded(some["text"])
         bounds = np.searchsorted(some["column"].to_numpy(), [batch, batch + 1]).T.tolist()
-        rows = some["row"].to_numpy()
+        filled = some["row"].to_numpy()
         for column, (start, end) in zip(batch.tolist(), bounds, strict=True):
-            yield column, rows[start:end], codes[start:end], vocabulary
+            yield column, filled[start:end], encoded[start:end], vocabulary
 
 
 def _encoded(texts: pl.Series) -> tuple[Ints, pl.Series]:
@@ -206,10 +206,17 @@ def _encoded(texts: pl.Series) -> tuple[Ints, pl.Series]:
         vocabulary = texts.unique().sort()
         codes = texts.cast(pl.Enum(vocabulary)).to_physical().to_numpy()
     else:
-        codes = texts.rank("dense").to_numpy() - 1
-        examples = np.empty(codes.max() + 1, np.uint32)
-        examples[codes] = np.arange(len(codes))
-        vocabulary = texts.gather(examples)
+        # With a second key polars sorts packed rows, three times as fast as shuffled strings.
+        order = (
+            texts.to_frame("text")
+            .select(pl.arg_sort_by("text", pl.int_range(pl.len())))
+            .to_series()
+        )
+        ordered = texts.gather(order)
+        is_new = ordered.ne_missing(ordered.shift())
+        codes = np.empty(len(texts), np.int32)
+        codes[order.to_numpy()] = is_new.cum_sum().to_numpy() - 1
+        vocabulary = ordered.filter(is_new)
     untidy = vocabulary.str.contains(r"[^ -~]|^['=]").arg_true()
     tidied = [tidy(text) or "?" for text in vocabulary.gather(untidy)]
     if tidied == vocabulary.gather(untidy).to_list():

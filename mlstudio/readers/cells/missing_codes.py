@@ -21,7 +21,7 @@ def blank_infinities(values: Floats, names: Sequence[str], ends: Floats) -> list
     infinite = np.isinf(part)
     part[infinite] = np.nan
     values[:, columns], ends[:, columns] = part, column_ends(part)
-    which = tuple(names[column] for column in columns)
+    which = tuple(names[column] for column in columns.tolist())
     text = f"Took {counted(int(infinite.sum()), 'infinite cell')} as missing, in {listed(which)}."
     return [Notice("infinite", text, which)]
 

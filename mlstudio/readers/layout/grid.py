@@ -41,13 +41,17 @@ class Grid:
         numbers = self.numbers.compress(kept, 1) if by_rows else self.numbers.T[kept].T
         return replace(self, numbers=numbers, words=words, lines=lines)
 
+    def rows_with_numbers(self) -> Bools:
+        found = np.zeros(len(self.numbers), bool)
+        # A few columns settle nearly every row, and save a pass over the matrix.
+        for columns in (slice(None, None, 1 + self.numbers.shape[1] // 5), slice(None)):
+            unsure = np.flatnonzero(~found) if found.any() else slice(None)
+            found[unsure] = ~np.isnan(self.numbers[unsure, columns]).all(axis=1)
+        return found
+
     def filled_rows(self) -> Bools:
-        filled = np.zeros(len(self.numbers), bool)
+        filled = self.rows_with_numbers()
         filled[self.words["row"].to_numpy()] = True
-        # The first numbers in a row settle nearly all, and save a pass over the matrix.
-        for columns in (slice(2), slice(None)):
-            unsure = np.flatnonzero(~filled)
-            filled[unsure] = ~np.isnan(self.numbers[unsure, columns]).all(axis=1)
         return filled
 
     def texts(self, column: int) -> list[str]:

@@ -30,7 +30,7 @@ def cell(record: Record, column: int) -> str:
 
 def spread(cells: list[str]) -> list[str]:
     """A merged cell is saved in its first column only."""
-    return list(accumulate(cells, lambda before, text: text or before))
+    return list(accumulate(cells, lambda before, text: text or before, initial=""))[1:]
 
 
 def is_known_name(name: str) -> bool:

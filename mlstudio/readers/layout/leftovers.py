@@ -35,8 +35,11 @@ def data_rows(
     kept[:above] = False
     rows = np.flatnonzero(kept)
     if footer_rows is None:
-        footer_rows = _footer_rows(grid, rows.tolist()[-_MOST_FOOTER_ROWS - 1 :], kept, body.short)
-    left_out = {*rows[max(0, len(rows) - footer_rows) :].tolist(), *_strays(body, plan, kept)}
+        footer_rows = _footer_rows(grid, rows[-_MOST_FOOTER_ROWS - 1 :].tolist(), kept, body.short)
+    left_out = {
+        *rows[max(0, len(rows) - footer_rows) :].tolist(),
+        *(row for row in _strays(grid, plan) if kept[row]),
+    }
     kept[list(left_out)] = False
     notices = _short_rows(body, plan, kept, is_closed)
     first_words = grid.words.filter(pl.col("row").is_in(left_out)).sort("row", "column")
@@ -88,22 +91,22 @@ def _is_sum(numbers: Floats) -> bool:
     )
 
 
-def _strays(body: Body, plan: Plan, kept: Bools) -> list[int]:
-    """Among the data: comments, subtotals, the header again where files were joined, and read counters."""
-    grid, text = body.grid, pl.col("text")
-    first = grid.words.filter(column=0)
-    marked = first.filter(text.str.contains(r"^([#%!]|//|```)"))["row"].to_numpy()
-    alone = np.bincount(grid.words["row"].to_numpy())[marked] == 1 if len(marked) else marked > 0
-    comments = marked[alone & np.isnan(grid.numbers[marked]).all(axis=1)]
-    rows = comments.tolist() if len(plan.names) > 1 else []
-    if kept.any() and first["text"][-1:].str.to_lowercase().to_list() == ["grand total"]:
-        rows += first.filter(text.str.contains(r"(?i) total$"))["row"].to_list()
-    if plan.layout.turned:
-        rows += first.filter(text.str.contains(_COUNTER))["row"].to_list()
+def _strays(grid: Grid, plan: Plan) -> list[int]:
+    """Among the data: comments, subtotals, read counters, and the header of a joined file."""
+    column, text = pl.col("column"), pl.col("text")
+    wordy = grid.words.filter(~grid.rows_with_numbers()[grid.words["row"].to_numpy()])
+    found = []
     if len(named := [i for i, name in enumerate(plan.names) if name][:2]) == 2:
-        same = [grid.words.filter(column=i, text=plan.names[i])["row"] for i in named]
-        rows += set(same[0]) & set(same[1])
-    return [row for row in rows if kept[row]]
+        is_name = pl.any_horizontal((column == i) & (text == plan.names[i]) for i in named)
+        found.append(wordy.filter(is_name).filter(pl.len().over("row") == 2))
+    if len(plan.names) > 1:
+        is_comment = (column == 0) & text.str.contains(r"^([#%!]|//|```)")
+        found.append(wordy.filter(is_comment, pl.len().over("row") == 1))
+    if plan.layout.turned:
+        found.append(grid.words.filter(column == 0, text.str.contains(_COUNTER)))
+    if len(grid.words.filter(text == "Grand Total")):
+        found.append(grid.words.filter(text.str.ends_with(" Total")))
+    return [row for words in found for row in words["row"]]
 
 
 def _short_rows(body: Body, plan: Plan, kept: Bools, is_closed: bool) -> list[Notice]:

@@ -80,7 +80,10 @@ def test_genes_that_each_have_a_class_are_the_samples(read):
     assert not read(lines(*zip(rows, labels, strict=True))).turned
 
 
-GENES = "gene,symbol,length,ctrl_1,ctrl_2,ko_1,ko_2\nENSG00000000001,A,900,1,2,3,4\nENSG00000000002,B,800,50,60,70,80\n"
+GENES = """gene,symbol,length,ctrl_1,ctrl_2,ko_1,ko_2
+ENSG00000000001,A,900,1,2,3,4
+ENSG00000000002,B,800,50,60,70,80
+"""
 
 
 def test_columns_about_features_are_no_samples_and_turning_can_be_undone(read):

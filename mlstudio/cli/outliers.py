@@ -8,7 +8,7 @@ from mlstudio.cli.evaluate_options import entries
 from mlstudio.cli.output import Output
 from mlstudio.core.learners.catalogue import values_of
 from mlstudio.core.learners.learner import LearnerChoice, Task
-from mlstudio.core.learners.one_class import SCREENS
+from mlstudio.core.learners.one_class import SCREENING, SCREENS
 from mlstudio.figures.models.listings import outlier_listing, outlier_summary
 from mlstudio.project import data, model_steps
 from mlstudio.project.clustering_steps import sample_names
@@ -19,14 +19,14 @@ from mlstudio.project.step import compute
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data_arguments(parser)
     add, keys = parser.add_argument, [screen.key for screen in SCREENS]
-    add("--learner", choices=keys, default=keys[0], help="default: %(default)s")
+    add("--learner", choices=keys, default=SCREENING.key, help="default: %(default)s")
     add("--set", metavar="KEY.NAME=VALUE", action="append", default=[], help="fix a parameter")
 
 
 def run(arguments: argparse.Namespace) -> Output:
     cache: Cache = {}
     project = project_from(arguments, cache)
-    arguments.entries = [LearnerChoice(arguments.learner, (("normal", "all"),))]
+    arguments.entries = [replace(SCREENING, key=arguments.learner)]
     (choice,) = entries(project, arguments, Task.ONE_CLASS)
     assert isinstance(choice, LearnerChoice)
     found = compute(model_steps.outliers(replace(project, model=ModelSettings(choice))), cache)

@@ -1,7 +1,6 @@
 """The choice of a learner and its parameters, for the Classify and Regress docks."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QWidget
@@ -21,10 +20,6 @@ from mlstudio.project.project import Project
 
 def change(session: Session, text: str, *, dragging: bool = False, **settings: Any) -> None:
     session.edit(text, dragging=dragging, model=replace(session.project.model, **settings))
-
-
-def choose_learner(session: Session, which: str, key: str) -> None:
-    session.edit("Change learner", model=session.project.model.switched(which, key))
 
 
 def learner_options(*, for_numbers: bool) -> tuple[tuple[str, str], ...]:
@@ -59,7 +54,7 @@ class LearnerControls:
         """`which` is the field of the model settings: "classifier" or "regressor"."""
         self._session, self._which = session, which
         self._options = learner_options(for_numbers=which == "regressor")
-        self.chooser = Chooser(partial(choose_learner, session, which))
+        self.chooser = Chooser(self._choose)
         self.control = titled("Learner", self.chooser)
         self.form = Form(self._set)
 
@@ -68,6 +63,10 @@ class LearnerControls:
         self.chooser.offer(self._options, choice.key)
         self.control.setToolTip(tip(LEARNERS[choice.key].summary))
         self.form.set_values(LEARNERS[choice.key].parameters, choice.fixed)
+
+    def _choose(self, key: str) -> None:
+        model = self._session.project.model.switched(self._which, key)
+        self._session.edit("Change learner", model=model)
 
     def _set(self, text: str, fixed: Fixed, dragging: bool) -> None:
         choice = LearnerChoice(getattr(self._session.project.model, self._which).key, fixed)

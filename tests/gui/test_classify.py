@@ -119,7 +119,7 @@ def test_the_degree_trades_training_error_for_validation_error(studio, tmp_path)
     assert panel.feature.value == "dose"
     studio.choose(panel.learner.chooser, "Polynomial")
     error = np.mean((np.polyval(np.polyfit(dose, response, 2), dose) - response) ** 2)
-    assert f"mean squared error {error:.4g}" in panel.facts.text()
+    assert f"Mean squared error {error:.4g}" in panel.facts.text()
     studio.slide(panel.learner.form.controls["degree"], 0.6)
     training, _, validation, _, now = panel.errors.figure.marks
     assert now.position == dict(studio.session.project.model.regressor.fixed)["degree"] > 9

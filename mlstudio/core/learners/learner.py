@@ -46,7 +46,8 @@ class Training:
     @cached_property
     def spread(self) -> float:
         """The features' total variance: the scale of squared distances, whatever the rotation."""
-        return (float(self.x.var(axis=0, ddof=1).sum()) if len(self.x) > 1 else 0.0) or 1.0
+        some = self.x[:: 1 + len(self.x) // 100_000]
+        return (float(some.var(axis=0, ddof=1).sum()) if len(some) > 1 else 0.0) or 1.0
 
     @property
     def wide(self) -> bool:

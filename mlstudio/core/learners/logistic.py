@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -14,7 +13,8 @@ from mlstudio.core.parameters import Choice, Number
 
 _MOST_FOR_NEWTON = 1_000  # Weights. Beyond this, solving for them all at each step is too slow.
 _MOST_FOR_OWN_COST = 5_000  # Samples. With more, the penalty hardly matters.
-_BLOCK = 20_000  # Samples handled at a time, so that a tall table is never copied whole.
+_FOR_HEAD_START = 30_000  # Samples.
+_BLOCK = 2_000  # Samples handled at a time, so that a tall table is never copied whole.
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,21 +54,25 @@ def _loss_and_shares(logits: Floats, codes: Ints) -> tuple[float, Floats]:
     return float(log_total.sum() - own), np.exp(logits - log_total)
 
 
-def _slope_and_curvature(
-    x: Floats, centre: Floats, shares: Floats, truth: Floats
-) -> tuple[Floats, Floats]:
+def _curvature(x: Floats, centre: Floats, shares: Floats, penalty: Floats) -> Floats:
     rows, size = len(shares), x.shape[1] + 1
-    slope, curvature = np.zeros((rows, size)), np.zeros((rows, size, rows, size))
+    curvature = np.zeros((rows, size, rows, size))
     for start in range(0, len(x), _BLOCK):
         part = slice(start, start + _BLOCK)
         block = np.ones((len(x[part]), size))
         np.subtract(x[part], centre, out=block[:, :-1])
-        slope += (shares[:, part] - truth[:, part]) @ block
-        for a, b in combinations_with_replacement(range(rows), 2):
-            weighted = block * np.sqrt(shares[a, part] * abs((a == b) - shares[b, part]))[:, None]
-            curvature[a, :, b] += (1 if a == b else -1) * (weighted.T @ weighted)
-            curvature[b, :, a] = curvature[a, :, b]
-    return slope, curvature.reshape(rows * size, -1)
+        if rows == 1:
+            block *= np.sqrt(shares[0, part] * (1 - shares[0, part]))[:, None]
+            curvature[0, :, 0] += block.T @ block
+            continue
+        weighted = (shares[:, part].T[:, :, None] * block[:, None]).reshape(len(block), -1)
+        curvature -= (weighted.T @ weighted).reshape(curvature.shape)
+        curvature[range(rows), :, range(rows)] += (weighted.T @ block).reshape(rows, size, size)
+    square = curvature.reshape(rows * size, -1)
+    # A trace of damping leaves the optimum where it is, and copes with redundant features.
+    diagonal = np.einsum("ii->i", square)
+    diagonal += np.tile(penalty, rows) + 1e-11 * diagonal + (diagonal == 0)
+    return square
 
 
 def _truth(training: Training) -> Floats:
@@ -88,14 +92,15 @@ def _newton(training: Training, cost: float, start: LogOdds | None) -> tuple[Log
     def logits_of(both: Floats) -> Floats:
         return both[:, :-1] @ x.T + (both[:, -1] - both[:, :-1] @ centre)[:, None]
 
-    logits, converged = logits_of(both), False
+    logits, moves = logits_of(both), [np.inf]
     loss, shares = _loss_and_shares(logits, codes)
     # Where classes separate perfectly and nothing is penalised, the steps never shorten.
     for _ in range(100 if cost < np.inf else 22):
-        slope, curvature = _slope_and_curvature(x, centre, shares, truth)
-        # A trace of damping leaves the optimum where it is, and copes with redundant features.
-        diagonal = np.einsum("ii->i", curvature)
-        diagonal += np.tile(penalty, len(both)) + 1e-11 * diagonal + (diagonal == 0)
+        # On a tall table the curvature is the costly part, and is kept while steps shrink fast.
+        if not (len(x) > _FOR_HEAD_START and len(moves) > 1 and moves[-1] < moves[-2] / 3):
+            curvature = _curvature(x, centre, shares, penalty)
+        totals = (misses := shares - truth).sum(axis=1)
+        slope = np.column_stack([misses @ x - np.outer(totals, centre), totals])
         step = np.linalg.solve(curvature, (slope + penalty * both).ravel()).reshape(both.shape)
         change, before = logits_of(step), loss + (penalty * both**2).sum() / 2
         for length in 0.5 ** np.arange(30):
@@ -103,7 +108,8 @@ def _newton(training: Training, cost: float, start: LogOdds | None) -> tuple[Log
             if loss + (penalty * (both - length * step) ** 2).sum() / 2 <= before * (1 + 1e-9):
                 break
         both, logits = both - length * step, logits - length * change
-        if converged := bool(np.abs(change).max() < 1e-3):
+        moves.append(float(np.abs(change).max()))
+        if converged := moves[-1] < 1e-3:
             break
     exact = converged and cost == np.inf and len(truth) == 1
     weights, errors = both[:, :-1], _standard_errors(curvature, centre) if exact else None
@@ -195,7 +201,16 @@ def fit_logistic(training: Training, values: Values, start: LogOdds | None = Non
     at_stake = training.width / 5 <= len(training.x) <= _MOST_FOR_OWN_COST
     if values["penalty"] == "l2" and not values["cost"] and at_stake:
         return _with_own_cost(training)
-    return _newton(training, cost, start)[0]
+    return _newton(training, cost, start or _head_start(training, cost))[0]
+
+
+def _head_start(training: Training, cost: float) -> LogOdds | None:
+    """On a tall table, a fit to some of the samples saves most of the steps over all of them."""
+    if (every := len(training.x) // _FOR_HEAD_START) < 3:
+        return None
+    some = replace(training, x=training.x[::every], y=training.y[::every])
+    whole = len(some.classes) == len(training.classes)
+    return _newton(some, min(cost, _usual_cost(some)), None)[0] if whole else None
 
 
 def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Trial:

@@ -13,7 +13,7 @@ from mlstudio.core.learners.ensembles import TREES
 from mlstudio.core.learners.estimators import fitted
 from mlstudio.core.learners.gaussians import LEAST_SHRINKAGE, SHRINKAGE, Scatter, shrunk
 from mlstudio.core.learners.kernels import KernelDensity, Pairs
-from mlstudio.core.learners.learner import Learner, Limit, Task, Training, Values
+from mlstudio.core.learners.learner import Learner, LearnerChoice, Limit, Task, Training, Values
 from mlstudio.core.learners.model import NEVER, Answer, Classes, Model
 from mlstudio.core.learners.svm import MOST_SAMPLES
 from mlstudio.core.messages import InputError
@@ -213,3 +213,5 @@ SCREENS = (
         by_distance=False,
     ),
 )
+# Outlier screening, as it is offered where there are no classes.
+SCREENING = LearnerChoice(SCREENS[0].key, (("normal", "all"),))

@@ -127,7 +127,8 @@ def _lines(
 
 
 def _rings(places: Floats, style: Style, size: float) -> Points:
-    return Points(places[:, 0], places[:, 1], (style,), size=size + 6, opacity=0.8)
+    opacity = 0.8 if len(places) <= 150 else 0.3  # Many rings would bury the points.
+    return Points(places[:, 0], places[:, 1], (style,), size=size + 6, opacity=opacity)
 
 
 def _outline(grid: Grid, inside: Bools) -> Floats:

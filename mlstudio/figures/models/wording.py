@@ -130,7 +130,7 @@ def curve_facts(curve: Curve) -> str:
     parts = [] if curve.converged else [NOT_CONVERGED]
     if curve.powers is not None and len(curve.powers) <= len(_POWERS):
         parts.append(_equation(curve.powers))
-    return " · ".join([*parts, f"mean squared error {curve.error:.4g} on the fitted samples"])
+    return " · ".join([*parts, f"Mean squared error {curve.error:.4g} on the training samples"])
 
 
 def _equation(powers: Floats) -> str:

@@ -10,13 +10,14 @@ from mlstudio.core.boundary.plane import Plane
 from mlstudio.core.boundary.playground import in_playground
 from mlstudio.core.learners.catalogue import LEARNERS
 from mlstudio.core.learners.learner import Task
+from mlstudio.core.learners.one_class import SCREENING
 from mlstudio.figures.marks import Figure
 from mlstudio.figures.models import wording
 from mlstudio.figures.models.boundary import Place, boundary, probed, smaller, with_cause
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Spot
 from mlstudio.gui.controls import button, stack, tip
-from mlstudio.gui.learner_controls import abreast, change, choose_learner, steady_line
+from mlstudio.gui.learner_controls import abreast, change, steady_line
 from mlstudio.gui.panels.classify.playground import PlaygroundBar
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Remedy, Session
@@ -161,9 +162,9 @@ class Picture(QWidget):
 
     def _no_classes(self, plane: Plane) -> NothingToShow:
         session, name = self._session, plane.outcome.name
-        screen = next(one.key for one in LEARNERS.values() if one.task is Task.ONE_CLASS)
+        screen = partial(change, session, "Screen for outliers", classifier=SCREENING)
         remedies = [
-            Remedy("Screen for outliers", partial(choose_learner, session, "classifier", screen)),
+            Remedy("Screen for outliers", screen),
             Remedy("Try a toy set", self._playground.enter),
         ]
         if not name:

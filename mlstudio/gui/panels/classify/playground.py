@@ -54,7 +54,7 @@ class PlaygroundBar(QWidget):
         super().__init__()
         self._session, self._tool = session, "move"
         self._own: Plane | None = None
-        self._has_classes = False
+        self._classes: tuple[str, ...] | None = None
         self.toy = Chooser(lambda toy: self._set("Change points", toy=toy, edits=()))
         self.sliders = {
             name: Slider(partial(self._slide, name), **range_)
@@ -90,7 +90,7 @@ class PlaygroundBar(QWidget):
     def enter(self) -> None:
         """Samples without classes give little to play with, so a toy set stands in."""
         playground = self._session.project.model.playground
-        if not (playground.toy or self._has_classes):
+        if not (playground.toy or self._classes):
             playground = replace(playground, toy="moons")
         change(self._session, "Open the playground", playing=True, playground=playground)
 
@@ -113,10 +113,10 @@ class PlaygroundBar(QWidget):
         self._restore.setEnabled(bool(playground.edits))
 
     def work_on(self, own: Plane | None, points: Plane) -> None:
-        self._own, self._has_classes = own, bool(points.outcome.classes)
-        options = [*enumerate(points.outcome.classes), (NO_OUTCOME, "No outcome")]
-        chosen = self.label.value if self.label.value in dict(options) else options[0][0]
-        self.label.offer(options, chosen)
+        self._own = own
+        if (classes := points.outcome.classes) != self._classes:
+            self._classes, options = classes, [*enumerate(classes), (NO_OUTCOME, "No outcome")]
+            self.label.offer(options, options[0][0])
 
     def apply(self, drag: Drag) -> None:
         """Carry out the current tool, as one undo entry for the whole stroke."""

@@ -51,7 +51,8 @@ def with_test_samples(
     )
     joined = build_dataset(both, assign_roles(both, settled))
     rows = np.r_[dataset.rows, -1 - np.arange(other.row_count)]
-    return _checked(replace(joined, rows=rows, notices=dataset.notices))
+    read = (Notice("test-file", f"Test file: {notice.text}") for notice in second.notices)
+    return _checked(replace(joined, rows=rows, notices=(*dataset.notices, *read)))
 
 
 def _stacked(own: Table, rows: Ints, other: Table, names: list[str]) -> Table:
@@ -96,17 +97,18 @@ def _checked(dataset: Dataset) -> Dataset:
             )
         text = f"The test file has {listed(new)}, which training lacks and no model can predict."
         notices.append(Notice("absent-class", text))
-    if dataset.subjects:
-        tested = np.bincount(dataset.subjects.codes, external)[dataset.subjects.codes] > 0
-        left = outcome.values[~tested]
-        if len(np.unique(left[~np.isnan(left)])) < 2:
-            text = "The test file repeats the training samples or their subjects."
-            notices.append(Notice("test-repeats", text))
-            dataset = replace(dataset, subjects=None)
-        elif shared := int((tested & ~external).sum()):
-            text = (
-                f"Training leaves out {counted(shared, 'sample')} whose subject, or whose copy, is "
-                "in the test file."
-            )
-            notices.append(Notice("subjects", text))
-    return replace(dataset, notices=(*dataset.notices, *notices))
+    subjects, values = dataset.subjects, dataset.features.values
+    tested = np.bincount(subjects.codes, external)[subjects.codes] > 0 if subjects else external
+    left = outcome.values[~tested]
+    same = np.array_equal(values[external], values[~external], equal_nan=True)
+    if same or len(np.unique(left[~np.isnan(left)])) < min(2, len(taught)):
+        text = "The test file repeats the training samples or their subjects."
+        notices.append(Notice("test-repeats", text))
+        subjects = None
+    elif shared := int((tested & ~external).sum()):
+        text = (
+            f"Training leaves out {counted(shared, 'sample')} whose subject, or whose copy, is in "
+            "the test file."
+        )
+        notices.append(Notice("subjects", text))
+    return replace(dataset, subjects=subjects, notices=(*dataset.notices, *notices))

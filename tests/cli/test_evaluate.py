@@ -211,6 +211,10 @@ def test_a_subject_in_the_test_file_is_not_trained_on(command, tmp_path):
     assert any(text.startswith("Training leaves out 4 samples") for text in texts)
 
 
+def test_the_training_file_is_no_test_file(model):
+    assert model(NAMES, "--test", NAMES)["verdict"].startswith("No independent test")
+
+
 def test_a_test_file_without_a_feature_is_refused_by_name(command, tmp_path):
     columns = measured(["a", "b"] * 10)
     train = written(tmp_path / "a.csv", **columns)

@@ -61,6 +61,8 @@ def deal(
         longest = np.zeros(block_of.max() + 1, np.int64)
         np.maximum.at(longest, block_of, turn + 1)
         turn += (np.cumsum(longest) - longest)[block_of]
+        if longest.sum() < count:  # Some folds would stay empty.
+            return deal(classes, units, count, seed)
     return renumbered(turn % count)[units]
 
 

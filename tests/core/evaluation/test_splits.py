@@ -32,6 +32,10 @@ def test_a_class_that_is_rare_in_a_batch_meets_the_other_class_there():
         assert ((folds == folds[sample]) & (blocks == blocks[sample])).sum() > 1
 
 
+def test_a_tiny_batch_still_fills_every_fold():
+    assert sorted(deal(np.arange(2), np.arange(2), 2, (0,), np.zeros(2, int))) == [0, 1]
+
+
 def test_the_order_of_a_seed_never_changes():
     assert shuffled(8, 0).tolist() == [3, 2, 1, 6, 0, 7, 4, 5]
 

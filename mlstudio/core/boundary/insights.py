@@ -80,8 +80,7 @@ class Densities:
             mass = np.cumsum(np.exp(descending - descending[0]))
             levels = descending[np.searchsorted(mass, np.multiply(MASS_SHARES, mass[-1]))]
             outlines.append(grid.contours(own, *levels))
-        log_joint = (log_densities + np.log(model.priors)).clip(-1e30).astype(np.float32)
-        return cls(model.classes.present, tuple(outlines), log_joint)
+        return cls(model.classes.present, tuple(outlines), log_densities + np.log(model.priors))
 
 
 @dataclass(frozen=True, eq=False)

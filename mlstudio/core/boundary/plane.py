@@ -162,9 +162,14 @@ def plane_of(
     preparation: Preparation,
     components: Components | None,
 ) -> Plane:
-    columns, dimensions, random = [], [], np.random.default_rng(0)
+    columns, dimensions, random = [], list[Dimension](), np.random.default_rng(0)
+    values: Floats
     for choice in axes:
-        if isinstance(choice, int):
+        if any(choice == earlier.choice for earlier in dimensions):
+            # As with a table of one feature: the axis only spreads the points out.
+            values = random.uniform(-0.4, 0.4, len(drawn.ids))
+            dimension = Dimension(choice, "", (-0.499, 0.499), levels=("",))
+        elif isinstance(choice, int):
             assert components
             if choice >= components.count:
                 raise InputError(f"These data have no PC{choice + 1}. Choose another axis.")

@@ -121,7 +121,7 @@ SELF_TRAINING = Learner(
             "confidence",
             "Confidence",
             help="The probability at which a prediction is adopted as a sample’s outcome.",
-            default=0.8,
+            default=0.9,
             low=0.5,
             high=0.999,
         ),

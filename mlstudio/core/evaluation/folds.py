@@ -214,6 +214,8 @@ def rebalanced(folds: Folds, fold: Fold, y: Floats, seed: int) -> Bools:
     fall far below 0.5. So one unit of each other class, of the same batch if possible, goes too.
     """
     known = fold.train[~np.isnan(y[fold.train])]
+    # A subject with several classes would tip nothing, and is never dropped.
+    known = known[~Grouping("", folds.units, ()).varying(y)[folds.units[known]]]
     known = known[shuffled(len(known), seed, 3, int(fold.test[0]))]
     blocks = folds.batches.blocks
     known = known[np.argsort(blocks[known] != blocks[fold.test[0]], kind="stable")]

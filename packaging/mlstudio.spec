@@ -12,7 +12,7 @@ analysis = Analysis(
     hiddenimports=collect_submodules("mlstudio"),
     excludes=[
         *("PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick"),
-        *("matplotlib", "numba", "pandas", "pyarrow", "tkinter"),
+        *("numba", "pandas", "pyarrow", "tkinter"),
         *("hypothesis", "mypy", "pytest", "setuptools"),
     ],
 )

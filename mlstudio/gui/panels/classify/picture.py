@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from mlstudio.core.boundary.frame import Frame, replayed
@@ -27,6 +27,7 @@ from mlstudio.project import model_steps as steps
 from mlstudio.project.project import Project
 from mlstudio.project.step import Step
 
+_WAIT_FOR_FRAME_MS = 20
 _HINT = "Point at the picture for a prediction"
 _ACCURACY_HELP = "Training accuracy is on the very points that were learnt from, so it flatters."
 _FACTS_HELP = "Of the model in the picture; lengths are in the prepared units, usually z-scores."
@@ -55,6 +56,9 @@ class Picture(QWidget):
         self._figure: Figure | None = None
         self._place: Place | None = None
         self._branch: int | None = None
+        # Points move with the next frame, which saves a painting, or alone if that is slow to come.
+        self._without_frame = QTimer(self, singleShot=True, interval=_WAIT_FOR_FRAME_MS)
+        self._without_frame.timeout.connect(self._redraw)
         self.canvas = Canvas(session)
         self.accuracy, self.facts = steady_line(help=_ACCURACY_HELP), steady_line(help=_FACTS_HELP)
         self.probe = steady_line("muted")
@@ -114,12 +118,17 @@ class Picture(QWidget):
         if frame is self._trained and surroundings == self._surroundings:
             return
         self._surroundings = surroundings
+        self._points = points if points.setting == frame.plane.setting else frame.plane
         if frame is not self._trained:
             self._trained, self.moment = frame, None
-        self._points = points if points.setting == frame.plane.setting else frame.plane
+        elif self._session.dragging:
+            if not self._without_frame.isActive():
+                self._without_frame.start()
+            return
         self._redraw()
 
     def _redraw(self) -> None:
+        self._without_frame.stop()
         if not (self._trained and self._points):
             return
         model = self._session.project.model

@@ -67,8 +67,9 @@ def may_be_numbering(name: str) -> bool:
 def hint_of(name: str) -> Hint:
     """The last word decides, as in "tumour type"; "patient number" is about patients."""
     parts = words(name)
-    if len(parts) == 1 and parts[0].endswith("id") and parts[0][:-2] in _HINTS:
-        parts = [parts[0][:-2], "id"]
+    joined = re.fullmatch(r"(.+)(id|name)", parts[0]) if len(parts) == 1 else None
+    if joined and joined[1] in _HINTS:
+        parts = list(joined.groups())
     if len(parts) < 2:
         return _HINTS.get("".join(parts), Hint.NONE)
     if parts[0] in ("id", "date", "unnamed"):

@@ -68,7 +68,7 @@ class LayoutForm(QWidget):
             chooser.offer([x for x in options[part].items() if x[1]], values.get(part))
         for part, count in self.counts.items():
             self.show_count(part, values.get(part, count.value()))
-        hidden = {"encoding", "separator", "decimal"} if preview.sheets else {"sheet"}
+        hidden = {"encoding", "separator"} if preview.sheets else {"sheet"}
         if not (layout and layout.turned):
             hidden |= {"annotation_columns", "name_column"}
         for part, control in {**self.choosers, **self.counts}.items():

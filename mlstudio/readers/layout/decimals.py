@@ -33,8 +33,11 @@ _TELLING = {".": _telling("[.]", ","), ",": _telling(",", "[.]")}
 
 
 def decimal_mark(rows: Sequence[Record], columns: Sequence[int], separator: str) -> DecimalMark:
-    """The mark that most columns show, or failing that what the separator suggests."""
-    votes: Counter[str] = Counter()
+    """The mark that most columns show, or failing that what the separator suggests.
+
+    A worksheet has no separator. Its numbers come with a point, but some may be stored as text.
+    """
+    votes = Counter[str]({} if separator else {".": len(columns) + 1})
     silent = []
     for column in columns:
         cells = [cell(row, column) for row in rows]

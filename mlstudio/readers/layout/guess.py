@@ -1,5 +1,6 @@
 """Settling a layout: the user's corrections first, then the format, then the guess."""
 
+import re
 from collections.abc import Set
 from dataclasses import dataclass
 from typing import TypeVar
@@ -37,7 +38,9 @@ def settle(
 ) -> Plan:
     """`known` holds the column names of a table that this one should resemble."""
     given = corrections.over(form.settles)
-    start = given.skipped_rows or 0
+    # Pages of comments would be all that the guess sees. Their last line may be the header.
+    comments = re.match(rb"(?:#.*\n){50,}(?=#)", text.data)
+    start = _either(given.skipped_rows, comments[0].count(b"\n") if comments else 0)
     lines = text.head(start, 12 + (given.header_rows or 0) + (given.annotation_rows or 0))
     separator = "\t" if text.sheets else given.separator or guess_separator(lines)
     limits.check_cells(1, max((line.count(separator) for line in lines), default=0))
@@ -69,10 +72,9 @@ def settle(
         given.name_column,
         _name_column(sample, orientation.label_columns(top, leading), known) if turned else 0,
     )
-    if given.decimal or text.sheets:
-        decimal = DecimalMark(given.decimal or ".")
-    else:
-        decimal = decimal_mark(sample, top.numeric, separator)
+    decimal = DecimalMark(given.decimal or ".")
+    if not given.decimal:
+        decimal = decimal_mark(sample, top.numeric, "" if text.sheets else separator)
     layout = Layout(
         separator,
         decimal.mark,

@@ -96,6 +96,16 @@ def test_another_sheet_can_be_chosen(workbook):
         load(workbook.corrected(sheet="Date"))
 
 
+def test_numbers_stored_as_text_with_commas_leave_points_in_doubt(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        for row, texts in enumerate([["bill", "mass"], ["39,1", "3.750"], ["34,5", "3.475"]]):
+            sheet.write_row(row, 0, texts)
+    with pytest.raises(InputError, match=r"“3\.750” can mean"):
+        load(Source.of(path))
+    assert column(load(Source.of(path).corrected(decimal=",")), "mass") == ["3750", "3475"]
+
+
 def test_a_far_stray_cell_is_refused_before_it_fills_the_memory(tmp_path):
     with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
         sheet = book.add_worksheet()

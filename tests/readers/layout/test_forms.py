@@ -22,6 +22,7 @@ FORMS = {
     "blank after each comma": PLAIN.replace(",", ", "),
     "blank before each quote": PLAIN.replace(",sun", ', "sun"'),
     "header as a comment": "# made by a script\n#" + PLAIN,
+    "pages of comments": "## setting=1; other, more\n" * 400 + "#" + PLAIN,
     "comment among the data": PLAIN.replace("p3", "# second tray, later\np3"),
     "header repeated": PLAIN.replace("p3", "id,mass,leaves,site\np3"),
     "preamble with numbers": "Gain,50\nTemperature,37.5\nReads,3\n\n" + PLAIN,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mlstudio.core.messages import InputError, Notice
+from mlstudio.core.sequences.choices import SequenceChoices
 from mlstudio.core.table import Kind
 from mlstudio.readers.groups import Groups, with_groups
 from mlstudio.readers.join import NoMatch, join
@@ -32,6 +33,9 @@ class Source:
     cells: CellChoices = field(default_factory=CellChoices)
     groups: Groups | None = None
     aliases: tuple[tuple[str, str], ...] = ()  # (sample, its name in the sheet), as confirmed.
+    others: "tuple[Source, ...]" = ()  # More FASTA files. Each file then holds one class.
+    classes: tuple[str, ...] = ()  # A name for each FASTA file's class, this file's first.
+    sequences: SequenceChoices = field(default_factory=SequenceChoices)
 
     @classmethod
     def of(cls, path: str | Path, samples: str | Path | None = None) -> "Source":
@@ -55,9 +59,9 @@ class Source:
         """The same choices, for the files as they are now."""
         sheet = self.samples.renewed() if self.samples else None
         is_there = Path(self.path).is_file()  # If not, reading it will say so.
-        return replace(
-            self, stamp=Source.of(self.path).stamp if is_there else self.stamp, samples=sheet
-        )
+        stamp = Source.of(self.path).stamp if is_there else self.stamp
+        others = tuple(other.renewed() for other in self.others)
+        return replace(self, stamp=stamp, samples=sheet, others=others)
 
     def alone(self) -> "Source":
         """Without the sample sheet and the groups."""

@@ -3,7 +3,6 @@
 import argparse
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -20,7 +19,8 @@ from mlstudio.core.clustering.comparison import compare
 from mlstudio.core.clustering.methods import METHODS, Hierarchical, Iterative, Method
 from mlstudio.core.messages import InputError, counted
 from mlstudio.core.parameters import Choice, Fixed, Flag, Parameter, settled
-from mlstudio.export.csv_file import write_csv
+from mlstudio.export.listing_file import write_listing
+from mlstudio.figures.clustering import tables
 from mlstudio.figures.listing import Column, Listing
 from mlstudio.project import clustering_steps as steps
 from mlstudio.project import data
@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace) -> Output:
     if arguments.choose_k is not None:
         sections.append(_choice(project, arguments.choose_k, cache))
     if arguments.out:
-        _write(project, found, arguments.out, cache)
+        write_listing(compute(tables.members(project), cache), arguments.out)
     return Output(
         {key: value for section in sections for key, value in section.fields.items()},
         [part for section in sections for part in section.parts],
@@ -160,8 +160,7 @@ def _comparison(project: Project, found: Clusters, cache: Cache) -> Output:
         "counts": comparison.counts,
         "adjusted_rand": comparison.adjusted_rand,
     }
-    counts = (Column(str(n + 1), counts) for n, counts in enumerate(comparison.counts.T))
-    table = Listing((Column(groups.column, groups.levels), *counts))
+    table = tables.cross_listing(groups, comparison)
     return Output(
         {"comparison": fields}, [table, f"Adjusted Rand index: {comparison.adjusted_rand:.3f}"]
     )
@@ -184,14 +183,3 @@ def _choice(project: Project, most: int, cache: Cache) -> Output:
         Column("Mean silhouette", sweep.silhouettes, format=".3f"),
     )
     return Output({"choose_k": fields}, [Listing(columns)])
-
-
-def _write(project: Project, found: Clusters, path: Path, cache: Cache) -> None:
-    prepared = compute(data.prepared(project.data), cache)
-    columns: dict[str, Any] = {"feature": prepared.names}
-    if not project.clustering.of_features:
-        table = compute(data.table(project.data), cache).table
-        columns = {"row": prepared.rows + 1}
-        if (identifier := compute(data.roles(project.data), cache).identifier) is not None:
-            columns["sample"] = [table.text(row, identifier) for row in prepared.rows]
-    write_csv({**columns, "cluster": found.labels + 1}, path)

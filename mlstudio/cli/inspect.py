@@ -16,7 +16,7 @@ from mlstudio.cli.output import Output
 from mlstudio.core.dataset import Dataset
 from mlstudio.core.messages import counted
 from mlstudio.core.table import Table
-from mlstudio.export.csv_file import write_table
+from mlstudio.export.table_file import write_samples
 from mlstudio.figures.listing import Column, Listing
 from mlstudio.project import data
 from mlstudio.project.step import compute
@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> Output:
     dataset = compute(data.dataset(project.data), cache)
     if arguments.out:
         refuse_overwriting(arguments, arguments.out)
-        write_table(loaded.table, arguments.out)
+        write_samples(loaded, None, arguments.out)
     classes, missing = _classes(dataset), int(np.isnan(dataset.features.values).sum())
     subjects = len(np.unique(dataset.subjects.codes)) if dataset.subjects else None
     features = list(dataset.features.names)

@@ -1,5 +1,7 @@
-"""CSV files that a spreadsheet opens as they were meant."""
+"""CSV files and clipboard text that a spreadsheet opens as they were meant."""
 
+import csv
+import io
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,9 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mlstudio.core.arrays import Ints
-from mlstudio.core.messages import InputError
-from mlstudio.core.table import Table
+from mlstudio.export.whole_file import whole_file
 
 Column = NDArray[Any] | Sequence[str]
 
@@ -28,31 +28,29 @@ def write_csv(columns: Mapping[str, Column], path: str | Path) -> None:
     import polars as pl
 
     frame = pl.DataFrame([_series(as_text(name), cells) for name, cells in columns.items()])
-    target = Path(path)
-    partial = target.parent / f".{target.name}.partial"
-    try:
-        with partial.open("wb") as file:
-            # Without the mark, Excel takes UTF-8 for the system's code page.
-            frame.write_csv(file, include_bom=not _is_ascii(frame))
-        partial.replace(target)
-    except OSError as error:
-        if partial.exists():
-            partial.unlink()
-        reason = error.strerror or error
-        raise InputError(
-            f"“{target}” cannot be written: {reason}. Choose another place."
-        ) from error
+    with whole_file(path) as file:
+        # Without the mark, Excel takes UTF-8 for the system's code page.
+        frame.write_csv(file, include_bom=not _is_ascii(frame))
 
 
-def write_table(table: Table, path: str | Path, rows: Ints | None = None) -> None:
-    columns: dict[str, Column] = {}
-    for position, name in enumerate(table.names):
-        values = table.values[slice(None) if rows is None else rows, position]
-        if position in table.levels:
-            levels = np.array([*table.levels[position], ""], dtype=object)
-            values = levels[np.nan_to_num(values, nan=-1).astype(int)]
-        columns[name] = values
-    write_csv(columns, path)
+def cells_of(column: Column) -> list[str | float]:
+    """Plain strings and numbers, with an empty string for a missing cell."""
+    cells = column.tolist() if isinstance(column, np.ndarray) else column
+    return ["" if cell != cell else cell for cell in cells]
+
+
+def pasteable(columns: Mapping[str, Column], decimal_mark: str = ".") -> str:
+    """Tab-separated, with every digit and the decimal mark that the spreadsheet expects."""
+
+    def written(cell: str | float) -> str:
+        if isinstance(cell, str):
+            return as_text(cell)
+        return repr(cell).removesuffix(".0").replace(".", decimal_mark)
+
+    writer = csv.writer(text := io.StringIO(), "excel-tab")
+    writer.writerow(map(as_text, columns))
+    writer.writerows(zip(*(map(written, cells_of(c)) for c in columns.values()), strict=True))
+    return text.getvalue()
 
 
 def _series(name: str, cells: Column) -> Any:

@@ -15,6 +15,8 @@ class Column:
     help: str = ""
     _: KW_ONLY
     format: str = ".3g"
+    # Where the values are rounded into text: the numbers that an export holds in their place.
+    exact: tuple["Column", ...] = ()
 
     @property
     def numeric(self) -> bool:
@@ -55,6 +57,20 @@ class Listing:
         if isinstance(values, np.ndarray):
             return values.astype(float)
         return np.unique([text.casefold() for text in values], return_inverse=True)[1].astype(float)
+
+    def exact(self, lines: Ints | None = None) -> dict[str, Floats | Ints | Sequence[str]]:
+        """The values at full precision, by title."""
+        found: dict[str, Floats | Ints | Sequence[str]] = {}
+        for column in (part for each in self.columns for part in each.exact or (each,)):
+            title, values = column.title, column.values
+            while title in found:  # A user's column may share its name with one of ours.
+                title += "_"
+            if lines is not None:
+                values = (
+                    values[lines] if isinstance(values, np.ndarray) else [values[i] for i in lines]
+                )
+            found[title] = values
+        return found
 
     def matching(self, wanted: str) -> Ints:
         """The lines with `wanted` somewhere in their text, in any case."""

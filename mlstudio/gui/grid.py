@@ -1,8 +1,6 @@
 """A sortable table over arrays, smooth at a million rows or tens of thousands of columns."""
 
-import csv
-import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -10,6 +8,7 @@ from PySide6.QtCore import (
     QAbstractTableModel,
     QItemSelection,
     QItemSelectionModel,
+    QLocale,
     QModelIndex,
     QPersistentModelIndex,
     QSignalBlocker,
@@ -17,10 +16,11 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QToolTip
 
 from mlstudio.core.arrays import Bools, Floats, Ints
-from mlstudio.export.csv_file import as_text
+from mlstudio.core.messages import counted
+from mlstudio.export.csv_file import Column, pasteable
 from mlstudio.gui.controls import tip
 from mlstudio.gui.theme import colour
 
@@ -40,6 +40,7 @@ class Cells(Protocol):
     def is_numeric(self, column: int) -> bool: ...
     def text(self, line: int, column: int) -> str: ...
     def sort_keys(self, column: int) -> Floats: ...
+    def exact(self, lines: Ints) -> Mapping[str, Column]: ...
 
 
 class GridModel(QAbstractTableModel):
@@ -147,7 +148,7 @@ class Grid(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
-            self._copy()
+            self.copy(only_marked=True)
         elif event.key() == Qt.Key.Key_Escape:
             event.ignore()
         else:
@@ -186,18 +187,15 @@ class Grid(QTableView):
             widest = max(measure(title) + 16, *map(measure, texts), 0)
             self.setColumnWidth(column, min(widest + 16, 220))
 
-    def _copy(self) -> None:
-        """The highlighted lines, or else all, as a spreadsheet takes them."""
+    def copy(self, *, only_marked: bool = False) -> None:
+        """The lines in the order shown, as a spreadsheet takes them."""
         if (cells := self.lines.cells) is None:
             return
-        order, columns = self.lines.order, range(len(cells.titles))
-        lines = order[self.lines.marked[order]] if self.lines.marked.any() else order
-        if len(lines) * len(columns) > _MOST_COPIED_CELLS:
-            self.window().statusBar().showMessage("That is too much to copy. Export it instead.")  # type: ignore[attr-defined]
-            return
-        writer = csv.writer(text := io.StringIO(), "excel-tab")
-        writer.writerow(map(as_text, cells.titles))
-        for line in lines:
-            texts = ((cells.text(line, column), cells.is_numeric(column)) for column in columns)
-            writer.writerow(cell if numeric else as_text(cell) for cell, numeric in texts)
-        QApplication.clipboard().setText(text.getvalue())
+        order, marked = self.lines.order, self.lines.marked
+        lines = order[marked[order]] if only_marked and marked.any() else order
+        message = "That is too much to copy. Export it instead."
+        if len(lines) * len(cells.titles) <= _MOST_COPIED_CELLS:
+            text = pasteable(cells.exact(lines), QLocale().decimalPoint())
+            QApplication.clipboard().setText(text)
+            message = f"Copied {counted(len(lines), 'row')}."
+        QToolTip.showText(self.mapToGlobal(self.rect().center()), message, self)

@@ -8,8 +8,9 @@ from mlstudio.core.arrays import Ints
 from mlstudio.export.listing_file import write_listing
 from mlstudio.figures.listing import Listing
 from mlstudio.gui.controls import button, stack
+from mlstudio.gui.export_buttons import COPY_HELP, EXPORT_HELP
 from mlstudio.gui.grid import Grid
-from mlstudio.gui.saving import export_csv
+from mlstudio.gui.saving import export_table
 from mlstudio.gui.session import Session
 
 
@@ -26,12 +27,13 @@ class ListingView(QWidget):
         self.grid = Grid()
         self.grid.setAccessibleName(name)
         self.search = QLineEdit(placeholderText="Search by name", clearButtonEnabled=True)
-        self.export = button("Export…", self._export, "Save this table as a CSV file.", "link")
+        self.export = button("Export…", self._export, EXPORT_HELP, "link")
         tools = QWidget()
         self.tools = QHBoxLayout(tools)  # Owners may insert controls of their own.
         self.tools.setContentsMargins(0, 0, 0, 0)
         self.tools.addWidget(self.search, 1)
         self.tools.addStretch()
+        self.tools.addWidget(button("Copy", self.grid.copy, COPY_HELP, "link"))
         self.tools.addWidget(self.export)
         self.search.setVisible(searchable)
         parts = (tools, self.grid) if searchable else (self.grid, tools)
@@ -63,4 +65,4 @@ class ListingView(QWidget):
         self.lines_chosen.emit(lines)
 
     def _export(self) -> None:
-        export_csv(self, self._session, self._name, write_listing, self.listing)
+        export_table(self, self._session, self._name, write_listing, self.listing)

@@ -1,6 +1,6 @@
 """Asking where an export should go, and writing it in a worker."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
@@ -9,18 +9,48 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from mlstudio.gui.session import Session
 from mlstudio.project.step import Step
 
+_TABLE_KINDS = {".csv": "CSV", ".xlsx": "Excel workbook"}
 
-def export_csv(
-    parent: QWidget, session: Session, name: str, write: Callable[..., None], *arguments: Hashable
-) -> None:
-    """A worker calls `write(*arguments, path)`, so `write` must not live in a Qt module."""
+
+def choose_target(
+    parent: QWidget, session: Session, name: str, kinds: Mapping[str, str]
+) -> Path | None:
+    """`name` ends the proposed name. `kinds` are titles by suffix, the usual one first."""
+    source = session.project.data.source
     folder = Path(str(QSettings().value("folder", str(Path.home()))))
-    proposed = folder / f"{session.project.data.source.name.split('.')[0]} {name}.csv"
-    chosen, _ = QFileDialog.getSaveFileName(parent, "Export", str(proposed), "CSV (*.csv)")
+    filters = {f"{title} (*{suffix})": suffix for suffix, title in kinds.items()}
+    usual = next(iter(kinds))
+    proposed = folder / f"{source.name.split('.')[0]} {name}{usual}"
+    chosen, kind = QFileDialog.getSaveFileName(parent, "Export", str(proposed), ";;".join(filters))
     if not chosen:
-        return
+        return None
     path = Path(chosen)
     QSettings().setValue("folder", str(path.parent))
+    if path.suffix.lower() not in kinds:
+        # The dialog did not ask about replacing a file of this longer name.
+        path = _unused(path.with_name(path.name + filters.get(kind, usual)))
+    read = (source, source.samples, session.project.evaluation.test_file)
+    is_read = any(each and Path(each.path).resolve() == path.resolve() for each in read)
+    return _unused(path) if is_read else path
+
+
+def _unused(path: Path) -> Path:
+    found, number = path, 1
+    while found.exists():
+        number += 1
+        found = path.with_stem(f"{path.stem} {number}")
+    return found
+
+
+def save(session: Session, path: Path, write: Callable[..., None], *arguments: Hashable) -> None:
+    """A worker calls `write(*arguments, path)`, so `write` must not live in a Qt module."""
     step = Step(write, *arguments, path)
     session.scheduler.forget(step)  # The file may have changed since the same export last ran.
     session.run(f"Saving {path.name}", step, lambda _: session.announced.emit(f"Saved {path}"))
+
+
+def export_table(
+    parent: QWidget, session: Session, name: str, write: Callable[..., None], *arguments: Hashable
+) -> None:
+    if path := choose_target(parent, session, name, _TABLE_KINDS):
+        save(session, path, write, *arguments)

@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
 from mlstudio.core.messages import counted
-from mlstudio.export.selection_file import write_selection
+from mlstudio.export.table_file import write_samples
 from mlstudio.gui.controls import button, label, tip
-from mlstudio.gui.saving import export_csv
+from mlstudio.gui.saving import export_table
 from mlstudio.gui.session import Session
 from mlstudio.project import data
 from mlstudio.readers.added import AddedColumn
@@ -25,7 +25,7 @@ class SelectionBar(QWidget):
         self._for_samples = (
             self.name,
             button("Exclude", self._exclude, "Leave these samples out of every analysis.", "link"),
-            button("Export…", self._export, "Save these samples as a CSV file.", "link"),
+            button("Export…", self._export, "Save these samples as CSV or for Excel.", "link"),
         )
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -75,4 +75,4 @@ class SelectionBar(QWidget):
 
     def _export(self) -> None:
         table, rows = data.table(self._session.project.data), RowSet.of(self._session.selection)
-        export_csv(self, self._session, "selection", write_selection, table, rows)
+        export_table(self, self._session, "selection", write_samples, table, rows)

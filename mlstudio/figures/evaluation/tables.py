@@ -26,19 +26,28 @@ def rate_estimates(
 def rate_listing(
     estimates: Mapping[str, Estimate], beta: float, prevalence: float | None
 ) -> Listing:
-    values = estimates.values()
+    found = list(estimates.values())
     return Listing(
         (
             Column("Score", [wording.rate_title(name, beta, prevalence) for name in estimates]),
-            Column("Value", [wording.number(each.value) for each in values]),
-            Column("95% interval", list(map(wording.interval, values)), wording.INTERVAL_HELP),
-            Column(
-                "Baseline",
-                [wording.number(each.baseline) for each in values],
-                wording.BASELINE_HELP,
-            ),
+            _worded("Value", [each.value for each in found], wording.number),
+            _intervals(found),
+            _worded("Baseline", [e.baseline for e in found], wording.number, wording.BASELINE_HELP),
         )
     )
+
+
+def _worded(
+    title: str, values: Sequence[float], word: Callable[[float], str], help: str = ""
+) -> Column:
+    return Column(title, list(map(word, values)), help, exact=(Column(title, np.array(values)),))
+
+
+def _intervals(estimates: Sequence[Estimate], share: bool = True) -> Column:
+    texts = [wording.interval(each, share) for each in estimates]
+    lows, highs = np.array([(each.low, each.high) for each in estimates]).T
+    ends = Column("95% interval from", lows), Column("95% interval to", highs)
+    return Column("95% interval", texts, wording.INTERVAL_HELP, exact=ends)
 
 
 def matrix_listing(classes: Sequence[str], counts: Ints) -> Listing:
@@ -61,15 +70,14 @@ def comparison(
             meaning,
             format=".2f" if share else ".3g",
         ),
-        Column(
-            "95% interval", [wording.interval(e, share) for e in estimates], wording.INTERVAL_HELP
-        ),
+        _intervals(estimates, share),
     ]
     if p is not None:
         meaning = (
             "The paired test against the first line: how often chance gives such a difference."
         )
-        columns.append(Column("p", ["", *map(wording.p_text, p[1:])], meaning))
+        exact = Column("p", np.r_[np.nan, p[1:]])
+        columns.append(Column("p", ["", *map(wording.p_text, p[1:])], meaning, exact=(exact,)))
     elif share:
         accuracy = np.array([np.mean(found.observed == found.predicted) for found in models])
         columns.append(Column("Accuracy", accuracy, "At its own decision.", format=".2f"))

@@ -1,9 +1,10 @@
-"""Samples that a model on all features found unusual, or gave an outcome to."""
+"""Samples that a model on all features found unusual or gave an outcome to, and a tree’s rules."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from mlstudio.core.boundary.insights import Branches
 from mlstudio.core.learners.verdicts import GivenOutcomes, Outliers
 from mlstudio.figures.listing import Column, Listing
 
@@ -38,3 +39,17 @@ def given_listing(found: GivenOutcomes, name_of: Callable[[int], str]) -> Listin
         Column("Probability", probability, "How sure the model is of that outcome.", format=".2f"),
     )
     return Listing(columns, rows)
+
+
+def branch_listing(tree: Branches, classes: Sequence[str]) -> Listing:
+    """Each branch with all the conditions that lead to it."""
+    rules: list[str] = []
+    for branch in tree.branches:
+        rules.append((f"{rules[branch.parent]} and " if branch.parent else "") + branch.condition)
+    columns = (
+        Column("Branch", rules),
+        Column("Predicts", [classes[branch.winner] for branch in tree.branches]),
+        Column("Right", np.array([branch.right for branch in tree.branches])),
+        Column("Samples", np.array([branch.count for branch in tree.branches])),
+    )
+    return Listing(columns)

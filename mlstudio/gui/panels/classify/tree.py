@@ -3,11 +3,15 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from mlstudio.core.boundary.frame import Frame
+from mlstudio.figures.listing import Listing
 from mlstudio.figures.models.boundary import Place, class_colour
+from mlstudio.figures.models.listings import branch_listing
 from mlstudio.gui.controls import tip
+from mlstudio.gui.export_buttons import listing_button
+from mlstudio.gui.session import Session
 from mlstudio.gui.theme import colour
 
 _COLUMNS = (
@@ -18,7 +22,7 @@ _COLUMNS = (
 
 
 class TreeOutline(QTreeWidget):
-    def __init__(self, light_up: Callable[[int | None], object]) -> None:
+    def __init__(self, session: Session, light_up: Callable[[int | None], object]) -> None:
         super().__init__()
         self._light_up = light_up
         self._frame: Frame | None = None
@@ -33,6 +37,10 @@ class TreeOutline(QTreeWidget):
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.setColumnWidth(1, 150)
         self.itemSelectionChanged.connect(self._selected)
+        corner = QHBoxLayout(self.header())
+        corner.setContentsMargins(0, 0, 2, 0)
+        corner.addStretch()
+        corner.addWidget(listing_button(session, "tree", self._listing))
 
     def set_frame(self, frame: Frame | None) -> None:
         self.setVisible(bool(frame and frame.branches))
@@ -62,6 +70,11 @@ class TreeOutline(QTreeWidget):
             return
         if (cell := self._frame.regions.grid.cell(*place)) is not None:
             self.setCurrentItem(self._lines[self._frame.branches.ends[cell]])
+
+    def _listing(self) -> Listing | None:
+        if not ((frame := self._frame) and frame.branches):
+            return None
+        return branch_listing(frame.branches, frame.plane.outcome.classes)
 
     def _selected(self) -> None:
         self._light_up(

@@ -36,7 +36,7 @@ class Workings(QWidget):
         self._kind: list[bool] = []
         self.canvases = (Canvas(session), Canvas(session))
         self.replay = Replay(picture.show_moment)
-        self.tree = TreeOutline(picture.light_up)
+        self.tree = TreeOutline(session, picture.light_up)
         self.listing = ListingView(session, "samples")
         self._summary = steady_line("heading")
         self.listing.tools.insertWidget(0, self._summary, 100)

@@ -10,11 +10,13 @@ from mlstudio.core.clustering.comparison import Groups, compare
 from mlstudio.core.clustering.methods import Iterative
 from mlstudio.core.messages import counted
 from mlstudio.figures.clustering import evidence as figures
+from mlstudio.figures.clustering.tables import cross_listing
 from mlstudio.figures.listing import Column, Listing
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Pick, Spot
 from mlstudio.gui.column_options import column_options
 from mlstudio.gui.controls import Chooser, Switch, label, row, stack, titled
+from mlstudio.gui.export_buttons import listing_button
 from mlstudio.gui.listing_view import ListingView
 from mlstudio.gui.panels.cluster.edits import change, choose_k, select
 from mlstudio.gui.panels.cluster.shown import Shown, followed
@@ -60,7 +62,9 @@ class ComparePage(Page):
         self._index = label(look="heading", help=help)
         self._groups: Groups | None = None
         column = titled("With", self.chooser, "The column to set the clusters against.")
-        super().__init__(session, self.canvas, row(column, self._index))
+        self._listing: Listing | None = None
+        self.export = listing_button(session, "cross-table", lambda: self._listing)
+        super().__init__(session, self.canvas, row(column, self._index, self.export))
         self.canvas.clicked.connect(self._select_cell)
         self.canvas.describe = self._describe
 
@@ -72,6 +76,7 @@ class ComparePage(Page):
         column = steps.compared_column(project, loaded, roles)
         self.chooser.offer(column_options(loaded.table, roles, "nothing"), column)
         self._index.clear()
+        self._listing = None
         if not column:
             raise NothingToShow("Choose a column to see how its groups fall into the clusters.")
         self._groups = groups = ask(steps.groups(project, column))
@@ -79,6 +84,7 @@ class ComparePage(Page):
         if not comparison.counts.any():
             raise NothingToShow(f"“{column}” is empty for all of these samples.")
         self._index.setText(f"Adjusted Rand {comparison.adjusted_rand:.2f}")
+        self._listing = cross_listing(groups, comparison)
         self.canvas.show_figure(figures.cross_table(groups, comparison))
 
     def _choose(self, column: str) -> None:

@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QHBoxLayout, QSplitter, QWidget
 
 from mlstudio.core.clustering.methods import METHODS, Hierarchical, Iterative
 from mlstudio.core.parameters import Fixed
+from mlstudio.figures.clustering.tables import members
 from mlstudio.gui.controls import Chooser, button, label, row, stack, tip, titled
+from mlstudio.gui.export_buttons import listing_button
 from mlstudio.gui.form import Form
 from mlstudio.gui.notices import NoticeList
 from mlstudio.gui.panels.cluster.edits import change
@@ -58,6 +60,9 @@ class ClusterPanel(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(row(titled("Method", self.method), items, self.form), 1)
         layout.addWidget(self._keep, 0, Qt.AlignmentFlag.AlignTop)
+        self.export = listing_button(session, "clusters", lambda: members(session.project))
+        self.export.setFixedHeight(self._keep.sizeHint().height())
+        layout.addWidget(self.export, 0, Qt.AlignmentFlag.AlignTop)
         return controls
 
     def _body(self) -> QWidget:

@@ -7,14 +7,17 @@ from PySide6.QtWidgets import QFormLayout, QTabWidget, QWidget
 
 from mlstudio.core.messages import Notice, counted
 from mlstudio.core.table import Kind
+from mlstudio.export.table_file import write_samples
 from mlstudio.gui import preparation
 from mlstudio.gui.column_options import column_options, name_options
 from mlstudio.gui.controls import Chooser, button, label, row, stack, tip
+from mlstudio.gui.export_buttons import TableButton
 from mlstudio.gui.importing import actions
 from mlstudio.gui.notices import NoticeList
 from mlstudio.gui.panels.data.columns import ColumnList
 from mlstudio.gui.panels.data.table import SampleGrid
 from mlstudio.gui.result_view import ResultView
+from mlstudio.gui.saving import export_table
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.gui.watcher import Ask, Watcher
 from mlstudio.project import data, explore
@@ -48,6 +51,7 @@ class DataPanel(QWidget):
         tabs.addTab(self.columns, "Columns")
         tabs.addTab(self.grid, "Table")
         tabs.addTab(preparation.PreparationList(session), "Preparation")
+        tabs.setCornerWidget(TableButton("table", self.grid.copy, self._export))
         files = row(
             button(
                 "Layout…",
@@ -129,6 +133,10 @@ class DataPanel(QWidget):
     def _remedies(self, notice: Notice) -> Sequence[Remedy]:
         session = self._session
         return [*actions.remedies(self, session, notice), *preparation.remedies(session, notice)]
+
+    def _export(self) -> None:
+        table = data.table(self._session.project.data)
+        export_table(self, self._session, "table", write_samples, table, None)
 
     def _choose_outcome(self, name: str) -> None:
         if name:

@@ -6,6 +6,8 @@ from functools import cached_property
 
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.table import Kind, Table
+from mlstudio.export.csv_file import Column
+from mlstudio.export.table_file import table_columns
 from mlstudio.gui.grid import Grid
 from mlstudio.gui.session import Session
 from mlstudio.readers.roles import Roles
@@ -44,6 +46,9 @@ class TableCells:
 
     def sort_keys(self, column: int) -> Floats:
         return self.table.values[:, self.columns[column]]
+
+    def exact(self, lines: Ints) -> dict[str, Column]:
+        return table_columns(self.table, lines, self.columns)
 
 
 class SampleGrid(Grid):

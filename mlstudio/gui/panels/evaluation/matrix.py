@@ -9,8 +9,11 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from mlstudio.core.arrays import Ints
 from mlstudio.core.messages import counted
+from mlstudio.figures.evaluation.tables import matrix_listing
 from mlstudio.gui.controls import tip
+from mlstudio.gui.export_buttons import listing_button
 from mlstudio.gui.grid import Index
+from mlstudio.gui.session import Session
 from mlstudio.gui.theme import colour
 
 _ROLE = Qt.ItemDataRole
@@ -66,7 +69,7 @@ class _Counts(QAbstractTableModel):
 
 
 class Matrix(QTableView):
-    def __init__(self, choose: Callable[[int, int], object]) -> None:
+    def __init__(self, session: Session, choose: Callable[[int, int], object]) -> None:
         """`choose` gets the true and the predicted class of a cell."""
         super().__init__()
         self.setAccessibleName("Confusion matrix")
@@ -84,6 +87,13 @@ class Matrix(QTableView):
         columns.setTextElideMode(Qt.TextElideMode.ElideRight)
         for signal in (self.clicked, self.activated):
             signal.connect(lambda index: choose(index.row(), index.column()))
+        self.export = listing_button(
+            session,
+            "confusion matrix",
+            lambda: matrix_listing(self.cells.classes, self.cells.counts),
+        )
+        self.export.setParent(self)  # It stands in the corner between the headers.
+        self.export.move(2, 2)
 
     def show_counts(self, classes: Sequence[str], counts: Ints) -> None:
         if classes == self.cells.classes:

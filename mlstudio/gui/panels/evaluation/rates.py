@@ -7,7 +7,9 @@ from mlstudio.core.evaluation.operating_point import OperatingPoint
 from mlstudio.core.evaluation.schemes import BETA, PREVALENCE
 from mlstudio.core.parameters import Fixed
 from mlstudio.figures.evaluation import tables, wording
+from mlstudio.figures.listing import Listing
 from mlstudio.gui.controls import button, label, tip
+from mlstudio.gui.export_buttons import listing_button
 from mlstudio.gui.form import Form
 from mlstudio.gui.panels.evaluation.editing import change
 from mlstudio.gui.session import Session
@@ -15,7 +17,7 @@ from mlstudio.project.evaluation import EvaluationSettings
 
 _ALWAYS_SHOWN = 6
 _PARAMETERS = (BETA, PREVALENCE)
-_HEADINGS = (("", ""), ("95% interval", wording.INTERVAL_HELP), ("Baseline", wording.BASELINE_HELP))
+_HEADINGS = (("95% interval", wording.INTERVAL_HELP), ("Baseline", wording.BASELINE_HELP))
 
 
 class Rates(QWidget):
@@ -31,7 +33,10 @@ class Rates(QWidget):
         grid.setContentsMargins(2, 0, 2, 0)
         grid.setVerticalSpacing(0)
         grid.addWidget(self._more, 0, 0, Qt.AlignmentFlag.AlignLeft)
-        for column, (text, meaning) in enumerate(_HEADINGS, 1):
+        self._listing: Listing | None = None
+        self.export = listing_button(session, "scores", lambda: self._listing)
+        grid.addWidget(self.export, 0, 1, Qt.AlignmentFlag.AlignRight)
+        for column, (text, meaning) in enumerate(_HEADINGS, 2):
             grid.addWidget(
                 label(text, "muted", help=meaning), 0, column, Qt.AlignmentFlag.AlignRight
             )
@@ -51,7 +56,7 @@ class Rates(QWidget):
         prevalence = (("prevalence", settings.prevalence),) if settings.prevalence else ()
         self.form.set_values(_PARAMETERS, (("beta", settings.beta), *prevalence))
         estimates = tables.rate_estimates(point, settings.beta, settings.prevalence)
-        listing = tables.rate_listing(estimates, settings.beta, settings.prevalence)
+        self._listing = listing = tables.rate_listing(estimates, settings.beta, settings.prevalence)
         positive = point.found.classes[point.found.positive]
         for line, (name, cells) in enumerate(self.lines.items()):
             for column, cell in enumerate(cells):

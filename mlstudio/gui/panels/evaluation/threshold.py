@@ -57,7 +57,7 @@ class ThresholdView(QWidget):
         # Were it to grow in a drag, the curves and the slider would move under the hand.
         self.origin.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
         self.origin.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.matrix, self.rates = Matrix(self._select), Rates(session)
+        self.matrix, self.rates = Matrix(session, self._select), Rates(session)
         plots = _side_by_side(*self.canvases.values())
         controls = _side_by_side(self._slider, self.rule, last_grows=False)
         parts = (plots, controls, self._required, self.origin, self.matrix, self.rates)

@@ -5,14 +5,13 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from mlstudio.export.listing_file import write_listing
 from mlstudio.figures.explore import components as figures
 from mlstudio.figures.explore.scatter import scatter
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Drag, Spot
-from mlstudio.gui.controls import Chooser, button, row, stack, titled
+from mlstudio.gui.controls import Chooser, row, stack, titled
+from mlstudio.gui.export_buttons import listing_button
 from mlstudio.gui.panels.explore.page import Page, Styling, change
-from mlstudio.gui.saving import export_csv
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.gui.watcher import Ask, NothingToShow
 from mlstudio.project import data, explore
@@ -35,7 +34,7 @@ class PcaPage(Page):
         self._listing = partial(figures.component_listing, "feature", (), np.empty((0, 0)))
         loadings_controls = row(
             titled("Loadings", self.loadings_of, "The features that weigh most in a component."),
-            button("Export…", self._export, "Save the loadings of all features as CSV.", "link"),
+            listing_button(session, "loadings", lambda: self._listing()),
         )
         side = stack(
             QWidget(), self.scree, loadings_controls, self.loadings, grow=self.loadings, margin=0
@@ -116,6 +115,3 @@ class PcaPage(Page):
         names = self.loadings.figure.y.names or ()
         if 0 <= round(spot.y) < len(names):
             self.session.select_features([names[round(spot.y)]])
-
-    def _export(self) -> None:
-        export_csv(self, self.session, "loadings", write_listing, self._listing())

@@ -1,0 +1,39 @@
+"""Tables as files: a workbook where the name ends in .xlsx, and otherwise CSV."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from mlstudio.core.arrays import Ints
+from mlstudio.core.table import Table
+from mlstudio.export.csv_file import Column, write_csv
+from mlstudio.export.workbook_file import write_workbook
+from mlstudio.readers.loaded import Loaded
+from mlstudio.readers.samples import RowSet
+
+
+def write_columns(columns: Mapping[str, Column], path: str | Path) -> None:
+    write = write_workbook if Path(path).suffix.lower() == ".xlsx" else write_csv
+    write(columns, path)
+
+
+def write_samples(loaded: Loaded, some: RowSet | None, path: Path) -> None:
+    """The table as it was understood, or `some` of its rows."""
+    table = loaded.table
+    rows = slice(None) if some is None else some.rows
+    write_columns(table_columns(table, rows, range(len(table.names))), path)
+
+
+def table_columns(table: Table, rows: Ints | slice, positions: Iterable[int]) -> dict[str, Column]:
+    columns: dict[str, Column] = {}
+    for position in positions:
+        values = table.values[rows, position]
+        if position in table.levels:
+            used, codes = np.unique(np.nan_to_num(values, nan=-1).astype(int), return_inverse=True)
+            levels = table.levels[position]
+            values = np.array([levels[at] if at >= 0 else "" for at in used.tolist()], object)[
+                codes
+            ]
+        columns[table.names[position]] = values
+    return columns

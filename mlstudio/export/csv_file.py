@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mlstudio.export.whole_file import whole_file
+from mlstudio.core.whole_file import whole_file
 
 Column = NDArray[Any] | Sequence[str]
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from mlstudio.core.messages import InputError
+from mlstudio.core.whole_file import whole_file
 from mlstudio.core.work import report
 from mlstudio.export.csv_file import Column, cells_of
-from mlstudio.export.whole_file import whole_file
 
 MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384  # Excel's own, less the header.
 MOST_CELLS = 5_000_000

@@ -30,7 +30,7 @@ class EvaluationSettings:
     def test_set(self) -> str:
         """Names the scheme's test set; empty if it has none."""
         if self.resampling.scheme is Scheme.TEST_FILE and self.test_file:
-            return str(self.test_file.path)
+            return self.test_file.label
         return "split" if self.resampling.scheme is Scheme.SPLIT else ""
 
     @property

@@ -25,9 +25,10 @@ from mlstudio.core.messages import InputError, Notice
 from mlstudio.project import data
 from mlstudio.project.project import Project
 from mlstudio.project.second_file import with_test_samples
-from mlstudio.project.source import loaded_like
+from mlstudio.project.source import loaded_like, with_sources
 from mlstudio.project.step import Step
 from mlstudio.readers.loaded import Loaded
+from mlstudio.readers.source import Source
 
 Ask = Callable[[Step[Any]], Any]
 
@@ -39,16 +40,22 @@ def with_settings(project: Project, **changes: Any) -> Project:
 def with_test_opened(project: Project) -> Project:
     """Opening a test set again never forgets the first time."""
     settings = project.evaluation
-    opened = {settings.test_set: _fingerprint(project)} | dict(settings.opened)
+    opened = {settings.test_set: fingerprint(project)} | dict(settings.opened)
     return with_settings(project, opened=tuple(opened.items()))
+
+
+def with_marks_renamed(project: Project, old: str, new: str) -> Project:
+    """With another fingerprint in place of one, among the test sets that were opened."""
+    marks = ((name, new if its == old else its) for name, its in project.evaluation.opened)
+    return with_settings(project, opened=tuple(marks))
 
 
 def assessment(project: Project, *, select_once: bool = False) -> Step[Assessment]:
     """Of the current learner or marker. `select_once` gives the naive score of a selection."""
     held_out = _held_out(project, select_once)
     if _calibrates(project):
-        held_out = Step(calibration.calibrated, _folds(project), held_out, _rehearsals(project))
-    return Step(assess, _dataset(project), _folds(project), held_out, _marks(project))
+        held_out = Step(calibration.calibrated, folds(project), held_out, _rehearsals(project))
+    return Step(assess, _dataset(project), folds(project), held_out, marks(project))
 
 
 def operating_point(project: Project, ask: Ask) -> OperatingPoint:
@@ -69,15 +76,15 @@ def operating_point(project: Project, ask: Ask) -> OperatingPoint:
 
 def paired_p_values(project: Project, assessments: Sequence[Step[Assessment]]) -> Step[Floats]:
     """For each assessment, the p that its headline differs from the first's by chance."""
-    return Step(_paired_p_values, _dataset(project), _folds(project), tuple(assessments))
+    return Step(_paired_p_values, _dataset(project), folds(project), tuple(assessments))
 
 
 def permutation_test(project: Project) -> Step[permutation.PermutationTest]:
-    samples, rounds = (_dataset(project), _folds(project)), project.evaluation.permutations
+    samples, rounds = (_dataset(project), folds(project)), project.evaluation.permutations
     if isinstance(project.evaluation.entry, str):
         test = permutation.marker_permutation_test
         return Step(test, *samples, _held_out(project), rounds, project.seed)
-    return Step(permutation.permutation_test, *samples, _recipe(project), rounds)
+    return Step(permutation.permutation_test, *samples, recipe(project), rounds)
 
 
 def complexity_curve(
@@ -106,7 +113,7 @@ def importance(project: Project) -> Step[explanation.Importance]:
 def _exploring(function: Callable[..., Any], project: Project, *arguments: Hashable) -> Step[Any]:
     """Views that help to choose a model never see a test set, even one that is open."""
     locked = with_settings(project, opened=())
-    return Step(function, _dataset(locked), _folds(locked), _recipe(locked), *arguments)
+    return Step(function, _dataset(locked), folds(locked), recipe(locked), *arguments)
 
 
 def _in_few_folds(project: Project) -> Project:
@@ -147,7 +154,7 @@ def _dataset(project: Project) -> Step[Dataset]:
     return data.dataset(own)
 
 
-def _folds(project: Project) -> Step[Folds]:
+def folds(project: Project) -> Step[Folds]:
     settings = project.evaluation
     return Step(
         make_folds, _dataset(project), settings.resampling, settings.test_is_open, project.seed
@@ -162,7 +169,7 @@ def _learners(project: Project) -> tuple[LearnerChoice, LearnerChoice]:
     )
 
 
-def _recipe(project: Project, select_once: bool = False) -> Step[Recipe]:
+def recipe(project: Project, select_once: bool = False) -> Step[Recipe]:
     rest = (
         project.data.preparation,
         project.ranking.selection,
@@ -189,17 +196,17 @@ def _marker_values(dataset: Dataset, name: str, own: Loaded, second: Loaded | No
 
 
 def _held_out(project: Project, select_once: bool = False) -> Step[HeldOut]:
-    samples = _dataset(project), _folds(project)
+    samples = _dataset(project), folds(project)
     if isinstance(name := project.evaluation.entry, str):
         return Step(markers.judge_marker, *samples, _marker(project, name), name)
-    return Step(hold_out, *samples, _recipe(project, select_once))
+    return Step(hold_out, *samples, recipe(project, select_once))
 
 
 def _rehearsals(project: Project) -> Step[list[Rehearsal]]:
-    samples = _dataset(project), _folds(project)
+    samples = _dataset(project), folds(project)
     if isinstance(name := project.evaluation.entry, str):
         return Step(markers.marker_rehearsals, *samples, _marker(project, name))
-    return Step(rehearse, *samples, _recipe(project), _held_out(project))
+    return Step(rehearse, *samples, recipe(project), _held_out(project))
 
 
 def _calibrates(project: Project) -> bool:
@@ -213,7 +220,7 @@ def _paired_p_values(dataset: Dataset, folds: Folds, found: Sequence[Assessment]
     )
 
 
-def _fingerprint(project: Project) -> str:
+def fingerprint(project: Project) -> str:
     settings = project.evaluation
     model = settings.entry or _learners(project), settings.tune, settings.calibrate
     return _digest((project.data, project.ranking.selection, *model, project.seed))
@@ -221,17 +228,18 @@ def _fingerprint(project: Project) -> str:
 
 @lru_cache(8)
 def _digest(settings: Hashable) -> str:
-    return sha256(repr(settings).encode()).hexdigest()[:16]
+    anywhere = with_sources(settings, lambda source: source.moved_to(Source(source.label)))
+    return sha256(repr(anywhere).encode()).hexdigest()[:16]
 
 
-def _marks(project: Project) -> tuple[Notice, ...]:
+def marks(project: Project) -> tuple[Notice, ...]:
     settings = project.evaluation
     if not settings.test_set:
         return ()
     if not settings.test_is_open:
         text = "The test set is locked. Settle on a model first, then open it once."
         return (Notice("test-locked", text),)
-    if dict(settings.opened)[settings.test_set] == _fingerprint(project):
+    if dict(settings.opened)[settings.test_set] == fingerprint(project):
         return ()
     text = "This model or its data were changed after the test set was opened."
     return (Notice("test-seen", text),)

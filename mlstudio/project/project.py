@@ -8,6 +8,7 @@ from mlstudio.project.evaluation import EvaluationSettings
 from mlstudio.project.explore import ExploreSettings
 from mlstudio.project.heat_map import HeatMapSettings
 from mlstudio.project.model import ModelSettings
+from mlstudio.project.prediction import PredictionSettings
 from mlstudio.project.ranking import RankingSettings
 
 DEFAULT_SEED = 1
@@ -23,3 +24,4 @@ class Project:
     model: ModelSettings = ModelSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     seed: int = DEFAULT_SEED
+    prediction: PredictionSettings = PredictionSettings()

@@ -1,6 +1,8 @@
 """The steps that read the user's files."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass, replace
+from typing import Any
 
 from mlstudio.core.messages import Notice
 from mlstudio.core.table import Kind
@@ -29,6 +31,28 @@ def previewed(source: Source) -> Step[Preview]:
 
 def name_parts(source: Source) -> Step[Naming]:
     return Step(naming, loaded(source))
+
+
+def with_sources(settings: Any, change: Callable[[Source], Source]) -> Any:
+    """The settings with every source in them changed, sample sheets and test files included."""
+    if isinstance(settings, tuple):
+        return tuple(with_sources(part, change) for part in settings)
+    if not is_dataclass(settings) or isinstance(settings, type):
+        return settings
+    own: Any = change(settings) if isinstance(settings, Source) else settings
+    return replace(own, **{f.name: with_sources(getattr(own, f.name), change) for f in fields(own)})
+
+
+def sources_in(settings: object) -> list[Source]:
+    """Each file that the settings name, once."""
+    found: dict[Source, Source] = {}
+
+    def note(source: Source) -> Source:
+        found[source.file] = source
+        return source
+
+    with_sources(settings, note)
+    return list(found)
 
 
 def has_same_samples(before: Loaded, after: Loaded) -> bool:

@@ -42,6 +42,8 @@ class Loaded:
     missing_codes: Mapping[str, float] = field(default_factory=dict)  # Such as -999, by column.
     join: JoinReport | None = None
     added: frozenset[str] = frozenset()  # Kept clusters and named selections.
+    sheet: str = ""  # Of a workbook.
+    encoding: str = ""
 
     def with_descriptions(
         self, columns: Mapping[str, Column], declared: Mapping[str, Role]

@@ -34,6 +34,7 @@ def read(source: Source, like: Loaded | None = None, *, as_sheet: bool = False) 
         if not as_sheet:
             _refuse_descriptions_alone(arranged, form, plan)
         guesses = tuple(_layout_notices(text, form, plan, source.corrections))
+        sheet, encoding = text.sheet, text.encoding
         del data, text  # They are as large as the table.
         rules = _rules(arranged, form, plan, source.cells, like)
         table, codes, notices = typed(arranged.grid, arranged.names, rules)
@@ -48,6 +49,8 @@ def read(source: Source, like: Loaded | None = None, *, as_sheet: bool = False) 
         measured=form.measured,
         layout=replace(plan.layout, footer_rows=arranged.footer_rows),
         missing_codes=codes,
+        sheet=sheet,
+        encoding=encoding,
     )
 
 

@@ -55,6 +55,23 @@ class Source:
     def name(self) -> str:
         return Path(self.path).name
 
+    @property
+    def label(self) -> str:
+        """Tells files apart, wherever they are moved to."""
+        return f"{self.name}, {self.stamp[0]} bytes"
+
+    @property
+    def file(self) -> "Source":
+        """Which file this is, without how it is read."""
+        return Source(self.path, self.stamp)
+
+    @property
+    def is_as_opened(self) -> bool:
+        return Path(self.path).is_file() and Source.of(self.path) == self.file
+
+    def moved_to(self, copy: "Source") -> "Source":
+        return replace(self, path=copy.path, stamp=copy.stamp)
+
     def renewed(self) -> "Source":
         """The same choices, for the files as they are now."""
         sheet = self.samples.renewed() if self.samples else None

@@ -84,7 +84,7 @@ def test_the_main_job(studio, tmp_path, monkeypatch):
     view = studio.show("Evaluation").view
     session = studio.session
     assessment = evaluation_steps.assessment(session.project)
-    split = PredefinedSplit(session.result(evaluation_steps._folds(session.project)).assignment[0])
+    split = PredefinedSplit(session.result(evaluation_steps.folds(session.project)).assignment[0])
     pipeline = make_pipeline(SampleScaler(), svm)
     scores = cross_val_predict(pipeline, X, SICK, cv=split, method="decision_function")
     studio.slide(view.slider, 0.35)

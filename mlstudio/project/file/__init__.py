@@ -1,0 +1,1 @@
+"""The project file. docs/project-file.md describes the format."""

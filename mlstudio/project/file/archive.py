@@ -1,0 +1,202 @@
+"""The zip: `project.json` and the data files. Nothing in it is trusted."""
+
+import json
+import os
+import platform
+import re
+import shutil
+import tempfile
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+
+from mlstudio.core.messages import InputError
+from mlstudio.core.whole_file import whole_file
+from mlstudio.project import evaluation_steps as steps
+from mlstudio.project.file.plain import Misfit, from_plain, to_plain
+from mlstudio.project.file.ranges import RANGES
+from mlstudio.project.file.resolved import Resolved
+from mlstudio.project.project import Project
+from mlstudio.project.source import sources_in, with_sources
+from mlstudio.readers.limits import MOST_BYTES
+from mlstudio.readers.source import Source
+
+FORMAT, VERSION, SUFFIX = "mlstudio-project", 1, ".mlstudio"
+CONTENTS = "project.json"
+MOST_CONTENTS_BYTES = 64_000_000
+MOST_FILES = 16
+# In place of the fingerprint of a model that is as it was when the test set was opened.
+UNCHANGED = "unchanged"
+_LIBRARIES = ("mlstudio", "numpy", "scipy", "scikit-learn", "polars")
+_NOT_IN_NAMES = re.compile(
+    r'(?i)[/\\:*?"<>|\x00-\x1f]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)\b'
+    if os.name == "nt"
+    else r"[/\x00]|^\.\.?$"
+)
+
+Opener = Callable[[str, int], IO[bytes]]  # Takes a member's name and the most that it may hold.
+
+
+@dataclass(frozen=True)
+class Contents:
+    format: str
+    version: int
+    libraries: tuple[tuple[str, str], ...]
+    settings: Project
+    resolved: Resolved = Resolved()
+
+
+@cache
+def libraries() -> tuple[tuple[str, str], ...]:
+    from importlib.metadata import PackageNotFoundError, version
+
+    found = [("python", platform.python_version())]
+    for name in _LIBRARIES:
+        with suppress(PackageNotFoundError):
+            found.append((name, version(name)))
+    return tuple(found)
+
+
+def is_project_file(path: str | Path) -> bool:
+    """By its name, or else by its contents: mail and downloads rename files."""
+    if Path(path).suffix.lower() == SUFFIX:
+        return True
+    with suppress(OSError):
+        if Path(path).is_file():
+            with Path(path).open("rb") as file:
+                start = file.read(30 + len(CONTENTS))  # A zip's first name follows 30 bytes.
+            return start.startswith(b"PK") and start.endswith(CONTENTS.encode())
+    return False
+
+
+def member_name(number: int, file: Source) -> str:
+    return f"data/{number}/{_safe(file.name)}"
+
+
+def contents_text(project: Project, resolved: Resolved, members: Mapping[Source, str]) -> bytes:
+    """`members` names each `Source.file` in the archive."""
+    settings = steps.with_marks_renamed(project, steps.fingerprint(project), UNCHANGED)
+    settings = with_sources(settings, lambda source: replace(source, path=members[source.file]))
+    plain = to_plain(Contents(FORMAT, VERSION, libraries(), settings, resolved))
+    from_plain(Contents, plain, RANGES)  # Better no file than one that will not open.
+    text = json.dumps(plain, indent=1, ensure_ascii=False).encode()
+    if len(text) > MOST_CONTENTS_BYTES:
+        raise InputError("The project has too many added columns to be saved. Remove some.")
+    return text
+
+
+def copy_data(file: Source, target: IO[bytes]) -> None:
+    """The file's bytes, provided that they are the ones that were opened."""
+    problem = "has changed or gone since it was opened, so the data cannot be kept"
+    refusal = InputError(f"“{file.name}” {problem}. Open it again as it is now.")
+    if not file.is_as_opened:
+        raise refusal
+    with Path(file.path).open("rb") as stream:
+        shutil.copyfileobj(stream, target, 1 << 22)
+    if not file.is_as_opened:
+        raise refusal
+
+
+def write_archive(
+    project: Project, resolved: Resolved, path: Path, copies: Mapping[Source, Source] = {}
+) -> None:
+    """The data are taken from `copies`, where there are any."""
+    members = {file: member_name(at, file) for at, file in enumerate(sources_in(project), 1)}
+    refuse_overwriting(project, path)
+    text = contents_text(project, resolved, members)
+    with whole_file(path) as stream, ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1) as zipped:
+        zipped.writestr(CONTENTS, text)
+        for file, member in members.items():
+            with zipped.open(member, "w") as target:
+                copy_data(copies.get(file, file), target)
+
+
+def refuse_overwriting(project: Project, target: Path) -> None:
+    for file in sources_in(project):
+        with suppress(OSError):
+            if target.samefile(file.path):
+                raise InputError(f"Writing “{target}” would replace the data. Choose another name.")
+
+
+def read_archive(path: Path, folder: Path) -> Contents:
+    """The data files are unpacked below `folder`, where the settings then point.
+
+    `path` may also be a folder with an archive's members, as autosave leaves it.
+    """
+    again = "Use another copy of it, or open the data file."
+    try:
+        with _opener(path) as open_member:
+            with open_member(CONTENTS, MOST_CONTENTS_BYTES) as stream:
+                contents = _parsed(stream.read())
+            return replace(contents, settings=_unpacked(contents.settings, open_member, folder))
+    except Misfit as error:
+        cause = "It is damaged, was edited or comes from a newer ML Studio"
+        raise InputError(f"“{path.name}” cannot be opened. {cause} ({error}) {again}") from error
+    except InputError as error:
+        raise InputError(f"“{path.name}” cannot be opened. {error}") from error
+    except (BadZipFile, KeyError, ValueError, EOFError, RuntimeError, zlib.error) as error:
+        cause = "is no ML Studio project, or is damaged or cut off"
+        raise InputError(f"“{path.name}” {cause}. {again}") from error
+    except OSError as error:
+        raise InputError(f"“{path}” cannot be opened: {error.strerror}. {again}") from error
+
+
+@contextmanager
+def _opener(path: Path) -> Iterator[Opener]:
+    def in_folder(member: str, most: int) -> IO[bytes]:
+        file = path.joinpath(*map(_safe, member.split("/")))
+        _check_size(file.stat().st_size, most)
+        return file.open("rb")
+
+    def in_zip(member: str, most: int) -> IO[bytes]:
+        entry = zipped.getinfo(member)
+        # No more than the declared size is ever read, but other methods unpack without bound.
+        if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            raise BadZipFile
+        _check_size(entry.file_size, most)
+        return zipped.open(entry)
+
+    if path.is_dir():
+        yield in_folder
+    else:
+        with ZipFile(path) as zipped:
+            yield in_zip
+
+
+def _check_size(size: int, most: int) -> None:
+    if size > most:
+        raise InputError(f"A part of it holds {size:,} bytes, and the limit is {most:,}.")
+
+
+def _parsed(text: bytes) -> Contents:
+    plain = json.loads(text)
+    if not isinstance(plain, dict) or plain.get("format") != FORMAT:
+        raise BadZipFile
+    if isinstance(version := plain.get("version"), int) and version > VERSION:
+        raise InputError(
+            f"It was saved by a newer ML Studio, in format {version}; this one reads up to format "
+            f"{VERSION}. Update ML Studio."
+        )
+    return from_plain(Contents, plain, RANGES)
+
+
+def _unpacked(project: Project, open_member: Opener, folder: Path) -> Project:
+    if len(files := sources_in(project)) > MOST_FILES:
+        raise InputError(f"It names {len(files):,} data files, and the limit is {MOST_FILES}.")
+    unpacked = {}
+    for file in files:
+        path = Path(tempfile.mkdtemp(dir=folder)) / _safe(file.path.rpartition("/")[2])
+        with open_member(file.path, MOST_BYTES) as stream, path.open("xb") as target:
+            shutil.copyfileobj(stream, target, 1 << 22)
+        unpacked[file] = Source.of(path)
+    return with_sources(project, lambda source: source.moved_to(unpacked[source.file]))
+
+
+def _safe(name: str) -> str:
+    """A file's name that leads nowhere else."""
+    return _NOT_IN_NAMES.sub("_", name.encode(errors="replace").decode()) or "_"

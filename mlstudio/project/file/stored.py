@@ -1,0 +1,87 @@
+"""Saving a project, opening it as it was, and checking that its results still hold."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from mlstudio.core.messages import InputError, Notice
+from mlstudio.project import evaluation_steps as steps
+from mlstudio.project.file.archive import UNCHANGED, libraries, read_archive, write_archive
+from mlstudio.project.file.resolved import (
+    Resolved,
+    as_resolved,
+    differences,
+    resolved,
+    steps_to_resolve,
+)
+from mlstudio.project.project import Project
+from mlstudio.project.source import loaded
+from mlstudio.project.step import Step, compute
+
+
+@dataclass(frozen=True)
+class Stored:
+    project: Project
+    resolved: Resolved
+    libraries: tuple[tuple[str, str], ...]  # The versions that it was saved with.
+    notices: tuple[Notice, ...]
+
+
+def save_project(project: Project, path: Path, ask: steps.Ask) -> None:
+    """Evaluates the model if that has not been done, to save the check."""
+    write_archive(project, resolved(project, partial(_or_none, ask)), path)
+
+
+def read_project(path: Path, folder: Path, ask: steps.Ask | None = None) -> Stored:
+    """The project's data are unpacked below `folder`, which must outlast it."""
+    ask = ask or partial(compute, cache={})
+    contents = read_archive(path, folder)
+    try:
+        project, notices = as_resolved(contents.settings, contents.resolved, ask)
+        ask(loaded(project.data.source))
+    except InputError as error:
+        raise InputError(f"“{path.name}” cannot be opened. {error}") from error
+    project = steps.with_marks_renamed(project, UNCHANGED, steps.fingerprint(project))
+    return Stored(project, contents.resolved, contents.libraries, tuple(notices))
+
+
+@contextmanager
+def opened_project(path: str | Path, ask: steps.Ask) -> Iterator[tuple[Project, list[Notice]]]:
+    """For commands: the project, refitted and checked, with what the user should be told."""
+    with TemporaryDirectory(prefix="mlstudio-", ignore_cleanup_errors=True) as folder:
+        stored = read_project(Path(path), Path(folder), ask)
+        yield stored.project, checked(stored, ask)
+
+
+def checked(stored: Stored, ask: steps.Ask) -> list[Notice]:
+    wanted = check_inputs(stored)
+    return check(stored, tuple(_or_none(ask, step) for step in wanted))
+
+
+def check_inputs(stored: Stored) -> tuple[Step[Any], ...]:
+    """Only what had been worked out at saving is worked out again."""
+    then, (read, table, roles, *evaluation) = stored.resolved, steps_to_resolve(stored.project)
+    return (read, *[table, roles] * bool(then.roles), *evaluation * bool(then.evaluation))
+
+
+def check(stored: Stored, results: tuple[Any, ...]) -> list[Notice]:
+    """`results` are those of `check_inputs`, with None for one that failed."""
+    now = resolved(stored.project, dict(zip(check_inputs(stored), results, strict=True)).get)
+    if not (found := list(differences(stored.resolved, now))):
+        return list(stored.notices)
+    today = dict(libraries())
+    changed = [f"{k} {v} (now {today[k]})" for k, v in stored.libraries if today.get(k, v) != v]
+    text = f"The results are not as they were saved: {'; '.join(found)}."
+    text += f" The project was saved with {', '.join(changed)}." * bool(changed)
+    return [*stored.notices, Notice("results-differ", text)]
+
+
+def _or_none(ask: steps.Ask, step: Step[Any]) -> Any:
+    try:
+        return ask(step)
+    except InputError:
+        return None

@@ -143,19 +143,31 @@ class Top:
         """1 if a row with nothing above it holds names, 0 if it is data like those below."""
         row, below = self.rows[index], self.rows[index + 1 :]
         shapes = self._shapes(row)
-        if not below or shapes[Shape.WORD] > shapes[Shape.NUMBER] / 4:
+        # Among numbers, a single "ca. 5" is a slip and not a name.
+        is_slip = shapes[Shape.WORD] == 1 < shapes[Shape.NUMBER] and all(
+            re.search(r"\d", cell(row, column)) for column in self.numeric
+        )
+        if not below or (shapes[Shape.WORD] > shapes[Shape.NUMBER] / 4 and not is_slip):
             return 1
         words = [c for c in self.columns if c not in self.numeric and cell(below[-1], c)]
         if any(is_known_name(cell(row, c)) and not self._recurs(row, c) for c in self.columns):
             return 1
-        has_row_names = sum(bool(other.cells[0]) for other in below) > 0.9 * len(below)
-        if len(row.cells) == self.width - 1 or (has_row_names and not row.cells[0]):
+        if len(row.cells) == self.width - 1 or self._has_empty_corner(row, below):
             return 1
         if any(self._recurs(row, column) for column in words):
             return 0
         if not self.numeric:
             return int(not any(self._is_alike(row, below, column) for column in words))
         return int(self._is_series(row, below) or self._stands_out(row, below, words))
+
+    def _has_empty_corner(self, row: Record, below: list[Record]) -> bool:
+        """Above row names, and not just a missing first value."""
+        names = [other.cells[0] for other in below if other.cells[0]]
+        if row.cells[0] or len(set(names)) < 0.9 * len(below):
+            return False
+        if 0 not in self.numeric:
+            return True
+        return all(map(str.isdigit, names)) and len(set(row.cells)) == len(row.cells)
 
     def _recurs(self, row: Record, column: int) -> bool:
         same = [other for other in self.rows if cell(other, column) == cell(row, column)]
@@ -176,7 +188,7 @@ class Top:
 
     def _is_series(self, row: Record, below: list[Record]) -> bool:
         """Numbers as names: wavelengths, days or sample numbers, above other kinds of number."""
-        columns = self.numeric[:100]
+        columns = [column for column in self.numeric[:100] if cell(row, column)]
         if len(columns) < 3:
             return False
 

@@ -99,7 +99,12 @@ def _fit(lines: Sequence[str], separator: str) -> float:
     mixed = sum(bool(re.search(r"[\t;,|]", x)) and shape(x) != Shape.NUMBER for x in cells)
     # Blanks and bars are also common inside cells.
     doubt = {BLANKS: 0.3, "|": 0.05}.get(separator, 0) + (separator == BLANKS and "\t" in lines[-1])
-    return max(0, len(regular) / len(rows) - 0.2 * mixed / len(cells) - doubt)
+    return max(
+        0,
+        len(regular) / len(rows)
+        - 0.3 * (mixed + sum("\t" in cell for cell in cells)) / len(cells)
+        - doubt,
+    )
 
 
 def _is_one_column(rows: list[list[str]], regular: list[list[str]], separator: str) -> bool:

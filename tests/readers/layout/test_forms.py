@@ -68,7 +68,15 @@ def test_the_encoding_can_be_given(read):
 
 
 @pytest.mark.parametrize(
-    "rows", [ROWS, "5,1,1,2\n3,4,1,2\n6,8,8,4\n1,2,3,2\n", "s1,NA,3,a\ns2,1,4,b\ns3,2,5,a\n"]
+    "rows",
+    [
+        ROWS,
+        "5,1,1,2\n3,4,1,2\n6,8,8,4\n1,2,3,2\n",
+        ",1,1,2\n1002,4,1,2\n1015,8,8,4\n1016,2,3,2\n",
+        ",3.5,1.4\n4.9,3.0,1.5\n4.7,3.2,1.3\n",
+        "ca. 5,3.5,1.4\n4.9,3.0,1.5\n4.7,3.2,1.3\n",
+        "s1,NA,3,a\ns2,1,4,b\ns3,2,5,a\n",
+    ],
 )
 def test_a_first_row_of_data_is_no_header(read, rows):
     assert read(rows).table.row_count == rows.count("\n")
@@ -93,6 +101,11 @@ def test_two_header_rows_are_joined_where_names_repeat(read):
 @pytest.mark.parametrize("header", ['"mass" "leaves" "site"', "mass leaves site"])
 def test_a_header_that_is_one_field_short_gets_row_names(read, header):
     assert list(cells(read(f"{header}\n{ROWS.replace(',', ' ')}")).values()) == list(CELLS.values())
+
+
+def test_bars_inside_names_are_no_separator(read):
+    rows = [[f"sp|P0{i}|X{i}", i + 0.5] for i in range(100)]
+    assert read(lines(["id", "x"], *rows, separator="\t")).table.names == ("id", "x")
 
 
 def test_repeated_names_are_numbered(read):

@@ -26,6 +26,16 @@ def axis_span(axis: Axis, marks: Sequence[Mark], which: str) -> Span:
     return padded([end for found in ranges if found for end in found], 1e-9 if filled else MARGIN)
 
 
+def equally_scaled(view: tuple[Span, Span], size: tuple[float, float]) -> tuple[Span, Span]:
+    """The view, widened in one direction until a unit is as long in both."""
+    unit = max((high - low) / length for (low, high), length in zip(view, size, strict=True))
+    x, y = (
+        (sum(span) / 2 - unit * length / 2, sum(span) / 2 + unit * length / 2)
+        for span, length in zip(view, size, strict=True)
+    )
+    return x, y
+
+
 def _range(values: Numbers) -> Span | None:
     numbers = np.asarray(values, float)
     if numbers.size and not np.isfinite(ends := (numbers.min(), numbers.max())).all():

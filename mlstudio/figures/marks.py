@@ -29,6 +29,7 @@ class Points:
     names: Sequence[str] | None = None  # Shown on hover, for points that are not samples.
     name: str = ""  # Gestures report it. Points with a name or rows can be clicked and lassoed.
     draggable: bool = False
+    screen_only: bool = False  # A handle and nothing more, so it is not printed.
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +108,7 @@ class Labels:
     scale: float = 1.0
     bold: bool = False
     sparse: bool = False  # Leave out a label that would cover an earlier one.
+    screen_only: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +138,7 @@ class Axis:
     hidden: bool = False
     opposite: bool = False  # On the right or at the top.
     zoomable: bool = True
+    printed_label: str = ""  # In place of the label, on paper.
 
 
 @dataclass(frozen=True)
@@ -167,6 +170,7 @@ class Figure:
     title: str = ""
     legend: tuple[Key | ColourScale, ...] = ()
     caption: str = ""
+    hint: str = ""  # What the mouse can do. It follows the caption, on screen only.
     strips: tuple[Strip, ...] = ()  # From the main plot outwards.
     equal_scales: bool = False
     # The user's zoom lasts while this and the axes stay the same.

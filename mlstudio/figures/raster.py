@@ -4,12 +4,33 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlstudio.core.arrays import Floats, Ints
-from mlstudio.figures.marks import Cells, Image, Span
+from mlstudio.figures.marks import Cells, Image, Points, Span
 from mlstudio.figures.palette import UNKNOWN, gradient, rgb
 
 # Beyond this many, markers take too long to paint and hide each other anyway.
 MOST_MARKERS = 20_000
 _BLOCK = 65_536  # Keeps the working arrays in the processor's cache.
+
+
+def marker_size(points: Points) -> float:
+    return points.size or float(np.clip(round(13 - 2.3 * np.log10(len(points.x) + 1)), 4, 10))
+
+
+def style_positions(points: Points) -> Ints:
+    if points.groups is None:
+        return np.zeros(len(points.x), int)
+    return np.asarray(points.groups) % len(points.styles)
+
+
+def points_image(
+    points: Points, colours: list[str], view: tuple[Span, Span], size: tuple[int, int]
+) -> Image:
+    """`colours` has a "#rrggbb" for each of the points' styles."""
+    distinct = sorted(set(colours))
+    colour_of_style = np.array([distinct.index(name) for name in colours])
+    groups = colour_of_style[0 if points.groups is None else points.groups]
+    pixels = pixel_of(points.x, points.y, view, size)
+    return density_image(pixels, groups, rgb(distinct), view, size)
 
 
 def pixel_of(x: Floats, y: Floats, view: tuple[Span, Span], size: tuple[int, int]) -> Ints:

@@ -9,9 +9,10 @@ from mlstudio.core.clustering.tree import Tree
 from mlstudio.core.messages import counted
 from mlstudio.figures.clustering.scatter import Members
 from mlstudio.figures.marks import Axis, Figure, Labels, Lines, Mark, Rule
-from mlstudio.figures.palette import ACCENT, CLUSTER_COLOURS, INK
+from mlstudio.figures.palette import ACCENT, CLUSTER_COLOURS, INK, MUTED
 
 CUT = "cut"
+_HINT = "Drag the line to cut elsewhere"
 _MOST_LEAF_MARKERS = 2_000
 
 
@@ -24,10 +25,11 @@ def dendrogram(
     if count <= _MOST_LEAF_MARKERS:
         size = float(np.clip(700 // count, 3, 7))
         marks += members.marks(tree.places[:count], np.zeros(count), labels, k, size)
-    text = f"{counted(k, 'cluster')} at height {height:.3g}. Drag the line to cut elsewhere."
+    text = f"{counted(k, 'cluster')} at height {height:.3g}"
     marks += [
         Rule("y", height, ACCENT, name=CUT, draggable=True),
         Labels([count - 0.5], [1.16 * top], [text], ACCENT, anchor=(1, 0)),
+        Labels([-0.5], [1.16 * top], [_HINT], MUTED, anchor=(0, 0), screen_only=True),
     ]
     return Figure(
         tuple(marks),

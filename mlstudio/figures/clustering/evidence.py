@@ -1,5 +1,7 @@
 """The small pictures that say how a run went and how good its clusters are."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mlstudio.core.arrays import Floats
@@ -34,7 +36,7 @@ def objective_curve(history: History, frame: int, name: str) -> Figure:
     return Figure(
         marks,
         _counting_axis("Step", 0, len(values) - 1),
-        _objective_axis("", values[1:]),
+        replace(_objective_axis("", values[1:]), printed_label=name),
         title=f"{name}: {amount(values[frame])}" if frame else name,
     )
 
@@ -66,22 +68,28 @@ def restart_ends(tried: Restarts, current: int | None, reached: float) -> Figure
         _counting_axis("Start", 1, len(numbers)),
         _objective_axis("Where it ended", np.append(tried.objectives, reached)),
         title=title,
-        caption=f"{caption} Click one to follow it.",
+        caption=caption,
+        hint="Click one to follow it.",
     )
 
 
 def elbow(sweep: Sweep, k: int) -> Figure:
     marks = _by_count(sweep.values, k)
-    x = _counting_axis("", 1, len(sweep.values))
-    return Figure(marks, x, Axis(zoomable=False), title=sweep.criterion)
+    x = replace(_counting_axis("", 1, len(sweep.values)), printed_label="Clusters")
+    return Figure(
+        marks, x, Axis(zoomable=False, printed_label=sweep.criterion), title=sweep.criterion
+    )
 
 
 def silhouette_by_count(sweep: Sweep, k: int, point_count: int) -> Figure:
     sampled = f"On {sweep.point_count:,} random points." * (sweep.point_count < point_count)
     return Figure(
         _by_count(sweep.silhouettes, k),
-        _counting_axis("Clusters (click to choose)", 1, len(sweep.values)),
-        Axis(zoomable=False),
+        replace(
+            _counting_axis("Clusters (click to choose)", 1, len(sweep.values)),
+            printed_label="Clusters",
+        ),
+        Axis(zoomable=False, printed_label="Mean silhouette"),
         title=f"Mean silhouette: highest at {sweep.best}",
         caption=sampled,
     )
@@ -129,7 +137,12 @@ def silhouette_profile(found: Silhouettes, k: int, survey: Survey) -> Figure:
     sampled = f" On {len(found.values):,} random points." * (len(found.values) < survey.count)
     return Figure(
         (*marks, Rule("x", found.mean, INK)),
-        Axis("", (min(-0.1, found.values.min() - 0.03), 1), zoomable=False),
+        Axis(
+            "",
+            (min(-0.1, found.values.min() - 0.03), 1),
+            zoomable=False,
+            printed_label="Silhouette",
+        ),
         Axis("Cluster", ticks=tuple(ticks[:: 1 + k // 15]), inverted=True, zoomable=False),
         title=f"Mean silhouette: {found.mean:.3f}",
         caption=f"Near 1: well inside its cluster. Below 0: nearer another.{sampled}",
@@ -155,7 +168,12 @@ def cross_table(groups: Groups, comparison: Comparison) -> Figure:
     return Figure(
         tuple(marks),
         Axis("Cluster", names=names, opposite=True, zoomable=len(names) > 12),
-        Axis(names=groups.levels, inverted=True, zoomable=len(groups.levels) > 12),
+        Axis(
+            names=groups.levels,
+            inverted=True,
+            zoomable=len(groups.levels) > 12,
+            printed_label=groups.column,
+        ),
     )
 
 

@@ -49,25 +49,28 @@ def heat_map_figure(
         strips.append(_spread_strip(shown.spreads))
     if shown.feature_tree:
         strips.append(_tree_strip(shown.feature_tree, on_top=False))
+    caption, hint = _words(*shown.values.shape)
     return Figure(
         (Cells(shown.values, scale),),
         # The wheel is for the long side: a few samples stay whole while their features zoom.
         Axis(names=sample_names, zoomable=len(sample_names) > 40),
         Axis(names=shown.names, inverted=True, opposite=True),
         legend=(scale, *gaps, *(key for track in annotation for key in track.legend)),
-        caption=_caption(*shown.values.shape),
+        caption=caption,
+        hint=hint,
         strips=tuple(strips),
     )
 
 
-def _caption(features: int, samples: int) -> str:
+def _words(features: int, samples: int) -> tuple[str, str]:
+    """The caption and the hint."""
     size = f"{counted(features, 'feature')} by {counted(samples, 'sample')}."
     if features > OVERVIEW_FROM:
         return (
-            f"{size} Where rows share a pixel, the strongest value shows. "
-            "Click a spike in SD (each row’s spread) to zoom in on it."
+            f"{size} Where rows share a pixel, the strongest value shows. SD is each row’s spread.",
+            "Click a spike to zoom in on it.",
         )
-    return f"{size} To select, drag over cells or click a branch, track or name."
+    return size, "To select, drag over cells or click a branch, track or name."
 
 
 def _spread_strip(spreads: Floats) -> Strip:

@@ -82,8 +82,10 @@ def step_scatter(
         caption = "Each ellipse holds 95% of its cluster."
     trails = np.array([past.centres for past in history.frames[: frame + 1]])
     over = [*_trails(trails if held is None else held[None]), *_handles(centres)]
-    caption = f"{figure.caption} {caption} Drag a centroid to start from there.".strip()
-    return replace(figure, marks=(*under, *figure.marks, *over), caption=caption, equal_scales=True)
+    caption, hint = f"{figure.caption} {caption}".strip(), "Drag a centroid to start from there."
+    return replace(
+        figure, marks=(*under, *figure.marks, *over), caption=caption, hint=hint, equal_scales=True
+    )
 
 
 def _regions(centres: Floats, x: Span, y: Span, power: int) -> Image:

@@ -71,6 +71,7 @@ def operating_curve(kind: str, found: ClassAssessment, counts: Ints) -> Figure:
         opacity=1,
         name=kind,
         draggable=True,
+        screen_only=True,
     )
     marks = (
         Lines(*_points(kind, found.baseline_curve), MUTED, width=1, dashed=True),

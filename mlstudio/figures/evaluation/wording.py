@@ -8,6 +8,7 @@ from mlstudio.core.evaluation.estimate import Estimate
 from mlstudio.core.evaluation.operating_point import OperatingPoint
 from mlstudio.core.evaluation.rates import rates
 from mlstudio.core.evaluation.schemes import Rule
+from mlstudio.core.evaluation.verdict import spoilt
 from mlstudio.core.learners.catalogue import LEARNERS
 from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.messages import counted
@@ -83,6 +84,12 @@ def provenance(found: Assessment) -> str:
     within = ", within batches" * (isinstance(found, ClassAssessment) and found.within_batch)
     rule = f" on {found.selection}" if found.selection else ""
     return f"{found.title}{rule}, judged by {found.judged_by}{within}"
+
+
+def summary(found: Assessment) -> str:
+    """What was judged and how it did, with any reason not to believe it."""
+    text = f"{provenance(found)}: {headline(found)} ({uncertainty(found)})."
+    return f"{text} {spoilt(found.notices)}".strip()
 
 
 def threshold_origin(point: OperatingPoint) -> str:

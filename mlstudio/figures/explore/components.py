@@ -106,6 +106,7 @@ def turned(pca: Components, rows: Ints, colouring: Colouring, turn: float, tilt:
         side,
         side,
         legend=colouring.legend,
-        caption="Drag to turn it. Nearer samples are larger.",
+        caption="Nearer samples are larger.",
+        hint="Drag to turn it.",
         equal_scales=True,
     )

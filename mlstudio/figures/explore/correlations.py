@@ -14,7 +14,7 @@ _MARKED = Style("#f2c200", "cross")
 def matrix(found: Correlations, repeats: list[Redundancy]) -> Figure:
     count = len(found.names)
     diagonal = np.array([repeat.feature for repeat in repeats], float)
-    some = f"The {count:,} most variable of {found.feature_count:,} features. "
+    some = f"The {count:,} most variable of {found.feature_count:,} features."
     return Figure(
         (
             Cells(found.r, _SCALE),
@@ -23,8 +23,8 @@ def matrix(found: Correlations, repeats: list[Redundancy]) -> Figure:
         Axis(names=found.names),
         Axis(names=found.names, inverted=True),
         legend=(_SCALE, Key("redundant" if repeats else "redundant (none)", _MARKED)),
-        caption=some * (count < found.feature_count)
-        + "Scroll to zoom in; click a cell to see that pair as a scatter.",
+        caption=some * (count < found.feature_count),
+        hint="Scroll to zoom in; click a cell to see that pair as a scatter.",
     )
 
 

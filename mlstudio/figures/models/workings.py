@@ -44,7 +44,12 @@ def _along_a_line(frame: Frame, densities: Densities, place: Place | None) -> Fi
         Key("Posterior", Style(MUTED), "line"),
     )
     y = Axis("Posterior", (-0.03, 1.05), ticks=_SHARES, zoomable=False)
-    return Figure(tuple(marks), replace(axis_of(across), label=""), y, legend=legend)
+    return Figure(
+        tuple(marks),
+        replace(axis_of(across), label="", printed_label=across.label),
+        y,
+        legend=legend,
+    )
 
 
 def _histograms(frame: Frame, projection: Projection) -> Figure:

@@ -4,24 +4,27 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QPoint, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QPalette, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from mlstudio.core.arrays import Ints
+from mlstudio.export.paper import for_print
 from mlstudio.figures.marks import Figure, Mark, Points
 from mlstudio.figures.palette import INK, Style
-from mlstudio.figures.raster import MOST_MARKERS
-from mlstudio.gui.canvas.drawings import marker_size
+from mlstudio.figures.raster import MOST_MARKERS, marker_size
+from mlstudio.gui.canvas.export_dialog import FigureDialog
 from mlstudio.gui.canvas.gestures import Pick, Spot
 from mlstudio.gui.canvas.legend import Legend
 from mlstudio.gui.canvas.plot import Plot
 from mlstudio.gui.canvas.pointer import Pointer
 from mlstudio.gui.controls import button, label, stack
+from mlstudio.gui.export_buttons import ExportButton
 from mlstudio.gui.session import Session
 
 _MOST_RINGED = 2000
 _UNSELECTED_OPACITY = 0.25
+_ROOMY = 380  # From this width, the export button has room for its name.
 
 
 class Canvas(QWidget):
@@ -35,6 +38,8 @@ class Canvas(QWidget):
         self._session = session
         # The tooltip for a place with no named point under it.
         self.describe: Callable[[Spot], str] = lambda spot: ""
+        # An owner adds to the figure, for print, what stands beside it on screen.
+        self.complete: Callable[[Figure], Figure] = lambda figure: figure
         self.plot = Plot()
         self.pointer = pointer = Pointer(self.plot, self._tooltip)
         self.dragged, self.clicked, self.hovered = pointer.dragged, pointer.clicked, pointer.hovered
@@ -45,6 +50,15 @@ class Canvas(QWidget):
         stack(self, self._title, self._legend, self.plot, self._caption, grow=self.plot, margin=4)
         for widget in (self._title, self._caption, self._unzoom):
             widget.hide()
+        help = "Export this figure as PDF, SVG or PNG at a journal’s size, or copy it."
+        self.export = ExportButton("Export the figure", help, self.plot)
+        self.export.setText("Export")
+        self.export.clicked.connect(self._export)
+        self.export.hide()
+        # The corner between the axes is the one place that holds no data.
+        corner = QHBoxLayout(self.plot)
+        corner.setContentsMargins(0, 0, 0, 0)
+        corner.addWidget(self.export, 0, Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom)
         pointer.picked.connect(self._pick)
         self.plot.zoom_changed.connect(self._place_unzoom)
         session.selection_changed.connect(self._selection_changed)
@@ -54,12 +68,17 @@ class Canvas(QWidget):
         return self.plot.figure
 
     def show_figure(self, figure: Figure) -> None:
-        for widget, text in ((self._title, figure.title), (self._caption, figure.caption)):
+        caption = f"{figure.caption} {figure.hint}".strip()
+        for widget, text in ((self._title, figure.title), (self._caption, caption)):
             widget.setText(text)
             widget.setVisible(bool(text))
         self._legend.set_entries(figure.legend)
         self.setAccessibleName(figure.title or f"{figure.y.label} against {figure.x.label}")
         self.plot.show_figure(figure, [part for m in figure.marks for part in self._highlighted(m)])
+        self._fit_export()
+
+    def printable(self) -> Figure:
+        return for_print(self.complete(self.figure), self.plot.zoom and self.plot.main.view)
 
     def set_strokes(self, on: bool) -> None:
         """While on, dragging the background is reported as a `Drag`, in place of the lasso."""
@@ -75,6 +94,20 @@ class Canvas(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_unzoom()
+        self._fit_export()
+
+    def _export(self) -> None:
+        FigureDialog(self, self._session, self.printable()).open()
+
+    def _fit_export(self) -> None:
+        figure, looks = self.figure, Qt.ToolButtonStyle
+        roomy = (
+            self.width() >= _ROOMY and (figure.x.label or figure.strips) and not figure.x.opposite
+        )
+        self.export.setToolButtonStyle(
+            looks.ToolButtonTextBesideIcon if roomy else looks.ToolButtonIconOnly
+        )
+        self.export.setVisible(bool(figure.marks))
 
     def _selection_changed(self) -> None:
         if self.isVisible():

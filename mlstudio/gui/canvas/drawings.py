@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
 
 from mlstudio.figures import raster
 from mlstudio.figures.marks import Area, Bars, Cells, Image, Labels, Lines, Points, Rule, Span
-from mlstudio.figures.palette import rgb
 from mlstudio.gui.canvas.markers import marker_look
 from mlstudio.gui.theme import colour
 
@@ -54,11 +53,11 @@ class MarkerDrawing(Drawing):
 
     def show(self, mark: Points, view: View) -> None:
         x, y = np.asarray(mark.x, float), np.asarray(mark.y, float)
-        groups = style_positions(mark)
+        groups = raster.style_positions(mark)
         present = np.unique(groups)
         for position, group in enumerate(present):
             chosen = (groups == group) & np.isfinite(x) & np.isfinite(y)
-            look = marker_look(mark.styles[group], marker_size(mark), mark.opacity)
+            look = marker_look(mark.styles[group], raster.marker_size(mark), mark.opacity)
             self._item(position, pg.ScatterPlotItem).setData(x[chosen], y[chosen], **look)
         self._keep(len(present))
 
@@ -96,12 +95,7 @@ class DensityDrawing(ImageDrawing):
 
     def _image(self, mark: Points, view: View) -> Image:
         names = [colour(style.colour).name() for style in mark.styles]
-        distinct = sorted(set(names))
-        colour_of_style = np.array([distinct.index(name) for name in names])
-        groups = colour_of_style[0 if mark.groups is None else mark.groups]
-        size = self._pixels(_DENSITY_CELL_PIXELS)
-        pixels = raster.pixel_of(mark.x, mark.y, view, size)
-        return raster.density_image(pixels, groups, rgb(distinct), view, size)
+        return raster.points_image(mark, names, view, self._pixels(_DENSITY_CELL_PIXELS))
 
 
 class CellDrawing(ImageDrawing):
@@ -231,13 +225,3 @@ _DRAWINGS: dict[type, type[Drawing]] = {
 def drawing_for(mark: object) -> type[Drawing]:
     dense = isinstance(mark, Points) and len(mark.x) > raster.MOST_MARKERS
     return DensityDrawing if dense else _DRAWINGS[type(mark)]
-
-
-def style_positions(points: Points) -> Any:
-    if points.groups is None:
-        return np.zeros(len(points.x), int)
-    return np.asarray(points.groups) % len(points.styles)
-
-
-def marker_size(points: Points) -> float:
-    return points.size or float(np.clip(round(13 - 2.3 * np.log10(len(points.x) + 1)), 4, 10))

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGraphicsView
 
-from mlstudio.figures.extent import axis_span
+from mlstudio.figures.extent import axis_span, equally_scaled
 from mlstudio.figures.marks import Axis, Figure, Mark, Span
 from mlstudio.gui.canvas.axes import Ruler
 from mlstudio.gui.canvas.drawings import View
@@ -160,16 +160,8 @@ class Plot(pg.GraphicsView):
         return Ruler.of(axis, vertical, span, (max(length, 1), min(most, 190)), self.fontMetrics())
 
     def _view(self, rect: QRectF) -> View:
-        x, y = self.zoom or self._home
-        if not self.figure.equal_scales:
-            return x, y
-        sizes = max(rect.width(), 1), max(rect.height(), 1)
-        per_pixel = max((x[1] - x[0]) / sizes[0], (y[1] - y[0]) / sizes[1])
-        x, y = (
-            (sum(span) / 2 - per_pixel * size / 2, sum(span) / 2 + per_pixel * size / 2)
-            for span, size in zip((x, y), sizes, strict=True)
-        )
-        return x, y
+        view, size = self.zoom or self._home, (max(rect.width(), 1), max(rect.height(), 1))
+        return equally_scaled(view, size) if self.figure.equal_scales else view
 
     def _arrange_strips(self) -> None:
         figure, main = self.figure, self.main

@@ -1,5 +1,6 @@
 """A numeric outcome against one feature, with the error that each complexity brings."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -7,8 +8,9 @@ from PySide6.QtWidgets import QWidget
 from mlstudio.core.boundary.plane import Plane
 from mlstudio.core.learners.catalogue import LEARNERS, values_of
 from mlstudio.figures.evaluation.errors import error_curve, predicted_against_observed
+from mlstudio.figures.marks import Figure
 from mlstudio.figures.models.curve import fitted_curve
-from mlstudio.figures.models.wording import curve_facts
+from mlstudio.figures.models.wording import choice_title, curve_facts
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.column_options import name_options
 from mlstudio.gui.controls import Chooser, label, row, stack, titled
@@ -32,6 +34,8 @@ class RegressPanel(QWidget):
             lambda name: change(session, "Change feature", curve_feature=name), 16
         )
         self.canvas, self.errors, self.agreement = (Canvas(session) for _ in range(3))
+        for canvas in (self.canvas, self.errors, self.agreement):
+            canvas.complete = self._with_scope
         self.facts = steady_line(help="The fit to the very samples that it was made from.")
         self._scope = label(look="muted", wrap=True)
         view = partial(ResultView, session, follows=steps.pictured)
@@ -55,6 +59,11 @@ class RegressPanel(QWidget):
         name = wanted if wanted and wanted in drawn.names else ask(steps.closest_feature(project))
         self.feature.offer(name_options(drawn.names), name)
         return steps.plane(project, (name,))
+
+    def _with_scope(self, figure: Figure) -> Figure:
+        title = choice_title(self._session.project.model.regressor)
+        caption = f"A model fitted on “{self.feature.value}” alone. {figure.caption}"
+        return replace(figure, title=title, caption=caption.strip())
 
     def _why_not(self, outcome: str) -> tuple[str, Remedy]:
         bring_up = self._session.dock_asked.emit

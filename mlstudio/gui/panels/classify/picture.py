@@ -1,5 +1,6 @@
 """One learner's regions, following the hand."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -70,6 +71,7 @@ class Picture(QWidget):
         content.layout().setSpacing(1)  # type: ignore[union-attr]
         self.view = ResultView(session, content, self._draw, steps.pictured)
         stack(self, self._heading, self.view, grow=self.view, margin=0)
+        self.canvas.complete = self._in_full
         self.canvas.hovered.connect(self._hover)
         self.canvas.dragged.connect(playground.apply)
         playground.tool_changed.connect(self.view.refresh)
@@ -145,6 +147,15 @@ class Picture(QWidget):
         self.facts.setVisible(bool(self.facts.text()) and not model.beside)
         self.frame_shown.emit(frame)
         self._show_probe()
+
+    def _in_full(self, figure: Figure) -> Figure:
+        """A small picture gets its axes and legend back, and any says what kind of model it is."""
+        if not (self.frame and self._points):
+            return figure
+        if self._session.project.model.beside:
+            figure = boundary(self.frame, self._points, linked=False)
+        caption = f"A model fitted on these axes alone. {wording.accuracy(self.frame)}."
+        return replace(figure, title=self._title.text(), caption=caption)
 
     def _show_probe(self) -> None:
         if self.frame and self._figure:

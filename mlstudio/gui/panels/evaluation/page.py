@@ -1,9 +1,11 @@
 """A view made of a figure, a table or both."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
+from mlstudio.core.evaluation.verdict import spoilt
 from mlstudio.figures.listing import Listing
 from mlstudio.figures.marks import Figure
 from mlstudio.gui.canvas.canvas import Canvas
@@ -13,6 +15,7 @@ from mlstudio.gui.panels.evaluation.editing import the_settings
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Session
 from mlstudio.gui.watcher import Ask
+from mlstudio.project import evaluation_steps as steps
 from mlstudio.project.project import Project
 
 Parts = tuple[Figure | Listing | str, ...]
@@ -31,13 +34,19 @@ class Page(QWidget):
     ) -> None:
         """`name` ends the name proposed for an exported table."""
         super().__init__()
-        self._parts = parts
+        self._session, self._parts = session, parts
         self.canvas, self.table = Canvas(session), ListingView(session, name)
+        self.canvas.complete = self._with_cautions
         self.note = label(look="muted", wrap=True)
         content = stack(QWidget(), self.canvas, self.note, self.table, grow=self.table, margin=0)
         content.layout().setStretch(0, 1)  # type: ignore[union-attr]
         self.result = ResultView(session, content, self._draw, follows)
         stack(self, *controls, self.result, grow=self.result, margin=0)
+
+    def _with_cautions(self, figure: Figure) -> Figure:
+        found = self._session.result(steps.assessment(self._session.project))
+        words = figure.caption, self.note.text(), spoilt(found.notices) if found else ""
+        return replace(figure, caption=" ".join(filter(None, words)))
 
     def _draw(self, project: Project, ask: Ask) -> None:
         parts = self._parts(project, ask)

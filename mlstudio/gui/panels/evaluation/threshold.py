@@ -1,6 +1,7 @@
 """Curves, one slider, the matrix and its rates, all moving together with no refit."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QWidget
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from mlstudio.core.evaluation.operating_point import OperatingPoint
 from mlstudio.core.evaluation.schemes import Rule, Threshold
 from mlstudio.figures.evaluation import curves, wording
+from mlstudio.figures.marks import Figure
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Drag
 from mlstudio.gui.controls import Chooser, label, stack, tip, titled
@@ -42,6 +44,7 @@ class ThresholdView(QWidget):
         for canvas in self.canvases.values():
             canvas.setMinimumHeight(140)
             canvas.dragged.connect(self._dragged)
+            canvas.complete = self._with_summary
         self.slider = Slider(self._move)
         self.rule = Chooser(self._choose_rule, characters=8)
         self.rule.setAccessibleName("Threshold preset")
@@ -90,6 +93,9 @@ class ThresholdView(QWidget):
             )
         self.matrix.show_counts(found.classes, point.counts)
         self.rates.show_point(point, settings)
+
+    def _with_summary(self, figure: Figure) -> Figure:
+        return replace(figure, caption=wording.summary(self.point.found)) if self.point else figure
 
     def _move(self, value: float, dragging: bool) -> None:
         if self.point:

@@ -1,0 +1,186 @@
+"""Sizes a figure for a journal, shows it as it will print, and saves or copies it."""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QSettings, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QFormLayout, QHBoxLayout, QWidget
+
+from mlstudio.export.figure_file import Printed, printed, write_figure
+from mlstudio.export.paper import FORMATS, PRESETS, SMALLEST_TEXT, Paper
+from mlstudio.figures.marks import Figure
+from mlstudio.gui.controls import Chooser, button, checkbox, label, tip
+from mlstudio.gui.importing.dialog import StepDialog
+from mlstudio.gui.saving import choose_target, save
+from mlstudio.gui.session import Session
+from mlstudio.gui.theme import colour
+from mlstudio.jobs.states import Done, Failed, State
+from mlstudio.project.step import Step
+
+_USUAL_SIZE = QSize(940, 620)
+_PREVIEW_PIXELS = 1400  # Across.
+_PRESETS = (*((paper, title) for title, paper in PRESETS.items()), (None, "Another size"))
+# For each number of `Paper`: its title, unit, range, decimals and meaning.
+_NUMBERS = {
+    "width": ("Width", " mm", 30, 600, 1, "Of the whole figure, with its text."),
+    "height": ("Height", " mm", 20, 600, 1, "Of the whole figure, with its text."),
+    "text_size": ("Text", " pt", SMALLEST_TEXT, 36, 1, "Markers and lines grow with the text."),
+    "dpi": ("Resolution", " dpi", 72, 1200, 0, "Of a PNG, and of shaded areas in a PDF or SVG."),
+}
+
+
+class FigureDialog(StepDialog):
+    def __init__(self, parent: QWidget, session: Session, figure: Figure) -> None:
+        super().__init__(parent, session, "Export the figure")
+        self._figure, self._paper = figure, _last_paper()
+        self.preview, self.remark = Preview(), label(wrap=True)
+        self.preset = Chooser(lambda paper: self._use(paper or self._paper))
+        self.format = Chooser(partial(QSettings().setValue, "figure/format"))
+        self.format.offer(list(FORMATS.items()), QSettings().value("figure/format", ".pdf"))
+        self.numbers = {name: self._number(name) for name in _NUMBERS}
+        help = "Make it as tall as its rows or its axes need."
+        self.suited = checkbox("Suit the height to the figure", self._suit, help)
+        self.words = {
+            part: checkbox(
+                part.capitalize(), lambda _: self._use(self._paper), f"Print its {part}."
+            )
+            for part in ("title", "caption")
+        }
+        for part, box in self.words.items():
+            box.setEnabled(bool(getattr(figure, part)))
+            box.setChecked(box.isEnabled())
+        self._copy = button("Copy", self._copy_it, "Copy the picture, to paste into a document.")
+        self._save = button("Save…", self._save_it, "Choose where the file goes.", "primary")
+        body = QWidget()
+        line = QHBoxLayout(body)
+        line.setContentsMargins(0, 0, 0, 0)
+        line.addWidget(self.preview, 1)
+        line.addWidget(self._controls())
+        self.lay_out(body, grow=body, left=[self._copy], right=self._save)
+        self.resize(self.screen().availableSize().boundedTo(self.size().expandedTo(_USUAL_SIZE)))
+        self._use(self._paper)
+
+    def show_states(self, *states: State) -> None:
+        (state,) = states
+        for each in (self._copy, self._save):
+            each.setEnabled(not isinstance(state, Failed))
+        if isinstance(state, Done):
+            result: Printed = state.result
+            self.preview.show_image(QImage.fromData(result.content))
+            self.remark.setText("\n\n".join(result.omissions))
+            self._show_number("height", result.height)
+        elif isinstance(state, Failed):
+            self.preview.show_image(QImage())
+            self.remark.setText(state.message)
+        else:
+            self.remark.setText("Drawing…")
+
+    def _controls(self) -> QWidget:
+        side = QWidget()
+        form = QFormLayout(side)
+        form.setContentsMargins(6, 0, 0, 0)
+        self.preset.setToolTip(tip("The widths that journals usually ask for."))
+        self.format.setToolTip(
+            tip("PDF and SVG stay sharp at any size, and their text can be edited.")
+        )
+        form.addRow(self.preset)
+        for name, box in self.numbers.items():
+            form.addRow(label(_NUMBERS[name][0], "muted"), box)
+            if name == "height":
+                form.addRow(self.suited)
+        form.addRow(label("Format", "muted"), self.format)
+        for part in (*self.words.values(), self.remark):
+            form.addRow(part)
+        self.preset.setAccessibleName("Size")
+        return side
+
+    def _number(self, name: str) -> QDoubleSpinBox:
+        title, unit, low, high, decimals, help = _NUMBERS[name]
+        box = QDoubleSpinBox(suffix=unit, decimals=decimals, minimum=low, maximum=high)
+        box.setKeyboardTracking(False)
+        box.setAccessibleName(title)
+        box.setToolTip(tip(help))
+        box.valueChanged.connect(partial(self._set_number, name))
+        return box
+
+    def _set_number(self, name: str, value: float) -> None:
+        self._use(replace(self._paper, **{name: round(value) if name == "dpi" else value}))  # type: ignore[arg-type]
+
+    def _show_number(self, name: str, value: float) -> None:
+        if self.numbers[name].value() != value:
+            with QSignalBlocker(self.numbers[name]):
+                self.numbers[name].setValue(value)
+
+    def _suit(self, on: bool) -> None:
+        self._use(replace(self._paper, height=None if on else self.numbers["height"].value()))
+
+    def _use(self, paper: Paper) -> None:
+        self._paper = paper
+        self.preset.offer(_PRESETS, paper if paper in PRESETS.values() else None)
+        self.suited.setChecked(paper.height is None)
+        for name in _NUMBERS:
+            if (value := getattr(paper, name)) is not None:
+                self._show_number(name, value)
+        QSettings().setValue("figure/paper", f"{paper.width} {paper.text_size} {paper.dpi}")
+        longest = max(paper.width, paper.height or 0)
+        draft = replace(paper, dpi=min(paper.dpi, round(_PREVIEW_PIXELS * 25.4 / longest)))
+        self.ask(Step(printed, self._worded(), draft, ".png"))
+
+    def _worded(self) -> Figure:
+        title, caption = (getattr(self._figure, p) * b.isChecked() for p, b in self.words.items())
+        return replace(self._figure, title=title, caption=caption)
+
+    def _save_it(self) -> None:
+        figure, session = self._worded(), self.session
+        kinds = {self.format.value: FORMATS[self.format.value]} | FORMATS
+        words = re.findall(r"\w+", self._figure.y.label or self._figure.x.label)[:3]
+        if path := choose_target(self, session, " ".join([*words, "figure"]), kinds):
+            self.finish(lambda: save(session, path, write_figure, figure, self._paper))
+
+    def _copy_it(self) -> None:
+        session, step = self.session, Step(printed, self._worded(), self._paper, ".png")
+        self.finish(
+            lambda: session.run("Copying the figure", step, partial(_to_clipboard, session))
+        )
+
+
+def _to_clipboard(session: Session, result: Printed) -> None:
+    QApplication.clipboard().setImage(QImage.fromData(result.content))
+    session.announced.emit("Copied the figure.")
+
+
+def _last_paper() -> Paper:
+    """The figures of one paper share their width and text, but not their height."""
+    if not (kept := QSettings().value("figure/paper")):
+        return Paper()
+    width, text_size, dpi = map(float, str(kept).split())
+    paper = Paper(width, None, text_size, int(dpi))
+    return next((each for each in PRESETS.values() if replace(each, height=None) == paper), paper)
+
+
+class Preview(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.image = QImage()
+        self.setAccessibleName("Preview")
+        self.setMinimumSize(300, 240)
+
+    def show_image(self, image: QImage) -> None:
+        self.image = image
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter, ratio = QPainter(self), self.devicePixelRatioF()
+        painter.fillRect(self.rect(), colour("faint"))
+        if self.image.isNull():
+            return
+        shown = self.image.scaled(
+            self.rect().adjusted(10, 10, -10, -10).size() * ratio,
+            Qt.AspectRatioMode.KeepAspectRatio,
+            Qt.TransformationMode.SmoothTransformation,
+        )
+        shown.setDevicePixelRatio(ratio)
+        corner = (self.size().toSizeF() - shown.deviceIndependentSize()) / 2
+        painter.drawImage(round(corner.width()), round(corner.height()), shown)

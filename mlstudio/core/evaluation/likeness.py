@@ -1,0 +1,101 @@
+"""Whether new samples resemble those that a model learnt from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlstudio.core.arrays import Bools, Floats, Ints
+from mlstudio.core.features.columns import block, extremes, medians, ratio, spread_rows
+from mlstudio.core.features.preparation import FittedPreparation
+from mlstudio.core.learners.kernels import Pairs
+from mlstudio.core.messages import Notice, counted, listed
+
+OTHER_SCALE = "other-scale"
+_MOST_COMPARED = 2000  # Training samples.
+_AT_ONCE = 2000  # New samples.
+_FAR = 1.5  # Times the distance within which 99% of the training samples have a neighbour.
+_RESCALED = 3  # A feature's size has changed by at least this factor.
+_FEW = 3  # With fewer new samples, one odd sample looks like another scale.
+
+
+@dataclass(frozen=True, eq=False)
+class Likeness:
+    far: Bools  # From every training sample.
+    empty: Bools  # Most of what the model needs is missing.
+    unseen: Bools  # It has a category that no training sample has.
+    notices: tuple[Notice, ...]
+
+    @property
+    def unlike(self) -> Bools:
+        return self.far | self.empty | self.unseen
+
+
+def likeness(
+    fitted: FittedPreparation, train: Ints, new: Ints, x: Floats, used: Ints, units: Ints
+) -> Likeness:
+    """`train` and `new` are positions among the fitted features' samples, and `x` the new ones as
+    prepared. The model sees the prepared columns `used`. `units` are the training samples'.
+    """
+    some, features = spread_rows(len(train), _MOST_COMPARED), fitted.features
+    needed = np.unique(fitted.sources[used])
+    gaps, own_gaps = (
+        np.isnan(block(features.values, rows, needed)).mean(1) for rows in (new, train[some])
+    )
+    unseen = np.zeros(len(new), bool)
+    for feature in features.levels.keys() & set(needed.tolist()):
+        codes = features.values[:, feature]
+        unseen |= ~np.isnan(codes[new]) & ~np.isin(codes[new], codes[train])
+    far = _far(block(fitted.x, some, used), units[some], block(x, columns=used), fitted.x, used)
+    notices = _scale(fitted, train[some], new, x, used)
+    return Likeness(far, gaps > max(0.5, np.quantile(own_gaps, 0.99)), unseen, notices)
+
+
+def _far(own: Floats, units: Ints, new: Floats, everyone: Floats, used: Ints) -> Bools:
+    """Distances are in standard deviations, whether or not the model's are."""
+    spread = (own if len(own) == len(everyone) else block(everyone, columns=used)).std(axis=0)
+    spread[spread == 0] = 1
+    own, new = own / spread, np.clip(new / spread, -1e100, 1e100)
+    # A subject's other samples are nearer than any new sample can be expected to be.
+    squares = np.where(units[:, None] == units, np.inf, Pairs(own, own).squared_distances).min(1)
+    limit = _FAR**2 * max(1, np.quantile(squares, 0.99, method="higher"))
+    parts = (new[start : start + _AT_ONCE] for start in range(0, len(new), _AT_ONCE))
+    return np.concatenate([Pairs(part, own).squared_distances.min(1) > limit for part in parts])
+
+
+def _scale(
+    fitted: FittedPreparation, train: Ints, new: Ints, x: Floats, used: Ints
+) -> tuple[Notice, ...]:
+    """A feature is rescaled if its values are of another size and, once prepared, out of range.
+
+    Both are needed: deeper sequencing changes the size, but counts per million undo that.
+    """
+    count, some = len(fitted.varying), spread_rows(len(new), _MOST_COMPARED)
+    sources, features = fitted.sources[:count], fitted.features
+    before, after = (block(features.values, rows, sources) for rows in (train, new[some]))
+    sizes = [ratio(np.nansum(abs(raw), 0), (~np.isnan(raw)).sum(0)) for raw in (before, after)]
+    if not (present := ~np.isnan(sizes[1])).any():
+        return ()
+    x = np.where(np.isnan(after), np.nan, x[some, :count])
+    (low, high), middle = extremes(fitted.x[:, :count]), medians(x)
+    factor = ratio(sizes[1], sizes[0])
+    is_resized = (factor > _RESCALED) | (factor < 1 / _RESCALED)
+    rescaled = is_resized & ((middle < low) | (middle > high))
+    is_few = len(new) < _FEW
+    if rescaled.sum() >= present.sum() * (0.6 if is_few else 0.2):
+        at = np.flatnonzero(rescaled)[np.argsort(factor[rescaled])[rescaled.sum() // 2]]
+        text = (
+            f"The new samples seem to be on another scale in {rescaled.sum():,} of "
+            f"{counted(int(present.sum()), 'feature')}: “{features.names[sources[at]]}” is about "
+            f"{sizes[1][at]:.3g} here and {sizes[0][at]:.3g} in training. Give them the same units "
+            "and transform (such as logarithms) as the training file."
+        )
+        return (Notice(OTHER_SCALE, text),)
+    rescaled &= ~((x >= low) & (x <= high)).any(0) & np.isin(np.arange(count), used)
+    if is_few:
+        rescaled &= (factor > 50) | (factor < 1 / 50)
+    # Of thousands of features, a few are out of range by chance.
+    if rescaled.sum() <= 0.01 * len(used):
+        return ()
+    names = features.named(sources[rescaled])
+    text = f"All new values of {listed(names)} are far outside the training range. Check the units."
+    return (Notice("other-units", text, names),)

@@ -1,0 +1,177 @@
+"""New samples scored by the recipe that was evaluated, fitted on all the training samples."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.dataset import Dataset, Features
+from mlstudio.core.evaluation.bench import prepared_bench
+from mlstudio.core.evaluation.calibration import platt_scaled
+from mlstudio.core.evaluation.cross_validation import rehearsal_of, run_fold
+from mlstudio.core.evaluation.folds import Fold, Folds, outcome_of
+from mlstudio.core.evaluation.held_out import HeldOut, Rehearsal
+from mlstudio.core.evaluation.likeness import Likeness, likeness
+from mlstudio.core.evaluation.markers import marker_scores
+from mlstudio.core.evaluation.recipe import Recipe
+from mlstudio.core.evaluation.schemes import Rule, Scheme, Threshold
+from mlstudio.core.evaluation.thresholds import Curve, Sweep
+from mlstudio.core.features.columns import block
+from mlstudio.core.features.preparation import FittedPreparation, Preparation, fit_preparation
+from mlstudio.core.features.selection import Reduction
+from mlstudio.core.learners.catalogue import fit
+from mlstudio.core.learners.learner import Training
+from mlstudio.core.messages import InputError, Notice, counted, listed
+from mlstudio.core.work import report
+
+
+@dataclass(frozen=True, eq=False)
+class NewSamples:
+    features: Features  # The training samples' and, below them, the new ones'.
+    positions: Ints  # Of the new ones.
+    lacking: tuple[str, ...] = ()  # Features that their file does not have.
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    answers: HeldOut  # As one fold would give them.
+    trained_on: int
+    likeness: Likeness
+    rehearsal: Rehearsal | None = None  # To choose a threshold on.
+
+
+def score_new(
+    dataset: Dataset, folds: Folds, new: NewSamples, recipe: Recipe, calibrate: bool, rehearse: bool
+) -> Scored:
+    """A test set that is still locked stays out of training."""
+    report("Fitting the model on all training samples")
+    outcome, fold = outcome_of(dataset), Fold(folds.everything.train, new.positions)
+    folds = replace(folds, scheme=Scheme.TEST_FILE)
+    bench = prepared_bench(replace(dataset, features=new.features), folds, recipe, fold)
+    _refuse_unusable(new, bench.fitted, bench.select(bench.training.y) if new.lacking else None)
+    turned = bench.rotated()
+    found = run_fold(turned, fold, outcome.values)
+    scores, predicted = found.answer.scores, found.answer.predicted
+    probabilities = recipe.probabilities and bool(outcome.classes)
+    rehearsal, turn = None, recipe.turn
+    if outcome.classes and (calibrate or rehearse):
+        rehearsal = rehearsal_of(bench, found.choice)
+        if calibrate:
+            scores = platt_scaled(rehearsal, scores, probabilities)
+            inner = platt_scaled(rehearsal, rehearsal.scores, probabilities)
+            rehearsal, predicted = Rehearsal(rehearsal.y, inner), scores.argmax(1).astype(float)
+            turn, probabilities = 0.5, True
+    answers = HeldOut(
+        recipe.learner.key,
+        recipe.title,
+        new.positions,
+        scores[None],
+        predicted,
+        turn,
+        probabilities,
+        features=bench.training.width,
+        converged=found.answer.converged,
+        selection=recipe.selection.title if recipe.selection else "",
+        tuned=recipe.tune or recipe.is_auto,
+        choices=(found.choice,),
+    )
+    used, units = _used(bench.fitted, found.kept), folds.units[bench.train]
+    alike = likeness(bench.fitted, bench.train, new.positions, bench.test, used, units)
+    return Scored(answers, len(bench.train), alike, rehearsal)
+
+
+def score_by_marker(dataset: Dataset, folds: Folds, new: NewSamples) -> Scored:
+    """`new` has the marker as its one feature. Its own threshold is Youden's, as in evaluation."""
+    outcome, (name,) = outcome_of(dataset), new.features.names
+    if not outcome.classes:
+        raise InputError(f"A marker cannot predict “{outcome.name}”, which is a number.")
+    train, values = folds.everything.train, new.features.values[:, 0]
+    train = train[~np.isnan(outcome.values[train] + values[train])]
+    alike = _plain_likeness(new, Preparation(), train)[2]
+    rehearsal = Rehearsal(outcome.values[train], marker_scores(dataset, values[train]))
+    scores = marker_scores(dataset, np.where(alike.unseen, np.nan, values[new.positions]))
+    turn = _best(rehearsal, outcome.positive, Threshold(Rule.YOUDEN), 1)
+    answers = HeldOut(name, name, new.positions, scores[None], np.empty(0), turn)
+    answers = replace(answers, predicted=called_at(answers, outcome.positive, turn))
+    return Scored(answers, len(train), alike, rehearsal)
+
+
+def screen_new(new: NewSamples, recipe: Recipe) -> Scored:
+    """Without an outcome, a one-class learner calls each sample usual (0) or unusual (1)."""
+    train = np.arange(new.positions[0])
+    fitted, x, alike = _plain_likeness(new, recipe.preparation, train)
+    y, width = np.full(len(train), np.nan), fitted.x.shape[1]
+    training = Training(fitted.x, y, 0, 0, recipe.seed, width, fitted.categories)
+    answer = fit(recipe.learner, training).answer(x)
+    scores = np.c_[-answer.scores, answer.scores][None]
+    key, title = recipe.learner.key, recipe.title
+    answers = HeldOut(key, title, new.positions, scores, answer.predicted, 0.0, features=width)
+    return Scored(answers, len(train), alike)
+
+
+def threshold_for(scored: Scored, positive: int, preset: Threshold, beta: float) -> float:
+    assert scored.rehearsal is not None
+    return _best(scored.rehearsal, positive, preset, beta)
+
+
+def called_at(answers: HeldOut, positive: int, threshold: float) -> Floats:
+    """Class positions, and NaN for a sample without a score."""
+    scores = answers.scores[0]
+    called = Sweep.of(scores, np.zeros(len(scores), np.int64), positive).called(threshold)
+    return np.where(np.isnan(scores[:, positive]), np.nan, called)
+
+
+def cautions(scored: Scored) -> list[Notice]:
+    alike, found = scored.likeness, list(scored.likeness.notices)
+    if not scored.answers.converged:
+        text = (
+            f"{scored.answers.title} did not converge, so these predictions are not to be relied "
+            "on. Scale the features, or try a simpler setting or another learner."
+        )
+        found.append(Notice("not-converged", text))
+    if count := int(alike.unlike.sum()):
+        text = (
+            f"{counted(count, 'sample is', 'samples are')} unlike any in training, and marked: "
+            "the model has nothing to go on there, however sure its score looks."
+        )
+        found.append(Notice("unlike-training", text))
+    return found
+
+
+def _best(rehearsal: Rehearsal, positive: int, preset: Threshold, beta: float) -> float:
+    return Curve.of(rehearsal.scores[:, positive], rehearsal.y == positive).best(preset, beta)
+
+
+def _plain_likeness(
+    new: NewSamples, preparation: Preparation, train: Ints
+) -> tuple[FittedPreparation, Floats, Likeness]:
+    fitted = fit_preparation(preparation, new.features, train)
+    _refuse_unusable(new, fitted, None)
+    x = fitted.apply(block(new.features.values, new.positions))
+    return fitted, x, likeness(fitted, train, new.positions, x, _used(fitted, None), train)
+
+
+def _used(fitted: FittedPreparation, kept: Reduction | None) -> Ints:
+    return np.arange(fitted.x.shape[1]) if kept is None or kept.columns is None else kept.columns
+
+
+def _refuse_unusable(new: NewSamples, fitted: FittedPreparation, kept: Reduction | None) -> None:
+    features, steps = new.features, fitted.measuring.preparation
+    needed = fitted.sources[_used(fitted, kept)]
+    if steps.per_million or steps.normalise != "none" or steps.impute == "neighbours":
+        needed = np.r_[needed, features.numeric]  # Each value depends on the sample's others.
+    needed, absent = np.unique(needed), set(new.lacking)
+    if lacking := [name for name in features.named(needed) if name in absent]:
+        raise InputError(
+            f"The new file lacks {len(lacking):,} of the {counted(len(needed), 'feature')} that "
+            f"the model needs: {listed(lacking, 10)}. Name them as in the training file, or leave "
+            "them out of the model’s features."
+        )
+    if steps.transform not in ("none", "glog2"):
+        numeric = np.intersect1d(needed, features.numeric)
+        if len(bad := numeric[(block(features.values, new.positions, numeric) < 0).any(0)]):
+            raise InputError(
+                f"The new file has negative values in {listed(features.named(bad))}, which the "
+                f"transform {steps.transform} cannot take, so it seems to be on another scale. "
+                "Give the values as in the training file, before any logarithm or centring."
+            )

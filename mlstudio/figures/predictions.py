@@ -1,0 +1,91 @@
+"""Predictions for new samples, as a table and in words."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import numpy as np
+
+from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
+from mlstudio.core.evaluation.operating_point import OperatingPoint
+from mlstudio.core.evaluation.schemes import Rule, Threshold
+from mlstudio.core.messages import counted
+from mlstudio.core.table import Texts
+from mlstudio.figures.evaluation import tables, wording
+from mlstudio.figures.listing import Column, Listing
+from mlstudio.project.prediction_steps import Predictions, Verification
+
+_MARKS = ("", "far from all training samples", "unknown category", "mostly missing")
+
+
+def predicted_classes(found: Predictions) -> list[str]:
+    """Empty for a sample that could not be scored."""
+    codes = np.nan_to_num(found.answers.predicted, nan=-1).astype(int)
+    return np.array([*found.classes, ""], object)[codes].tolist()
+
+
+def marks(found: Predictions) -> list[str]:
+    alike = found.likeness
+    codes = np.select([alike.empty, alike.unseen, alike.far], [3, 2, 1])
+    return np.array(_MARKS, object)[codes].tolist()
+
+
+def prediction_listing(found: Predictions, verified: Verification) -> Listing:
+    def column(title: str, values: object, help: str = "", format: str = ".4g") -> Column:
+        # Packed, so that a million lines reach the window at once.
+        packed = Texts.of(values) if isinstance(values, list) else values
+        return Column(title, cast(Sequence[str], packed), help, format=format)
+
+    predicted = predicted_classes(found) if found.classes else found.answers.predicted
+    columns = [column("Sample", found.samples), column("Predicted", predicted)]
+    if verified.observed is not None:
+        columns.append(column("Observed", verified.observed, "The outcome in the new file."))
+    kind, meaning, format = (
+        "Score for",
+        "Higher speaks for this class; it is no probability.",
+        ".3g",
+    )
+    if found.answers.probabilities:
+        kind, meaning, format = "Probability of", "As the model estimates it.", ".3f"
+    several = len(found.classes) > 2 and not found.answers.is_marker
+    for at, name in enumerate(found.classes):
+        if several or at == found.positive:
+            columns.append(column(f"{kind} {name}", found.scores[:, at], meaning, format))
+    caution = "Why a sample is unlike those that the model learnt from, if it is."
+    return Listing((*columns, column("Caution", marks(found), caution)))
+
+
+def provenance(found: Predictions) -> str:
+    answers = found.answers
+    rule = f" on {answers.selection}" if answers.selection else ""
+    text = f"{answers.title}{rule}, fitted on {counted(found.trained_on, 'training sample')}."
+    if found.rule is not Rule.OWN or answers.is_marker:
+        origin = "as set by hand" if found.rule is Rule.BY_HAND else "chosen on those samples"
+        positive = found.classes[found.positive]
+        text += f" “{positive}” is called from a score of {answers.turn:.4g}, {origin}."
+    return text
+
+
+def summary(found: Predictions) -> str:
+    samples, predicted = counted(len(found.samples), "new sample"), found.answers.predicted
+    if not found.classes:
+        return f"{samples}: “{found.outcome}” from {predicted.min():.4g} to {predicted.max():.4g}"
+    sizes = np.bincount(predicted[~np.isnan(predicted)].astype(int), minlength=len(found.classes))
+    parts = [f"{size:,} {name}" for name, size in zip(found.classes, sizes, strict=True) if size]
+    return f"{samples}: {', '.join(parts[:6])}{', …' * (len(parts) > 6)}"
+
+
+def score_text(found: Assessment) -> str:
+    right = ""
+    if isinstance(found, ClassAssessment):
+        right = f"{np.trace(found.counts):,} of {found.counts.sum():,} right, "
+    figure = f"{wording.headline(found)} ({wording.uncertainty(found)})"
+    return f"Against the file’s own outcomes: {right}{figure}. {found.verdict}"
+
+
+def score_listings(found: Assessment, beta: float, prevalence: float | None) -> list[Listing]:
+    """The confusion matrix and the rates; none for a number."""
+    if not isinstance(found, ClassAssessment):
+        return []
+    estimates = tables.rate_estimates(OperatingPoint.of(found, Threshold()), beta, prevalence)
+    matrix = tables.matrix_listing(found.classes, found.counts)
+    return [matrix, tables.rate_listing(estimates, beta, prevalence)]

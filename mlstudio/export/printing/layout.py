@@ -112,13 +112,7 @@ class Layout:
             else Ruler.of(axis, False, span, box.width, below, size)
             for axis, vertical, span, box in axes
         ]
-        left, right, top, bottom = (
-            max(
-                (r.thickness for r in self._rulers if (r.vertical, r.axis.opposite) == side),
-                default=0,
-            )
-            for side in ((True, False), (True, True), (False, True), (False, False))
-        )
+        left, right, top, bottom = self._needs()
         left += _MARGIN + self._beside
         width = max(_LEAST_PLOT, self._width + _MARGIN - left - max(right, size / 2))
         top += _MARGIN + len(self._title) * size * LEADING + self._legend.height
@@ -128,6 +122,16 @@ class Layout:
             suited = (top + self._suited_height(width) + bottom) / MILLIMETRE
             self.height = min(math.ceil(suited), self._paper.tallest)
         self._box = Box(left, top, width, max(_LEAST_PLOT, self.height * MILLIMETRE - top - bottom))
+
+    def _needs(self) -> list[float]:
+        """The room that the rulers take on the left, on the right, above and below."""
+        needs = {(True, False): 0.0, (True, True): 0.0, (False, True): 0.0, (False, False): 0.0}
+        # A strip's ruler may use the free corner beside the strips of the other edge.
+        corner = {(True, False): self._beside, (False, True): self._above}
+        for number, ruler in enumerate(self._rulers):
+            side = ruler.vertical, ruler.axis.opposite
+            needs[side] = max(needs[side], ruler.thickness - corner.get(side, 0) * (number > 1))
+        return list(needs.values())
 
     def _suited_height(self, width: float) -> float:
         """Of the plot itself."""
@@ -144,4 +148,4 @@ class Layout:
             return max(up, 3) * size * (1.7 if up > 6 else 2.8)
         # A line for every row, unless the names would not fit on any page.
         named = up * SMALLEST_TEXT < self._paper.tallest * MILLIMETRE
-        return max(up * size * 1.1, min(usual, up * size * 3)) if named else 1.1 * width
+        return max(up * size, min(usual, up * size * 3)) if named else 1.1 * width

@@ -10,7 +10,8 @@ from mlstudio.figures.ticks import ticks
 
 _TICK, _GAP = 2.5, 1.5
 _TIGHTEST = 0.92  # The least distance between names, as a share of their size.
-_MOST_LINES = 3
+_MOST_LINES = 4
+_MANY_NAMES = 20  # From here on they are set smaller, to leave the plot its room.
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class Ruler:
             return cls(axis, vertical, span, size)
         ruler = cls(axis, vertical, span, size, tuple(wrapped(axis.label, size, length * 1.1)))
         least = min(size, SMALLEST_TEXT)
-        marked = ticks(axis, span, min(8, int(length / size / 4)), length / least / _TIGHTEST)
+        numbers = min(9, int(length / size / (2.6 if vertical else 4)))
+        marked = ticks(axis, span, numbers, length / least / _TIGHTEST)
         if not marked:
             text = f"The {round(span[1] - span[0]):,} {'row' if vertical else 'column'} names do "
             text += f"not fit: zoom in, or make it {'taller' if vertical else 'wider'}."
@@ -53,11 +55,14 @@ class Ruler:
     ) -> "Ruler":
         """Long names are wrapped if there is room between them, else shrunk, and last cut short."""
         size, count = self.size, min(_MOST_LINES, int(pitch / self.size / LEADING))
-        if _fits_along(marked, size, most, count):
+        few = len(marked) < _MANY_NAMES
+        if few and _fits_along(marked, size, most, count):
             lines = tuple((at, wrapped(text, size, most)) for at, text in marked)
             return replace(self, ticks=lines, tick_size=size, across=True)
         widest = max(width_of(text, size) for _, text in marked)
-        size = max(least, min(size, pitch / 1.05, size * most / max(widest, 1)))
+        size = max(
+            least, min(size * (1 if few else 0.86), pitch / 1.05, size * most / max(widest, 1))
+        )
         lines = tuple((at, [shortened(text, size, most)]) for at, text in marked)
         cut = "Some names are cut short: make it larger." * (widest * size / self.size > most + 0.1)
         return replace(self, ticks=lines, tick_size=size, across=True, omission=cut)

@@ -101,9 +101,8 @@ class Canvas(QWidget):
 
     def _fit_export(self) -> None:
         figure, looks = self.figure, Qt.ToolButtonStyle
-        roomy = (
-            self.width() >= _ROOMY and (figure.x.label or figure.strips) and not figure.x.opposite
-        )
+        beside = any(strip.edge == "left" for strip in figure.strips)
+        roomy = self.width() >= _ROOMY and (beside or (figure.x.label and not figure.x.opposite))
         self.export.setToolButtonStyle(
             looks.ToolButtonTextBesideIcon if roomy else looks.ToolButtonIconOnly
         )

@@ -1,14 +1,18 @@
 """What stands under the main picture: whichever workings its model has to show."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from mlstudio.core.learners.catalogue import LEARNERS, values_of
 from mlstudio.core.learners.learner import Task
 from mlstudio.figures.listing import Listing
-from mlstudio.figures.models.boundary import Place
+from mlstudio.figures.marks import Figure, Key
+from mlstudio.figures.models.boundary import Place, class_colour
 from mlstudio.figures.models.listings import given_listing, outlier_listing, outlier_summary
 from mlstudio.figures.models.workings import workings
+from mlstudio.figures.palette import Style
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.controls import stack
 from mlstudio.gui.learner_controls import abreast, steady_line
@@ -35,6 +39,8 @@ class Workings(QWidget):
         self._place: Place | None = None
         self._kind: list[bool] = []
         self.canvases = (Canvas(session), Canvas(session))
+        for canvas in self.canvases:
+            canvas.complete = self._with_classes
         self.replay = Replay(picture.show_moment)
         self.tree = TreeOutline(session, picture.light_up)
         self.listing = ListingView(session, "samples")
@@ -76,6 +82,17 @@ class Workings(QWidget):
             canvas.setVisible(at < len(figures))
             if at < len(figures):
                 canvas.show_figure(figures[at])
+
+    def _with_classes(self, figure: Figure) -> Figure:
+        """On screen, the legend of the picture above names the colours."""
+        classes = self._picture.frame.plane.outcome.classes if self._picture.frame else ()
+        used = {str(getattr(m, "colour", None) or getattr(m, "colours", "")) for m in figure.marks}
+        keys = (
+            Key(name, Style(class_colour(at)), "patch")
+            for at, name in enumerate(classes)
+            if class_colour(at) in used
+        )
+        return replace(figure, legend=(*keys, *figure.legend))
 
     def _point(self, place: Place | None) -> None:
         self._place = place or self._place

@@ -1,7 +1,7 @@
 """The heat map itself: scrolling, selecting and reading cells."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -52,6 +52,7 @@ class MapView(QWidget):
             bar.hide()
             bar.valueChanged.connect(lambda first, axis=axis: self._look(axis, first - 0.5))
         canvas.set_strokes(True)
+        canvas.complete = self._with_notices
         canvas.describe = self._describe
         canvas.dragged.connect(self._select_box)
         canvas.clicked.connect(self._select_beside)
@@ -99,6 +100,11 @@ class MapView(QWidget):
             features = np.array([name in chosen for name in drawn.shown.names])
             samples[self._found[_SAMPLES]] = features[self._found[_FEATURES]] = True
             self.canvas.show_figure(figures.with_outlines(drawn.figure, samples, features))
+
+    def _with_notices(self, figure: Figure) -> Figure:
+        notices = [notice.text for notice in self.drawn.shown.notices] if self.drawn else []
+        caption = "Part of " * bool(self.canvas.plot.zoom) + figure.caption
+        return replace(figure, caption=" ".join([caption, *notices]))
 
     def _cell(self, x: float, y: float) -> tuple[int, int]:
         assert self.drawn

@@ -3,6 +3,7 @@
 import argparse
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from mlstudio.cli.data_options import Cache, add_data_arguments, data_notices, project_from
@@ -20,6 +21,9 @@ from mlstudio.figures.evaluation import features, tables, wording
 from mlstudio.figures.listing import Listing
 from mlstudio.project import data
 from mlstudio.project import evaluation_steps as steps
+from mlstudio.project.evaluation import EvaluationSettings
+from mlstudio.project.file.archive import refuse_overwriting
+from mlstudio.project.file.stored import save_project
 from mlstudio.project.naive import naive_assessments
 from mlstudio.project.project import Project
 from mlstudio.project.step import compute
@@ -30,12 +34,16 @@ _MOST_FEATURES = 20
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data_arguments(parser)
     add_evaluation_arguments(parser)
+    help = "write a project file, with the first learner as its model"
+    parser.add_argument("--save", type=Path, metavar="PROJECT", help=help)
 
 
 def run(arguments: argparse.Namespace) -> Output:
     cache: Cache = {}
     project = configured(project_from(arguments, cache), arguments)
     ask = partial(compute, cache=cache)
+    if arguments.save:
+        refuse_overwriting(project, arguments.save)
     outcome = outcome_of(ask(data.dataset(project.data)))
     task = Task.CLASSIFICATION if outcome.classes else Task.REGRESSION
     projects = [steps.with_settings(project, entry=e) for e in entries(project, arguments, task)]
@@ -50,11 +58,28 @@ def run(arguments: argparse.Namespace) -> Output:
         parts.append(tables.comparison(models, [found.title for found in models], p))
         for report, value in zip(reports[1:], p[1:], strict=True):
             report.fields["p_against_first"] = value
+    if arguments.save:
+        save_project(_to_save(projects, task), arguments.save, ask)
     return Output(
         {"models": [report.fields for report in reports], "baseline": _baseline(models[0])},
         parts,
         [*data_notices(project, cache), *(notice for each in reports for notice in each.notices)],
     )
+
+
+def _to_save(projects: list[Project], task: Task) -> Project:
+    """The first learner becomes the model that the window shows, and the rest are compared."""
+    asked = [each.evaluation.entry for each in projects]
+    first = next((at for at, entry in enumerate(asked) if not isinstance(entry, str)), 0)
+    entry, rounds = asked.pop(first), projects[first].evaluation.permutations
+    project = steps.with_settings(
+        projects[first],
+        compared=tuple(asked),
+        permutations=rounds or EvaluationSettings.permutations,
+        opened=(),
+    )
+    project = steps.with_entry(project, entry, task)
+    return steps.with_test_opened(project) if projects[first].evaluation.opened else project
 
 
 def _baseline(found: Assessment) -> dict[str, Any]:

@@ -20,6 +20,7 @@ COMMANDS = {
     "outliers": "list the samples least like the others",
     "learners": "list the learners and their parameters",
     "evaluate": "score models on samples that they have not seen",
+    "predict": "apply a saved project to new samples",
 }
 
 

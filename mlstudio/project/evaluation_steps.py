@@ -18,11 +18,12 @@ from mlstudio.core.evaluation.folds import Folds, make_folds, outcome_of
 from mlstudio.core.evaluation.headline import difference_p
 from mlstudio.core.evaluation.held_out import HeldOut, Rehearsal
 from mlstudio.core.evaluation.operating_point import OperatingPoint
-from mlstudio.core.evaluation.recipe import Recipe
+from mlstudio.core.evaluation.recipe import AUTO, Recipe
 from mlstudio.core.evaluation.schemes import Resampling, Rule, Scheme
-from mlstudio.core.learners.learner import LearnerChoice
+from mlstudio.core.learners.learner import LearnerChoice, Task
 from mlstudio.core.messages import InputError, Notice
 from mlstudio.project import data
+from mlstudio.project.evaluation import Entry
 from mlstudio.project.project import Project
 from mlstudio.project.second_file import with_test_samples
 from mlstudio.project.source import loaded_like, with_sources
@@ -35,6 +36,19 @@ Ask = Callable[[Step[Any]], Any]
 
 def with_settings(project: Project, **changes: Any) -> Project:
     return replace(project, evaluation=replace(project.evaluation, **changes))
+
+
+def with_entry(project: Project, entry: Entry | None, task: Task) -> Project:
+    """A learner goes to its dock, where it can be adjusted; `auto` and markers have none."""
+    if not isinstance(entry, LearnerChoice) or entry.key == AUTO:
+        return with_settings(project, entry=entry)
+    if task is Task.REGRESSION:
+        return with_settings(
+            replace(project, model=replace(project.model, regressor=entry)), entry=None
+        )
+    return with_settings(
+        replace(project, model=replace(project.model, classifier=entry)), entry=None
+    )
 
 
 def with_test_opened(project: Project) -> Project:

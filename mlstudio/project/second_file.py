@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
-from mlstudio.core.dataset import Dataset
+from mlstudio.core.dataset import Dataset, Features
 from mlstudio.core.evaluation.folds import outcome_of
 from mlstudio.core.features.columns import block
 from mlstudio.core.messages import InputError, Notice, counted, listed
@@ -55,6 +55,14 @@ def with_test_samples(
     return _checked(replace(joined, rows=rows, notices=(*dataset.notices, *read)))
 
 
+def stacked_features(
+    dataset: Dataset, loaded: Loaded, second: Loaded, names: tuple[str, ...]
+) -> Features:
+    """These columns of the dataset's samples and, below them, of the second file's."""
+    both = _stacked(loaded.table, dataset.rows, second.table, list(names))
+    return Features(names, both.values, {at: tuple(levels) for at, levels in both.levels.items()})
+
+
 def _stacked(own: Table, rows: Ints, other: Table, names: list[str]) -> Table:
     here, there = ([table.position(name) for name in names] for table in (own, other))
     values = np.vstack([block(own.values, rows)[:, here], other.values[:, there]])
@@ -64,7 +72,7 @@ def _stacked(own: Table, rows: Ints, other: Table, names: list[str]) -> Table:
             values[:, at], levels[at] = _shared_levels(own.categories(a), rows, other.categories(b))
         elif b in other.levels and not np.isnan(other.values[:, b]).all():
             raise InputError(
-                f"“{names[at]}” holds numbers in the training file but words in the test file. "
+                f"“{names[at]}” holds numbers in the training file but words in the other. "
                 "Write it the same way in both."
             )
     kinds = tuple(own.kinds[a] if a in own.levels else Kind.NUMBER for a in here)

@@ -70,9 +70,13 @@ class ClassAssessment(Assessment):
 
     @property
     def scale(self) -> str:
-        """Names the kind of score, so that a threshold is not carried over to another."""
-        kind = "probability" if self.reliability else "score"
-        return f"{self.key} {kind} of {self.outcome} = {self.classes[self.positive]}"
+        positive = self.classes[self.positive]
+        return score_scale(self.key, self.reliability is not None, self.outcome, positive)
+
+
+def score_scale(key: str, probabilities: bool, outcome: str, positive: str) -> str:
+    """Names a kind of score, so that a threshold is not carried over to another. It is saved."""
+    return f"{key} {'probability' if probabilities else 'score'} of {outcome} = {positive}"
 
 
 def assess(

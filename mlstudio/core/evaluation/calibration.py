@@ -52,7 +52,7 @@ def calibrated(folds: Folds, held_out: HeldOut, rehearsals: Sequence[Rehearsal])
     scores, numbers = held_out.scores.copy(), folds.assignment[0, held_out.positions]
     for number, rehearsal in enumerate(rehearsals):
         here = numbers == number
-        scores[0, here] = _mapped(rehearsal, scores[0, here], held_out.probabilities)
+        scores[0, here] = platt_scaled(rehearsal, scores[0, here], held_out.probabilities)
     predicted = scores[0].argmax(1).astype(float)
     return replace(held_out, scores=scores, predicted=predicted, turn=0.5, probabilities=True)
 
@@ -60,11 +60,12 @@ def calibrated(folds: Folds, held_out: HeldOut, rehearsals: Sequence[Rehearsal])
 def calibrated_rehearsals(held_out: HeldOut, rehearsals: Sequence[Rehearsal]) -> list[Rehearsal]:
     """The inner folds' scores on the calibrated scale, to choose thresholds on."""
     return [
-        Rehearsal(each.y, _mapped(each, each.scores, held_out.probabilities)) for each in rehearsals
+        Rehearsal(each.y, platt_scaled(each, each.scores, held_out.probabilities))
+        for each in rehearsals
     ]
 
 
-def _mapped(rehearsal: Rehearsal, scores: Floats, probabilities: bool) -> Floats:
+def platt_scaled(rehearsal: Rehearsal, scores: Floats, probabilities: bool) -> Floats:
     inner, outer = (_as_margins(part, probabilities).T for part in (rehearsal.scores, scores))
     mapped = np.array([_platt(inner[c], rehearsal.y == c, outer[c]) for c in range(len(inner))])
     return (mapped / mapped.sum(0)).T

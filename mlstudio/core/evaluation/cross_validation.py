@@ -65,15 +65,14 @@ def hold_out(dataset: Dataset, folds: Folds, recipe: Recipe) -> HeldOut:
     tasks = [(r, n) for r in range(repeats) for n in range(folds.assignment[r].max() + 1)]
     choices, converged, widths, names = zip(*run_tasks(run, tasks, "Evaluating"), strict=True)
     chosen = Counter(name for part in names for name in part)
-    probabilities = any(learner.probabilities for learner in recipe.learners)
     return HeldOut(
         recipe.learner.key,
         recipe.title,
         tested,
         scores,
         predicted[0],
-        turn=0.5 if probabilities or recipe.is_auto else 0.0,
-        probabilities=probabilities and bool(outcome.classes),
+        turn=recipe.turn,
+        probabilities=recipe.probabilities and bool(outcome.classes),
         features=max(widths),
         converged=all(converged),
         selection=recipe.selection.title if recipe.selection else "",
@@ -93,13 +92,17 @@ def rehearse(dataset: Dataset, folds: Folds, recipe: Recipe, held_out: HeldOut) 
     """Cross-validate again within each fold's training samples, with the settings it chose."""
 
     def run(number: int) -> Rehearsal:
-        grids = [[held_out.choices[number]]]
-        bench = prepared_bench(dataset, folds, recipe, folds.fold(number)).rotated(grids)
-        y, inner = bench.training.y, bench.inner_folds
-        scores = [bench.inner_answers(grids, y, fold)[0].scores for fold in inner]
-        return Rehearsal(np.concatenate([y[fold.test] for fold in inner]), np.concatenate(scores))
+        bench = prepared_bench(dataset, folds, recipe, folds.fold(number))
+        return rehearsal_of(bench, held_out.choices[number])
 
     return run_tasks(run, range(folds.count), "Running the inner folds")
+
+
+def rehearsal_of(bench: Bench, choice: LearnerChoice) -> Rehearsal:
+    bench = bench.rotated([[choice]])
+    y, inner = bench.training.y, bench.inner_folds
+    scores = [bench.inner_answers([[choice]], y, fold)[0].scores for fold in inner]
+    return Rehearsal(np.concatenate([y[fold.test] for fold in inner]), np.concatenate(scores))
 
 
 def _selected_once(dataset: Dataset, folds: Folds, recipe: Recipe) -> Dataset:

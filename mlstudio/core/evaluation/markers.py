@@ -40,7 +40,7 @@ def judge_marker(dataset: Dataset, folds: Folds, values: Floats, name: str) -> H
         raise InputError(f"“{name}” is missing for nearly all samples. Choose another marker.")
     lacking = len(tested) - len(positions)
     text = f"“{name}” is judged without the {counted(lacking, 'sample')} where it is missing."
-    scores = _scores(dataset, values[positions])[None]
+    scores = marker_scores(dataset, values[positions])[None]
     notices = (Notice("missing", text, (name,)),) if lacking else ()
     held_out = HeldOut(name, name, positions, scores, np.empty(0), np.nan, notices=notices)
     youden = preset_decisions(dataset, folds, held_out, rehearsals, Threshold(Rule.YOUDEN), 1)
@@ -51,9 +51,9 @@ def marker_rehearsals(dataset: Dataset, folds: Folds, values: Floats) -> list[Re
     y = outcome_of(dataset).values
     trains = (folds.fold(number).train for number in range(folds.count))
     knowns = (train[~np.isnan(y[train] + values[train])] for train in trains)
-    return [Rehearsal(y[known], _scores(dataset, values[known])) for known in knowns]
+    return [Rehearsal(y[known], marker_scores(dataset, values[known])) for known in knowns]
 
 
-def _scores(dataset: Dataset, values: Floats) -> Floats:
+def marker_scores(dataset: Dataset, values: Floats) -> Floats:
     outcome = outcome_of(dataset)
     return np.outer(values, np.where(np.arange(len(outcome.classes)) == outcome.positive, 1, -1))

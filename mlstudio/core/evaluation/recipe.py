@@ -41,6 +41,15 @@ class Recipe:
         return AUTO_TITLE if self.is_auto else self.learners[0].title
 
     @property
+    def probabilities(self) -> bool:
+        return any(learner.probabilities for learner in self.learners)
+
+    @property
+    def turn(self) -> float:
+        """The score at which the decision between two classes turns."""
+        return 0.5 if self.probabilities or self.is_auto else 0.0
+
+    @property
     def uses_unlabelled(self) -> bool:
         return any(learner.uses_unlabelled for learner in self.learners)
 

@@ -116,8 +116,8 @@ def write_archive(
                 copy_data(copies.get(file, file), target)
 
 
-def refuse_overwriting(project: Project, target: Path) -> None:
-    for file in sources_in(project):
+def refuse_overwriting(settings: object, target: Path) -> None:
+    for file in sources_in(settings):
         with suppress(OSError):
             if target.samefile(file.path):
                 raise InputError(f"Writing “{target}” would replace the data. Choose another name.")

@@ -117,9 +117,7 @@ def _single(hint: Any, plain: Any) -> Any:
         return hint(plain)
     if hint is str:
         plain.encode()  # JSON can spell halves of characters.
-    elif hint in (int, float) and (
-        not math.isfinite(plain) or (hint is int and abs(plain) >= 2**63)
-    ):
+    elif hint in (int, float) and not abs(float(plain)) < (2**63 if hint is int else math.inf):
         raise ValueError
     return plain
 

@@ -4,9 +4,12 @@ import multiprocessing
 import sys
 from pathlib import Path
 
+from mlstudio.jobs.environment import set_library_defaults
+
 
 def main() -> int:
     multiprocessing.freeze_support()  # In the bundle, a worker starts through this same program.
+    set_library_defaults()
     from mlstudio.cli.main import is_command_line, run_command
 
     arguments = sys.argv[1:]

@@ -1,9 +1,21 @@
 import os
 
+from mlstudio.jobs.environment import set_library_defaults
+
+set_library_defaults()
+import tempfile
+
 # Tests of the window need no screen. Set QT_QPA_PLATFORM=xcb to watch them.
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# Folds are kept in the user's cache folder. Workers inherit this one.
+_CACHES = tempfile.TemporaryDirectory(prefix="mlstudio-tests-")
+os.environ["XDG_CACHE_HOME"] = _CACHES.name
 
 pytest_plugins = ["tests.command_line", "tests.driver"]
+
+
+def pytest_unconfigure():
+    _CACHES.cleanup()
 
 
 def pytest_addoption(parser):

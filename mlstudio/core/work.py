@@ -1,12 +1,14 @@
 """How long computations report progress and spread independent tasks over the cores."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import lru_cache
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -49,14 +51,20 @@ def report(text: str, fraction: float | None = None) -> None:
         workplace.on_progress(Progress(text, fraction))
 
 
+@lru_cache(maxsize=1)
+def _threaded_libraries(modules_loaded: int) -> Any:
+    """Looking for them is slow, and only an import can bring a new one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
 def run_tasks(task: Callable[[Item], Result], items: Sequence[Item], text: str) -> list[Result]:
     """Run `task` on every item, and return the results in the items' order."""
     workplace = _workplace.get()
     if workplace is None or len(items) < 2:
         return [task(item) for item in items]
-    from threadpoolctl import ThreadpoolController
-
-    libraries = ThreadpoolController()
+    libraries = _threaded_libraries(len(sys.modules))
 
     def limited(item: Item) -> Result:
         # The limit on BLAS holds for the process, but that on OpenMP for one thread.

@@ -6,7 +6,6 @@ import signal
 import threading
 import time
 import traceback
-from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
@@ -21,7 +20,6 @@ from mlstudio.jobs.states import Failed
 from mlstudio.project.step import substituted
 
 _PROGRESS_EVERY_SECONDS = 0.05
-_INPUTS_KEPT_OPEN = 6
 
 
 @dataclass(frozen=True)
@@ -66,23 +64,24 @@ def _progress_sender(connection: Connection) -> Callable[[Progress], None]:
 
 
 class _OpenInputs:
-    """The last few inputs stay open: unpacking 20,000 names on every frame would show."""
+    """The last step's inputs stay open: unpacking 20,000 names on every frame would show."""
 
     def __init__(self) -> None:
-        self._opened: OrderedDict[Parcel, Any] = OrderedDict()
+        self._opened: dict[Parcel, Any] = {}
 
-    def open(self, parcel: Parcel) -> Any:
-        if parcel not in self._opened:
-            self._opened[parcel] = parcel.open()
-        self._opened.move_to_end(parcel)
-        if len(self._opened) > _INPUTS_KEPT_OPEN:
-            self._opened.popitem(last=False)
-        return self._opened[parcel]
+    def filled(self, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+        before, self._opened = self._opened, {}
+
+        def result(parcel: Parcel) -> Any:
+            self._opened[parcel] = before[parcel] if parcel in before else parcel.open()
+            return self._opened[parcel]
+
+        return substituted(arguments, Parcel, result)
 
 
 def _carry_out(order: Order, inputs: _OpenInputs) -> Parcel | Failed:
     try:
-        result = order.function(*substituted(order.arguments, Parcel, inputs.open))
+        result = order.function(*inputs.filled(order.arguments))
         return pack(result, order.result_file)
     except InputError as error:
         return Failed(str(error), from_input=True)

@@ -2,8 +2,8 @@
 
     python -m tests.benchmarks.window_jobs JOB CSV
 
-The workers and the dock are warm, as Orange's libraries and widget are. Of the results, only the
-table as read is cached. Prints one JSON line.
+The workers and the dock are warm, as Orange's libraries and widget are. Only the table and its
+roles are ready beforehand, as Orange's table and domain are. Prints one JSON line.
 """
 
 import json
@@ -22,7 +22,8 @@ import psutil
 from PySide6.QtCore import QPointF, Qt, QTimer
 
 from mlstudio.core.learners.learner import LearnerChoice
-from mlstudio.project import evaluation_steps
+from mlstudio.jobs.environment import set_library_defaults
+from mlstudio.project import data, evaluation_steps
 from mlstudio.project.clustering import ClusteringSettings
 from mlstudio.project.data import DataSettings
 from mlstudio.project.examples import examples
@@ -30,7 +31,6 @@ from mlstudio.project.explore import ExploreSettings
 from mlstudio.project.model import ModelSettings
 from mlstudio.project.project import Project
 from mlstudio.project.ranking import RankingSettings
-from mlstudio.project.source import loaded
 from mlstudio.readers.source import Source
 from tests.driver import Driver
 
@@ -42,24 +42,31 @@ class Bench:
         self.session, self.docks = self.studio.session, self.studio.window.docks
         self.session.scheduler.warm_up()
 
-    def prepare(self, dock, read=True, **settings):
-        """Rehearse on a small example, and return the project to time."""
-        rehearsal = Project(DataSettings(examples()[1].source), **settings)
-        self.session.open(rehearsal, "")
+    def rehearse(self, dock, **settings):
+        self.session.open(Project(DataSettings(examples()[1].source), **settings), "")
         self.studio.show(dock)
-        if read:
-            self.session.scheduler.want("benchmark", [loaded(self.source)])
-        self.studio.settle()
         while sum(worker.cpu_percent(0.1) for worker in psutil.Process().children()) > 20:
             self.studio.settle()
-        return replace(rehearsal, data=DataSettings(self.source))
-
-    def show(self, dock, until=None, **settings):
-        project = self.prepare(dock, **settings)
-        with self.timed():
-            self.session.open(project, "")
-            self.studio.until(until) if until else self.studio.settle()
         return self.docks[dock].panel
+
+    def show(self, dock, press=None, **settings):
+        """Open the table with the dock's panels out of sight, and time bringing them back."""
+        panel = self.rehearse(dock, **settings)
+        if press:
+            self.studio.press(press)
+        panels = [
+            one.panel for title, one in self.docks.items() if one.in_front and title != "Data"
+        ]
+        for one in panels:
+            one.hide()
+        self.session.open(replace(self.session.project, data=DataSettings(self.source)), "")
+        self.studio.settle()
+        self.session.scheduler.forget(data.prepared(self.session.project.data))
+        with self.timed():
+            for one in panels:
+                one.show()
+            self.studio.settle()
+        return panel
 
     @contextmanager
     def timed(self):
@@ -99,7 +106,7 @@ class Bench:
 
 
 def load(b):
-    b.prepare("Explore", read=False)
+    b.rehearse("Explore")
     summary = b.docks["Data"].panel.summary
     before = summary.text()
     with b.timed():
@@ -117,11 +124,7 @@ def kmeans(b):
 
 
 def kmeans_sweep(b):
-    project = b.prepare("Cluster", clustering=ClusteringSettings(fixed=(("restarts", 10),)))
-    b.studio.press("Choose k")
-    with b.timed():
-        b.session.open(project, "")
-        b.studio.settle()
+    b.show("Cluster", "Choose k", clustering=ClusteringSettings(fixed=(("restarts", 10),)))
 
 
 def hclust(b, linkage):
@@ -139,12 +142,7 @@ def cross_validate(b, key, *fixed):
 
 
 def scatter(b):
-    explore = ExploreSettings(view="scatter")
-    b.prepare("Explore", explore=explore)
-    canvas = b.docks["Explore"].panel.pages["scatter"].canvas
-    before = canvas.figure
-    b.show("Explore", lambda: canvas.figure.x.label != before.x.label, explore=explore)
-    b.studio.settle()
+    canvas = b.show("Explore", explore=ExploreSettings(view="scatter")).pages["scatter"].canvas
     b.report["pan_s"] = b.median_of([partial(canvas.plot.pan, QPointF(0, 0), QPointF(9, 0))] * 5)
 
 
@@ -195,6 +193,7 @@ JOBS = {
 }
 
 if __name__ == "__main__":
+    set_library_defaults()
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(sys.argv[2], folder)
         try:

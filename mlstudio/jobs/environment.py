@@ -1,0 +1,17 @@
+"""Settings that the numerical libraries read once, as they load."""
+
+import os
+
+_SETTINGS = {
+    # Idle threads otherwise spin for a while, on cores that the window and other workers need.
+    "OPENBLAS_THREAD_TIMEOUT": "16",
+    "OMP_WAIT_POLICY": "passive",
+    # Our large arrays are short-lived, and a fresh huge page stalls badly in a virtual machine.
+    "NUMPY_MADVISE_HUGEPAGE": "0",
+}
+
+
+def set_library_defaults() -> None:
+    """Workers inherit them. The user's own settings win."""
+    for name, value in _SETTINGS.items():
+        os.environ.setdefault(name, value)

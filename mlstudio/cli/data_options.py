@@ -3,16 +3,18 @@
 import argparse
 import csv
 from collections.abc import MutableMapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from mlstudio.cli.layout_options import add_layout_arguments, source_from
+from mlstudio.cli.sequence_options import add_sequence_arguments, with_sequence_options
 from mlstudio.core.features.preparation import PARAMETERS, Preparation
 from mlstudio.core.messages import InputError, Notice
 from mlstudio.core.parameters import Choice, Fixed, fix
 from mlstudio.project import data
 from mlstudio.project.data import DataSettings
-from mlstudio.project.project import DEFAULT_SEED, Project
+from mlstudio.project.project import DEFAULT_SEED, Project, starting
 from mlstudio.project.step import Step, compute
 from mlstudio.readers.roles import Role, RoleChoices
 
@@ -20,7 +22,7 @@ Cache = MutableMapping[Step[Any], Any]
 
 
 def add_data_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a table, workbook or other data file")
+    parser.add_argument("file", metavar="FILE", help="a table, workbook, FASTA or other data file")
     add = parser.add_argument_group("data").add_argument
     add("--samples", metavar="FILE", help="a sample sheet or label file to join")
     add("--target", metavar="COL", help="the outcome, or none")
@@ -31,6 +33,7 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     add("--batch", metavar="COL", help="the column of batches, or none")
     add("--seed", metavar="N", type=_seed, default=DEFAULT_SEED, help="for every random choice")
     add_layout_arguments(parser)
+    add_sequence_arguments(parser)
     add = parser.add_argument_group("preparation").add_argument
     for parameter in PARAMETERS:
         values = "|".join(dict(parameter.options)) if isinstance(parameter, Choice) else "N"
@@ -39,12 +42,13 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def project_from(arguments: argparse.Namespace, cache: Cache) -> Project:
-    source = source_from(arguments)
+    source = with_sequence_options(source_from(arguments), arguments)
     fixed: Fixed = ()
     for parameter in PARAMETERS:
         if (value := getattr(arguments, parameter.name)) is not None:
             fixed = fix(PARAMETERS, fixed, parameter.name, value)
-    table = compute(data.table(DataSettings(source)), cache).table
+    loaded = compute(data.table(DataSettings(source)), cache)
+    table = loaded.table
 
     def column(name: str | None) -> str | None:
         return "" if name and name.lower() == "none" and name not in table else name
@@ -64,9 +68,8 @@ def project_from(arguments: argparse.Namespace, cache: Cache) -> Project:
         roles=tuple((name, Role.IGNORED) for name in ignored),
     )
     values: dict[str, Any] = dict(fixed)
-    return Project(
-        DataSettings(source, roles, preparation=Preparation(**values)), seed=arguments.seed
-    )
+    settings = DataSettings(source, roles, preparation=Preparation(**values))
+    return replace(starting(settings, loaded), seed=arguments.seed)
 
 
 def data_notices(project: Project, cache: Cache) -> list[Notice]:
@@ -76,7 +79,7 @@ def data_notices(project: Project, cache: Cache) -> list[Notice]:
 
 
 def refuse_overwriting(arguments: argparse.Namespace, target: Path) -> None:
-    for given in filter(None, (arguments.file, arguments.samples)):
+    for given in filter(None, (arguments.file, arguments.samples, arguments.negatives)):
         if target.exists() and target.samefile(given):
             raise InputError(f"Writing “{target}” would replace the data. Choose another name.")
 

@@ -63,6 +63,7 @@ def add_evaluation_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--test", metavar="FILE", help="train on all samples and score this file")
     add("--test-samples", metavar="FILE", help="the test file's sample sheet, if it has its own")
+    add("--test-negatives", metavar="FILE", help="as --negatives, for a FASTA test file")
     add(
         "--threshold",
         metavar="RULE",
@@ -154,13 +155,13 @@ def _resampling(arguments: argparse.Namespace) -> Resampling:
 
 
 def _test_file(arguments: argparse.Namespace) -> Source | None:
-    if arguments.test_samples and not arguments.test:
-        raise InputError("--test-samples describes a test file. Name that file with --test.")
-    return (
-        Source.of(arguments.test, arguments.test_samples or arguments.samples)
-        if arguments.test
-        else None
-    )
+    if not arguments.test:
+        if arguments.test_samples or arguments.test_negatives:
+            option = "--test-samples" if arguments.test_samples else "--test-negatives"
+            raise InputError(f"{option} goes with a test file. Name that file with --test.")
+        return None
+    source = Source.of(arguments.test, arguments.test_samples or arguments.samples)
+    return source.against(arguments.test_negatives)
 
 
 def _threshold(text: str | None) -> Threshold:

@@ -26,13 +26,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("project", metavar="PROJECT", help="saved by the window, or by `evaluate --save`")
     add("file", metavar="FILE", help="the new samples")
     add("--samples", metavar="FILE", help="their sample sheet, if they have their own")
+    add("--negatives", metavar="FILE", help="a FASTA file of known negatives; FILE holds positives")
     add("--out", type=Path, metavar="FILE.csv", help="write the predictions, as CSV or xlsx")
     add("--any-scale", action="store_true", help="predict even if the scale seems to differ")
     add_layout_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> Output:
-    ask, new = partial(compute, cache={}), source_from(arguments)
+    ask, new = partial(compute, cache={}), source_from(arguments).against(arguments.negatives)
     if arguments.out:
         refuse_overwriting((new, Source.of(arguments.project)), arguments.out)
     with opened_project(arguments.project, ask) as (saved, notices):

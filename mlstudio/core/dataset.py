@@ -8,6 +8,7 @@ import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.messages import Notice
+from mlstudio.core.table import Texts
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,7 @@ class Features:
     # A categorical feature's values are positions in its levels.
     levels: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
     measured: str = ""  # "counts" or "intensities", where the file's format says so.
+    sequences: Texts | None = None  # Of each sample, where features were made of them.
 
     @cached_property
     def numeric(self) -> Ints:

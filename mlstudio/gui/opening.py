@@ -7,8 +7,9 @@ from PySide6.QtCore import QSettings
 
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.project.data import DataSettings
-from mlstudio.project.project import Project
+from mlstudio.project.project import starting
 from mlstudio.project.source import loaded
+from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.source import Source
 from mlstudio.resource_files import RESOURCES
 
@@ -20,8 +21,8 @@ def open_source(
 ) -> None:
     """The open project stays until the file has been read. `remedies` are for a failure."""
 
-    def show(_: object) -> None:
-        session.open(Project(DataSettings(source)), f"Open {source.name}")
+    def show(read: Loaded) -> None:
+        session.open(starting(DataSettings(source), read), f"Open {source.name}")
         session.dock_asked.emit(dock)
         path = Path(source.path)
         if not (path.is_relative_to(RESOURCES) or path.is_relative_to(session.scheduler.folder)):

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from mlstudio.core.learners.learner import LearnerChoice
+from mlstudio.core.learners.one_class import SCREENING
 from mlstudio.project.clustering import ClusteringSettings
 from mlstudio.project.data import DataSettings
 from mlstudio.project.evaluation import EvaluationSettings
@@ -10,6 +12,7 @@ from mlstudio.project.heat_map import HeatMapSettings
 from mlstudio.project.model import ModelSettings
 from mlstudio.project.prediction import PredictionSettings
 from mlstudio.project.ranking import RankingSettings
+from mlstudio.readers.loaded import Loaded
 
 DEFAULT_SEED = 1
 
@@ -25,3 +28,14 @@ class Project:
     evaluation: EvaluationSettings = EvaluationSettings()
     seed: int = DEFAULT_SEED
     prediction: PredictionSettings = PredictionSettings()
+
+
+def starting(data: DataSettings, loaded: Loaded) -> Project:
+    """A new project. Sequences start with boosting, as their features act together and not in
+    proportion; a FASTA file with nothing to give it classes starts with one-class learning.
+    """
+    if not loaded.sequences:
+        return Project(data)
+    source = data.source
+    is_alone = loaded.is_fasta and not (source.others or source.samples or source.groups)
+    return Project(data, model=ModelSettings(SCREENING if is_alone else LearnerChoice("boosting")))

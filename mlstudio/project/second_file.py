@@ -39,7 +39,9 @@ def with_test_samples(
         dict.fromkeys([*dataset.features.names, outcome.name, *filter(None, [subject, batch])])
     )
     in_names = subject and roles.of_column[own.position(subject)] is not Role.SUBJECT
-    both = Loaded(_stacked(own, dataset.rows, other, names))
+    old, new = loaded.sequences, second.sequences
+    sequences = old.above(dataset.rows, new) if old and new else None
+    both = Loaded(_stacked(own, dataset.rows, other, names), sequences=sequences)
     settled = RoleChoices(
         outcome.name,
         roles.positive,
@@ -60,7 +62,10 @@ def stacked_features(
 ) -> Features:
     """These columns of the dataset's samples and, below them, of the second file's."""
     both = _stacked(loaded.table, dataset.rows, second.table, list(names))
-    return Features(names, both.values, {at: tuple(levels) for at, levels in both.levels.items()})
+    levels = {at: tuple(texts) for at, texts in both.levels.items()}
+    old, new = dataset.features.sequences, second.sequences
+    sequences = Texts.of([*old, *new.letters]) if old and new else None
+    return Features(names, both.values, levels, sequences=sequences)
 
 
 def _stacked(own: Table, rows: Ints, other: Table, names: list[str]) -> Table:

@@ -22,7 +22,8 @@ def loaded_like(second: Source, first: Source) -> Step[Loaded]:
     groups = second.groups
     if not groups and not second.samples and first.groups and first.groups.part:
         groups = first.groups
-    return Step(load, replace(second, cells=first.cells, groups=groups), loaded(first))
+    alike = replace(second, cells=first.cells, groups=groups, sequences=first.sequences)
+    return Step(load, alike, loaded(first))
 
 
 def previewed(source: Source) -> Step[Preview]:

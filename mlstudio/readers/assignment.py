@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from mlstudio.core.arrays import Floats
 from mlstudio.core.dataset import Grouping
 from mlstudio.core.messages import InputError, Notice, counted, listed
+from mlstudio.core.sequences.families import Families
 from mlstudio.core.table import Kind
 from mlstudio.readers import batches, outcomes, subjects
 from mlstudio.readers.column_names import Hint
@@ -28,6 +29,7 @@ def assign_roles(loaded: Loaded, choices: RoleChoices) -> Roles:
     assignment.set_aside_descriptions()
     if y is not None:
         assignment.set_aside_leaks(y)
+    contradictory = assignment.leave_out_contradictions(y)
     in_subjects = assignment.add_copies(in_subjects)
     return Roles(
         assignment.finished(),
@@ -39,6 +41,7 @@ def assign_roles(loaded: Loaded, choices: RoleChoices) -> Roles:
         in_subjects,
         in_batches,
         assignment.dropped_by_hand(),
+        contradictory,
     )
 
 
@@ -61,6 +64,8 @@ def _settled(loaded: Loaded, choices: RoleChoices) -> dict[int, Role]:
         for name, role in loaded.declared.items()
         if role is not Role.FEATURE
     }
+    if loaded.sequences and choices.only_features is None:
+        roles |= dict.fromkeys(map(position, loaded.sequences.features), Role.FEATURE)
     roles |= {position(name): Role.FEATURE for name in choices.only_features or ()}
     roles |= {position(name): role for name, role in choices.roles}
     return roles | {position(name): role for role, name in single.items() if name}
@@ -157,6 +162,8 @@ class _Assignment:
             column = min(columns, key=self.profile.level_count)
             self.give([column], Role.SUBJECT)
             found = subjects.in_column(self.table, column)
+        elif self.loaded.is_fasta:  # Its names follow no custom. The sequences show what is alike.
+            found = None
         else:
             ids = sorted(self.having(Role.ID), key=lambda c: self.profile.hint(c) != Hint.SUBJECT)
             found = next(
@@ -214,9 +221,33 @@ class _Assignment:
             "each give the outcome away, so they are left out until you confirm them",
         )
 
+    def leave_out_contradictions(self, y: Floats | None) -> tuple[int, ...]:
+        """With other features beside it, the same sequence may well have another class."""
+        if y is None or not (sequences := self.loaded.sequences):
+            return ()
+        unlisted = self.free(self.columns) if self.choices.only_features is None else []
+        used = {self.table.names[column] for column in unlisted + self.having(Role.FEATURE)}
+        if not used <= set(sequences.features):
+            return ()
+        rows, count = sequences.in_several_classes(y)
+        if count:
+            text = f"{counted(count, 'sequence is', 'sequences are')} in more than one class, so "
+            text += f"those {len(rows):,} samples are left out."
+            self.notices.append(Notice("shared-sequences", text))
+        return tuple(rows.tolist())
+
+    def _add_relatives(self, found: Grouping | None, families: Families) -> Grouping | None:
+        relatives = Grouping("near-identical sequences", families.codes, ())
+        if relatives.count == self.table.row_count and not families.loosened:
+            return found
+        self.notices.append(Notice("subjects", families.description))
+        return found.joined(relatives) if found else relatives
+
     def add_copies(self, found: Grouping | None) -> Grouping | None:
         if self.choices.subject == "":
             return None
+        if self.loaded.sequences:
+            return self._add_relatives(found, self.loaded.sequences.families)
         measured = self.free(self.columns) + self.having(Role.FEATURE)
         if not (copies := find_copies(self.profile, measured)):
             return found

@@ -7,6 +7,7 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats
 from mlstudio.core.messages import Notice
+from mlstudio.core.sequences.collection import Sequences
 from mlstudio.core.table import Kind, Table, Texts
 from mlstudio.readers.layout.parts import Layout
 from mlstudio.readers.roles import Role
@@ -44,6 +45,8 @@ class Loaded:
     added: frozenset[str] = frozenset()  # Kept clusters and named selections.
     sheet: str = ""  # Of a workbook.
     encoding: str = ""
+    is_fasta: bool = False
+    sequences: Sequences | None = None  # Where features were made of a column of them.
 
     def with_descriptions(
         self, columns: Mapping[str, Column], declared: Mapping[str, Role]
@@ -72,7 +75,8 @@ class Loaded:
 def widened(table: Table, columns: Mapping[str, Column], at: int) -> Table:
     """The table with more columns, from position `at` on."""
     kinds = tuple(kind for kind, _, _ in columns.values())
-    values = [table.values[:, :at], *(x for _, x, _ in columns.values()), table.values[:, at:]]
+    more = (x.astype(table.values.dtype) for _, x, _ in columns.values())
+    values = [table.values[:, :at], *more, table.values[:, at:]]
     levels = {i + len(columns) * (i >= at): texts for i, texts in table.levels.items()}
     levels |= {at + i: x for i, (_, _, x) in enumerate(columns.values()) if x is not None}
     return Table(

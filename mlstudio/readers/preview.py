@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from mlstudio.core.messages import InputError
+from mlstudio.readers.fasta import is_fasta
 from mlstudio.readers.layout.parts import NO_NAMES, Layout
 from mlstudio.readers.source import Source
 
@@ -50,6 +51,8 @@ def preview(source: Source) -> Preview:
     data = content(source.path)
     if is_fcs(data):
         return Preview(format="FCS")
+    if is_fasta(data):
+        return Preview(format="FASTA")
     text = text_of(data, source.corrections)
     try:
         text, form = recognise(text)

@@ -1,11 +1,13 @@
 """One file, from its bytes to a table."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from mlstudio.core.messages import InputError, Notice, counted
 from mlstudio.core.table import Kind
 from mlstudio.core.work import report
+from mlstudio.readers import fasta
 from mlstudio.readers.cells.columns import CellRules, typed
 from mlstudio.readers.cells.labels import LabelRules
 from mlstudio.readers.flow_cytometry import is_fcs, read_fcs
@@ -21,12 +23,11 @@ from mlstudio.readers.source import CellChoices, Source
 
 def read(source: Source, like: Loaded | None = None, *, as_sheet: bool = False) -> Loaded:
     """A sample sheet may do without measurements."""
-    try:
-        report("Reading the file")
-        # Exclusions and selections refer to rows, which may since have moved.
-        if source.stamp not in (Source.stamp, Source.of(source.path).stamp):
-            raise InputError("It has changed since it was opened. Open it again.")
-        if is_fcs(data := content(source.path)):
+    report("Reading the file")
+    if source.others or fasta.is_fasta_file(source.path):
+        return _read_fasta(source)
+    with _named(source):
+        if is_fcs(data := _content(source)):
             return read_fcs(data)
         text, form = recognise(text_of(data, source.corrections), as_sheet)
         plan = _plan(text, form, source.corrections, None if as_sheet else like)
@@ -38,8 +39,6 @@ def read(source: Source, like: Loaded | None = None, *, as_sheet: bool = False) 
         del data, text  # They are as large as the table.
         rules = _rules(arranged, form, plan, source.cells, like)
         table, codes, notices = typed(arranged.grid, arranged.names, rules)
-    except InputError as error:
-        raise InputError(f"“{source.name}” cannot be used. {error}") from error
     return Loaded(
         table,
         (*arranged.notices, *guesses, *notices),
@@ -52,6 +51,31 @@ def read(source: Source, like: Loaded | None = None, *, as_sheet: bool = False) 
         sheet=sheet,
         encoding=encoding,
     )
+
+
+@contextmanager
+def _named(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"“{source.name}” cannot be used. {error}") from error
+
+
+def _content(source: Source) -> Bytes:
+    # Exclusions and selections refer to rows, which may since have moved.
+    if source.stamp not in (Source.stamp, Source.of(source.path).stamp):
+        raise InputError("It has changed since it was opened. Open it again.")
+    return content(source.path)
+
+
+def _read_fasta(source: Source) -> Loaded:
+    sources, files, classes = (source, *source.others), [], source.classes
+    if len(classes) != len(sources):
+        classes = fasta.class_names([each.path for each in sources])
+    for each in sources:
+        with _named(each):
+            files.append((each.name, fasta.records_in(_content(each))))
+    return fasta.fasta_table(files, classes)
 
 
 def text_of(data: Bytes, given: Corrections) -> Text:

@@ -66,6 +66,7 @@ class Roles:
     subjects: Grouping | None = None  # Over all rows of the table.
     batches: Grouping | None = None
     dropped_by_hand: tuple[int, ...] = ()  # Numeric columns that the user left out.
+    contradictory: tuple[int, ...] = ()  # Rows whose sequence is in another class too.
 
     def columns(self, role: Role) -> list[int]:
         return [column for column, its in enumerate(self.of_column) if its is role]

@@ -41,6 +41,7 @@ NO_ROWS = RowSet()
 
 def build_dataset(loaded: Loaded, roles: Roles, excluded: RowSet = NO_ROWS) -> Dataset:
     table = loaded.table
+    excluded = excluded.plus(roles.contradictory) if roles.contradictory else excluded
     rows = np.flatnonzero(np.isin(np.arange(table.row_count), excluded.rows, invert=True))
     if not len(rows):
         raise InputError("Every sample is excluded. Bring some back under Preparation.")
@@ -75,6 +76,7 @@ def _features(loaded: Loaded, columns: list[int], rows: Ints | None) -> Features
         values,
         {at: tuple(table.levels[c]) for at, c in enumerate(columns) if c in table.levels},
         loaded.measured,
+        loaded.sequences and loaded.sequences.of(rows),
     )
 
 

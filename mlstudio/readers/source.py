@@ -1,5 +1,6 @@
 """Which file to read and how."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -7,10 +8,12 @@ from pathlib import Path
 from mlstudio.core.messages import InputError, Notice
 from mlstudio.core.sequences.choices import SequenceChoices
 from mlstudio.core.table import Kind
+from mlstudio.readers.fasta import NEGATIVE, POSITIVE, class_names
 from mlstudio.readers.groups import Groups, with_groups
 from mlstudio.readers.join import NoMatch, join
 from mlstudio.readers.layout.parts import Corrections
 from mlstudio.readers.loaded import Loaded
+from mlstudio.readers.sequence_features import with_sequence_features
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,13 @@ class Source:
         sheet = cls.of(samples) if samples else None
         return cls(str(file), (status.st_size, status.st_mtime_ns), sheet)
 
+    @classmethod
+    def of_classes(cls, files: Sequence["Source"]) -> "Source":
+        """One FASTA file per class. The order in which they were picked makes no difference."""
+        first, *others = ordered = sorted(files, key=lambda file: (file.stamp[0], file.path))
+        classes = class_names([file.path for file in ordered]) if others else ()
+        return replace(first, others=tuple(others), classes=classes)
+
     @property
     def name(self) -> str:
         return Path(self.path).name
@@ -80,6 +90,12 @@ class Source:
         others = tuple(other.renewed() for other in self.others)
         return replace(self, stamp=stamp, samples=sheet, others=others)
 
+    def against(self, negatives: str | Path | None) -> "Source":
+        """This FASTA file as the class “positive”, and another as “negative”."""
+        if not negatives:
+            return self
+        return replace(self, others=(Source.of(negatives),), classes=(POSITIVE, NEGATIVE))
+
     def alone(self) -> "Source":
         """Without the sample sheet and the groups."""
         return replace(self, samples=None, groups=None, aliases=())
@@ -94,11 +110,11 @@ def load(source: Source, like: Loaded | None = None) -> Loaded:
     if source.samples:
         loaded = _with_sheet(source, replace(source.samples, cells=source.cells), loaded, like)
     if source.groups:
-        return with_groups(loaded, source.groups)
-    if loaded.turned and not loaded.descriptive:
+        loaded = with_groups(loaded, source.groups)
+    elif loaded.turned and not loaded.descriptive:
         text = "Nothing says yet which group each sample is in."
-        return replace(loaded, notices=(*loaded.notices, Notice("no-groups", text)))
-    return loaded
+        loaded = replace(loaded, notices=(*loaded.notices, Notice("no-groups", text)))
+    return with_sequence_features(loaded, source.sequences, like)
 
 
 def _read(source: Source, like: Loaded | None, as_sheet: bool = False) -> Loaded:

@@ -8,19 +8,20 @@ from itertools import chain
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
-from mlstudio.core.dataset import Dataset, Outcome
+from mlstudio.core.dataset import Dataset, Features, Outcome
 from mlstudio.core.evaluation.folds import Fold, Folds, outcome_of
 from mlstudio.core.evaluation.headline import merit
 from mlstudio.core.evaluation.held_out import squashed
 from mlstudio.core.evaluation.rates import confusion, rates
 from mlstudio.core.evaluation.recipe import Recipe
 from mlstudio.core.features.columns import block, spread_rows
-from mlstudio.core.features.preparation import FittedPreparation, fit_preparation
+from mlstudio.core.features.preparation import FittedPreparation, Preparation, fit_preparation
 from mlstudio.core.features.row_space import row_space
 from mlstudio.core.features.selection import Reduction, Selector
 from mlstudio.core.learners.catalogue import LEARNERS, candidates, trial, values_of
 from mlstudio.core.learners.learner import LearnerChoice, Training, Trial
 from mlstudio.core.learners.model import Answer
+from mlstudio.core.messages import InputError
 from mlstudio.core.work import run_tasks
 
 Grids = Sequence[Sequence[LearnerChoice]]
@@ -146,7 +147,10 @@ def prepared_bench(dataset: Dataset, folds: Folds, recipe: Recipe, fold: Fold) -
     recipe.check(outcome)
     if not recipe.uses_unlabelled:
         train = train[~np.isnan(outcome.values[train])]
-    fitted = fit_preparation(recipe.preparation, dataset.features, train)
+    features, preparation = dataset.features, recipe.preparation
+    if recipe.reads_sequences:
+        features, preparation = _positions(features, recipe), Preparation(scale="none")
+    fitted = fit_preparation(preparation, features, train)
     training = Training(
         fitted.x,
         outcome.values[train],
@@ -155,6 +159,20 @@ def prepared_bench(dataset: Dataset, folds: Folds, recipe: Recipe, fold: Fold) -
         recipe.seed,
         fitted.x.shape[1],
         fitted.categories,
+        features.sequences if recipe.reads_sequences else None,
     )
-    test = fitted.apply(block(dataset.features.values, fold.test))
+    test = fitted.apply(block(features.values, fold.test))
     return Bench(outcome, folds, recipe, fitted, train, training, test)
+
+
+def _positions(features: Features, recipe: Recipe) -> Features:
+    """In place of the features, each sample's position among the sequences."""
+    if features.sequences is None:
+        raise InputError(
+            f"{recipe.title} needs sequences. Open FASTA files or a table with a column of "
+            "sequences, or choose another learner."
+        )
+    if recipe.selection:
+        raise InputError(f"{recipe.title} uses no features. Switch their selection off.")
+    positions = np.arange(len(features.values), dtype=float)[:, None]
+    return Features(("sequence",), positions, sequences=features.sequences)

@@ -115,6 +115,8 @@ def _against_first_category(values: Floats, training: Training) -> tuple[Floats,
 
 def importance(dataset: Dataset, folds: Folds, recipe: Recipe) -> Importance:
     outcome, features = outcome_of(dataset), dataset.features
+    if recipe.reads_sequences:
+        raise InputError(f"{recipe.title} uses no features. Choose another learner to rank them.")
     classes = judged_classes(outcome, folds)
     most = MOST_SHUFFLED if len(features.names) <= 1000 else _MOST_SHUFFLED_IF_WIDE
 

@@ -53,6 +53,10 @@ class Recipe:
     def uses_unlabelled(self) -> bool:
         return any(learner.uses_unlabelled for learner in self.learners)
 
+    @property
+    def reads_sequences(self) -> bool:
+        return any(learner.reads_sequences for learner in self.learners)
+
     def contenders(self, outcome: Outcome) -> list[LearnerChoice]:
         if not self.is_auto:
             return [self.learner]

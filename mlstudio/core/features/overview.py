@@ -73,7 +73,7 @@ def _what_was_done(preparation: Preparation, fitted: FittedPreparation) -> Itera
 
 def proposals(preparation: Preparation, features: Features) -> tuple[Notice, ...]:
     """The usual transform, when the values are raw counts or intensities."""
-    if preparation.transform != "none":
+    if preparation.transform != "none" or features.sequences:
         return ()
     measured = features.measured or _looks_like(features)
     if not measured or (extremes(features.values)[0] < 0).any():

@@ -11,6 +11,7 @@ import numpy as np
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.learners.model import Answer, Classes, Model
 from mlstudio.core.parameters import Fixed, Parameter
+from mlstudio.core.table import Texts
 
 Values = Mapping[str, Any]
 
@@ -33,6 +34,8 @@ class Training:
     # How many prepared features there are. `x` has fewer columns after a row-space rotation.
     width: int
     categories: tuple[range, ...] = ()  # The indicator columns of each categorical feature.
+    # For a learner that `reads_sequences`. Then `x` has one column, of positions in these.
+    sequences: Texts | None = None
 
     @cached_property
     def classes(self) -> Classes:
@@ -78,6 +81,7 @@ class Learner:
     # Scores are probabilities, which turn at 0.5. Otherwise they are margins, which turn at 0.
     probabilities: bool = True
     uses_unlabelled: bool = False
+    reads_sequences: bool = False  # In place of the features.
     # With these values it sees only distances and dot products, so wide data may be rotated
     # into its row space once and the result is the same.
     rotation_invariant: Callable[[Values], bool] = lambda values: False

@@ -16,7 +16,7 @@ from mlstudio.gui.importing.layout_dialog import LayoutDialog
 from mlstudio.gui.opening import open_source
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.project.data import DataSettings
-from mlstudio.project.project import Project
+from mlstudio.project.project import starting
 from mlstudio.project.source import CELL_REMEDIES, has_same_samples, loaded, remedied
 from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.source import Source
@@ -136,7 +136,7 @@ def _change(parent: QWidget, session: Session, text: str, source: Source) -> Non
                 changed = changed.with_roles(outcome=None, positive=None)
             session.edit(text, data=changed)
         else:
-            session.open(Project(DataSettings(source)), text)
+            session.open(starting(DataSettings(source), after), text)
 
     mend = [Remedy("Do without the sheet", partial(_change, parent, session, text, source.alone()))]
     session.run(f"Reading {source.name}", loaded(source), show, mend * bool(source.samples), "open")

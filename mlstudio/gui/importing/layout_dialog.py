@@ -86,7 +86,7 @@ class LayoutDialog(StepDialog):
             self._title.setText(f"The file ({preview.format})" if preview.format else "The file")
             self.form.show_preview(preview)
             self.form.show_count("footer_rows", footer_rows)
-            self.form.setEnabled(preview.format != "FCS")
+            self.form.setEnabled(preview.format not in ("FCS", "FASTA"))
             self.cells.show_preview(preview, footer_rows)
         self._use.setEnabled(not isinstance(read, Failed))
         self.problem.set_notices(

@@ -47,7 +47,6 @@ _NOT_TABLES = {
     r"(?i)<(!doctype|html|\?xml|table)": "a web page or XML",
     r"%PDF|\{\\rtf": "a document",
     r'[\[{]\s*($|[{\[]|"[^"]*"\s*:)': "JSON",
-    r">\S[^\t,;]*$": "a file of sequences",
     r"%%MatrixMarket": "a sparse matrix",
 }
 

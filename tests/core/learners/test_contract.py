@@ -21,8 +21,9 @@ from mlstudio.core.messages import InputError
 from mlstudio.core.parameters import Choice
 from tests.core.learners.samples import blobs, choice, training
 
-every = pytest.mark.parametrize("learner", LEARNERS.values(), ids=list(LEARNERS))
-_CLASSIFIERS = {key: one for key, one in LEARNERS.items() if one.task is Task.CLASSIFICATION}
+_OF_FEATURES = {key: one for key, one in LEARNERS.items() if not one.reads_sequences}
+every = pytest.mark.parametrize("learner", _OF_FEATURES.values(), ids=list(_OF_FEATURES))
+_CLASSIFIERS = {key: one for key, one in _OF_FEATURES.items() if one.task is Task.CLASSIFICATION}
 classifiers = pytest.mark.parametrize("learner", _CLASSIFIERS.values(), ids=list(_CLASSIFIERS))
 
 
@@ -154,7 +155,7 @@ def test_coefficients_reproduce_the_decision(learner):
         np.testing.assert_allclose(model.predict(x), expected, atol=1e-9)
 
 
-@every
+@pytest.mark.parametrize("learner", LEARNERS.values(), ids=list(LEARNERS))
 def test_the_declaration_is_whole(learner):
     names = [parameter.name for parameter in learner.parameters]
     assert learner.complexity in ["", *names]

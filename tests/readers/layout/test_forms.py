@@ -173,7 +173,6 @@ def test_each_part_can_be_corrected(read):
         (gzip.compress(PLAIN.encode())[:-12], "cut off"),
         (b"PK\x03\x04 and no more", "not a workbook"),
         ("<!DOCTYPE html>\n<html></html>", "web page"),
-        (">hsa-let-7\nACGU\n", "sequences"),
     ],
     ids=lambda value: repr(value[:12]),
 )

@@ -1,10 +1,9 @@
 import os
+import tempfile
 
 from mlstudio.jobs.environment import set_library_defaults
 
 set_library_defaults()
-import tempfile
-
 # Tests of the window need no screen. Set QT_QPA_PLATFORM=xcb to watch them.
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # Folds are kept in the user's cache folder. Workers inherit this one.

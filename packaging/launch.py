@@ -22,7 +22,7 @@ def run(*command: str, group: str = "", folder: Path | None = ROOT) -> int:
     options = ["--project", str(ROOT), "--python", sys.executable, "--frozen", "--compile-bytecode"]
     groups = ["--no-default-groups", *(["--group", group] if group else [])]
     return subprocess.call(
-        [find_uv(), "run", "--native-tls", *options, *groups, *command], cwd=folder
+        [find_uv(), "run", "--system-certs", *options, *groups, *command], cwd=folder
     )
 
 

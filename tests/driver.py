@@ -36,7 +36,8 @@ class Driver:
         if self.app.applicationName() != "ML Studio":
             configure(self.app)
         self.test = QTest
-        self.window = Window(warm_up=False)
+        self.window = Window(warm_up=False, autosaves=Path(settings_folder) / "autosave")
+        self.window.keeper.asks = False  # About unsaved work.
         self.session = self.window.session
         self.window.setGeometry(0, 0, 1366, 740)
         self.window.show()
@@ -45,7 +46,7 @@ class Driver:
     def close(self):
         from PySide6.QtCore import QEvent
 
-        self.window.close()
+        self.window.leave()
         self.window.deleteLater()
         self.app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
@@ -80,7 +81,9 @@ class Driver:
         """Wait until nothing that a view wants is still running."""
         for _ in range(3):  # A result can lead to a layout, and that to a paint.
             self.app.processEvents()
-            self.until(lambda: not self.session.scheduler.waiting)
+            self.until(
+                lambda: not (self.session.scheduler.waiting or self.window.keeper.is_writing)
+            )
         return self
 
     def button(self, text, within=None):

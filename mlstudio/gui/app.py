@@ -34,7 +34,7 @@ def run(file: Path | None) -> int:
 
     sys.excepthook = report
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: window.close())
+        signal.signal(number, lambda *_: window.leave(keep_unsaved=True))
     return app.exec()
 
 

@@ -17,9 +17,10 @@ _PANELS = {
     "Classify": ("classify", "ClassifyPanel"),
     "Regress": ("regress", "RegressPanel"),
     "Evaluation": ("evaluation", "EvaluationPanel"),
+    "Predict": ("predict", "PredictPanel"),
 }
-_MIDDLE = ("Explore", "Cluster", "Heat map", "Features", "Classify", "Regress")
-_MODELS = ("Classify", "Regress")
+_MIDDLE = ("Explore", "Cluster", "Heat map", "Features", "Classify", "Regress", "Predict")
+_MODELS = ("Classify", "Regress", "Predict")
 _DATA_SHARE, _EVALUATION_SHARE = 0.235, 0.31
 
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from mlstudio.gui.controls import literal
 from mlstudio.gui.importing import actions
 from mlstudio.gui.opening import recent_files
+from mlstudio.gui.predicting import choose_new_samples
 from mlstudio.gui.theme import apply_theme
 from mlstudio.project.examples import examples
 
@@ -57,6 +58,15 @@ def _fill_file(menu: QMenu, window: "Window") -> None:
     for example in examples():
         _add(shipped, example.title, partial(window.open_example, example))
     _add(menu, "&Paste a table", window.paste, _KEY.Paste)
+    menu.addSeparator()
+    keeper = window.keeper
+    _only_with_project(
+        window,
+        _add(menu, "Sa&ve the project", keeper.save, _KEY.Save),
+        _add(menu, "Save the project &as…", partial(keeper.save, ask_where=True), "Ctrl+Shift+S"),
+        _add(menu, "Predict &new samples…", partial(window.importing, choose_new_samples)),
+        _add(menu, "Export a P&ython script…", keeper.export_script),
+    )
     menu.addSeparator()
     _only_with_project(
         window,

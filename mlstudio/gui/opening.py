@@ -1,19 +1,31 @@
-"""Opening a file as a new project, and remembering the recent ones."""
+"""Opening a data file or a project file, and remembering the recent ones."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
 
+from mlstudio.core.messages import Notice
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.project.data import DataSettings
-from mlstudio.project.project import starting
+from mlstudio.project.project import Project, starting
 from mlstudio.project.source import loaded
+from mlstudio.project.step import Step
 from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.source import Source
 from mlstudio.resource_files import RESOURCES
 
 _MOST_RECENT = 6
+
+
+@dataclass(frozen=True)
+class Opening:
+    project: Project
+    text: str
+    then: Callable[[], object]
+    file: Path | None = None  # The project file.
+    leftover: Path | None = None  # Or the autosave that it is recovered from.
 
 
 def open_source(
@@ -22,15 +34,54 @@ def open_source(
     """The open project stays until the file has been read. `remedies` are for a failure."""
 
     def show(read: Loaded) -> None:
-        session.open(starting(DataSettings(source), read), f"Open {source.name}")
+        project = starting(DataSettings(source), read)
+        session.opening_asked.emit(Opening(project, f"Open {source.name}", opened))
+
+    def opened() -> None:
         session.dock_asked.emit(dock)
         path = Path(source.path)
         if not (path.is_relative_to(RESOURCES) or path.is_relative_to(session.scheduler.folder)):
-            others = [str(other) for other in recent_files() if other != path]
-            QSettings().setValue("recent", [str(path), *others][:_MOST_RECENT])
-            QSettings().setValue("folder", str(path.parent))
+            remember(path)
 
     session.run(f"Opening {source.name}", loaded(source), show, remedies, slot="open")
+
+
+def open_project(session: Session, path: Path, *, is_leftover: bool = False) -> None:
+    """Once it is open, it is refitted and compared with what was saved."""
+    from mlstudio.project.file.stored import Stored, check, check_inputs, read_project
+
+    name = "the unsaved work" if is_leftover else path.name
+
+    def show(stored: Stored) -> None:
+        origin = (None, path) if is_leftover else (path, None)
+        opening = Opening(stored.project, f"Open {name}", lambda: opened(stored), *origin)
+        session.opening_asked.emit(opening)
+
+    def opened(stored: Stored) -> None:
+        roles, dock = stored.resolved.roles, "Explore"
+        if stored.project.prediction.file:
+            dock = "Predict"
+        elif roles and stored.resolved.evaluation:
+            dock = "Regress" if roles.positive is None else "Classify"
+        session.dock_asked.emit(dock)
+        if not is_leftover:
+            remember(path)
+            checking = Step(check, stored, check_inputs(stored))
+            session.run("Checking that the results are as saved", checking, tell, slot="open")
+
+    def tell(notices: list[Notice]) -> None:
+        for notice in notices:
+            session.cautioned.emit(notice.text)
+
+    step = Step(read_project, path, session.scheduler.folder)
+    session.scheduler.forget(step)  # It may have been saved again since.
+    session.run(f"Opening {name}", step, show, slot="open")
+
+
+def remember(path: Path) -> None:
+    others = [str(other) for other in recent_files() if other != path]
+    QSettings().setValue("recent", [str(path), *others][:_MOST_RECENT])
+    QSettings().setValue("folder", str(path.parent))
 
 
 def recent_files() -> list[Path]:

@@ -7,21 +7,22 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from mlstudio.gui.session import Session
+from mlstudio.project.source import sources_in
 from mlstudio.project.step import Step
 
 _TABLE_KINDS = {".csv": "CSV", ".xlsx": "Excel workbook"}
 
 
 def choose_target(
-    parent: QWidget, session: Session, name: str, kinds: Mapping[str, str]
+    parent: QWidget, session: Session, name: str, kinds: Mapping[str, str], title: str = "Export"
 ) -> Path | None:
     """`name` ends the proposed name. `kinds` are titles by suffix, the usual one first."""
     source = session.project.data.source
     folder = Path(str(QSettings().value("folder", str(Path.home()))))
     filters = {f"{title} (*{suffix})": suffix for suffix, title in kinds.items()}
     usual = next(iter(kinds))
-    proposed = folder / f"{source.name.split('.')[0]} {name}{usual}"
-    chosen, kind = QFileDialog.getSaveFileName(parent, "Export", str(proposed), ";;".join(filters))
+    proposed = folder / (f"{source.name.split('.')[0]} {name}".strip() + usual)
+    chosen, kind = QFileDialog.getSaveFileName(parent, title, str(proposed), ";;".join(filters))
     if not chosen:
         return None
     path = Path(chosen)
@@ -29,8 +30,9 @@ def choose_target(
     if path.suffix.lower() not in kinds:
         # The dialog did not ask about replacing a file of this longer name.
         path = _unused(path.with_name(path.name + filters.get(kind, usual)))
-    read = (source, source.samples, session.project.evaluation.test_file)
-    is_read = any(each and Path(each.path).resolve() == path.resolve() for each in read)
+    is_read = any(
+        Path(each.path).resolve() == path.resolve() for each in sources_in(session.project)
+    )
     return _unused(path) if is_read else path
 
 

@@ -41,6 +41,8 @@ class Session(QObject):
     jobs_changed = Signal()
     errand_asked = Signal(object)
     announced = Signal(str)  # A line for the status bar.
+    opening_asked = Signal(object)  # Unsaved work is asked about first.
+    cautioned = Signal(str)  # A message that stays until it is closed.
     dock_asked = Signal(str)  # One panel's way to bring up another, by its title.
     _woken = Signal()
 

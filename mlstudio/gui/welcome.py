@@ -31,6 +31,7 @@ class Welcome(QScrollArea):
         choose_file: Callable[[], object],
         open_file: Callable[[Path], object],
         open_example: Callable[[Example], object],
+        recovery: QWidget,
     ) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -40,6 +41,7 @@ class Welcome(QScrollArea):
         column.setSpacing(12)
         column.addStretch()
         column.addLayout(_heading())
+        column.addWidget(recovery)
         column.addWidget(_drop_area(choose_file))
         if recent := recent_files():
             links = (
@@ -78,7 +80,9 @@ def _drop_area(choose_file: Callable[[], object]) -> QFrame:
     layout.setContentsMargins(16, 22, 16, 22)
     layout.setSpacing(8)
     layout.addWidget(
-        label("Drop a table here, or a matrix with its sample sheet", "heading"), 0, _CENTRE
+        label("Drop a table or a project here, or a matrix with its sample sheet", "heading"),
+        0,
+        _CENTRE,
     )
     layout.addWidget(button("Open a file…", choose_file, look="primary"), 0, _CENTRE)
     formats = (

@@ -12,8 +12,10 @@ from mlstudio.core.messages import InputError
 from mlstudio.gui.docks import Docks
 from mlstudio.gui.errands import ErrandBar
 from mlstudio.gui.importing import actions
+from mlstudio.gui.keeper import Keeper
 from mlstudio.gui.menus import add_menus
 from mlstudio.gui.opening import open_source
+from mlstudio.gui.recovery import Recovery
 from mlstudio.gui.selection_bar import SelectionBar
 from mlstudio.gui.session import Session
 from mlstudio.gui.welcome import Welcome
@@ -21,17 +23,21 @@ from mlstudio.project.examples import Example
 
 
 class Window(QMainWindow):
-    def __init__(self, *, warm_up: bool = True) -> None:
+    def __init__(self, *, warm_up: bool = True, autosaves: Path | None = None) -> None:
         """Without `warm_up`, each worker starts when it is first needed."""
         super().__init__()
         self.setWindowTitle("ML Studio")
         self.setAcceptDrops(True)
         self.session = session = Session(self)
         self.errands = ErrandBar(session)
+        self.keeper = Keeper(self, session, autosaves)
         self.docks = Docks(self, session)
         self.selection_bar = SelectionBar(session)
         self.welcome = Welcome(
-            self.choose_files, lambda path: self.open_files([path]), self.open_example
+            self.choose_files,
+            lambda path: self.open_files([path]),
+            self.open_example,
+            Recovery(session, self.keeper.autosave),
         )
         self.setCentralWidget(self.welcome)
         self.addToolBar(self.errands)
@@ -39,14 +45,16 @@ class Window(QMainWindow):
         add_menus(self)
         self.resize(self.screen().availableSize().boundedTo(QSize(1600, 950)))
         self.restoreGeometry(QByteArray(QSettings().value("geometry", QByteArray())))  # type: ignore[call-overload]
-        self._to_warm_up = warm_up
+        self._to_warm_up, self._is_leaving = warm_up, False
         session.changed.connect(self._project_changed)
+        session.cautioned.connect(self.errands.tell)
+        self.keeper.changed.connect(self._show_title)
         session.dock_asked.connect(self.docks.bring_up)
         session.announced.connect(lambda text: self.statusBar().showMessage(text, 8000))
 
     def choose_files(self) -> None:
         folder = str(QSettings().value("folder", str(Path.home())))
-        names, _ = QFileDialog.getOpenFileNames(self, "Open a table", folder)
+        names, _ = QFileDialog.getOpenFileNames(self, "Open a table or a project", folder)
         if names:
             self.open_files([Path(name) for name in names])
 
@@ -79,7 +87,18 @@ class Window(QMainWindow):
         urls = event.mimeData().urls()
         self.open_files([Path(url.toLocalFile()) for url in urls if url.isLocalFile()])
 
+    def leave(self, *, keep_unsaved: bool = False) -> None:
+        """Close without asking. Unsaved work that is kept is offered at the next start."""
+        self._is_leaving = True
+        self.keeper.close(keep_unsaved=keep_unsaved)
+        self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.keeper.must_ask and not self._is_leaving:
+            event.ignore()
+            self.keeper.when_safe(self.leave)
+            return
+        self.keeper.close(keep_unsaved=False)
         QSettings().setValue("geometry", self.saveGeometry())
         if self.session.is_open:
             QSettings().setValue("docks", self.saveState())
@@ -91,8 +110,11 @@ class Window(QMainWindow):
             self.session.scheduler.warm_up()
             import_module("mlstudio.gui.canvas.canvas")
 
+    def _show_title(self) -> None:
+        mark = " (unsaved changes)" * self.keeper.is_unsaved
+        self.setWindowTitle(f"{self.keeper.name}{mark} – ML Studio")
+
     def _project_changed(self) -> None:
-        self.setWindowTitle(f"{self.session.project.data.source.name} – ML Studio")
         if self.centralWidget() is self.welcome:
             self.takeCentralWidget()
             self.welcome.setParent(self)

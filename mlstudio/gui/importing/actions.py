@@ -13,9 +13,10 @@ from mlstudio.core.messages import InputError, Notice
 from mlstudio.gui.importing.groups_dialog import GroupsDialog
 from mlstudio.gui.importing.join_dialog import JoinDialog
 from mlstudio.gui.importing.layout_dialog import LayoutDialog
-from mlstudio.gui.opening import open_source
+from mlstudio.gui.opening import open_project, open_source
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.project.data import DataSettings
+from mlstudio.project.file.names import is_project_file
 from mlstudio.project.project import starting
 from mlstudio.project.source import CELL_REMEDIES, has_same_samples, loaded, remedied
 from mlstudio.readers.loaded import Loaded
@@ -26,6 +27,11 @@ _CORRECT = "Correct the layout…"
 
 def open_files(parent: QWidget, session: Session, paths: Sequence[str | Path]) -> None:
     """Of two files, the smaller is the sample sheet."""
+    if projects := [path for path in paths if is_project_file(path)]:
+        if len(paths) > 1:
+            raise InputError("A project holds its own data. Open it by itself.")
+        open_project(session, Path(Source.of(projects[0]).path))
+        return
     if len(paths) > 2:
         raise InputError("Open one table, or a table together with its sample sheet.")
     *sheet, table = sorted(map(Source.of, paths), key=lambda source: source.stamp[0])

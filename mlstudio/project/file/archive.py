@@ -18,6 +18,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 from mlstudio.core.messages import InputError
 from mlstudio.core.whole_file import whole_file
 from mlstudio.project import evaluation_steps as steps
+from mlstudio.project.file.names import CONTENTS
 from mlstudio.project.file.plain import Misfit, from_plain, to_plain
 from mlstudio.project.file.ranges import RANGES
 from mlstudio.project.file.resolved import Resolved
@@ -26,8 +27,7 @@ from mlstudio.project.source import sources_in, with_sources
 from mlstudio.readers.limits import MOST_BYTES
 from mlstudio.readers.source import Source
 
-FORMAT, VERSION, SUFFIX = "mlstudio-project", 1, ".mlstudio"
-CONTENTS = "project.json"
+FORMAT, VERSION = "mlstudio-project", 1
 MOST_CONTENTS_BYTES = 64_000_000
 MOST_FILES = 16
 # In place of the fingerprint of a model that is as it was when the test set was opened.
@@ -60,18 +60,6 @@ def libraries() -> tuple[tuple[str, str], ...]:
         with suppress(PackageNotFoundError):
             found.append((name, version(name)))
     return tuple(found)
-
-
-def is_project_file(path: str | Path) -> bool:
-    """By its name, or else by its contents: mail and downloads rename files."""
-    if Path(path).suffix.lower() == SUFFIX:
-        return True
-    with suppress(OSError):
-        if Path(path).is_file():
-            with Path(path).open("rb") as file:
-                start = file.read(30 + len(CONTENTS))  # A zip's first name follows 30 bytes.
-            return start.startswith(b"PK") and start.endswith(CONTENTS.encode())
-    return False
 
 
 def member_name(number: int, file: Source) -> str:

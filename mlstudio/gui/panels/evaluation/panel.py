@@ -7,6 +7,7 @@ from mlstudio.gui.panels.evaluation.guards import Guards
 from mlstudio.gui.panels.evaluation.headline import HeadlineView
 from mlstudio.gui.panels.evaluation.setup import Setup
 from mlstudio.gui.panels.evaluation.views import NAIVE, VIEWS, View
+from mlstudio.gui.predicting import choose_new_samples
 from mlstudio.gui.session import Session
 from mlstudio.gui.watcher import Ask, Watcher
 from mlstudio.project import data
@@ -35,6 +36,8 @@ class EvaluationPanel(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.chooser, 1)
         layout.addWidget(self._unfold)
+        help = "Apply this model to a file of new samples."
+        layout.addWidget(button("Predict…", lambda: choose_new_samples(self, session), help))
         stack(self, top, self.setup, self.headline, self.guards, self._pages, grow=self._pages)
         self._watcher = Watcher(session, self, self._draw, _what_decides_the_views)
 

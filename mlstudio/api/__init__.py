@@ -1,0 +1,1 @@
+"""What `import mlstudio` offers. docs/api.md describes it."""

@@ -1,0 +1,121 @@
+"""Files, arrays and data frames as sources. All go through the reader, and so can be saved."""
+
+import os
+import shutil
+import weakref
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any
+
+import numpy as np
+
+from mlstudio.core.messages import InputError
+from mlstudio.readers.layout.parts import Corrections
+from mlstudio.readers.source import Source
+
+Data = Any  # A path, a data frame, a mapping of names to columns, or an array.
+OUTCOME = "outcome"
+_AS_WRITTEN = Corrections(
+    encoding="utf_8",
+    separator=",",
+    decimal=".",
+    skipped_rows=0,
+    header_rows=1,
+    annotation_rows=0,
+    footer_rows=0,
+    turned=False,
+)
+
+
+class Inputs:
+    """Its folder lasts as long as any analysis that reads from it."""
+
+    def __init__(self) -> None:
+        self.folder = Path(mkdtemp(prefix="mlstudio-"))
+        weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
+
+    def source(
+        self, data: Data, samples: Data = None, outcome: Any = None, names: Sequence[str] = ()
+    ) -> Source:
+        """`outcome` holds a value per sample. `names` are for the columns of an array."""
+        if is_file(data):
+            table = Source.of(data)
+            if outcome is not None:
+                raise InputError("With a file, name the outcome’s column, or give a sample sheet.")
+        else:
+            table = self._written(_columns(data, names) + _columns({OUTCOME: outcome}, ()))
+        return table if samples is None else replace(table, samples=self.source(samples))
+
+    def _written(self, columns: list[tuple[str, Any]]) -> Source:
+        import polars as pl
+
+        names = [name for name, _ in columns]
+        if len(set(names)) < len(names):
+            repeated = next(name for name in names if names.count(name) > 1)
+            raise InputError(f"Two columns are called “{repeated}”. Rename one.")
+        if len(lengths := sorted({len(cells) for _, cells in columns})) != 1 or not lengths[0]:
+            raise InputError(
+                f"Every column, and the outcome, needs one value per sample; they have {lengths}."
+            )
+        path = Path(mkdtemp(dir=self.folder)) / "table.csv"
+        pl.DataFrame([_series(*column) for column in columns]).write_csv(path, null_value="")
+        return replace(Source.of(path), corrections=_AS_WRITTEN)
+
+
+def is_file(data: Data) -> bool:
+    return isinstance(data, str | os.PathLike)
+
+
+def has_names(data: Data) -> bool:
+    return is_file(data) or isinstance(data, Mapping) or hasattr(data, "columns")
+
+
+def _columns(data: Data, names: Sequence[str]) -> list[tuple[str, Any]]:
+    if not has_names(data):
+        values = _array(data, 2)
+        names = names or [f"x{at + 1}" for at in range(values.shape[1])]
+        if len(names) != values.shape[1]:
+            raise InputError(
+                f"The array has {values.shape[1]:,} columns, and the training data have "
+                f"{len(names):,} features. Give the same ones in the same order, or a data frame."
+            )
+        return list(zip(names, values.T, strict=True))
+    pairs = data.items() if hasattr(data, "items") else ((c, data[c]) for c in data.columns)
+    columns = [(str(name), _array(cells, 1)) for name, cells in pairs if cells is not None]
+    # pandas keeps the samples' names apart from the columns.
+    index = getattr(data, "index", None)
+    if index is not None and (index.name is not None or np.asarray(index).dtype.kind not in "iu"):
+        columns.insert(0, (str(index.name or ""), _array(index, 1)))
+    return columns
+
+
+def _array(cells: Any, dimensions: int) -> Any:
+    try:
+        values = np.asarray(cells.toarray() if hasattr(cells, "toarray") else cells)
+    except ValueError:
+        values = np.empty(())
+    if values.ndim != dimensions:
+        wanted = "a column" if dimensions == 1 else "a table with a row per sample"
+        raise InputError(f"This {type(cells).__name__} of shape {values.shape} is not {wanted}.")
+    # A list of words and NaN would otherwise become words only.
+    return np.array(cells, object) if values.dtype.kind == "U" else values
+
+
+def _series(name: str, cells: Any) -> Any:
+    import polars as pl
+
+    if cells.dtype.kind in "fiu":
+        numbers = cells.astype(float) if cells.dtype.kind == "f" else cells
+        return pl.Series(name, numbers, nan_to_null=True)
+    # Each library has its own mark for a missing cell.
+    texts = map(str, cells)
+    return pl.Series(
+        name,
+        [
+            None if text in ("None", "nan", "<NA>", "NaT") and not isinstance(cell, str) else text
+            for cell, text in zip(cells, texts, strict=True)
+        ],
+        dtype=pl.String,
+    )

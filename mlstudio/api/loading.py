@@ -1,0 +1,103 @@
+"""The two ways to start an analysis."""
+
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from mlstudio.api.analysis import Analysis, Workspace, validated
+from mlstudio.api.inputs import OUTCOME, Data, has_names
+from mlstudio.core.features.preparation import PARAMETERS, Preparation
+from mlstudio.core.messages import InputError
+from mlstudio.core.parameters import fix
+from mlstudio.project import data as steps
+from mlstudio.project.data import DataSettings
+from mlstudio.project.file.plain import from_plain, to_plain
+from mlstudio.project.file.ranges import RANGES
+from mlstudio.project.file.stored import checked, read_project
+from mlstudio.project.project import DEFAULT_SEED, Project, starting
+from mlstudio.project.source import loaded, with_sources
+from mlstudio.readers.roles import Role, RoleChoices
+from mlstudio.readers.samples import RowSet
+from mlstudio.readers.source import Source
+
+
+def load(
+    data: Data,
+    outcome: Any = None,
+    *,
+    samples: Data = None,
+    positive: object = None,
+    features: Sequence[str] | None = None,
+    ignore: Sequence[str] = (),
+    subject: str | None = None,
+    batch: str | None = None,
+    exclude: Sequence[int] = (),
+    seed: int = DEFAULT_SEED,
+    settings: Mapping[str, Any] | None = None,
+    **preparation: Any,
+) -> Analysis:
+    """Read a file, data frame or array, with the window's guesses for whatever is not given.
+
+    `outcome` is a column's name, or a value per sample. "" for `outcome`, `subject` or `batch`
+    means that there is none. `exclude` holds rows, from 0. `preparation` takes `transform`,
+    `scale` and the like. `settings` takes anything else, in the project file's terms.
+    """
+    workspace, values = Workspace(), None
+    if not isinstance(outcome, str | None):
+        outcome, values = OUTCOME, outcome
+    elif outcome is None and samples is None and not has_names(data):
+        outcome = ""
+    roles = RoleChoices(
+        outcome,
+        None if positive is None else str(positive),
+        subject,
+        batch,
+        None if features is None else _names(features),
+        tuple((name, Role.IGNORED) for name in _names(ignore)),
+    )
+    fixed: dict[str, Any] = {}
+    for name, value in preparation.items():
+        fixed.update(fix(PARAMETERS, (), name, value))
+    source = workspace.inputs.source(data, samples, values)
+    own = DataSettings(source, roles, preparation=Preparation(**fixed))
+    project = _with_settings(validated(Project(own, seed=seed)), settings or {})
+    read = workspace.ask(loaded(project.data.source))
+    if "model" not in (settings or {}):
+        project = replace(project, model=starting(project.data, read).model)
+    count = read.table.row_count
+    if not all(0 <= row < count for row in exclude):
+        raise InputError(f"exclude takes rows from 0 to {count - 1:,}.")
+    if len(exclude):
+        project = replace(project, data=replace(project.data, excluded=RowSet.of(exclude)))
+    workspace.ask(steps.dataset(project.data))
+    return Analysis(project, workspace)
+
+
+def open_project(path: str | os.PathLike[str]) -> Analysis:
+    """A saved project, refitted. It warns if the results are not as they were saved."""
+    workspace = Workspace()
+    stored = read_project(Path(path), workspace.inputs.folder, workspace.ask)
+    for notice in checked(stored, workspace.ask):
+        warnings.warn(notice.text, stacklevel=2)
+    return Analysis(stored.project, workspace)
+
+
+def _names(names: Sequence[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(map(str, names))
+
+
+def _with_settings(project: Project, settings: Mapping[str, Any]) -> Project:
+    changed = from_plain(Project, _merged(to_plain(project), settings), RANGES)
+    return with_sources(changed, lambda source: source.moved_to(Source.of(source.path)))
+
+
+def _merged(plain: Any, changes: Any) -> Any:
+    if isinstance(changes, Mapping):
+        base = plain if isinstance(plain, dict) else {}
+        return base | {key: _merged(base.get(key), value) for key, value in changes.items()}
+    if isinstance(changes, list | tuple):
+        return [_merged(None, value) for value in changes]
+    return os.fspath(changes) if isinstance(changes, os.PathLike) else to_plain(changes)

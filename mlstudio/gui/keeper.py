@@ -1,0 +1,206 @@
+"""Keeps work from being lost: saving, autosave, and asking before it is closed or replaced."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from mlstudio.core.messages import InputError
+from mlstudio.gui.autosave import Autosave
+from mlstudio.gui.opening import Opening, remember
+from mlstudio.gui.saving import choose_target
+from mlstudio.gui.session import Session
+from mlstudio.jobs.states import Pending
+from mlstudio.project import data
+from mlstudio.project.file.archive import write_archive
+from mlstudio.project.file.names import SUFFIX
+from mlstudio.project.file.resolved import Resolved, resolved, steps_to_resolve
+from mlstudio.project.project import Project
+from mlstudio.readers.source import Source
+
+_AUTOSAVE_AFTER_MS = 1500
+_BUTTON = QMessageBox.StandardButton
+Write = Callable[[Project, Resolved, Path, dict[Source, Source]], object]
+
+
+@dataclass
+class _Document:
+    saved: Project | None  # As it was opened or last saved; None when it was recovered.
+    file: Path | None = None
+
+
+class Keeper(QObject):
+    changed = Signal()  # The name, or whether there are unsaved changes.
+
+    def __init__(self, window: QWidget, session: Session, home: Path | None) -> None:
+        super().__init__(window)
+        self.asks = True
+        self.autosave = Autosave(self, home)
+        self._window, self._session = window, session
+        # By the data's path, since undo can bring back the project that was open before.
+        self._documents: dict[str, _Document] = {}
+        self._files: object = None
+        self._waiting: list[tuple[Project, Callable[[], None]]] = []
+        self._last_failure = ""
+        self._timer = QTimer(self, singleShot=True, interval=_AUTOSAVE_AFTER_MS)
+        self._timer.timeout.connect(self._keep)
+        session.changed.connect(self._project_changed)
+        session.jobs_changed.connect(self._write_what_is_ready)
+        session.opening_asked.connect(self._open)
+
+    @property
+    def name(self) -> str:
+        return (self._document.file or self._session.project.data.source).name
+
+    @property
+    def is_unsaved(self) -> bool:
+        return self._session.is_open and self._session.project != self._document.saved
+
+    @property
+    def must_ask(self) -> bool:
+        return self.asks and self.is_unsaved
+
+    @property
+    def is_writing(self) -> bool:
+        return bool(self.autosave.pending or self._waiting)
+
+    def save(self, then: Callable[[], object] = lambda: None, *, ask_where: bool = False) -> None:
+        project, document = self._session.project, self._document
+        path = None if ask_where else document.file
+        kinds = {SUFFIX: "ML Studio project"}
+        if path := path or choose_target(
+            self._window, self._session, "", kinds, "Save the project"
+        ):
+
+            def saved() -> None:
+                document.saved, document.file = project, path
+                remember(path)
+                self._project_changed()
+                then()
+
+            self._write(write_archive, path, saved)
+
+    def export_script(self) -> None:
+        from mlstudio.export.script import write_script
+
+        if path := choose_target(self._window, self._session, "analysis", {".py": "Python script"}):
+            self._write(write_script, path, lambda: None)
+
+    def when_safe(self, then: Callable[[], object]) -> None:
+        """Call `then` once the open project may be given up, which may be never."""
+        if not self.must_ask:
+            then()
+            return
+        box = QMessageBox(self._window, textFormat=Qt.TextFormat.PlainText)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.setWindowTitle("Unsaved changes")
+        box.setText(f"Save your changes to “{self.name}” as a project?")
+        box.setStandardButtons(_BUTTON.Save | _BUTTON.Discard | _BUTTON.Cancel)
+        box.button(_BUTTON.Discard).setText("Don’t save")
+        box.setDefaultButton(_BUTTON.Save)
+
+        def answered(answer: int) -> None:
+            if answer == _BUTTON.Save.value:
+                self.save(partial(self.when_safe, then))  # It may be changed while it is saved.
+            elif answer == _BUTTON.Discard.value:
+                then()
+
+        box.finished.connect(answered)
+        box.open()
+
+    def close(self, *, keep_unsaved: bool) -> None:
+        self._timer.stop()
+        if keep := keep_unsaved and self.is_unsaved:
+            self._keep()
+        self.autosave.close(keep=keep)
+
+    @property
+    def _document(self) -> _Document:
+        project = self._session.project
+        return self._documents.setdefault(project.data.source.path, _Document(project))
+
+    def _open(self, opening: Opening) -> None:
+        def open_it() -> None:
+            project = opening.project
+            document = _Document(None if opening.leftover else project, opening.file)
+            self._documents[project.data.source.path] = document
+            self._session.open(project, opening.text)
+            if leftover := opening.leftover:  # It goes only once this window's shelf has it.
+                self._keep(partial(self.autosave.discard, leftover))
+            opening.then()
+
+        self.when_safe(open_it)
+
+    def _project_changed(self) -> None:
+        if not self._session.is_open:
+            return
+        project = self._session.project
+        files = project.data.source, project.evaluation.test_file, project.prediction.file
+        if files != self._files:  # At once: the user may go on to edit the file.
+            self._files = files
+            self.autosave.run(partial(self.autosave.shelf.keep_data, project), lambda _: None)
+        if not self._timer.isActive():
+            self._timer.start()
+        self.changed.emit()
+
+    def _keep(self, then: Callable[[], object] = lambda: None) -> None:
+        def kept(error: BaseException | None) -> None:
+            failure = f"Autosave is not working. {_reason(error)}" if error else ""
+            if not error:
+                then()
+            elif failure != self._last_failure:
+                self._session.cautioned.emit(failure)
+            self._last_failure = failure
+
+        shelf, project = self.autosave.shelf, self._session.project
+        self.autosave.run(
+            partial(shelf.keep, project) if self.is_unsaved else shelf.drop_settings, kept
+        )
+
+    def _write(self, write: Write, path: Path, then: Callable[[], object]) -> None:
+        """The roles are waited for. An evaluation is not: if there is none, nobody has seen it."""
+        session, shelf, project = self._session, self.autosave.shelf, self._session.project
+
+        def work(results: dict[Any, Any]) -> None:
+            with suppress(InputError, OSError):  # The originals may do; if not, writing says so.
+                shelf.keep_data(project)
+            write(project, resolved(project, results.get), path, shelf.copies)
+
+        def ended(error: BaseException | None) -> None:
+            if error:
+                session.announced.emit("")
+                session.cautioned.emit(f"“{path.name}” was not saved. {_reason(error)}")
+            else:
+                session.announced.emit(f"Saved {path}")
+                then()
+
+        def start() -> None:
+            results = {step: session.result(step) for step in steps_to_resolve(project)}
+            self.autosave.run(partial(work, results), ended)
+
+        session.announced.emit(f"Saving {path.name}…")
+        self._waiting.append((project, start))
+        self._write_what_is_ready()
+
+    def _write_what_is_ready(self) -> None:
+        scheduler = self._session.scheduler
+        while self._waiting:
+            roles = data.roles(self._waiting[0][0].data)
+            if isinstance(scheduler.state(roles), Pending):
+                scheduler.want(id(self), [], [roles])  # The live lane is never busy for long.
+                return
+            self._waiting.pop(0)[1]()
+            scheduler.want(id(self), [])
+
+
+def _reason(error: BaseException) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename or 'A file'}: {error.strerror or error}."
+    return f"This is a fault in ML Studio ({type(error).__name__}: {error})."

@@ -1,0 +1,122 @@
+"""The evaluated model, applied to a file of new samples."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QWidget
+
+from mlstudio.core.evaluation.likeness import OTHER_SCALE
+from mlstudio.core.evaluation.verdict import CAUTIONS
+from mlstudio.figures import predictions as shown
+from mlstudio.gui import predicting
+from mlstudio.gui.controls import Switch, button, label, row, stack
+from mlstudio.gui.importing.layout_dialog import LayoutDialog
+from mlstudio.gui.listing_view import ListingView
+from mlstudio.gui.notices import NoticeList
+from mlstudio.gui.result_view import ResultView
+from mlstudio.gui.session import Remedy, Session
+from mlstudio.gui.watcher import Ask, NothingToShow
+from mlstudio.project import prediction_steps as steps
+from mlstudio.project.project import Project
+from mlstudio.project.step import Step
+from mlstudio.readers.source import Source
+
+_CAUTIONS = CAUTIONS | {OTHER_SCALE, "other-units", "unlike-training", "unreadable-cells"}
+_TABLES = (
+    (0, "Samples", "The prediction for each new sample."),
+    (1, "Confusion matrix", "The predictions against the outcomes in the new file."),
+    (2, "Scores", "Sensitivity, specificity and more, on the new file."),
+)
+
+
+class PredictPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self._session, self._table = session, 0
+        self._choose = Remedy(
+            "Choose new samples…", partial(predicting.choose_new_samples, self, session)
+        )
+        self._name = label(look="heading")
+        sheet = partial(predicting.choose_their_sheet, self, session)
+        self._file = row(
+            self._name,
+            button("Another file…", self._choose.apply, "Predict other samples.", "link"),
+            button("Its sample sheet…", sheet, "With outcomes, or further features.", "link"),
+            button("Its layout…", self._correct_layout, "See and correct how it is read.", "link"),
+            button("Remove", self._remove, "Take these samples out of the project.", "link"),
+        )
+        self.summary, self.provenance = (
+            label(look="heading", wrap=True),
+            label("", "muted", wrap=True),
+        )
+        self.score = label(wrap=True)
+        self.notices = NoticeList(most=2, cautions=_CAUTIONS)
+        self.tables = Switch(_TABLES, self._show_table)
+        self.table = ListingView(session, "predictions", searchable=True)
+        parts = self.summary, self.provenance, self.score, self.notices, self.tables, self.table
+        content = stack(QWidget(), *parts, grow=self.table, margin=0)
+        self.result = ResultView(session, content, self._draw, _what_predictions_follow)
+        stack(self, self._file, self.result, grow=self.result)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        urls = event.mimeData().urls()
+        if len(urls) == 1 and Path(urls[0].toLocalFile()).is_file():
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        predicting.predict(self._session, Source.of(event.mimeData().urls()[0].toLocalFile()))
+
+    def _draw(self, project: Project, ask: Ask) -> None:
+        settings = project.prediction
+        self._file.setVisible(settings.file is not None)
+        if settings.file is None:
+            text = (
+                "Apply the model to samples that it has not seen. Choose a file, or drop it here."
+            )
+            raise NothingToShow(text, self._choose)
+        self._name.setText(settings.file.name[-40:])
+        predicted, verification = steps.predictions(project, ask), steps.verification(project, ask)
+        found = ask(predicted)
+        if found.other_scale and not settings.any_scale:
+            raise NothingToShow(found.other_scale, Remedy("Predict anyway", self._insist))
+        verified = ask(verification)
+        listings = [ask(Step(shown.prediction_listing, predicted, verification))]
+        if judged := verified.assessment:
+            beta, prevalence = project.evaluation.beta, project.evaluation.prevalence
+            listings += shown.score_listings(judged, beta, prevalence)
+        self.summary.setText(shown.summary(found))
+        self.provenance.setText(shown.provenance(found))
+        self.score.setText(shown.score_text(judged) if judged else "")
+        self.score.setVisible(judged is not None)
+        notices = (*found.notices, *verified.notices)
+        self.notices.set_notices(sorted(notices, key=lambda notice: notice.kind not in _CAUTIONS))
+        self._table *= len(listings) > 1
+        self.tables.setVisible(len(listings) > 1)
+        self.tables.set_value(self._table)
+        self.table.show_listing(listings[self._table])
+
+    def _show_table(self, table: int) -> None:
+        self._table = table
+        self.table.search.clear()
+        self.result.refresh()
+
+    def _insist(self) -> None:
+        settings = replace(self._session.project.prediction, any_scale=True)
+        self._session.edit("Predict anyway", prediction=settings)
+
+    def _remove(self) -> None:
+        settings = replace(self._session.project.prediction, file=None, any_scale=False)
+        self._session.edit("Remove the new samples", prediction=settings)
+
+    def _correct_layout(self) -> None:
+        if new := self._session.project.prediction.file:
+            use = partial(predicting.predict, self._session)
+            LayoutDialog(self, self._session, new.renewed(), use).open()
+
+
+def _what_predictions_follow(project: Project) -> object:
+    model = project.model.classifier, project.model.regressor, project.ranking.selection
+    return project.data, *model, project.evaluation, project.prediction, project.seed

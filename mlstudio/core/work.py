@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_MOST_CELLS_SIDE_BY_SIDE = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,18 @@ def _threaded_libraries(modules_loaded: int) -> Any:
     return ThreadpoolController()
 
 
-def run_tasks(task: Callable[[Item], Result], items: Sequence[Item], text: str) -> list[Result]:
-    """Run `task` on every item, and return the results in the items' order."""
+def run_tasks(
+    task: Callable[[Item], Result], items: Sequence[Item], text: str, cells: int = 0
+) -> list[Result]:
+    """Run `task` on every item, and return the results in the items' order.
+
+    Tasks that each copy very many `cells` run in turn, so that memory holds one copy at a time.
+    """
     workplace = _workplace.get()
     if workplace is None or len(items) < 2:
         return [task(item) for item in items]
+    if cells > _MOST_CELLS_SIDE_BY_SIDE:
+        return [_reported(task, item, text, at / len(items)) for at, item in enumerate(items)]
     libraries = _threaded_libraries(len(sys.modules))
 
     def limited(item: Item) -> Result:
@@ -79,3 +87,8 @@ def run_tasks(task: Callable[[Item], Result], items: Sequence[Item], text: str) 
             results.append(result)
             report(text, len(results) / len(items))
     return results
+
+
+def _reported(task: Callable[[Item], Result], item: Item, text: str, fraction: float) -> Result:
+    report(text, fraction)
+    return task(item)

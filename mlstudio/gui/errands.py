@@ -55,6 +55,8 @@ class ErrandBar(QToolBar):
             state = self._session.scheduler.state(errand.step)
             if isinstance(state, Pending):
                 fraction = state.progress.fraction if state.progress else None
+                if fraction is not None and state.progress:
+                    line.message.setText(f"{errand.text}. {state.progress.text}…")
                 line.bar.setRange(0, 0 if fraction is None else 100)
                 line.bar.setValue(round(100 * (fraction or 0)))
                 continue

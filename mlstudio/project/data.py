@@ -39,6 +39,20 @@ class DataSettings:
         others = tuple(other for other in self.added if other.name != column.name)
         return replace(self, added=(*others, column))
 
+    def with_other_features(self, source: Source, before: Loaded, after: Loaded) -> "DataSettings":
+        """The same samples with other features or class names: what names the old ones goes."""
+        roles, table = self.roles, after.table
+        gone = [name for name in before.table.names if name not in table and roles.mentions(name)]
+        roles = roles.with_role(gone, Role.FEATURE) if gone else roles
+        renamed = dict(zip(self.source.classes, source.classes, strict=True))
+        roles = replace(
+            roles,
+            positive=renamed.get(roles.positive or "", roles.positive),
+            only_features=roles.only_features if before.table.names == table.names else None,
+            roles=tuple(pair for pair in roles.roles if pair[0] not in gone),
+        )
+        return replace(self, source=source, roles=roles)
+
     def excluding(self, rows: ArrayLike) -> "DataSettings":
         return replace(self, excluded=self.excluded.plus(rows))
 

@@ -5,6 +5,7 @@ from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from mlstudio.core.messages import Notice
+from mlstudio.core.sequences.drawing import Drawing, draw_fold
 from mlstudio.core.table import Kind
 from mlstudio.project.step import Step
 from mlstudio.readers.groups import Naming, naming
@@ -32,6 +33,10 @@ def previewed(source: Source) -> Step[Preview]:
 
 def name_parts(source: Source) -> Step[Naming]:
     return Step(naming, loaded(source))
+
+
+def fold_drawing(sequence: str) -> Step[Drawing]:
+    return Step(draw_fold, sequence)
 
 
 def with_sources(settings: Any, change: Callable[[Source], Source]) -> Any:

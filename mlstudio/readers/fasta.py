@@ -5,7 +5,6 @@ import re
 import zlib
 from collections.abc import Sequence
 from io import StringIO
-from os.path import commonprefix
 from pathlib import Path
 
 import numpy as np
@@ -69,8 +68,10 @@ def class_names(files: Sequence[str]) -> tuple[str, ...]:
     leaning = [-bool(_SOUNDS_NEGATIVE.search(s)) or bool(_SOUNDS_POSITIVE.search(s)) for s in stems]
     if len(stems) == len(set(leaning)) == 2:
         return (POSITIVE, NEGATIVE) if leaning[0] > leaning[1] else (NEGATIVE, POSITIVE)
-    shared = len(re.sub(r"[^\W_]*$", "", commonprefix(stems)))
-    return tuple(stem[shared:] or stem for stem in stems)
+    parts = [re.split(r"[\W_]+", stem) for stem in stems]
+    shared = set(parts[0]).intersection(*parts)
+    own = tuple(" ".join(part for part in each if part not in shared) for each in parts)
+    return own if all(own) and len(set(own)) == len(own) else tuple(stems)
 
 
 def fasta_table(files: Sequence[tuple[str, list[Record]]], classes: Sequence[str]) -> Loaded:

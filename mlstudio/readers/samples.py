@@ -76,7 +76,7 @@ def _features(loaded: Loaded, columns: list[int], rows: Ints | None) -> Features
         values,
         {at: tuple(table.levels[c]) for at, c in enumerate(columns) if c in table.levels},
         loaded.measured,
-        loaded.sequences and loaded.sequences.of(rows),
+        loaded.sequences.of(rows) if loaded.sequences else None,
     )
 
 

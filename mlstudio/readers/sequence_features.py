@@ -22,6 +22,10 @@ from mlstudio.readers.roles import Role
 MOST_CELLS = 600_000_000
 _SINGLE_PRECISION_FROM = 50_000_000  # Cells.
 _MOST_NUMBERS_BESIDE = 10  # With more, the table is about its measurements.
+_ONE_CLASS = (
+    "One file is one class, so what can be learnt is which sequences are usual. To tell classes "
+    "apart, add a file for each (--negatives)."
+)
 
 
 def with_sequence_features(loaded: Loaded, choices: SequenceChoices, like: Loaded | None) -> Loaded:
@@ -45,8 +49,9 @@ def with_sequence_features(loaded: Loaded, choices: SequenceChoices, like: Loade
     folds = fold_all(letters) if choices.folding else [None] * len(letters)
     fill_features(wider.values[:, len(table.names) :], letters, folds, choices)
     report("Finding near-identical sequences")
-    structures = Texts.of(fold[0] if fold else "" for fold in folds)
-    found = Sequences(column, Texts.of(letters), structures, tuple(names), find_families(letters))
+    found = Sequences(column, Texts.of(letters), tuple(names), find_families(letters))
+    if loaded.is_fasta and not like and Role.OUTCOME not in loaded.declared.values():
+        notices += [] if loaded.join else [Notice("one-class", _ONE_CLASS)]
     return replace(
         loaded,
         table=wider,

@@ -54,7 +54,7 @@ def _learnt(sequences: Sequence[str], values: Values, seed: int) -> Any:
 
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)  # It remarks on every small class.
     enough = 1 + np.searchsorted(np.cumsum([len(each) for each in sequences]), _MOST_LETTERS)
-    spelt = [bases for bases in map(_bases, sequences[:enough]) if len(bases)]
+    spelt = [bases for bases in map(_bases, sequences[: int(enough)]) if len(bases)]
     if not spelt:
         raise InputError("A class has no sequence to learn from. Add some, or leave it out.")
     model = CategoricalHMM(

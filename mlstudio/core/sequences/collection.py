@@ -13,7 +13,6 @@ from mlstudio.core.table import Texts
 class Sequences:
     column: str
     letters: Texts  # One per row: capitals, U for T, and empty where there is none.
-    folds: Texts  # In dots and brackets; empty where there is none.
     features: tuple[str, ...]  # The columns that were made.
     families: Families
 
@@ -23,7 +22,7 @@ class Sequences:
     def above(self, rows: Ints, others: "Sequences") -> "Sequences":
         """Some of these and then a test file's, only for the families that they form together."""
         letters = [*self.of(rows), *others.letters]
-        return Sequences(self.column, Texts.of(letters), Texts.of([]), (), find_families(letters))
+        return Sequences(self.column, Texts.of(letters), (), find_families(letters))
 
     def in_several_classes(self, classes: Floats) -> tuple[Ints, int]:
         """The rows of such sequences, and how many different ones they hold."""

@@ -13,6 +13,8 @@ from mlstudio.core.sequences.letters import BASES, UNSURE, Letters, share, tally
 from mlstudio.core.sequences.words import gc_share
 
 MATURE_LENGTH = 22  # Of a miRNA, which lies in one well-paired stretch of its hairpin.
+_KINDS = (("G", "C"), ("A", "U"), ("G", "U"))
+_ENERGIES = ("", " per letter", " per G or C", " per pair", " per stem")
 _TRIPLETS = [base + "".join(three) for base in BASES for three in product(".(", repeat=3)]
 
 
@@ -98,10 +100,6 @@ def _counted(sequence: str, structure: str) -> dict[str, float]:
             map(int.__sub__, paired[MATURE_LENGTH:], paired), default=paired[-1]
         ),
     }
-
-
-_KINDS = ("GC", "AU", "GU")
-_ENERGIES = ("", " per letter", " per letter and GC", " per pair", " per stem")
 
 
 def shape_names() -> list[str]:

@@ -13,12 +13,16 @@ from mlstudio.core.messages import InputError, Notice
 from mlstudio.gui.importing.groups_dialog import GroupsDialog
 from mlstudio.gui.importing.join_dialog import JoinDialog
 from mlstudio.gui.importing.layout_dialog import LayoutDialog
+from mlstudio.gui.importing.sequences_dialog import SequencesDialog
 from mlstudio.gui.opening import open_project, open_source
 from mlstudio.gui.session import Remedy, Session
+from mlstudio.project import data as data_steps
 from mlstudio.project.data import DataSettings
 from mlstudio.project.file.names import is_project_file
+from mlstudio.project.model import ModelSettings
 from mlstudio.project.project import starting
 from mlstudio.project.source import CELL_REMEDIES, has_same_samples, loaded, remedied
+from mlstudio.readers.fasta import is_fasta_file
 from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.source import Source
 
@@ -26,15 +30,20 @@ _CORRECT = "Correct the layout…"
 
 
 def open_files(parent: QWidget, session: Session, paths: Sequence[str | Path]) -> None:
-    """Of two files, the smaller is the sample sheet."""
+    """Of two files, the smaller is the sample sheet. FASTA files hold a class each."""
     if projects := [path for path in paths if is_project_file(path)]:
         if len(paths) > 1:
             raise InputError("A project holds its own data. Open it by itself.")
         open_project(session, Path(Source.of(projects[0]).path))
         return
-    if len(paths) > 2:
-        raise InputError("Open one table, or a table together with its sample sheet.")
-    *sheet, table = sorted(map(Source.of, paths), key=lambda source: source.stamp[0])
+    files = sorted(map(Source.of, paths), key=lambda source: source.stamp[0])
+    if fastas := [file for file in files if is_fasta_file(file.path)]:
+        files = [*(file for file in files if file not in fastas), Source.of_classes(fastas)]
+    if len(files) > 2:
+        raise InputError(
+            "Open one table, a table with its sample sheet, or a FASTA file per class."
+        )
+    *sheet, table = files
     if session.is_open and not sheet and table.name.lower().endswith(".cls"):
         _join(parent, session, table)
     else:
@@ -82,6 +91,20 @@ def name_groups(parent: QWidget, session: Session) -> None:
     GroupsDialog(parent, session, session.project.data.source, use).open()
 
 
+def choose_sequence_features(parent: QWidget, session: Session) -> None:
+    source = session.project.data.source
+    if read := session.result(loaded(source)):
+        use = partial(_change_features, session, read)
+        SequencesDialog(parent, session, source, read, use).open()
+
+
+def add_classes(parent: QWidget, session: Session) -> None:
+    start, source = str(QSettings().value("folder", "")), session.project.data.source
+    if paths := QFileDialog.getOpenFileNames(parent, "Add a FASTA file per class", start)[0]:
+        files = Source.of_classes([source.file, *map(Source.of, paths)])
+        _open(parent, session, replace(files, sequences=source.sequences))
+
+
 def remedies(parent: QWidget, session: Session, notice: Notice) -> Sequence[Remedy]:
     """The buttons under a notice about the file."""
     source = session.project.data.source
@@ -101,6 +124,14 @@ def remedies(parent: QWidget, session: Session, notice: Notice) -> Sequence[Reme
         case "no-groups":
             sheet = Remedy("Add a sample sheet…", partial(add_sample_sheet, parent, session))
             return [sheet, Remedy("Name the groups…", groups)]
+        case "one-class":
+            add = Remedy("Add a class…", partial(add_classes, parent, session))
+            return [add, Remedy("Name the groups…", groups)]
+        case "sequence-classes":
+            return [Remedy("Rename…", partial(choose_sequence_features, parent, session))]
+        case "sequence-column" if read := session.result(loaded(source)):
+            used = replace(source, sequences=replace(source.sequences, column=notice.columns[0]))
+            return [Remedy("Make features of them", partial(_change_features, session, read, used))]
         case "groups":
             return [Remedy("Change the groups…", groups)]
         case "join" | "join-incomplete":
@@ -118,6 +149,8 @@ def _open(parent: QWidget, session: Session, source: Source) -> None:
             "Check the sheet…", lambda: JoinDialog(parent, session, source.renewed(), use).open()
         )
         mend.append(sheet)
+    if is_fasta_file(source.path):
+        mend = mend[1:]
     open_source(session, source, mend)
 
 
@@ -130,6 +163,33 @@ def _show_join(parent: QWidget, session: Session, source: Source) -> None:
     JoinDialog(parent, session, source, use).open()
 
 
+def _model_after(
+    session: Session, data: DataSettings, before: Loaded, after: Loaded
+) -> ModelSettings:
+    """A learner that the user has left alone follows the data."""
+    model, usual = session.project.model, starting(session.project.data, before).model
+    if model.classifier != usual.classifier:
+        return model
+    return replace(model, classifier=starting(data, after).model.classifier)
+
+
+def _change_features(session: Session, before: Loaded, source: Source) -> None:
+    def show(after: Loaded) -> None:
+        data = session.project.data
+        roles = session.result(data_steps.roles(data))
+        if (
+            roles
+            and roles.positive in data.source.classes
+            and source.classes != data.source.classes
+        ):
+            data = data.with_roles(positive=roles.positive)  # It stays so under any name.
+        data = data.with_other_features(source, before, after)
+        model = _model_after(session, data, before, after)
+        session.edit("Change the sequence features", data=data, model=model)
+
+    session.run(f"Reading {source.name}", loaded(source), show, slot="open")
+
+
 def _change(parent: QWidget, session: Session, text: str, source: Source) -> None:
     """Read the open file in another way. Settings stay if its rows and columns do."""
     data = session.project.data
@@ -140,7 +200,7 @@ def _change(parent: QWidget, session: Session, text: str, source: Source) -> Non
             changed = replace(session.project.data, source=source)
             if after.descriptive != before.descriptive:
                 changed = changed.with_roles(outcome=None, positive=None)
-            session.edit(text, data=changed)
+            session.edit(text, data=changed, model=_model_after(session, changed, before, after))
         else:
             session.open(starting(DataSettings(source), after), text)
 

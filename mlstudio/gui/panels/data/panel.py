@@ -15,6 +15,7 @@ from mlstudio.gui.export_buttons import TableButton
 from mlstudio.gui.importing import actions
 from mlstudio.gui.notices import NoticeList
 from mlstudio.gui.panels.data.columns import ColumnList
+from mlstudio.gui.panels.data.sequence import SequenceView
 from mlstudio.gui.panels.data.table import SampleGrid
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.saving import export_table
@@ -22,6 +23,7 @@ from mlstudio.gui.session import Remedy, Session
 from mlstudio.gui.watcher import Ask, Watcher
 from mlstudio.project import data, explore
 from mlstudio.project.project import Project
+from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.roles import Role
 
 _NUMBER_READINGS = ((True, "a quantity"), (False, "classes"))
@@ -51,14 +53,23 @@ class DataPanel(QWidget):
         tabs.addTab(self.columns, "Columns")
         tabs.addTab(self.grid, "Table")
         tabs.addTab(preparation.PreparationList(session), "Preparation")
+        self.sequence: SequenceView | None = None
         tabs.setCornerWidget(TableButton("table", self.grid.copy, self._export))
+        self._layout_link = button(
+            "Layout…",
+            lambda: actions.show_layout(self, session),
+            "See and correct how the file was read.",
+            "link",
+        )
+        self._sequences_link = button(
+            "Sequences…",
+            lambda: actions.choose_sequence_features(self, session),
+            "Choose the words, motifs and folding that become features.",
+            "link",
+        )
         files = row(
-            button(
-                "Layout…",
-                lambda: actions.show_layout(self, session),
-                "See and correct how the file was read.",
-                "link",
-            ),
+            self._layout_link,
+            self._sequences_link,
             button(
                 "Sample sheet…",
                 lambda: actions.add_sample_sheet(self, session),
@@ -101,7 +112,8 @@ class DataPanel(QWidget):
 
     def _draw(self, project: Project, ask: Ask) -> None:
         table, roles = ask(data.table(project.data)).table, ask(data.roles(project.data))
-        excluded = len(project.data.excluded)
+        self._suit_sequences(ask(data.table(project.data)))
+        excluded = len(left_out := project.data.excluded.plus(roles.contradictory))
         samples = counted(table.row_count - excluded, "sample")
         features = counted(roles.of_column.count(Role.FEATURE), "feature")
         self.summary.setText(
@@ -114,7 +126,18 @@ class DataPanel(QWidget):
         numeric = roles.outcome is not None and table.kinds[roles.outcome] is Kind.NUMBER
         self._form.setRowVisible(self.reading, numeric)
         self._form.setRowVisible(self.positive, bool(roles.classes))
-        self.grid.show_table(table, roles, project.data.excluded.rows)
+        self.grid.show_table(table, roles, left_out.rows)
+
+    def _suit_sequences(self, loaded: Loaded) -> None:
+        source = self._session.project.data.source
+        self._layout_link.setVisible(not loaded.is_fasta)
+        self._sequences_link.setVisible(bool(loaded.sequences) or source.sequences.column == "")
+        if loaded.sequences:
+            self.sequence = self.sequence or SequenceView(self._session)
+            if self.tabs.indexOf(self.sequence) < 0:
+                self.tabs.setCurrentIndex(self.tabs.insertTab(0, self.sequence, "Fold"))
+        elif self.sequence and self.tabs.indexOf(self.sequence) == 0:
+            self.tabs.removeTab(0)
 
     def _draw_columns(self, project: Project, ask: Ask) -> None:
         table, roles = ask(data.table(project.data)).table, ask(data.roles(project.data))

@@ -1,0 +1,70 @@
+"""The selected sample's sequence and its fold."""
+
+from PySide6.QtGui import QFontDatabase, QTextOption
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from mlstudio.core.messages import counted
+from mlstudio.core.sequences.folding import CREDIT, LONGEST_FOLDED
+from mlstudio.figures.fold import fold_figure
+from mlstudio.gui.canvas.canvas import Canvas
+from mlstudio.gui.controls import button, stack, tip
+from mlstudio.gui.learner_controls import abreast, steady_line
+from mlstudio.gui.result_view import ResultView
+from mlstudio.gui.session import Session
+from mlstudio.gui.watcher import Ask, NothingToShow
+from mlstudio.project import data
+from mlstudio.project.project import Project
+from mlstudio.project.source import fold_drawing
+
+_MOST_SHOWN = 10_000  # Letters.
+_LINES = 3
+
+
+class SequenceView(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._turn = session, 0
+        self.title = steady_line("heading")
+        self._next = button("Next", self._show_next, "Show the next selected sample.", "link")
+        self.letters = QPlainTextEdit(readOnly=True)
+        self.letters.setAccessibleName("The sequence")
+        self.letters.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.letters.setWordWrapMode(QTextOption.WrapMode.WrapAnywhere)
+        self.letters.setFixedHeight(_LINES * self.letters.fontMetrics().lineSpacing() + 12)
+        self.canvas = Canvas(session)
+        self.canvas.setToolTip(tip(CREDIT))
+        self.view = ResultView(session, self.canvas, self._draw, lambda project: project.data)
+        heading = abreast((self.title, 1), (self._next, 0))
+        stack(self, heading, self.letters, self.view, grow=self.view, margin=3)
+        session.selection_changed.connect(self._show_first)
+
+    def _show_first(self) -> None:
+        self._turn = 0
+        self.view.refresh()
+
+    def _show_next(self) -> None:
+        self._turn += 1
+        self.view.refresh()
+
+    def _draw(self, project: Project, ask: Ask) -> None:
+        sequences, selection = ask(data.table(project.data)).sequences, self._session.selection
+        ask(data.roles(project.data))  # They hold the names.
+        self._next.setVisible(len(selection) > 1)
+        for part in (self.title, self.letters):
+            part.setVisible(bool(sequences and len(selection)))
+        if not (sequences and len(selection)):
+            raise NothingToShow("Click a sample in any view to see its sequence and fold.")
+        turn = self._turn % len(selection)
+        row = int(selection[turn])
+        letters = sequences.letters[row]
+        among = f" ({turn + 1:,} of {len(selection):,})" * (len(selection) > 1)
+        name = self._session.sample_name(row)
+        self.title.setText(f"{name}, {counted(len(letters), 'letter')}{among}")
+        shown = letters[:_MOST_SHOWN] + "…" * (len(letters) > _MOST_SHOWN)
+        self.letters.setPlainText(shown)
+        if not 0 < len(letters) <= LONGEST_FOLDED:
+            raise NothingToShow(f"Only sequences of 1 to {LONGEST_FOLDED:,} letters are folded.")
+        drawing = ask.live(fold_drawing(letters))
+        if drawing.sequence == letters:
+            self.letters.setPlainText(f"{letters}\n{drawing.structure}")
+            self.canvas.show_figure(fold_figure(drawing))

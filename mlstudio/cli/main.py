@@ -21,6 +21,7 @@ COMMANDS = {
     "learners": "list the learners and their parameters",
     "evaluate": "score models on samples that they have not seen",
     "predict": "apply a saved project to new samples",
+    "run": "rerun a saved project and write its report",
 }
 
 

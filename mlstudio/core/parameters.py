@@ -21,6 +21,8 @@ class _Parameter:
     # Applies only while another parameter has one of these values.
     only_when: tuple[str, tuple[Value, ...]] | None = None
     grid: tuple[Value, ...] = ()  # What tuning tries.
+    relative_grid: bool = False  # The grid holds multiples of the automatic value.
+    automatic: str = ""  # How a value left on auto is arrived at, for a report's methods.
 
     def applies(self, values: Mapping[str, Value]) -> bool:
         return self.only_when is None or values[self.only_when[0]] in self.only_when[1]

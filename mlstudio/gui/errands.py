@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QToolBar, QWidget
 
+from mlstudio.core.messages import InputError
 from mlstudio.gui.controls import button, label, stack
 from mlstudio.gui.session import Errand, Remedy, Session
 from mlstudio.jobs.states import Done, Failed, Pending
@@ -63,6 +64,8 @@ class ErrandBar(QToolBar):
             self._end(slot)
             if isinstance(state, Done):
                 errand.then(state.result)
+            elif isinstance(state, Failed) and state.from_input and errand.refused:
+                errand.refused(InputError(state.message))
             elif isinstance(state, Failed):
                 self.tell(state.message, errand.remedies)
 

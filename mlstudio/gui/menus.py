@@ -8,7 +8,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
-from mlstudio.gui.controls import literal
+from mlstudio.gui.controls import button, literal
 from mlstudio.gui.importing import actions
 from mlstudio.gui.opening import recent_files
 from mlstudio.gui.predicting import choose_new_samples
@@ -26,6 +26,16 @@ def add_menus(window: "Window") -> None:
     _fill_file(bar.addMenu("&File"), window)
     _fill_edit(bar.addMenu("&Edit"), window)
     _fill_view(bar.addMenu("&View"), window)
+    help = "Save the data summary, figures, scores and methods as one web page."
+    bar.setCornerWidget(report := button("Report…", partial(_report, window), help, "link"))
+    report.hide()
+    window.session.changed.connect(report.show)
+
+
+def _report(window: "Window") -> None:
+    from mlstudio.gui.reporting import save_report  # It would slow the start.
+
+    save_report(window, window.session)
 
 
 def _add(
@@ -66,6 +76,7 @@ def _fill_file(menu: QMenu, window: "Window") -> None:
         _add(menu, "Save the project &as…", partial(keeper.save, ask_where=True), "Ctrl+Shift+S"),
         _add(menu, "Predict &new samples…", partial(window.importing, choose_new_samples)),
         _add(menu, "Export a P&ython script…", keeper.export_script),
+        _add(menu, "Wri&te a report…", partial(_report, window), "Ctrl+R"),
     )
     menu.addSeparator()
     _only_with_project(

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from mlstudio.core.arrays import Ints
+from mlstudio.core.messages import InputError
 from mlstudio.jobs.scheduler import GRACE_SECONDS, Scheduler
 from mlstudio.jobs.states import Done
 from mlstudio.project import data
@@ -32,6 +33,7 @@ class Errand:
     then: Callable[[Any], object]
     remedies: Sequence[Remedy]  # Offered if it fails.
     slot: str  # A new errand takes over from one in the same slot.
+    refused: Callable[[InputError], object] | None = None  # In place of showing the message.
 
 
 class Session(QObject):

@@ -69,7 +69,7 @@ def assessment(project: Project, *, select_once: bool = False) -> Step[Assessmen
     held_out = _held_out(project, select_once)
     if _calibrates(project):
         held_out = Step(calibration.calibrated, folds(project), held_out, _rehearsals(project))
-    return Step(assess, _dataset(project), folds(project), held_out, marks(project))
+    return Step(assess, judged_dataset(project), folds(project), held_out, marks(project))
 
 
 def operating_point(project: Project, ask: Ask) -> OperatingPoint:
@@ -90,11 +90,11 @@ def operating_point(project: Project, ask: Ask) -> OperatingPoint:
 
 def paired_p_values(project: Project, assessments: Sequence[Step[Assessment]]) -> Step[Floats]:
     """For each assessment, the p that its headline differs from the first's by chance."""
-    return Step(_paired_p_values, _dataset(project), folds(project), tuple(assessments))
+    return Step(_paired_p_values, judged_dataset(project), folds(project), tuple(assessments))
 
 
 def permutation_test(project: Project) -> Step[permutation.PermutationTest]:
-    samples, rounds = (_dataset(project), folds(project)), project.evaluation.permutations
+    samples, rounds = (judged_dataset(project), folds(project)), project.evaluation.permutations
     if isinstance(project.evaluation.entry, str):
         test = permutation.marker_permutation_test
         return Step(test, *samples, _held_out(project), rounds, project.seed)
@@ -127,7 +127,7 @@ def importance(project: Project) -> Step[explanation.Importance]:
 def _exploring(function: Callable[..., Any], project: Project, *arguments: Hashable) -> Step[Any]:
     """Views that help to choose a model never see a test set, even one that is open."""
     locked = with_settings(project, opened=())
-    return Step(function, _dataset(locked), folds(locked), recipe(locked), *arguments)
+    return Step(function, judged_dataset(locked), folds(locked), recipe(locked), *arguments)
 
 
 def _in_few_folds(project: Project) -> Project:
@@ -154,7 +154,7 @@ def _test_file(project: Project) -> Step[Loaded] | None:
     return None
 
 
-def _dataset(project: Project) -> Step[Dataset]:
+def judged_dataset(project: Project) -> Step[Dataset]:
     own = project.data
     if second := _test_file(project):
         return Step(
@@ -171,7 +171,11 @@ def _dataset(project: Project) -> Step[Dataset]:
 def folds(project: Project) -> Step[Folds]:
     settings = project.evaluation
     return Step(
-        make_folds, _dataset(project), settings.resampling, settings.test_is_open, project.seed
+        make_folds,
+        judged_dataset(project),
+        settings.resampling,
+        settings.test_is_open,
+        project.seed,
     )
 
 
@@ -200,7 +204,7 @@ def _for_the_outcome(dataset: Dataset, for_classes: Recipe, for_numbers: Recipe)
 
 def _marker(project: Project, name: str) -> Step[Floats]:
     return Step(
-        _marker_values, _dataset(project), name, data.table(project.data), _test_file(project)
+        _marker_values, judged_dataset(project), name, data.table(project.data), _test_file(project)
     )
 
 
@@ -210,14 +214,14 @@ def _marker_values(dataset: Dataset, name: str, own: Loaded, second: Loaded | No
 
 
 def _held_out(project: Project, select_once: bool = False) -> Step[HeldOut]:
-    samples = _dataset(project), folds(project)
+    samples = judged_dataset(project), folds(project)
     if isinstance(name := project.evaluation.entry, str):
         return Step(markers.judge_marker, *samples, _marker(project, name), name)
     return Step(hold_out, *samples, recipe(project, select_once))
 
 
 def _rehearsals(project: Project) -> Step[list[Rehearsal]]:
-    samples = _dataset(project), folds(project)
+    samples = judged_dataset(project), folds(project)
     if isinstance(name := project.evaluation.entry, str):
         return Step(markers.marker_rehearsals, *samples, _marker(project, name))
     return Step(rehearse, *samples, recipe(project), _held_out(project))

@@ -1,7 +1,10 @@
 """A computation that is its own cache key."""
 
-from collections.abc import Callable, Hashable, Iterator, MutableMapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, MutableMapping
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
+
+from mlstudio.core.messages import InputError
 
 Result = TypeVar("Result", covariant=True)
 
@@ -62,3 +65,22 @@ def compute(step: Step[Result], cache: MutableMapping[Step[Any], Any] | None = N
     if step not in results:
         results[step] = step.function(*step.filled(lambda needed: compute(needed, results)))
     return results[step]
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Stands for the result of a step that raised `InputError`."""
+
+    message: str
+
+
+def replaying(answers: Iterable[object]) -> Callable[[Step[Any]], Any]:
+    """Answers a plan's steps in turn, with what they gave when it was first gone through."""
+    remaining = iter(answers)
+
+    def ask(step: Step[Any]) -> Any:
+        if isinstance(answer := next(remaining), Refusal):
+            raise InputError(answer.message)
+        return answer
+
+    return ask

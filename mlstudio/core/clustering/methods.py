@@ -108,6 +108,7 @@ _SHAPE = Choice(
         ("spherical", "Circles"),
     ),
     help="Each cluster’s covariance; auto is tilted (full) when there are enough points for it.",
+    automatic="full covariances where there were enough points, otherwise diagonal",
 )  # fmt: skip
 _SETTLE = Flag(
     "settle", "Run k-means first", default=True, advanced=True,
@@ -116,6 +117,7 @@ _SETTLE = Flag(
 _NEIGHBOURS = Number(
     "neighbours", "Neighbours", default=None, low=2, high=200, log=True, whole=True,
     help="How many nearest points each point is linked to; auto is 10, or fewer on a tiny table.",
+    automatic="10, or fewer on a tiny table",
 )  # fmt: skip
 
 

@@ -162,6 +162,7 @@ SHRINKAGE = Number(
     "shrinkage",
     "Shrinkage",
     help="Pulls the covariance towards a sphere; auto does so only where samples are too few.",
+    automatic="oracle approximating where samples were too few, otherwise none",
     default=None,
     low=0.0,
     high=1.0,

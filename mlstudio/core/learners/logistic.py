@@ -230,6 +230,7 @@ COST = Number(
     "cost",
     "Cost (C)",
     help="A higher cost follows the samples more closely; auto lowers it from 1 if that helps.",
+    automatic="1, or on a small table adjusted by approximate leave-one-out error",
     default=None,
     low=1e-4,
     high=1e4,

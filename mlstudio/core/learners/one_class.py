@@ -188,6 +188,7 @@ SCREENS = (
             "gamma",
             "Gamma",
             help="How closely the outline may hug the samples; auto follows from their variance.",
+            automatic="0.5 / the total variance",
             default=None,
             low=1e-7,
             high=1e3,

@@ -158,6 +158,7 @@ KERNEL = Choice(
     "kernel",
     "Kernel",
     help="How likeness is measured; auto is radial, or linear if features outnumber samples.",
+    automatic="radial, or linear where features outnumbered samples and gamma was not set",
     default="auto",
     options=(
         ("auto", "Auto"),
@@ -181,6 +182,8 @@ GAMMA = Number(
     "gamma",
     "Gamma",
     help="How short each sample's reach is, 1 / (2 sigma²); auto is 1 / the total variance.",
+    automatic="1 / the total variance",
+    relative_grid=True,
     default=None,
     low=1e-7,
     high=1e3,

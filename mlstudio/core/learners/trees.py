@@ -153,6 +153,7 @@ def depth_number(default: int | None, grid: tuple[int, ...] = ()) -> Number:
         "depth",
         "Depth",
         help="The most questions asked of one sample" + ("." if default else "; auto has no end."),
+        automatic="unlimited",
         default=default,
         low=1,
         high=30,

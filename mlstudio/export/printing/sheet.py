@@ -1,6 +1,7 @@
 """A blank page of an exact size."""
 
 import io
+import logging
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -28,7 +29,10 @@ _WIDER_FONTS = (
     *("Noto Sans CJK JP", "Droid Sans Fallback"),
 )
 _MOST_PIXELS = 100_000_000
-RULE_WIDTH = 0.5
+_RULE_WIDTH = 0.5
+
+# It tells of each font that has no bold face, which nobody can mend.
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
 
 
 class Box(NamedTuple):
@@ -111,7 +115,7 @@ class Sheet:
         self.page.text(x, y, plain(text), size=size, ha=align, rotation_mode="anchor", **look)
 
     def rule(self, x: Sequence[float], y: Sequence[float]) -> None:
-        self.page.plot(x, y, color=ink(INK), linewidth=RULE_WIDTH * self.text_size / 7)
+        self.page.plot(x, y, color=ink(INK), linewidth=_RULE_WIDTH * self.text_size / 7)
 
     def content(self) -> bytes:
         # With no date in it, the same figure gives the same file.

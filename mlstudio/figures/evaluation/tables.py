@@ -1,6 +1,8 @@
 """Scores as tables, for the window and the command line."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import astuple
+from functools import partial
 
 import numpy as np
 
@@ -33,6 +35,21 @@ def rate_listing(
             _worded("Value", [each.value for each in found], wording.number),
             _intervals(found),
             _worded("Baseline", [e.baseline for e in found], wording.number, wording.BASELINE_HELP),
+        )
+    )
+
+
+def error_listing(found: Assessment) -> Listing:
+    """For a number. The root is in the outcome's own unit."""
+    squared = found.headline.estimate
+    both = squared, Estimate(*np.sqrt(astuple(squared)))
+    worded = partial(wording.number, share=False)
+    return Listing(
+        (
+            Column("Score", ["Mean squared error", "Root mean squared error"]),
+            _worded("Value", [each.value for each in both], worded),
+            _intervals(both, share=False),
+            _worded("Baseline", [each.baseline for each in both], worded, wording.BASELINE_HELP),
         )
     )
 

@@ -86,10 +86,13 @@ def provenance(found: Assessment) -> str:
     return f"{found.title}{rule}, judged by {found.judged_by}{within}"
 
 
+def scored(found: Assessment) -> str:
+    return f"{headline(found)} ({uncertainty(found)})"
+
+
 def summary(found: Assessment) -> str:
     """What was judged and how it did, with any reason not to believe it."""
-    text = f"{provenance(found)}: {headline(found)} ({uncertainty(found)})."
-    return f"{text} {spoilt(found.notices)}".strip()
+    return f"{provenance(found)}: {scored(found)}. {spoilt(found.notices)}".strip()
 
 
 def threshold_origin(point: OperatingPoint) -> str:

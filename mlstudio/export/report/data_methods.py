@@ -1,0 +1,174 @@
+"""The methods' sentences on the data, their preparation, exploration and the software."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats
+from mlstudio.core.clustering import heat_map
+from mlstudio.core.dataset import Dataset
+from mlstudio.core.features.imputation import NEIGHBOURS
+from mlstudio.core.features.preparation import USUAL_LEAST_COUNT, Preparation
+from mlstudio.core.features.ranking import SIGNIFICANT
+from mlstudio.core.learners.catalogue import values_of
+from mlstudio.core.messages import counted, listed
+from mlstudio.core.parameters import resolve
+from mlstudio.export.report.declared import joined, learner_words, settings_words, within_sentence
+from mlstudio.project.file.archive import libraries
+from mlstudio.project.findings import Clustered, Findings, Mapped
+
+_TRANSFORMS = {
+    "log2": "Values were log2-transformed (after adding 1 if any was zero).",
+    "log2-cpm": "Counts were converted to log2(counts per million + 1).",
+    "cpm": "Counts were converted to counts per million.",
+    "glog2": "Values were transformed by the generalised logarithm, arcsinh(x / 2) / ln 2.",
+}
+_NORMALISATIONS = {
+    "median": "Samples were normalised to the same median.",
+    "quantile": "Samples were quantile-normalised.",
+}
+_FILLINGS = {
+    "median": "the feature’s median",
+    "half-minimum": "half the feature’s minimum",
+    "neighbours": f"the mean of the {NEIGHBOURS} nearest samples",
+}
+_LEFT_OUT = {
+    "identifier": "for only identifying the samples",
+    "outcome-leak": "for giving the outcome away",
+}
+_MAPPED = {
+    "variable": "the most variable features",
+    "ranked": "the top-ranked features",
+    "selected": "features selected by hand",
+    "all": "all features",
+}
+_SPELLINGS = {"python": "Python", "numpy": "NumPy", "scipy": "SciPy", "polars": "Polars"}
+_MOST_CLASSES_NAMED = 12
+
+
+def class_counts(classes: tuple[str, ...], y: Floats) -> str:
+    sizes = np.bincount(y[~np.isnan(y)].astype(int), minlength=len(classes))
+    if np.count_nonzero(sizes) > _MOST_CLASSES_NAMED:
+        present = sizes[sizes > 0]
+        return f"{len(present):,} classes of {present.min():,} to {present.max():,} samples"
+    return "; ".join(f"{name}, n = {n:,}" for name, n in zip(classes, sizes, strict=True) if n)
+
+
+def samples(findings: Findings) -> Iterator[str]:
+    dataset, excluded = findings.dataset, len(findings.project.data.excluded)
+    features, outcome = dataset.features, dataset.outcome
+    categorical = f" ({len(features.levels):,} categorical)" * bool(features.levels)
+    size = f"{counted(len(dataset.rows), 'sample')} and {counted(len(features.names), 'feature')}"
+    after = f", after {counted(excluded, 'sample')} had been excluded by hand" * bool(excluded)
+    yield f"The data comprised {size}{categorical}{after}."
+    if outcome and outcome.classes:
+        counts = class_counts(outcome.classes, outcome.values)
+        positive = f"“{outcome.classes[outcome.positive]}” as the positive class"
+        yield f"The outcome was “{outcome.name}” ({counts}), with {positive}."
+    elif outcome:
+        yield f"The outcome was the quantity “{outcome.name}”."
+    if outcome and (unknown := int(np.isnan(outcome.values).sum())):
+        yield f"{counted(unknown, 'sample')} had no outcome, and could not be scored."
+    if dataset.subjects:
+        paired = ", in a paired design" * dataset.paired
+        yield f"The samples came from {subjects(findings)}{paired}."
+    for notice in findings.roles.notices:
+        if notice.kind in _LEFT_OUT and notice.columns:
+            verb, why = "were" if notice.columns[1:] else "was", _LEFT_OUT[notice.kind]
+            yield f"{listed(notice.columns)} {verb} left out of the features {why}."
+
+
+def subjects(findings: Findings) -> str:
+    if (found := findings.dataset.subjects) is None:
+        return ""
+    known_by = f"“{found.name}”" if found.name in findings.loaded.table else found.name
+    return f"{counted(found.count, 'subject')} (identified by {known_by})"
+
+
+def preparation(settings: Preparation, dataset: Dataset) -> Iterator[str]:
+    """In the order in which the steps run, and only those that had something to act on."""
+    features = dataset.features
+    if len(features.numeric):
+        yield from _measuring(settings)
+    if missing := int(np.isnan(features.values).sum()):
+        fillings = [_FILLINGS[settings.impute]] * bool(len(features.numeric))
+        fillings += ["the commonest category"] * bool(features.levels)
+        share = f"{100 * missing / features.values.size:.2g}% of all"
+        yield f"Missing values ({share}) were replaced by {' or '.join(fillings)}."
+    if len(features.numeric):
+        scaled = "standardised to z-scores" if settings.scale == "z" else "not scaled"
+        yield f"{'Numeric features' if features.levels else 'Features'} were {scaled}."
+    if features.levels:
+        yield "Categorical features were coded as one indicator per category."
+
+
+def _measuring(settings: Preparation) -> Iterator[str]:
+    least = settings.least_count
+    least = USUAL_LEAST_COUNT * settings.per_million if least is None else least
+    rules = [f"were missing in more than {settings.most_missing}% of the samples"]
+    rules = rules * (settings.most_missing < 100) + [f"had a total below {least:,}"] * bool(least)
+    if rules:
+        yield f"Features that {' or '.join(rules)} were dropped."
+    if settings.transform != "none":
+        yield _TRANSFORMS[settings.transform]
+    if settings.normalise != "none":
+        yield _NORMALISATIONS[settings.normalise]
+
+
+def exploration(findings: Findings) -> Iterator[str]:
+    if findings.outliers:
+        choice = findings.project.model.classifier
+        words = learner_words(choice, tuned=False, class_count=0)
+        yield f"The {values_of(choice)['share']:.0%} most unusual samples were flagged by {words}."
+    if findings.components:
+        yield "Principal components were computed from all samples so prepared."
+    if ranking := findings.ranking:
+        yield (
+            f"Features were ranked on all samples ({ranking.test}), before filling in or scaling"
+            + f", with the false discovery rate controlled at {SIGNIFICANT:.0%} by the "
+            "Benjamini–Hochberg procedure" * (ranking.fdr is not None) + "."
+        )
+    if findings.clustered:
+        yield _clustering(findings, findings.clustered)
+    if findings.mapped:
+        yield heat_map_words(findings, findings.mapped)
+
+
+def _clustering(findings: Findings, found: Clustered) -> str:
+    settings = findings.project.clustering
+    method, values = settings.method, settings.values | {"restarts": found.starts}
+    unsaid = {"k"} if found.starts else {"k", "restarts", "start"}
+    said = [p for p in method.parameters if p.name in settings.values.keys() - unsaid]
+    start = ""
+    if found.clusters.history and not found.starts:
+        start = ", from centres that were placed by hand"
+    elif found.starts and settings.restart is not None:
+        start = ", following a start that was chosen by hand"
+    return (
+        f"{found.survey.noun.capitalize()}s were divided into {counted(settings.k, 'cluster')} "
+        f"by {within_sentence(method.title)} clustering{settings_words(said, values)}{start}."
+    )
+
+
+def heat_map_words(findings: Findings, found: Mapped) -> str:
+    settings = findings.project.heat_map
+    values = resolve(heat_map.PARAMETERS, settings.fixed)
+    trees = {"features": found.shown.feature_tree, "samples": found.shown.sample_tree}
+    said = [
+        p for p in heat_map.PARAMETERS if p.name in ("linkage", "distance") and p.applies(values)
+    ]
+    shown = _MAPPED[values["features"] if found.shown.left_out else "all"]
+    text = f"The heat map shows {shown}{', and some added by hand' * bool(settings.added)}"
+    if ordered := [name for name, tree in trees.items() if tree]:
+        text += f", with {joined(ordered)} ordered by hierarchical clustering"
+        text += settings_words(said, values)
+    return text + "."
+
+
+def software(findings: Findings) -> str:
+    versions = dict(libraries())
+    own = f"ML Studio {versions.pop('mlstudio', '')}".strip()
+    others = [f"{_SPELLINGS.get(name, name)} {version}" for name, version in versions.items()]
+    return (
+        f"Analyses were run in {own} ({joined(others)}) with random seed {findings.project.seed}."
+    )

@@ -1,0 +1,95 @@
+"""The facts that the DOME recommendations ask of supervised learning in biology."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from mlstudio.core.evaluation.folds import outcome_of
+from mlstudio.core.messages import counted
+from mlstudio.export.report import data_methods, model_methods
+from mlstudio.export.report.blocks import Block, Facts, Paragraph, Table
+from mlstudio.export.report.cautions import cautions
+from mlstudio.figures.evaluation import wording
+from mlstudio.figures.listing import Column, Listing
+from mlstudio.project.findings import Findings, Judged
+
+_MOST_FOLDS_LISTED = 20
+
+
+def dome(findings: Findings, judged: Judged) -> list[Block]:
+    settings, found = findings.project.evaluation, judged.found
+    related = [] if judged.dataset.subjects else ["Every sample was taken as independent."]
+    independence = [*related, *model_methods.independence(judged, settings)]
+    independence += [notice.text for notice in cautions(findings)]
+    data = (
+        ("Samples", _text(data_methods.samples(findings))),
+        ("Splits", _text(model_methods.splits(judged, settings))),
+        ("Independence", _text(independence)),
+    )
+    encoding = data_methods.preparation(findings.project.data.preparation, findings.dataset)
+    optimisation = (
+        ("Algorithm", model_methods.model(judged)),
+        ("Encoding", _text(encoding) if judged.recipe else ""),
+        ("Features", _features(findings, judged)),
+        ("Tuning", model_methods.tuning(judged)),
+    )
+    model = (
+        ("Output", model_methods.threshold(judged.point, settings) or "A number for each sample."),
+        ("Interpretability", "Linear: its coefficients are given above." * bool(judged.weights)),
+        ("Software", data_methods.software(findings)),
+    )
+    evaluation = (
+        ("Measures", _text(model_methods.measures(judged))),
+        ("Baselines", _text(model_methods.baselines(judged))),
+        (
+            "Intervals",
+            f"{wording.scored(found)}. {model_methods.intervals(judged)}",
+        ),
+    )
+    left = (
+        "Only the authors can add where the data came from, where the data and the project file "
+        "are deposited, and which other analyses were tried before this one."
+    )
+    return [
+        Facts(data, "Data"),
+        *_folds(judged),
+        Facts(optimisation, "Optimisation"),
+        Facts(model, "Model"),
+        Facts(evaluation, "Evaluation"),
+        Paragraph(left, "muted"),
+    ]
+
+
+def _text(sentences: Iterable[str]) -> str:
+    return " ".join(sentences)
+
+
+def _features(findings: Findings, judged: Judged) -> str:
+    if judged.recipe is None:
+        return ""
+    samples, width = findings.prepared.x.shape
+    sizes = f"{counted(width, 'prepared feature')} for {counted(samples, 'sample')}."
+    return f"{sizes} {model_methods.selection(judged) or 'The model was given all of them.'}"
+
+
+def _folds(judged: Judged) -> list[Block]:
+    if judged.folds.count > _MOST_FOLDS_LISTED:
+        return []
+    outcome, folds = outcome_of(judged.dataset), judged.folds
+    dealt = [folds.fold(number) for number in range(folds.count)]
+    columns = [Column("Fold", np.arange(len(dealt)) + 1)]
+    for title, parts in (
+        ("Training", [f.train for f in dealt]),
+        ("Held out", [f.test for f in dealt]),
+    ):
+        ys = [outcome.values[part] for part in parts]
+        columns.append(Column(title, np.array([np.count_nonzero(~np.isnan(y)) for y in ys])))
+        if outcome.classes:
+            positives = np.array([np.count_nonzero(y == outcome.positive) for y in ys])
+            columns.append(Column("of them positive", positives))
+    repeat = " in the first repeat" * (len(folds.assignment) > 1)
+    return [
+        Table(
+            f"The number of samples with an outcome in each set{repeat}.", Listing(tuple(columns))
+        )
+    ]

@@ -1,0 +1,187 @@
+"""The methods' sentences on the model and how it was judged."""
+
+from collections.abc import Iterator
+
+from mlstudio.core.evaluation.bench import MOST_TUNED_ON
+from mlstudio.core.evaluation.folds import outcome_of
+from mlstudio.core.evaluation.operating_point import OperatingPoint
+from mlstudio.core.evaluation.schemes import Rule, Scheme
+from mlstudio.core.features.selection import PICKED, searcher
+from mlstudio.core.features.wrappers import WRAPPERS
+from mlstudio.core.learners.catalogue import LEARNERS
+from mlstudio.core.messages import counted
+from mlstudio.export.report import declared
+from mlstudio.export.report.data_methods import class_counts
+from mlstudio.export.report.declared import joined, within_sentence
+from mlstudio.figures.evaluation.wording import settled_on
+from mlstudio.project.evaluation import EvaluationSettings
+from mlstudio.project.findings import Judged
+
+_PRESETS = {
+    Rule.YOUDEN: "to maximise Youden’s index",
+    Rule.BEST_F: "to maximise F{beta:g}",
+    Rule.SENSITIVITY: "to reach a sensitivity of {value:.2f}",
+    Rule.SPECIFICITY: "to reach a specificity of {value:.2f}",
+}
+
+
+def model(judged: Judged) -> str:
+    outcome, recipe = outcome_of(judged.dataset), judged.recipe
+    if recipe is None:
+        return f"“{judged.found.title}” was judged as it stands, higher values meaning positive."
+    task = "Samples were classified" if outcome.classes else "The outcome was predicted"
+    learners = [
+        declared.learner_words(choice, tuned=judged.found.tuned, class_count=len(outcome.classes))
+        for choice in recipe.contenders(outcome)
+    ]
+    return f"{task} with {'the best of ' * recipe.is_auto}{joined(learners)}."
+
+
+def selection(judged: Judged) -> str:
+    if not (rule := judged.recipe and judged.recipe.selection):
+        return ""
+    if rule.method == PICKED:
+        return f"The model was given {rule.title}."
+    search = ""
+    if rule.method in WRAPPERS:
+        choice = searcher(rule.learner, len(outcome_of(judged.dataset).classes))
+        search = f" with {within_sentence(LEARNERS[choice.key].title)}"
+    return f"Features were reduced to {rule.title}{search}, using the training samples only."
+
+
+def tuning(judged: Judged) -> str:
+    if (recipe := judged.recipe) is None:
+        return ""
+    outcome, grids = outcome_of(judged.dataset), []
+    for choice in recipe.contenders(outcome) if judged.found.tuned else ():
+        if words := [declared.grid_words(p) for p in declared.tuned_parameters(choice)]:
+            whose = f" for {within_sentence(LEARNERS[choice.key].title)}" * recipe.is_auto
+            grids.append(joined(words) + whose)
+    if not (grids or recipe.is_auto):
+        fixed = dict(recipe.learner.fixed)
+        given = [within_sentence(p.title) for p in recipe.learners[0].parameters if p.name in fixed]
+        by_hand = f"; {joined(given)} {'were' if given[1:] else 'was'} set by hand"
+        return f"No grid search was run{by_hand * bool(given)}."
+    merit = "the lowest mean squared error"
+    if outcome.classes:
+        merit = "the highest " + (
+            "AUC" if judged.folds.batches.within else "sum of AUC and balanced accuracy"
+        )
+    some = f" on at most {MOST_TUNED_ON:,} samples" * (len(outcome.values) > MOST_TUNED_ON)
+    return (
+        f"{'The algorithm and its parameters' if recipe.is_auto else 'Parameters'} were chosen for "
+        f"{merit} by an inner cross-validation (up to 5 folds{some}) within each training set"
+        + f", over {'; '.join(grids)}" * bool(grids)
+        + f". The commonest choice was {settled_on(judged.found)}."
+    )
+
+
+def splits(judged: Judged, settings: EvaluationSettings) -> Iterator[str]:
+    folds, found, outcome = judged.folds, judged.found, outcome_of(judged.dataset)
+    held_out = counted(len(found.rows), "sample")
+    if outcome.classes:
+        held_out += f" ({class_counts(outcome.classes, found.observed)})"
+    stratified = "stratified " * bool(outcome.classes)
+    if folds.scheme is Scheme.TEST_FILE:
+        yield f"Performance was measured on a separate test set of {held_out}."
+    elif folds.scheme is Scheme.SPLIT:
+        yield f"A {stratified}random split (60:20:20) made training, validation and test sets."
+        if folds.is_test:
+            yield f"The model was fitted on the first two and judged on the test set of {held_out}."
+        else:
+            yield f"Performance was measured on the validation set of {held_out}."
+    elif judged.recipe is None:
+        yield f"Its AUC is that of {held_out}; its threshold was judged by {folds.description}."
+    else:
+        stratified *= folds.scheme is Scheme.FOLDS
+        yield f"Performance was estimated by {stratified}{folds.description}."
+    if settings.test_set and not settings.test_is_open:
+        yield "A test set was set aside and has not been used."
+
+
+def independence(judged: Judged, settings: EvaluationSettings) -> Iterator[str]:
+    dataset, batches = judged.dataset, judged.folds.batches
+    if dataset.subjects:
+        yield "No subject had samples in both a training set and the set it was judged on."
+    if dataset.batches:
+        batch, of_classes = f"batch (“{dataset.batches.name}”)", judged.point is not None
+        if batches.inseparable:
+            yield f"Each {batch} held a single class, so outcome and batch cannot be told apart."
+        elif batches.kept_whole:
+            yield f"Each {batch} held a single class, so whole batches were held out."
+        elif batches.within and of_classes:
+            yield f"The outcome was confounded with {batch}, so the AUC was taken within batches."
+        elif batches.within:
+            yield f"The outcome differed with {batch}, so the baseline was each batch’s own mean."
+        else:
+            yield f"The {batch} was not a feature, and was checked for confounding."
+    if judged.recipe:
+        afresh = ", afresh in each fold" * (judged.folds.count > 1)
+        yield f"All preprocessing was fitted on the training samples alone{afresh}."
+    if settings.calibrate and judged.recipe and judged.point:
+        yield "Scores were calibrated by Platt scaling, in inner folds of the training samples."
+
+
+def threshold(point: OperatingPoint | None, settings: EvaluationSettings) -> str:
+    if point is None:
+        return ""
+    if point.rule is Rule.BY_HAND:
+        when = (
+            "after seeing the held-out scores"
+            if point.optimistic
+            else "before the test set was opened"
+        )
+        return f"The decision threshold ({point.threshold:.3g}) was set by hand, {when}."
+    if point.preset or point.found.is_marker:
+        rule = point.rule if point.preset else Rule.YOUDEN
+        aim = _PRESETS[rule].format(beta=settings.beta, value=settings.threshold.value)
+        aim += f" (median {point.threshold:.3g})"
+        return f"The decision threshold was chosen within each training set {aim}."
+    if len(point.found.classes) > 2:
+        return "Each sample was given the class with the highest score."
+    scale = "a probability" if point.found.reliability else "a score"
+    return f"Samples were called positive from {scale} of {point.threshold:g}."
+
+
+def measures(judged: Judged) -> Iterator[str]:
+    if (point := judged.point) is None:
+        yield "The main measure was the mean squared error of the held-out predictions."
+        return
+    folds, found = judged.folds, point.found
+    parts = ["The main measure was the area under the ROC curve (AUC)"]
+    if len(found.headline.by_class) > 1 and len(found.classes) > 2:
+        parts.append("averaged over each class against the rest")
+    if judged.recipe and folds.count > 1 and not folds.one_at_a_time:
+        parts.append("comparing samples only within their fold")
+    yield ", ".join(parts) + "."
+    if judged.recipe and folds.one_at_a_time:
+        yield "For the AUC, each fit also left out one of every other class, to avoid bias."
+    if len(folds.assignment) > 1:
+        yield "The AUC is the mean of the repeats; curves and rates are those of the first."
+
+
+def intervals(judged: Judged) -> str:
+    crossed = judged.folds.count > 1 and judged.recipe is not None
+    by_subject = ", counting subjects rather than samples" * bool(judged.dataset.subjects)
+    widened = ", widened for the overlap of the training sets" * crossed
+    if judged.point is None:
+        return f"Its 95% confidence interval is a t interval on the log scale{by_subject}{widened}."
+    return (
+        f"Its 95% confidence interval rests on DeLong’s variance{by_subject}{widened}; "
+        "rates have Jeffreys intervals."
+    )
+
+
+def baselines(judged: Judged) -> Iterator[str]:
+    within = judged.folds.batches.within
+    if judged.point:
+        of = "each batch’s" if within else "the"
+        yield f"The baselines were chance (AUC 0.5) and always guessing {of} commonest class."
+    else:
+        yield f"The baseline was always predicting the training mean{' of the batch' * within}."
+    if judged.rivals:
+        names = joined([f"“{rival.title}”" for rival in judged.rivals])
+        yield f"It was compared with {names} on the same held-out samples, by paired tests."
+    if judged.chance:
+        rounds = counted(len(judged.chance.shuffled), "permutation")
+        yield f"A p value was found by repeating the whole analysis on {rounds} of the outcome."

@@ -1,0 +1,155 @@
+"""The report's scores, figures and tables."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mlstudio.core.clustering.comparison import compare
+from mlstudio.core.evaluation.assessment import ClassAssessment
+from mlstudio.core.evaluation.operating_point import OperatingPoint
+from mlstudio.core.evaluation.schemes import Rule
+from mlstudio.core.features.pca import Components
+from mlstudio.core.features.ranking import Ranking
+from mlstudio.core.learners.catalogue import values_of
+from mlstudio.core.learners.verdicts import Outliers
+from mlstudio.export.report.blocks import Block, Items, Paragraph, Picture, Table
+from mlstudio.export.report.data_methods import heat_map_words
+from mlstudio.figures import ranking as ranking_figures
+from mlstudio.figures.clustering.dendrogram import dendrogram
+from mlstudio.figures.clustering.evidence import silhouette_profile
+from mlstudio.figures.clustering.heat_map import heat_map_figure
+from mlstudio.figures.clustering.scatter import Members, cluster_scatter
+from mlstudio.figures.clustering.tables import cross_listing
+from mlstudio.figures.clustering.tracks import tracks
+from mlstudio.figures.evaluation import curves, errors, features, tables, wording
+from mlstudio.figures.explore.components import scree
+from mlstudio.figures.explore.scatter import scatter
+from mlstudio.figures.models.listings import outlier_listing, outlier_summary
+from mlstudio.figures.samples import PLAIN, by_column, shaped
+from mlstudio.project.evaluation import EvaluationSettings
+from mlstudio.project.findings import Clustered, Findings, Judged, Mapped
+
+_MOST_CLASSES_TABLED = 6
+_MOST_CLUSTERS_TABLED = 10
+
+
+def evaluation(findings: Findings, judged: Judged) -> Iterator[Block]:
+    found, settings = judged.found, findings.project.evaluation
+    if judged.point:
+        yield from _of_classes(judged.point, settings)
+    else:
+        caption = "Predicted against observed; the dashed line is perfect agreement."
+        yield Picture(caption, errors.predicted_against_observed(found))
+        scores = tables.error_listing(found)
+        yield Table("The error of the held-out predictions, and of guessing the mean.", scores)
+    if judged.rivals:
+        models = found, *judged.rivals
+        titles = [each.title for each in models]
+        caption = "Comparison on the same folds. The best of several is partly luck."
+        yield Table(caption, tables.comparison(models, titles, judged.paired_p))
+        if classifiers := [each for each in models if isinstance(each, ClassAssessment)]:
+            yield Picture("ROC curves of those compared.", curves.compared(classifiers, titles))
+    if judged.chance:
+        yield Picture("Permutation test.", errors.chance(judged.chance, bool(judged.point)))
+    if judged.weights:
+        bars = features.weight_bars(judged.weights, findings.project.data.preparation.scale == "z")
+        yield Picture("The largest coefficients, fitted on all samples but any test set.", bars)
+    if found.chosen:
+        yield Picture("The features selected most often.", features.chosen_bars(found.chosen))
+
+
+def _of_classes(point: OperatingPoint, settings: EvaluationSettings) -> Iterator[Block]:
+    found = point.found
+    positive = f"“{found.classes[found.positive]}”"
+    for kind, name in ((curves.ROC, "ROC"), (curves.PRECISION_RECALL, "Precision–recall")):
+        caption = (
+            f"{name} curve for {positive} on held-out samples; the dashed line is the baseline."
+        )
+        yield Picture(caption, curves.operating_curve(kind, found, point.counts))
+    estimates = tables.rate_estimates(point, settings.beta, settings.prevalence)
+    at = f" at a threshold of {point.threshold:.3g}" * (point.rule is not Rule.OWN)
+    yield Table(
+        f"Scores for {positive}{at}. {wording.threshold_origin(point)}",
+        tables.rate_listing(estimates, settings.beta, settings.prevalence),
+    )
+    caption = "Confusion matrix of the held-out samples."
+    if len(found.classes) <= _MOST_CLASSES_TABLED:
+        yield Table(caption, tables.matrix_listing(found.classes, point.counts))
+    else:
+        yield Picture(caption, curves.confusion_map(found.classes, point.counts), wide=True)
+    if len(found.classes) > 2 and not found.is_marker:
+        caption = "Each class against the rest, with its AUC and 95% interval."
+        yield Picture(caption, curves.each_class(found))
+    if found.reliability:
+        yield Picture("Calibration.", curves.calibration(found.reliability, positive[1:-1]))
+
+
+def outliers(findings: Findings, found: Outliers) -> Iterator[Block]:
+    table, identifier = findings.loaded.table, findings.roles.identifier
+    share = values_of(findings.project.model.classifier)["share"]
+
+    def name_of(row: int) -> str:
+        return ("" if identifier is None else table.text(row, identifier)) or f"Row {row + 1:,}"
+
+    yield Table(f"{outlier_summary(found, share)}.", outlier_listing(found, share, name_of))
+
+
+def components(findings: Findings, pca: Components) -> Iterator[Block]:
+    settings, rows, outcome = (
+        findings.project.explore,
+        findings.prepared.rows,
+        findings.dataset.outcome,
+    )
+    pair = settings.components if max(settings.components) < pca.count else (0, 1)
+    if pca.count > 1:
+        colour = outcome.name if outcome and settings.colour is None else settings.colour
+        colours, shapes = (
+            by_column(findings.loaded, findings.roles, name, rows)
+            if name and name in findings.loaded.table
+            else PLAIN
+            for name in (colour, settings.shape)
+        )
+        (x, y), labels = pca.scores[:, pair].T, (pca.label(pair[0]), pca.label(pair[1]))
+        outlined = colours if settings.ellipses else None
+        figure = scatter(x, y, rows, labels, shaped(colours, shapes), ellipses=outlined)
+        yield Picture("The samples on two principal components.", figure)
+    yield Picture("The share of the variance in each component.", scree(pca, pair))
+
+
+def ranking(findings: Findings, found: Ranking) -> Iterator[Block]:
+    yield Items("", [notice.text for notice in found.notices])
+    figure = ranking_figures.Volcano(found).figure(np.empty(0, int))
+    yield Picture("The features, scored on all samples.", figure, wide=True)
+    yield Table("The features in order.", ranking_figures.ranking_listing(found), most=15)
+
+
+def clusters(findings: Findings, found: Clustered) -> Iterator[Block]:
+    labels, k, title = (
+        found.clusters.labels,
+        found.clusters.k,
+        findings.project.clustering.method.title,
+    )
+    yield Paragraph(
+        "Any data can be cut into clusters; the silhouettes say how distinct these are.", "muted"
+    )
+    yield Items("", [notice.text for notice in found.clusters.notices])
+    if tree := found.tree:
+        figure = dendrogram(tree, Members(), found.leaf_names, labels, k, tree.cut_height(k))
+        yield Picture("The dendrogram, and where it was cut.", figure, wide=True)
+    caption = f"{title} clustering of the {found.survey.noun}s."
+    yield Picture(caption, cluster_scatter(found.survey, Members(), labels, k))
+    if not np.isnan(found.silhouettes.mean):
+        yield Picture("Silhouettes.", silhouette_profile(found.silhouettes, k, found.survey))
+    if (groups := found.groups) and (comparison := compare(labels, k, groups)).counts.any():
+        index = f"adjusted Rand index {comparison.adjusted_rand:.2f}"
+        caption = f"The clusters against “{groups.column}”: {index}."
+        listing = cross_listing(groups, comparison)
+        yield Table(caption, listing) if k <= _MOST_CLUSTERS_TABLED else Paragraph(caption)
+
+
+def heat_map(findings: Findings, found: Mapped) -> Iterator[Block]:
+    annotation = tracks(findings.loaded, findings.roles, found.tracks, found.shown.rows)
+    scaling = findings.project.heat_map.values["rows"]
+    figure = heat_map_figure(found.shown, found.sample_names, annotation, scaling)
+    words = [heat_map_words(findings, found), *(notice.text for notice in found.shown.notices)]
+    yield Picture(" ".join(words), figure, wide=True)

@@ -1,0 +1,156 @@
+"""The report's sections, in order."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from mlstudio.core.evaluation.verdict import CAUTIONS
+from mlstudio.core.messages import Notice, counted, listed
+from mlstudio.export.report import data_methods, model_methods, results
+from mlstudio.export.report.blocks import Block, Facts, Items, Paragraph, Section, Table
+from mlstudio.export.report.cautions import cautions
+from mlstudio.export.report.dome import dome
+from mlstudio.figures.evaluation import tables, wording
+from mlstudio.project.findings import Findings, Judged
+from mlstudio.readers.roles import Role
+
+_MOST_NAMED = 12
+_ASIDE = {
+    Role.ID: "IDs",
+    Role.ANNOTATION: "Annotations",
+    Role.IGNORED: "Ignored",
+}
+
+
+def sections(findings: Findings, opening: Sequence[Notice]) -> list[Section]:
+    parts: list[tuple[str, Iterable[Block]]] = [
+        ("Summary", _summary(findings, opening)),
+        ("Methods", (Paragraph(text, "methods") for text in methods(findings))),
+        ("Data", _data(findings)),
+    ]
+    if judged := findings.judged:
+        parts += [("Guards", _guards(judged)), ("Evaluation", results.evaluation(findings, judged))]
+    for title, tell, found in (
+        ("Unusual samples", results.outliers, findings.outliers),
+        ("Principal components", results.components, findings.components),
+        ("Ranking", results.ranking, findings.ranking),
+        ("Clusters", results.clusters, findings.clustered),
+        ("Heat map", results.heat_map, findings.mapped),
+    ):
+        if found:
+            parts.append((title, tell(findings, found)))  # type: ignore[arg-type]
+    if judged:
+        parts.append(("DOME facts", dome(findings, judged)))
+    return [Section(title, list(blocks)) for title, blocks in parts]
+
+
+def methods(findings: Findings) -> list[str]:
+    """A paragraph on the model and one on exploration, since a paper may use only the first."""
+    project, judged = findings.project, findings.judged
+    settings, explored = project.evaluation, list(data_methods.exploration(findings))
+    first = list(data_methods.samples(findings))
+    prepared = list(data_methods.preparation(project.data.preparation, findings.dataset))
+    if judged is None or judged.recipe:
+        first += prepared
+    elif explored:  # A marker is taken as it stands.
+        explored = prepared + explored
+    if judged:
+        first += [
+            model_methods.selection(judged),
+            model_methods.model(judged),
+            model_methods.tuning(judged),
+            *model_methods.splits(judged, settings),
+            *model_methods.independence(judged, settings),
+            model_methods.threshold(judged.point, settings),
+            *model_methods.measures(judged),
+            model_methods.intervals(judged),
+            *model_methods.baselines(judged),
+        ]
+    else:
+        first, explored = first + explored, []
+    first += [*(notice.text for notice in cautions(findings)), data_methods.software(findings)]
+    return [" ".join(filter(None, sentences)) for sentences in (first, explored) if sentences]
+
+
+def _summary(findings: Findings, opening: Sequence[Notice]) -> Iterator[Block]:
+    if judged := findings.judged:
+        found = judged.found
+        yield Paragraph(wording.scored(found), "headline")
+        yield Paragraph(found.verdict, "verdict")
+        yield Paragraph(f"Predicting “{found.outcome}”: {wording.provenance(found)}.")
+    elif findings.dataset.outcome is None:
+        samples = next(data_methods.samples(findings))
+        yield Paragraph(f"{samples} There is no outcome, so no model was scored.")
+    yield Items("Read with care", [n.text for n in (*opening, *cautions(findings))], "caution")
+    yield Items("Not in this report", [f"{part}: {why}" for part, why in findings.left_out])
+
+
+def _data(findings: Findings) -> Iterator[Block]:
+    settings, dataset, table = findings.project.data, findings.dataset, findings.loaded.table
+    source, roles, evaluation = settings.source, findings.roles, findings.project.evaluation
+    missing = int(np.isnan(dataset.features.values).sum())
+    excluded = [
+        f"row {row + 1}" if roles.identifier is None else table.text(row, roles.identifier)
+        for row in settings.excluded.rows.tolist()
+        if row < table.row_count
+    ]
+    test_file = evaluation.test_file if evaluation.test_set not in ("", "split") else None
+    facts = [
+        ("File", ", ".join(each.name for each in (source, *source.others))),
+        ("Sample sheet", source.samples.name if source.samples else ""),
+        (
+            "Test file",
+            test_file.name + " (locked)" * (not evaluation.test_is_open) if test_file else "",
+        ),
+        ("Samples", f"{len(dataset.rows):,}"),
+        ("Excluded by hand", listed(excluded, 100)),
+        (
+            "Features",
+            f"{len(dataset.features.names):,}: {listed(dataset.features.names, _MOST_NAMED)}",
+        ),
+        ("Missing cells", f"{missing:,} of {dataset.features.values.size:,}"),
+        ("Outcome", _outcome(findings)),
+        ("Subjects", data_methods.subjects(findings)),
+        (
+            "Batches",
+            f"{dataset.batches.count:,}, in “{dataset.batches.name}”" if dataset.batches else "",
+        ),
+    ]
+    for role, title in _ASIDE.items():
+        facts.append((title, listed([table.names[c] for c in roles.columns(role)], _MOST_NAMED)))
+    yield Facts(facts)
+    notices = [*findings.loaded.notices, *([] if findings.judged else roles.notices)]
+    yield Items("At import", [_reading(findings), *(notice.text for notice in notices)])
+    yield Items("In preparation", [notice.text for notice in findings.prepared.notices])
+
+
+def _outcome(findings: Findings) -> str:
+    if (outcome := findings.dataset.outcome) is None:
+        return "None"
+    if outcome.classes:
+        return f"“{outcome.name}”: {data_methods.class_counts(outcome.classes, outcome.values)}"
+    if not len(known := outcome.values[~np.isnan(outcome.values)]):
+        return f"“{outcome.name}”, which is empty"
+    low, middle, high = np.quantile(known, (0, 0.5, 1))
+    return f"“{outcome.name}”: median {middle:.4g}, from {low:.4g} to {high:.4g}"
+
+
+def _reading(findings: Findings) -> str:
+    loaded, corrections = findings.loaded, findings.project.data.source.corrections
+    columns = len(loaded.table.names) - len(loaded.added)
+    text = f"Read as {counted(loaded.table.row_count, 'sample')} and {counted(columns, 'column')}."
+    given = [
+        f"{part.replace('_', ' ')} “{value}”"
+        for part, value in vars(corrections).items()
+        if value is not None
+    ]
+    return text + f" Set by hand: {', '.join(given)}." * bool(given)
+
+
+def _guards(judged: Judged) -> Iterator[Block]:
+    acted = [notice.text for notice in judged.found.notices if notice.kind not in CAUTIONS]
+    yield Items("", acted) if acted else Paragraph("No guard had to act on these data.")
+    if judged.naive:
+        titles, models = zip(("With every guard", judged.found), *judged.naive, strict=True)
+        caption = "The score with each guard switched off. Only the first line can be reported."
+        yield Table(caption, tables.comparison(models, titles))

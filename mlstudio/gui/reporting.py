@@ -1,0 +1,23 @@
+"""Writing the report of the open project."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from mlstudio.export.report.page import write_answered
+from mlstudio.gui.saving import choose_target, save
+from mlstudio.gui.session import Session
+from mlstudio.gui.stepwise import work_through
+from mlstudio.project import evaluation_steps
+from mlstudio.project.findings import Extras, gather
+
+
+def save_report(parent: QWidget, session: Session) -> None:
+    """Of the project as it is now, whatever is changed while the report is being made."""
+    if not (path := choose_target(parent, session, "report", {".html": "Web page"})):
+        return
+    project = session.project
+    permuted = session.scheduler.has(evaluation_steps.permutation_test(project))
+    extras = Extras(session.feature_selection, permuted)
+    write = partial(save, session, path, write_answered, project, extras)
+    work_through(session, "Working out the report", partial(gather, project, extras=extras), write)

@@ -132,7 +132,7 @@ class Analysis:
         if select is not None:
             rule = parse_selection(select) if select else None
             project = replace(project, ranking=replace(project.ranking, selection=rule))
-        changes = {
+        changes: dict[str, Any] = {
             "tune": tune,
             "calibrate": calibrate,
             "threshold": None if threshold is None else _threshold(threshold, settings.threshold),

@@ -14,7 +14,7 @@ from mlstudio.figures.evaluation import tables, wording
 from mlstudio.figures.listing import Column, Listing
 from mlstudio.project.prediction_steps import Predictions, Verification
 
-_MARKS = ("", "far from all training samples", "unknown category", "mostly missing")
+_MARKS = ("", "far from training", "unknown category", "mostly missing")
 
 
 def predicted_classes(found: Predictions) -> list[str]:
@@ -39,6 +39,8 @@ def prediction_listing(found: Predictions, verified: Verification) -> Listing:
     columns = [column("Sample", found.samples), column("Predicted", predicted)]
     if verified.observed is not None:
         columns.append(column("Observed", verified.observed, "The outcome in the new file."))
+    caution = "Why a sample is unlike those that the model learnt from, if it is."
+    columns.append(column("Caution", marks(found), caution))
     kind, meaning, format = (
         "Score for",
         "Higher speaks for this class; it is no probability.",
@@ -50,8 +52,7 @@ def prediction_listing(found: Predictions, verified: Verification) -> Listing:
     for at, name in enumerate(found.classes):
         if several or at == found.positive:
             columns.append(column(f"{kind} {name}", found.scores[:, at], meaning, format))
-    caution = "Why a sample is unlike those that the model learnt from, if it is."
-    return Listing((*columns, column("Caution", marks(found), caution)))
+    return Listing(tuple(columns))
 
 
 def provenance(found: Predictions) -> str:

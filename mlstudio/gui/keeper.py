@@ -17,15 +17,13 @@ from mlstudio.gui.saving import choose_target
 from mlstudio.gui.session import Session
 from mlstudio.jobs.states import Pending
 from mlstudio.project import data
-from mlstudio.project.file.archive import write_archive
 from mlstudio.project.file.names import SUFFIX
-from mlstudio.project.file.resolved import Resolved, resolved, steps_to_resolve
 from mlstudio.project.project import Project
 from mlstudio.readers.source import Source
 
 _AUTOSAVE_AFTER_MS = 1500
 _BUTTON = QMessageBox.StandardButton
-Write = Callable[[Project, Resolved, Path, dict[Source, Source]], object]
+Write = Callable[[Project, Any, Path, dict[Source, Source]], object]
 
 
 @dataclass
@@ -70,6 +68,8 @@ class Keeper(QObject):
         return bool(self.autosave.pending or self._waiting)
 
     def save(self, then: Callable[[], object] = lambda: None, *, ask_where: bool = False) -> None:
+        from mlstudio.project.file.archive import write_archive  # Not before the first paint.
+
         project, document = self._session.project, self._document
         path = None if ask_where else document.file
         kinds = {SUFFIX: "ML Studio project"}
@@ -164,6 +164,8 @@ class Keeper(QObject):
 
     def _write(self, write: Write, path: Path, then: Callable[[], object]) -> None:
         """The roles are waited for. An evaluation is not: if there is none, nobody has seen it."""
+        from mlstudio.project.file.resolved import resolved, steps_to_resolve
+
         session, shelf, project = self._session, self.autosave.shelf, self._session.project
 
         def work(results: dict[Any, Any]) -> None:

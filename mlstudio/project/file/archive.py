@@ -39,6 +39,8 @@ _NOT_IN_NAMES = re.compile(
     else r"[/\x00]|^\.\.?$"
 )
 
+_NOTHING = Resolved()
+
 Opener = Callable[[str, int], IO[bytes]]  # Takes a member's name and the most that it may hold.
 
 
@@ -48,7 +50,7 @@ class Contents:
     version: int
     libraries: tuple[tuple[str, str], ...]
     settings: Project
-    resolved: Resolved = Resolved()
+    resolved: Resolved = _NOTHING
 
 
 @cache
@@ -66,7 +68,9 @@ def member_name(number: int, file: Source) -> str:
     return f"data/{number}/{_safe(file.name)}"
 
 
-def contents_text(project: Project, resolved: Resolved, members: Mapping[Source, str]) -> bytes:
+def contents_text(
+    project: Project, members: Mapping[Source, str], resolved: Resolved = _NOTHING
+) -> bytes:
     """`members` names each `Source.file` in the archive."""
     settings = steps.with_marks_renamed(project, steps.fingerprint(project), UNCHANGED)
     settings = with_sources(settings, lambda source: replace(source, path=members[source.file]))
@@ -96,7 +100,7 @@ def write_archive(
     """The data are taken from `copies`, where there are any."""
     members = {file: member_name(at, file) for at, file in enumerate(sources_in(project), 1)}
     refuse_overwriting(project, path)
-    text = contents_text(project, resolved, members)
+    text = contents_text(project, members, resolved)
     with whole_file(path) as stream, ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1) as zipped:
         zipped.writestr(CONTENTS, text)
         for file, member in members.items():

@@ -9,9 +9,7 @@ from pathlib import Path
 
 from mlstudio.core.messages import InputError
 from mlstudio.core.whole_file import whole_file
-from mlstudio.project.file.archive import contents_text, copy_data, member_name
 from mlstudio.project.file.names import CONTENTS
-from mlstudio.project.file.resolved import Resolved
 from mlstudio.project.project import Project
 from mlstudio.project.source import sources_in
 from mlstudio.readers.source import Source
@@ -24,6 +22,8 @@ class Shelf:
         self._members: dict[Source, str] = {}
 
     def keep_data(self, project: Project) -> None:
+        from mlstudio.project.file.archive import copy_data, member_name  # Not before first paint.
+
         for file in sources_in(project):
             if file not in self.copies:
                 member = self._members.setdefault(file, member_name(len(self._members) + 1, file))
@@ -38,9 +38,11 @@ class Shelf:
                 self.copies[file] = Source.of(copy)
 
     def keep(self, project: Project) -> None:
+        from mlstudio.project.file.archive import contents_text
+
         self.keep_data(project)
         with whole_file(self.folder / CONTENTS) as file:
-            file.write(contents_text(project, Resolved(), self._members))
+            file.write(contents_text(project, self._members))
         (self.folder / "name").write_bytes(project.data.source.name.encode(errors="replace"))
 
     def drop_settings(self) -> None:

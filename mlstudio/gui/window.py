@@ -21,6 +21,9 @@ from mlstudio.gui.session import Session
 from mlstudio.gui.welcome import Welcome
 from mlstudio.project.examples import Example
 
+_ROOMY = QSize(1600, 950)
+_TITLE_BAR = 32  # The frame is not known until the window shows.
+
 
 class Window(QMainWindow):
     def __init__(self, *, warm_up: bool = True, autosaves: Path | None = None) -> None:
@@ -43,7 +46,8 @@ class Window(QMainWindow):
         self.addToolBar(self.errands)
         self.statusBar().addPermanentWidget(self.selection_bar)
         add_menus(self)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 950)))
+        room = self.screen().availableSize()
+        self.resize(_ROOMY.boundedTo(room - QSize(0, _TITLE_BAR)))
         self.restoreGeometry(QByteArray(QSettings().value("geometry", QByteArray())))  # type: ignore[call-overload]
         self._to_warm_up, self._is_leaving = warm_up, False
         session.changed.connect(self._project_changed)

@@ -41,6 +41,21 @@ def write_counts(rng: np.random.Generator) -> None:
     write("simulated_samples.csv", ["sample", "treatment", "sex"], sheet)
 
 
+def write_hairpins(name: str, count: int, flaws: float, rng: np.random.Generator) -> None:
+    """An arm, a loop and the arm's complement, in which about this share of letters is changed."""
+
+    def letters(fewest: int, most: int) -> str:
+        return "".join(rng.choice(list("ACGU"), rng.integers(fewest, most + 1)))
+
+    with (FOLDER / f"simulated_{name}s.fa").open("w", newline="") as file:
+        for number in range(1, count + 1):
+            arm, share = letters(28, 38), rng.normal(flaws, 0.08)
+            complement = arm[::-1].translate(str.maketrans("ACGU", "UGCA"))
+            other = "".join(letters(0, 2) if rng.random() < share else base for base in complement)
+            sequence = letters(0, 5) + arm + letters(6, 14) + other + letters(0, 5)
+            file.write(f">{name}_{number} simulated\n{sequence}\n")
+
+
 def main() -> None:
     iris, cancer = datasets.load_iris(), datasets.load_breast_cancer()
     for name, data, outcome in (("iris", iris, "species"), ("breast_cancer", cancer, "diagnosis")):
@@ -60,6 +75,8 @@ def main() -> None:
     genes = [f"gene_{number}" for number in range(1, 501)]
     noise = rng.normal(size=(60, 500)).round(2)
     write_labelled("simulated_noise.csv", genes, noise, "group", ["case", "control"] * 30)
+    write_hairpins("hairpin", 120, 0.18, rng)
+    write_hairpins("pseudo_hairpin", 180, 0.45, rng)
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ def load(
     outcome: Any = None,
     *,
     samples: Data = None,
+    negatives: str | Path | None = None,
     positive: object = None,
     features: Sequence[str] | None = None,
     ignore: Sequence[str] = (),
@@ -44,6 +45,7 @@ def load(
     `outcome` is a column's name, or a value per sample. "" for `outcome`, `subject` or `batch`
     means that there is none. `exclude` holds rows, from 0. `preparation` takes `transform`,
     `scale` and the like. `settings` takes anything else, in the project file's terms.
+    With `negatives`, a FASTA file, `data` is the FASTA file of the positive class.
     """
     workspace, values = Workspace(), None
     if not isinstance(outcome, str | None):
@@ -61,7 +63,7 @@ def load(
     fixed: dict[str, Any] = {}
     for name, value in preparation.items():
         fixed.update(fix(PARAMETERS, (), name, value))
-    source = workspace.inputs.source(data, samples, values)
+    source = workspace.inputs.source(data, samples, values).against(negatives)
     own = DataSettings(source, roles, preparation=Preparation(**fixed))
     project = _with_settings(validated(Project(own, seed=seed)), settings or {})
     read = workspace.ask(loaded(project.data.source))

@@ -57,7 +57,7 @@ class ErrandBar(QToolBar):
             if isinstance(state, Pending):
                 fraction = state.progress.fraction if state.progress else None
                 if fraction is not None and state.progress:
-                    line.message.setText(f"{errand.text}. {state.progress.text}…")
+                    self._show_stage(errand, line, state.progress.text)
                 line.bar.setRange(0, 0 if fraction is None else 100)
                 line.bar.setValue(round(100 * (fraction or 0)))
                 continue
@@ -67,7 +67,12 @@ class ErrandBar(QToolBar):
             elif isinstance(state, Failed) and state.from_input and errand.refused:
                 errand.refused(InputError(state.message))
             elif isinstance(state, Failed):
-                self.tell(state.message, errand.remedies)
+                self.tell(state.message, [r for r in errand.remedies if r.when in state.message])
+
+    def _show_stage(self, errand: Errand, line: "_Line", stage: str) -> None:
+        if (text := f"{errand.text}. {stage}…") != line.message.text():
+            line.message.setText(text)
+            line.offer([r for r in errand.remedies if r.when and r.when in stage], lambda: None)
 
     def _end(self, slot: str) -> None:
         if slot in self._running:

@@ -41,7 +41,7 @@ def open_source(
         session.dock_asked.emit(dock)
         path = Path(source.path)
         if not (path.is_relative_to(RESOURCES) or path.is_relative_to(session.scheduler.folder)):
-            remember(path)
+            remember(path, is_whole=not source.others)
 
     session.run(f"Opening {source.name}", loaded(source), show, remedies, slot="open")
 
@@ -78,9 +78,11 @@ def open_project(session: Session, path: Path, *, is_leftover: bool = False) -> 
     session.run(f"Opening {name}", step, show, slot="open")
 
 
-def remember(path: Path) -> None:
+def remember(path: Path, *, is_whole: bool = True) -> None:
+    """One of several FASTA files is not listed: alone it would open as a single class."""
     others = [str(other) for other in recent_files() if other != path]
-    QSettings().setValue("recent", [str(path), *others][:_MOST_RECENT])
+    if is_whole:
+        QSettings().setValue("recent", [str(path), *others][:_MOST_RECENT])
     QSettings().setValue("folder", str(path.parent))
 
 

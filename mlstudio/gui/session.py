@@ -24,6 +24,7 @@ NO_ROWS: Ints = np.empty(0, int)
 class Remedy:
     text: str
     apply: Callable[[], object]
+    when: str = ""  # For an errand: offered only while its progress or failure has these words.
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,12 @@ class Example:
     about: str
     credit: str
     samples: str = ""
+    negatives: str = ""
 
     @property
     def source(self) -> Source:
-        return Source.of(_FOLDER / self.file, _FOLDER / self.samples if self.samples else None)
+        source = Source.of(_FOLDER / self.file, _FOLDER / self.samples if self.samples else None)
+        return source.against(_FOLDER / self.negatives if self.negatives else None)
 
 
 def examples() -> list[Example]:

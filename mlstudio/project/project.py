@@ -36,6 +36,5 @@ def starting(data: DataSettings, loaded: Loaded) -> Project:
     """
     if not loaded.sequences:
         return Project(data)
-    source = data.source
-    is_alone = loaded.is_fasta and not (source.others or source.samples or source.groups)
-    return Project(data, model=ModelSettings(SCREENING if is_alone else LearnerChoice("boosting")))
+    learner = SCREENING if loaded.is_one_class else LearnerChoice("boosting")
+    return Project(data, model=ModelSettings(learner))

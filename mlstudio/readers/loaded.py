@@ -48,6 +48,11 @@ class Loaded:
     is_fasta: bool = False
     sequences: Sequences | None = None  # Where features were made of a column of them.
 
+    @property
+    def is_one_class(self) -> bool:
+        """A single FASTA file, with no sheet or groups to give it classes."""
+        return self.is_fasta and not self.join and Role.OUTCOME not in self.declared.values()
+
     def with_descriptions(
         self, columns: Mapping[str, Column], declared: Mapping[str, Role]
     ) -> "Loaded":

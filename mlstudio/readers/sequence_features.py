@@ -39,6 +39,16 @@ def with_sequence_features(loaded: Loaded, choices: SequenceChoices, like: Loade
         return replace(
             loaded, notices=(*loaded.notices, Notice("sequence-column", text, (column,)))
         )
+    try:
+        return _widened(loaded, column, choices, like)
+    except InputError as error:
+        if is_asked:
+            raise
+        raise InputError(f"{error} Or leave “{column}” unused (--sequence none).") from error
+
+
+def _widened(loaded: Loaded, column: str, choices: SequenceChoices, like: Loaded | None) -> Loaded:
+    table = loaded.table
     codes, levels = table.categories(table.position(column))
     typed = [levels[code] if code >= 0 else "" for code in codes.tolist()]
     letters, notices = spelt(typed, lambda row: sample_names(loaded)[row])
@@ -50,8 +60,8 @@ def with_sequence_features(loaded: Loaded, choices: SequenceChoices, like: Loade
     fill_features(wider.values[:, len(table.names) :], letters, folds, choices)
     report("Finding near-identical sequences")
     found = Sequences(column, Texts.of(letters), tuple(names), find_families(letters))
-    if loaded.is_fasta and not like and Role.OUTCOME not in loaded.declared.values():
-        notices += [] if loaded.join else [Notice("one-class", _ONE_CLASS)]
+    if loaded.is_one_class and not like:
+        notices.append(Notice("one-class", _ONE_CLASS))
     return replace(
         loaded,
         table=wider,

@@ -95,7 +95,10 @@ def parameter_errors(
         answers = bench.answers(choices, y, bench.select(y))
         return np.array([_losses(bench, scored, fold, answer) for answer in answers])
 
-    training, validation = _means(run_tasks(run, range(folds.count), "Trying other settings"))
+    cells = dataset.features.values.size
+    training, validation = _means(
+        run_tasks(run, range(folds.count), "Trying other settings", cells)
+    )
     shape = [len(axis.values) for axis in along]
     return Errors(along, training.reshape(shape), validation.reshape(shape), bool(outcome.classes))
 
@@ -122,7 +125,8 @@ def size_errors(dataset: Dataset, folds: Folds, recipe: Recipe) -> Errors:
     enough = max(6, 2 * len(outcome.classes))
     used = [parts for parts in _PARTS_USED if parts * units >= enough * _PARTS or parts == _PARTS]
     tasks = list(product(used, range(folds.count)))
-    sizes, losses = zip(*run_tasks(run, tasks, "Learning from fewer samples"), strict=True)
+    found = run_tasks(run, tasks, "Learning from fewer samples", dataset.features.values.size)
+    sizes, losses = zip(*found, strict=True)
     counts = np.reshape(sizes, (len(used), -1)).mean(1).round()
     samples = Number("samples", "Training samples", help="", default=0, low=0, high=counts[-1])
     training, validation = _means(np.reshape(losses, (len(used), -1, 2, 2)).swapaxes(0, 1))

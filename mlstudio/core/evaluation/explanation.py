@@ -145,7 +145,8 @@ def importance(dataset: Dataset, folds: Folds, recipe: Recipe) -> Importance:
             copies[:, own] = np.tile(x[:, own], (_SHUFFLES, 1))
         return losses, len(tried) > most
 
-    losses, screened = zip(*run_tasks(run, range(folds.count), "Shuffling features"), strict=True)
+    found = run_tasks(run, range(folds.count), "Shuffling features", features.values.size)
+    losses, screened = zip(*found, strict=True)
     by_fold = np.array([part for part in losses if not np.isnan(part).any()])
     if not len(by_fold):
         raise InputError("No held-out samples of different classes can be compared.")

@@ -88,7 +88,7 @@ def permutation_test(
             scores[at, places] = run_fold(bench, fold, y).answer.scores
             report("Shuffling the outcome", at / len(outcomes))
 
-    run_tasks(score_fold, range(folds.count), "Shuffling the outcome")
+    run_tasks(score_fold, range(folds.count), "Shuffling the outcome", dataset.features.values.size)
     strata, classes = folds.strata()[tested], judged_classes(outcome, folds)
     pairs = zip(outcomes[:, tested], scores, strict=True)
     return _test([merit(outcome, y, found, classes, strata) for y, found in pairs])

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlstudio.core.arrays import Floats
-from mlstudio.core.messages import InputError
-from mlstudio.core.sequences.folding import LONGEST_FOLDED, fold_all
+from mlstudio.core.sequences.folding import fold_all
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,8 +20,7 @@ def draw_fold(sequence: str) -> Drawing:
     import RNA
 
     (folded,) = fold_all([sequence])
-    if folded is None:
-        raise InputError(f"Only sequences of 1 to {LONGEST_FOLDED:,} letters are folded.")
+    assert folded is not None, "it is empty or too long"
     structure, energy = folded
     places = np.array([(p.X, p.Y) for p in RNA.simple_xy_coordinates(structure)][: len(sequence)])
     places -= places.mean(axis=0)

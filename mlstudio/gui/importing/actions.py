@@ -143,14 +143,19 @@ def remedies(parent: QWidget, session: Session, notice: Notice) -> Sequence[Reme
 
 def _open(parent: QWidget, session: Session, source: Source) -> None:
     use = partial(_open, parent, session)
-    mend = [Remedy(_CORRECT, lambda: LayoutDialog(parent, session, source.renewed(), use).open())]
+    layout = Remedy(_CORRECT, lambda: LayoutDialog(parent, session, source.renewed(), use).open())
+    unfolded = replace(source, sequences=replace(source.sequences, folding=False))
+    plain = replace(source, sequences=replace(source.sequences, column=""))
+    mend = [
+        *([] if is_fasta_file(source.path) else [layout]),
+        Remedy("Open without folding", partial(use, unfolded), when="Folding"),
+        Remedy("Open without the sequences", partial(use, plain), when="--sequence none"),
+    ]
     if source.samples:
         sheet = Remedy(
             "Check the sheet…", lambda: JoinDialog(parent, session, source.renewed(), use).open()
         )
         mend.append(sheet)
-    if is_fasta_file(source.path):
-        mend = mend[1:]
     open_source(session, source, mend)
 
 

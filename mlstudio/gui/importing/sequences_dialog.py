@@ -16,7 +16,9 @@ from mlstudio.gui.session import Session
 from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.source import Source
 
-_FOLDING = f"Free energy, pairs, stems, loops and structure triplets, for up to {LONGEST_FOLDED:,} letters."
+_FOLDING = (
+    f"Energy, pairs, stems, loops and structure triplets, for up to {LONGEST_FOLDED:,} letters."
+)
 
 
 class SequencesDialog(StepDialog):
@@ -30,6 +32,7 @@ class SequencesDialog(StepDialog):
     ) -> None:
         super().__init__(parent, session, "Sequences")
         self._source, choices = source, source.sequences
+        self._is_fasta = loaded.is_fasta
         self.classes = [QLineEdit(name) for name in source.classes]
         self.column, self.measure = Chooser(self._check_choices, 20), Chooser(self._check_choices)
         texts = name_options(tuple(loaded.table.names[at] for at in loaded.table.levels))
@@ -43,28 +46,29 @@ class SequencesDialog(StepDialog):
         }
         for length, box in self.words.items():
             box.setChecked(length in choices.words)
-        self.motifs = QLineEdit(", ".join(choices.motifs), placeholderText="AGCACU, CNNC")
+        self.motifs = QLineEdit(", ".join(choices.motifs), placeholderText="such as AGCACU, CNNC")
         self.folding = checkbox("Use features of the RNA fold", self._check_choices, _FOLDING)
         self.folding.setChecked(choices.folding)
-        for box in (*self.classes, self.motifs):
-            box.textChanged.connect(self._check_choices)
+        for line in (*self.classes, self.motifs):
+            line.textChanged.connect(self._check_choices)
         self.summary = label(look="heading", wrap=True)
         self._use = button("Apply", lambda: self.finish(lambda: use(self._chosen())), "", "primary")
         self._use.setDefault(True)
-        parts = self._form(loaded.is_fasta), label(CREDIT, "muted", wrap=True), self.summary
+        parts = self._form(), label(CREDIT, "muted", wrap=True), self.summary
         self.lay_out(*parts, grow=self.summary, left=[], right=self._use)
         self.setMinimumWidth(480)
         self._check_choices()
 
-    def _form(self, is_fasta: bool) -> QWidget:
+    def _form(self) -> QWidget:
         form = QFormLayout(made := QWidget())
         form.setContentsMargins(0, 0, 0, 0)
         files = zip((self._source, *self._source.others), self.classes, strict=False)
         lines: list[tuple[str, QWidget, str]] = [
-            (f"Class of {file.name[-40:]}", box, "Files with the same name form one class.")
+            (f"Class of {file.name[-40:]}", box, "Files given the same name form one class.")
             for file, box in files
         ]
-        lines += [("Column", self.column, "The column that holds the sequences.")] * (not is_fasta)
+        if not self._is_fasta:
+            lines.append(("Column", self.column, "The column that holds the sequences."))
         lines += [
             (
                 "Word lengths",
@@ -92,7 +96,7 @@ class SequencesDialog(StepDialog):
             motifs=parse_motifs(self.motifs.text()),
             folding=self.folding.isChecked(),
         )
-        if self.column.parent():
+        if not self._is_fasta:
             choices = replace(choices, column=self.column.value)
         return replace(self._source, classes=classes, sequences=choices)
 

@@ -59,12 +59,11 @@ class SequenceView(QWidget):
         letters = sequences.letters[row]
         among = f" ({turn + 1:,} of {len(selection):,})" * (len(selection) > 1)
         name = self._session.sample_name(row)
-        self.title.setText(f"{name}, {counted(len(letters), 'letter')}{among}")
-        shown = letters[:_MOST_SHOWN] + "…" * (len(letters) > _MOST_SHOWN)
-        self.letters.setPlainText(shown)
+        self.title.setText(f"“{name}”{among}: {counted(len(letters), 'letter')}")
+        self.letters.setPlainText(letters[:_MOST_SHOWN] + "…" * (len(letters) > _MOST_SHOWN))
         if not 0 < len(letters) <= LONGEST_FOLDED:
             raise NothingToShow(f"Only sequences of 1 to {LONGEST_FOLDED:,} letters are folded.")
         drawing = ask.live(fold_drawing(letters))
         if drawing.sequence == letters:
-            self.letters.setPlainText(f"{letters}\n{drawing.structure}")
+            self.letters.setPlainText(f"{letters}\n\n{drawing.structure}")
             self.canvas.show_figure(fold_figure(drawing))

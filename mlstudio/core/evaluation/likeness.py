@@ -13,7 +13,7 @@ from mlstudio.core.messages import Notice, counted, listed
 OTHER_SCALE = "other-scale"
 _MOST_COMPARED = 2000  # Training samples.
 _AT_ONCE = 2000  # New samples.
-_FAR = 1.5  # Times the distance within which 99% of the training samples have a neighbour.
+_FAR = 1.5  # Times the distance within which 95% of the training samples have a neighbour.
 _RESCALED = 3  # A feature's size has changed by at least this factor.
 _FEW = 3  # With fewer new samples, one odd sample looks like another scale.
 
@@ -45,19 +45,24 @@ def likeness(
     for feature in features.levels.keys() & set(needed.tolist()):
         codes = features.values[:, feature]
         unseen |= ~np.isnan(codes[new]) & ~np.isin(codes[new], codes[train])
-    far = _far(block(fitted.x, some, used), units[some], block(x, columns=used), fitted.x, used)
+    far = _far(block(fitted.x, some, used), units[some], block(x, columns=used))
     notices = _scale(fitted, train[some], new, x, used)
     return Likeness(far, gaps > max(0.5, np.quantile(own_gaps, 0.99)), unseen, notices)
 
 
-def _far(own: Floats, units: Ints, new: Floats, everyone: Floats, used: Ints) -> Bools:
+def _far(own: Floats, units: Ints, new: Floats) -> Bools:
     """Distances are in standard deviations, whether or not the model's are."""
-    spread = (own if len(own) == len(everyone) else block(everyone, columns=used)).std(axis=0)
-    spread[spread == 0] = 1
-    own, new = own / spread, np.clip(new / spread, -1e100, 1e100)
+    centre, spread = own.mean(axis=0), own.std(axis=0)
+    spread[spread == 0] = np.inf
+    own, new = (own - centre) / spread, np.clip((new - centre) / spread, -1e100, 1e100)
+    # A new sample has no part in the deviations, so each training sample is measured without its.
+    others = len(own) - 1
+    variances = (1 - own**2 / others) * len(own) / others
+    weights = np.divide(1, variances, out=np.zeros_like(own), where=variances > 1e-9)
+    squares = (weights * own**2).sum(1)[:, None] - 2 * (weights * own) @ own.T + weights @ own.T**2
     # A subject's other samples are nearer than any new sample can be expected to be.
-    squares = np.where(units[:, None] == units, np.inf, Pairs(own, own).squared_distances).min(1)
-    limit = _FAR**2 * max(1, np.quantile(squares, 0.99, method="higher"))
+    nearest = np.where(units[:, None] == units, np.inf, squares).min(1)
+    limit = _FAR**2 * max(1, np.quantile(nearest, 0.95, method="higher"))
     parts = (new[start : start + _AT_ONCE] for start in range(0, len(new), _AT_ONCE))
     return np.concatenate([Pairs(part, own).squared_distances.min(1) > limit for part in parts])
 
@@ -79,9 +84,12 @@ def _scale(
     (low, high), middle = extremes(fitted.x[:, :count]), medians(x)
     factor = ratio(sizes[1], sizes[0])
     is_resized = (factor > _RESCALED) | (factor < 1 / _RESCALED)
-    rescaled = is_resized & ((middle < low) | (middle > high))
-    is_few = len(new) < _FEW
-    if rescaled.sum() >= present.sum() * (0.6 if is_few else 0.2):
+    all_outside, is_few = present & ~((x >= low) & (x <= high)).any(0), len(new) < _FEW
+    outside = all_outside if is_few else (middle < low) | (middle > high)
+    # A logarithm hardly resizes small numbers, but it moves nearly all of them out of range.
+    is_moved = not is_few and outside.sum() >= max(3, 0.7 * present.sum())
+    rescaled = outside & (is_resized | is_moved)
+    if rescaled.sum() >= max(present.sum() * (0.4 if is_few else 0.2), 2 * is_few):
         at = np.flatnonzero(rescaled)[np.argsort(factor[rescaled])[rescaled.sum() // 2]]
         text = (
             f"The new samples seem to be on another scale in {rescaled.sum():,} of "
@@ -90,7 +98,7 @@ def _scale(
             "and transform (such as logarithms) as the training file."
         )
         return (Notice(OTHER_SCALE, text),)
-    rescaled &= ~((x >= low) & (x <= high)).any(0) & np.isin(np.arange(count), used)
+    rescaled &= all_outside & np.isin(np.arange(count), used)
     if is_few:
         rescaled &= (factor > 50) | (factor < 1 / 50)
     # Of thousands of features, a few are out of range by chance.

@@ -112,7 +112,8 @@ def _own_confusion(found: Assessment) -> dict[str, Any]:
 
 
 def _confusion(found: ClassAssessment, counts: Ints) -> dict[str, Any]:
-    return {"confusion": {"classes": found.classes, "counts": counts}}
+    matrix = {"classes": found.classes, "counts": counts}
+    return {"confusion": matrix if found.evidence.stands else None}
 
 
 @dataclass

@@ -91,16 +91,22 @@ def test_a_batch_that_goes_with_the_class_does_not_raise_the_score(evaluate):
     models = [evaluate(*values, "--naive", **batch) for values, batch in tables]
     assert_chance(models, 0.82)
     assert "batch" in models[0]["kinds"]
-    assert models[0]["baseline"]["accuracy"] == pytest.approx(0.9)
+    assert models[0]["baseline"]["accuracy"] == 0.5
+    assert np.mean([model["accuracy"] for model in models]) == pytest.approx(0.5, abs=0.07)
+    assert np.sum(models[0]["confusion"]["counts"], axis=1).tolist() == [80, 80]
+    for threshold in ("0.5", "youden"):
+        model = evaluate(*tables[0][0], "--threshold", threshold, **tables[0][1])
+        assert model["mcc_interval"][0] < 0 < model["mcc_interval"][1]
     values, batch = batched(0, 0.9, signal=1.5)
-    assert_found(evaluate(*values, **batch))
+    assert_found(twin := evaluate(*values, **batch))
+    assert twin["accuracy"] > 0.75
     assert_found(evaluate(*values, "--folds", "batch", **batch))
 
 
 def test_a_batch_that_is_the_class_gets_no_score(evaluate):
     values, batch = batched(0, 1.0)
     model = evaluate(*values, **batch)
-    assert model["auc"] is None
+    assert model["auc"] is model["accuracy"] is model["confusion"] is None
     assert "cannot be separated" in model["verdict"]
 
 
@@ -134,6 +140,7 @@ def test_a_fit_that_was_stopped_early_is_no_result(evaluate):
     stopped = evaluate(x * 1000, y, *options, "--scale", "none")
     assert "not-converged" in stopped["kinds"]
     assert stopped["verdict"].startswith("No result")
+    assert stopped["auc"] is stopped["accuracy"] is stopped["confusion"] is None
     twin = evaluate(x * 1000, y, *options)
     assert twin["converged"]
     assert twin["auc"] > 0.65
@@ -152,3 +159,18 @@ def test_leaving_one_out_of_noise_does_not_fall_below_chance(evaluate, learner):
     options = "--learner", learner, "--folds", "loo"
     scores = [evaluate(*table(seed, 20, 300), *options)["auc"] for seed in range(10)]
     assert np.mean(scores) == pytest.approx(0.5, abs=0.12)
+
+
+def test_a_nearly_perfect_marker_on_few_samples_keeps_a_wide_interval(evaluate):
+    y, marker = np.arange(20) >= 10, np.r_[0:9, 10, 9, 11:20] * 0.37
+    model = evaluate(marker[:, None], y, "--score", "gene0")
+    assert model["auc"] == 0.99
+    assert model["auc_interval"][0] < 0.85  # DeLong's starts at 0.96.
+
+
+@pytest.mark.parametrize("learner", ["qda", "mixture"])
+def test_rare_answers_do_not_mislead_gaussian_classes(evaluate, learner):
+    x, y = table(0, 600, 2, signal=2, share=0.1)
+    answers = np.random.default_rng(1).choice(["no", "yes"], (15, 600), p=[0.98, 0.02])
+    model = evaluate(x, y, "--learner", learner, **{f"q{n}": a for n, a in enumerate(answers)})
+    assert model["accuracy"] > model["baseline"]["accuracy"] + 0.03

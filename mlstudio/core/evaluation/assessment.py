@@ -69,6 +69,11 @@ class ClassAssessment(Assessment):
         return self.curves[self.positive]
 
     @property
+    def accuracy(self) -> float:
+        """At the learner's own decision."""
+        return float(self.counts.trace() / self.counts.sum()) if self.evidence.stands else np.nan
+
+    @property
     def scale(self) -> str:
         positive = self.classes[self.positive]
         return score_scale(self.key, self.reliability is not None, self.outcome, positive)
@@ -87,6 +92,11 @@ def assess(
     notices = (*marks, *held_out.notices, *folds.notices, *_guards(dataset, folds))
     judge = _judge_classes if outcome.classes else _judge_numbers
     headline, verdict = judge(outcome, folds, held_out)
+    if not held_out.converged:
+        nothing = Estimate(baseline=headline.estimate.baseline)
+        headline = replace(
+            headline, estimate=nothing, by_class=dict.fromkeys(headline.by_class, nothing)
+        )
     common = Assessment(
         key=held_out.key,
         title=held_out.title,
@@ -141,14 +151,19 @@ def _with_classes(
 ) -> ClassAssessment:
     y, scores = common.observed.astype(np.int64), held_out.scores[0]
     positive, size = outcome.positive, len(outcome.classes)
-    shares = class_shares(y, folds.batches.blocks[held_out.positions], size)
     worth = sample_worth(y, scores, units_of(outcome, folds, held_out.positions))
     worth /= common.headline.overlap
-    evidence = Evidence(worth, confusion(y, shares.argmax(1), size), positive)
-    curves = {c: Curve.of(scores[:, c], y == c) for c in {positive, *common.headline.by_class}}
-    baseline = Curve.of(shares[:, positive], y == positive)
+    if (weights := folds.weights(outcome, held_out.positions)) is not None:
+        worth /= (np.bincount(y, weights**2, size) / np.bincount(y, minlength=size).clip(1)).clip(1)
+    # Guessing from the batch is worth only what the weights could not even out.
+    shares = class_shares(y, folds.batches.blocks[held_out.positions], size, weights).round(9)
+    stands = held_out.converged and not folds.batches.inseparable
+    evidence = Evidence(worth, confusion(y, shares.argmax(1), size, weights), positive, stands)
+    drawn = {positive, *common.headline.by_class}
+    curves = {c: Curve.of(scores[:, c], y == c, weights) for c in drawn}
+    baseline = Curve.of(shares[:, positive], y == positive, weights)
     precision = Estimate()
-    if positives := (y == positive).sum():
+    if stands and (positives := (y == positive).sum()):
         area = curves[positive].average_precision
         low, high = wilson(area, positives * worth[positive])
         precision = Estimate(area, low, high, baseline.average_precision)
@@ -160,9 +175,9 @@ def _with_classes(
         is_marker=held_out.is_marker,
         within_batch=folds.batches.within,
         turn=held_out.turn,
-        counts=confusion(y, held_out.predicted, size),
+        counts=confusion(y, held_out.predicted, size, weights),
         evidence=evidence,
-        sweep=Sweep.of(scores, y, positive),
+        sweep=Sweep.of(scores, y, positive, weights),
         curves={c: curves[c].thinned() for c in sorted(curves)},
         baseline_curve=baseline.thinned(),
         average_precision=precision,

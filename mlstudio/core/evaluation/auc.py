@@ -13,6 +13,7 @@ from mlstudio.core.evaluation.splits import renumbered
 # With few pairs out of order the observed variance says little, and is zero at an AUC of 1. So
 # it is averaged with the variance to be expected, which counts as this many misplaced units.
 _EXPECTED_WEIGHT = 4.0
+_FEWEST_MISPLACED = 4
 _LEAST_OVERLAP = 1.2  # The folds' models differ from the final one even where the signal is plain.
 
 
@@ -71,6 +72,16 @@ def expected_scale(compared: Pairs, positive: Bools, units: Ints) -> float:
     return float((np.bincount(renumbered(units, positive * 1), compared.shares) ** 2).sum() / 2)
 
 
+def suits_delong(auc: float, variance: float, expected: float) -> bool:
+    """Like any symmetric interval, DeLong's is too narrow when few samples are misplaced."""
+    return variance > 1e-15 and _misplaced(auc, expected) >= _FEWEST_MISPLACED
+
+
+def _misplaced(auc: float, expected: float) -> float:
+    """About how many units stand on the wrong side."""
+    return 2 * min(auc, 1 - auc) / expected
+
+
 def delong_interval(auc: float, variance: float) -> Estimate:
     """For scores that owe nothing to the samples they are judged on."""
     reach = Z * float(np.sqrt(variance))
@@ -83,7 +94,7 @@ def score_interval(auc: float, variance: float, expected: float, features: int =
     Each candidate is judged by the variance it would have (Newcombe's curve, scaled to the
     observed variance), times the overlap of folds when there are `features` to learn from.
     """
-    misplaced = 2 * min(auc, 1 - auc) / expected
+    misplaced = _misplaced(auc, expected)
     observed = variance / float(_spread(auc)) if misplaced else 0.0
     scale = (misplaced * observed + _EXPECTED_WEIGHT * expected) / (misplaced + _EXPECTED_WEIGHT)
     steps = np.geomspace(1e-5, 1, 2000)

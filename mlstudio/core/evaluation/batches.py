@@ -24,11 +24,26 @@ class BatchEffect:
     notices: tuple[Notice, ...] = ()
 
 
-def class_shares(y: Ints, blocks: Ints, class_count: int) -> Floats:
+def class_shares(y: Ints, blocks: Ints, class_count: int, weights: Floats | None = None) -> Floats:
     """For each sample, the shares of the classes in its block."""
     counts = np.zeros((blocks.max() + 1, class_count))
-    np.add.at(counts, (blocks, y), 1)
-    return (counts / np.maximum(counts.sum(1, keepdims=True), 1))[blocks]
+    np.add.at(counts, (blocks, y), 1 if weights is None else weights)
+    return (counts / np.maximum(counts.sum(1, keepdims=True), 1e-12))[blocks]
+
+
+def even_weights(y: Floats | Ints, blocks: Ints) -> Floats | None:
+    """What each sample counts for, so that every class has the same mix of batches.
+
+    Knowing the batch then tells nothing of the class. Batches count as in Mantel and Haenszel's
+    test, and each class keeps its size. With one batch there is nothing to even out.
+    """
+    if not blocks.any():
+        return None
+    classes = y.astype(np.int64)
+    shares = class_shares(classes, blocks, classes.max() + 1)
+    weights = (1 - (shares**2).sum(1)) / shares[np.arange(len(y)), classes]
+    weights[np.bincount(classes, weights)[classes] == 0] = 1  # It meets no other class.
+    return weights * np.bincount(classes)[classes] / np.bincount(classes, weights)[classes]
 
 
 def batch_effect(dataset: Dataset, judged: Bools) -> BatchEffect:
@@ -57,7 +72,7 @@ def batch_effect(dataset: Dataset, judged: Bools) -> BatchEffect:
     if shares.max(1).min() < 1:
         text = (
             f"{name} alone would give an AUC of {alone:.2f}, so the AUC compares only samples of "
-            "the same batch. Read the curves and counts against their baseline."
+            "the same batch, and counts and curves are weighted to take the batch out."
         )
         return BatchEffect(codes, within=True, notices=told(text))
     if units_per_class(batches, y, 1).min() >= _ENOUGH_BATCHES:

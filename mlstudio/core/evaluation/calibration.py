@@ -60,7 +60,7 @@ def calibrated(folds: Folds, held_out: HeldOut, rehearsals: Sequence[Rehearsal])
 def calibrated_rehearsals(held_out: HeldOut, rehearsals: Sequence[Rehearsal]) -> list[Rehearsal]:
     """The inner folds' scores on the calibrated scale, to choose thresholds on."""
     return [
-        Rehearsal(each.y, platt_scaled(each, each.scores, held_out.probabilities))
+        replace(each, scores=platt_scaled(each, each.scores, held_out.probabilities))
         for each in rehearsals
     ]
 

@@ -102,7 +102,9 @@ def rehearsal_of(bench: Bench, choice: LearnerChoice) -> Rehearsal:
     bench = bench.rotated([[choice]])
     y, inner = bench.training.y, bench.inner_folds
     scores = [bench.inner_answers([[choice]], y, fold)[0].scores for fold in inner]
-    return Rehearsal(np.concatenate([y[fold.test] for fold in inner]), np.concatenate(scores))
+    tested = np.concatenate([fold.test for fold in inner])
+    weights = bench.folds.weights(bench.outcome, bench.train[tested])
+    return Rehearsal(y[tested], np.concatenate(scores), weights)
 
 
 def _selected_once(dataset: Dataset, folds: Folds, recipe: Recipe) -> Dataset:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.arrays import Ints
 from mlstudio.core.dataset import Dataset
 from mlstudio.core.evaluation.folds import Folds, outcome_of
 from mlstudio.core.evaluation.held_out import HeldOut, Rehearsal
 from mlstudio.core.evaluation.rates import confusion
 from mlstudio.core.evaluation.schemes import Threshold
-from mlstudio.core.evaluation.thresholds import Curve, Sweep
+from mlstudio.core.evaluation.thresholds import Sweep
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,15 +35,11 @@ def preset_decisions(
     """Each fold's samples are judged at the threshold that its training samples suggest."""
     outcome = outcome_of(dataset)
     positive, size = outcome.positive, len(outcome.classes)
-
-    def best(scores: Floats, y: Floats) -> float:
-        return Curve.of(scores[:, positive], y == positive).best(preset, beta)
-
     y, scores = outcome.values[held_out.positions], held_out.scores[0]
-    sweep = Sweep.of(scores, y.astype(np.int64), positive)
-    thresholds = np.array([best(rehearsal.scores, rehearsal.y) for rehearsal in rehearsals])
+    weights = folds.weights(outcome, held_out.positions)
+    sweep = Sweep.of(scores, y.astype(np.int64), positive, weights)
+    thresholds = np.array([each.threshold(positive, preset, beta) for each in rehearsals])
     called = sweep.called(thresholds[folds.assignment[0, held_out.positions]])
-    naive = best(scores, y)
-    return Decisions(
-        called, confusion(y, called, size), float(np.median(thresholds)), naive, sweep.counts(naive)
-    )
+    counts = confusion(y, called, size, weights)
+    naive = Rehearsal(y, scores, weights).threshold(positive, preset, beta)
+    return Decisions(called, counts, float(np.median(thresholds)), naive, sweep.counts(naive))

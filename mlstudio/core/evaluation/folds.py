@@ -6,7 +6,7 @@ import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.dataset import Dataset, Grouping, Outcome
-from mlstudio.core.evaluation.batches import BatchEffect, batch_effect
+from mlstudio.core.evaluation.batches import BatchEffect, batch_effect, even_weights
 from mlstudio.core.evaluation.schemes import Resampling, Scheme
 from mlstudio.core.evaluation.splits import (
     deal,
@@ -68,6 +68,10 @@ class Folds:
         """Held-out samples are compared only within these: one model's scores, and one batch's."""
         models = self.assignment[repeat].clip(0) * (not self.one_at_a_time)
         return renumbered(models, self.batches.blocks)
+
+    def weights(self, outcome: Outcome, positions: Ints) -> Floats | None:
+        """What these samples count for in a matrix or a curve; None if all count alike."""
+        return even_weights(outcome.values[positions], self.batches.blocks[positions])
 
     def inner(self, outcome: Outcome, train: Ints, seed: int) -> list[Fold]:
         """Folds of the samples `train`, as positions among them."""

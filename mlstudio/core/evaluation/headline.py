@@ -78,7 +78,7 @@ def auc_headline(outcome: Outcome, folds: Folds, held_out: HeldOut) -> Headline:
 
     def estimate(area: _Area) -> Estimate:
         variance = units.variance(area.influence)
-        if not features and variance > 1e-15:
+        if not features and auc.suits_delong(area.value, variance, area.expected):
             return auc.delong_interval(area.value, variance)
         found = auc.score_interval(area.value, variance, area.expected, features)
         return auc.with_all_samples(found, 1 / folds.count) if features else found

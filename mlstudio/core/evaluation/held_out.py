@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.evaluation.schemes import Threshold
+from mlstudio.core.evaluation.thresholds import Curve
 from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.messages import Notice
 
@@ -41,6 +43,11 @@ class Rehearsal:
 
     y: Floats
     scores: Floats
+    weights: Floats | None = None  # That even out confounded batches.
+
+    def threshold(self, positive: int, preset: Threshold, beta: float = 1.0) -> float:
+        curve = Curve.of(self.scores[:, positive], self.y == positive, self.weights)
+        return curve.best(preset, beta)
 
 
 def squashed(margins: Floats) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mlstudio.core.arrays import Floats
+from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.dataset import Dataset
 from mlstudio.core.evaluation.decisions import preset_decisions
 from mlstudio.core.evaluation.folds import Folds, outcome_of
@@ -48,10 +48,15 @@ def judge_marker(dataset: Dataset, folds: Folds, values: Floats, name: str) -> H
 
 
 def marker_rehearsals(dataset: Dataset, folds: Folds, values: Floats) -> list[Rehearsal]:
-    y = outcome_of(dataset).values
     trains = (folds.fold(number).train for number in range(folds.count))
-    knowns = (train[~np.isnan(y[train] + values[train])] for train in trains)
-    return [Rehearsal(y[known], marker_scores(dataset, values[known])) for known in knowns]
+    return [marker_rehearsal(dataset, folds, values, train) for train in trains]
+
+
+def marker_rehearsal(dataset: Dataset, folds: Folds, values: Floats, train: Ints) -> Rehearsal:
+    outcome = outcome_of(dataset)
+    known = train[~np.isnan(outcome.values[train] + values[train])]
+    scores = marker_scores(dataset, values[known])
+    return Rehearsal(outcome.values[known], scores, folds.weights(outcome, known))
 
 
 def marker_scores(dataset: Dataset, values: Floats) -> Floats:

@@ -12,10 +12,10 @@ from mlstudio.core.evaluation.cross_validation import rehearsal_of, run_fold
 from mlstudio.core.evaluation.folds import Fold, Folds, outcome_of
 from mlstudio.core.evaluation.held_out import HeldOut, Rehearsal
 from mlstudio.core.evaluation.likeness import Likeness, likeness
-from mlstudio.core.evaluation.markers import marker_scores
+from mlstudio.core.evaluation.markers import marker_rehearsal, marker_scores
 from mlstudio.core.evaluation.recipe import Recipe
 from mlstudio.core.evaluation.schemes import Rule, Scheme, Threshold
-from mlstudio.core.evaluation.thresholds import Curve, Sweep
+from mlstudio.core.evaluation.thresholds import Sweep
 from mlstudio.core.features.columns import block
 from mlstudio.core.features.preparation import FittedPreparation, Preparation, fit_preparation
 from mlstudio.core.features.selection import Reduction
@@ -59,7 +59,7 @@ def score_new(
         if calibrate:
             scores = platt_scaled(rehearsal, scores, probabilities)
             inner = platt_scaled(rehearsal, rehearsal.scores, probabilities)
-            rehearsal, predicted = Rehearsal(rehearsal.y, inner), scores.argmax(1).astype(float)
+            rehearsal, predicted = replace(rehearsal, scores=inner), scores.argmax(1).astype(float)
             turn, probabilities = 0.5, True
     answers = HeldOut(
         recipe.learner.key,
@@ -88,9 +88,9 @@ def score_by_marker(dataset: Dataset, folds: Folds, new: NewSamples) -> Scored:
     train, values = folds.everything.train, new.features.values[:, 0]
     train = train[~np.isnan(outcome.values[train] + values[train])]
     alike = _plain_likeness(new, Preparation(), train)[2]
-    rehearsal = Rehearsal(outcome.values[train], marker_scores(dataset, values[train]))
+    rehearsal = marker_rehearsal(dataset, folds, values, train)
     scores = marker_scores(dataset, np.where(alike.unseen, np.nan, values[new.positions]))
-    turn = _best(rehearsal, outcome.positive, Threshold(Rule.YOUDEN), 1)
+    turn = rehearsal.threshold(outcome.positive, Threshold(Rule.YOUDEN))
     answers = HeldOut(name, name, new.positions, scores[None], np.empty(0), turn)
     answers = replace(answers, predicted=called_at(answers, outcome.positive, turn))
     return Scored(answers, len(train), alike, rehearsal)
@@ -111,7 +111,7 @@ def screen_new(new: NewSamples, recipe: Recipe) -> Scored:
 
 def threshold_for(scored: Scored, positive: int, preset: Threshold, beta: float) -> float:
     assert scored.rehearsal is not None
-    return _best(scored.rehearsal, positive, preset, beta)
+    return scored.rehearsal.threshold(positive, preset, beta)
 
 
 def called_at(answers: HeldOut, positive: int, threshold: float) -> Floats:
@@ -136,10 +136,6 @@ def cautions(scored: Scored) -> list[Notice]:
         )
         found.append(Notice("unlike-training", text))
     return found
-
-
-def _best(rehearsal: Rehearsal, positive: int, preset: Threshold, beta: float) -> float:
-    return Curve.of(rehearsal.scores[:, positive], rehearsal.y == positive).best(preset, beta)
 
 
 def _plain_likeness(

@@ -55,6 +55,7 @@ class Evidence:
     worth: Floats  # Per class: how much of an independent trial one sample is.
     guessed: Ints  # The matrix of guessing the commonest class, batch by batch if those differ.
     positive: int
+    stands: bool = True  # False where the matrix is no result, so that no rate is given.
 
     def estimates(
         self, counts: Ints, beta: float = 1.0, prevalence: float | None = None
@@ -64,7 +65,9 @@ class Evidence:
             for matrices in (counts, self.guessed, self._plausible(counts))
         )
         return {
-            name: _estimate(float(values[name]), drawn[name], float(baselines[name]))
+            name: _estimate(
+                float(values[name]) if self.stands else np.nan, drawn[name], float(baselines[name])
+            )
             for name in values
         }
 
@@ -86,9 +89,17 @@ def _estimate(value: float, drawn: Floats, baseline: float) -> Estimate:
     return Estimate(value, min(value, ranked[tail]), max(value, ranked[-1 - tail]), baseline)
 
 
-def confusion(y: Floats | Ints, called: Floats | Ints, class_count: int) -> Ints:
+def confusion(
+    y: Floats | Ints, called: Floats | Ints, class_count: int, weights: Floats | None = None
+) -> Ints:
     cells = y.astype(np.int64) * class_count + called.astype(np.int64)
-    return np.bincount(cells, minlength=class_count**2).reshape(class_count, class_count)
+    return whole_counts(np.bincount(cells, weights, class_count**2).reshape(class_count, -1))
+
+
+def whole_counts(weighted: Floats | Ints) -> Ints:
+    """Rounded so that each row keeps its total."""
+    # Sums in another order must fall on the same side of a half.
+    return np.diff(np.floor(weighted.cumsum(-1) + 0.500001), prepend=0).astype(np.int64)
 
 
 def sample_worth(y: Ints, scores: Floats, units: Units) -> Floats:

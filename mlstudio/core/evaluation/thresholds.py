@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
-from mlstudio.core.evaluation.rates import f_score
+from mlstudio.core.evaluation.rates import f_score, whole_counts
 from mlstudio.core.evaluation.schemes import Rule, Threshold
 
 _MOST_POINTS = 1000  # More than a plot can show.
@@ -19,18 +19,19 @@ class Curve:
     """
 
     thresholds: Floats
-    hits: Ints
-    false_alarms: Ints
+    hits: Floats
+    false_alarms: Floats
 
     @classmethod
-    def of(cls, scores: Floats, positive: Bools) -> "Curve":
+    def of(cls, scores: Floats, positive: Bools, weights: Floats | None = None) -> "Curve":
         order = np.argsort(-scores)
+        if weights is not None:
+            order = order[weights[order] > 0]
         ranked = scores[order]
         last_of_tie = np.flatnonzero(np.r_[ranked[1:] != ranked[:-1], True])
-        hits = np.cumsum(positive[order])[last_of_tie]
-        return cls(
-            np.r_[np.inf, ranked[last_of_tie]], np.r_[0, hits], np.r_[0, last_of_tie + 1 - hits]
-        )
+        own, counted = positive[order], 1.0 if weights is None else weights[order]
+        hits, false_alarms = (np.cumsum(part * counted)[last_of_tie] for part in (own, ~own))
+        return cls(np.r_[np.inf, ranked[last_of_tie]], np.r_[0, hits], np.r_[0, false_alarms])
 
     @property
     def sensitivity(self) -> Floats:
@@ -51,7 +52,7 @@ class Curve:
         return float(np.diff(self.sensitivity) @ self.precision[1:])
 
     @property
-    def matrices(self) -> Ints:
+    def matrices(self) -> Floats:
         """The confusion matrix at each threshold, with the positive class second."""
         cells = [self.false_alarms[-1] - self.false_alarms, self.false_alarms]
         return np.stack([*cells, self.hits[-1] - self.hits, self.hits], -1).reshape(-1, 2, 2)
@@ -105,25 +106,28 @@ class Sweep:
     class_count: int
     ascending: Floats
     keys: Ints  # Sorted: each sample's cell when below the threshold, then the rank of its score.
+    running: Floats | None  # The total weight before each key, if samples are weighted.
 
     @classmethod
-    def of(cls, scores: Floats, y: Ints, positive: int) -> "Sweep":
+    def of(cls, scores: Floats, y: Ints, positive: int, weights: Floats | None = None) -> "Sweep":
         count, class_count = scores.shape
         others = np.delete(np.arange(class_count), positive)
         otherwise = others[scores[:, others].argmax(1)]
         own = np.ascontiguousarray(scores[:, positive])
         order = np.argsort(own)
         keys = np.sort((y * class_count + otherwise)[order] * count + np.arange(count))
-        return cls(own, otherwise, positive, class_count, own[order], keys)
+        running = None if weights is None else np.r_[0, weights[order][keys % count].cumsum()]
+        return cls(own, otherwise, positive, class_count, own[order], keys, running)
 
     def counts(self, threshold: float) -> Ints:
         size, count = self.class_count, len(self.scores)
         starts = np.arange(size**2).reshape(size, size) * count
         rank = np.searchsorted(self.ascending, threshold)
-        first, cut, end = np.searchsorted(self.keys, [starts, starts + rank, starts + count])
+        places = np.searchsorted(self.keys, [starts, starts + rank, starts + count])
+        first, cut, end = places if self.running is None else self.running[places]
         counts = cut - first
         counts[:, self.positive] = (end - cut).sum(1)
-        return counts
+        return whole_counts(counts)
 
     def called(self, threshold: float | Floats) -> Ints:
         return np.where(self.scores >= threshold, self.positive, self.otherwise)

@@ -1,7 +1,7 @@
 """Bayes' rule over a density per class, and the priors that it needs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -46,6 +46,33 @@ def priors(training: Training, values: Values) -> Floats:
         others = (1 - values["prior"]) * counts / counts[~positive].sum()
         return np.where(positive, values["prior"], others)
     return counts / counts.sum()
+
+
+Fit = Callable[[Training, Values], ClassDensities]
+
+
+def counting_categories(fit: Fit) -> Fit:
+    """The same learner for the numbers, times each class's shares of the categories.
+
+    A Gaussian on a 0/1 column that is constant in one class would outweigh all else. Wide data
+    are shrunk enough to prevent that.
+    """
+
+    def fit_both(training: Training, values: Values) -> ClassDensities:
+        count = training.categories[0].start if training.categories else 0
+        if not count or training.wide:
+            return fit(training, values)
+        numbers = replace(training, x=training.x[:, :count], width=count, categories=())
+        model = fit(numbers, values)
+
+        def both(density: LogDensity, own: Floats) -> LogDensity:
+            sizes = own.sum(axis=0) + 0.5
+            shares = np.concatenate([sizes[c] / sizes[c].sum() for c in training.categories])
+            return lambda x: density(x[:, :count]) + x[:, count:] @ np.log(shares)
+
+        return replace(model, densities=tuple(map(both, model.densities, members(training))))
+
+    return fit_both
 
 
 PRIORS = (

@@ -5,7 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
-from mlstudio.core.learners.bayes import PRIORS, ClassDensities, members, priors
+from mlstudio.core.learners.bayes import (
+    PRIORS,
+    ClassDensities,
+    counting_categories,
+    members,
+    priors,
+)
 from mlstudio.core.learners.estimators import fitted
 from mlstudio.core.learners.kernels import KernelDensity
 from mlstudio.core.learners.learner import Learner, Limit, Task, Training, Values
@@ -178,7 +184,7 @@ MIXTURE = Learner(
         ),
         *PRIORS,
     ),
-    fit=_fit_mixtures,
+    fit=counting_categories(_fit_mixtures),
     limit=Limit("quadratic discriminant analysis", samples=200_000),
     complexity="components",
 )

@@ -6,7 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlstudio.core.arrays import Floats
-from mlstudio.core.learners.bayes import PRIORS, ClassDensities, members, priors
+from mlstudio.core.learners.bayes import (
+    PRIORS,
+    ClassDensities,
+    counting_categories,
+    members,
+    priors,
+)
 from mlstudio.core.learners.learner import Learner, Task, Training, Values
 from mlstudio.core.learners.logistic import LogOdds
 from mlstudio.core.learners.model import Answer, Coefficients, in_blocks
@@ -186,6 +192,6 @@ QDA = Learner(
     task=Task.CLASSIFICATION,
     family="Bayes",
     parameters=(SHRINKAGE, *PRIORS),
-    fit=_fit_qda,
+    fit=counting_categories(_fit_qda),
     rotation_invariant=lambda values: True,
 )

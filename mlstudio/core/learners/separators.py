@@ -71,11 +71,11 @@ class Perceptrons(Hyperplanes):
         return History("update", tuple(models), len(samples), "Errors", curves, causes)
 
 
-def _perceptron(signed: Floats, order: Ints, epochs: int) -> tuple[Floats, bool, list[Update]]:
+def _perceptron(signed: Floats, order: Ints, epochs: int) -> tuple[Floats, list[Update]]:
     """Rosenblatt's rule, on samples multiplied by their side: add each one that is wrong.
 
     Where no hyperplane separates the classes the weights never settle, and their average over
-    all steps is kept.
+    all steps is kept: the averaged perceptron, which is a finished fit.
     """
     signed, updates = signed[order], list[Update]()
     weights, late = np.zeros(signed.shape[1]), np.zeros(signed.shape[1])
@@ -93,8 +93,8 @@ def _perceptron(signed: Floats, order: Ints, epochs: int) -> tuple[Floats, bool,
                 updates.append((int(order[at]), weights))
             at += 1
         if settled:
-            return weights, True, updates
-    return weights - late / (epochs * len(signed)), False, updates
+            return weights, updates
+    return weights - late / (epochs * len(signed)), updates
 
 
 def _fit_perceptron(training: Training, values: Values) -> Perceptrons:
@@ -118,9 +118,8 @@ def _fit_perceptron(training: Training, values: Values) -> Perceptrons:
         problems,
         planes[:, :-1],
         planes[:, -1],
-        converged=all(run[1] for run in runs),
         training=training,
-        updates=tuple([(at, plain(weights)) for at, weights in run[2] if drawable] for run in runs),
+        updates=tuple([(at, plain(weights)) for at, weights in run[1] if drawable] for run in runs),
     )
 
 

@@ -110,7 +110,10 @@ def independence(judged: Judged, settings: EvaluationSettings) -> Iterator[str]:
         elif batches.kept_whole:
             yield f"Each {batch} held a single class, so whole batches were held out."
         elif batches.within and of_classes:
-            yield f"The outcome was confounded with {batch}, so the AUC was taken within batches."
+            yield (
+                f"The outcome was confounded with {batch}, so the AUC was taken within batches, "
+                "and counts were weighted so that all classes had the same mix of batches."
+            )
         elif batches.within:
             yield f"The outcome differed with {batch}, so the baseline was each batch’s own mean."
         else:
@@ -175,8 +178,7 @@ def intervals(judged: Judged) -> str:
 def baselines(judged: Judged) -> Iterator[str]:
     within = judged.folds.batches.within
     if judged.point:
-        of = "each batch’s" if within else "the"
-        yield f"The baselines were chance (AUC 0.5) and always guessing {of} commonest class."
+        yield "The baselines were chance (AUC 0.5) and always guessing the commonest class."
     else:
         yield f"The baseline was always predicting the training mean{' of the batch' * within}."
     if judged.rivals:

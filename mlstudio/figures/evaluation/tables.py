@@ -96,7 +96,9 @@ def comparison(
         exact = Column("p", np.r_[np.nan, p[1:]])
         columns.append(Column("p", ["", *map(wording.p_text, p[1:])], meaning, exact=(exact,)))
     elif share:
-        accuracy = np.array([np.mean(found.observed == found.predicted) for found in models])
+        accuracy = np.array(
+            [found.accuracy for found in models if isinstance(found, ClassAssessment)]
+        )
         columns.append(Column("Accuracy", accuracy, "At its own decision.", format=".2f"))
     return Listing(tuple(columns))
 

@@ -63,10 +63,8 @@ def p_text(p: float) -> str:
 
 def headline(found: Assessment) -> str:
     """`AUC 0.81`, or `Squared error 19.2`."""
-    return _figure(found) if found.converged else "No result"
-
-
-def _figure(found: Assessment) -> str:
+    if not found.converged:
+        return "No result"
     value = found.headline.estimate.value
     if isinstance(found, ClassAssessment):
         return f"AUC {number(value)}"
@@ -75,7 +73,7 @@ def _figure(found: Assessment) -> str:
 
 def uncertainty(found: Assessment) -> str:
     if not found.converged:
-        return f"{_figure(found)} when it was stopped"
+        return "the fit was stopped early"
     estimate, share = found.headline.estimate, isinstance(found, ClassAssessment)
     return f"95% interval {interval(estimate, share)}, baseline {number(estimate.baseline, share)}"
 

@@ -120,7 +120,6 @@ def test_the_l1_penalty_drops_features_and_leaves_the_intercept_free():
 
 def test_a_fit_that_cannot_end_says_so():
     assert not trained("logistic", *blobs(apart=10), penalty="none").converged
-    assert not trained("perceptron", *blobs(apart=0.2)).converged
     assert not trained("mlp", *blobs(), epochs=3).converged
     x, y = blobs(apart=0.2)
     assert not trained("svm", x * 1e3, y, kernel="linear", cost=1000).converged

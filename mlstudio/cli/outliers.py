@@ -2,6 +2,8 @@
 
 import argparse
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from mlstudio.cli.data_options import Cache, add_data_arguments, data_notices, project_from
 from mlstudio.cli.evaluate_options import entries
@@ -12,6 +14,7 @@ from mlstudio.core.learners.one_class import SCREENING, SCREENS
 from mlstudio.figures.models.listings import outlier_listing, outlier_summary
 from mlstudio.project import data, model_steps
 from mlstudio.project.clustering_steps import sample_names
+from mlstudio.project.file.stored import save_project
 from mlstudio.project.model import ModelSettings
 from mlstudio.project.step import compute
 
@@ -21,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add, keys = parser.add_argument, [screen.key for screen in SCREENS]
     add("--learner", choices=keys, default=SCREENING.key, help="default: %(default)s")
     add("--set", metavar="KEY.NAME=VALUE", action="append", default=[], help="fix a parameter")
+    add("--save", type=Path, metavar="PROJECT", help="write a project file, to screen new samples")
 
 
 def run(arguments: argparse.Namespace) -> Output:
@@ -29,7 +33,10 @@ def run(arguments: argparse.Namespace) -> Output:
     arguments.entries = [replace(SCREENING, key=arguments.learner)]
     (choice,) = entries(project, arguments, Task.ONE_CLASS)
     assert isinstance(choice, LearnerChoice)
-    found = compute(model_steps.outliers(replace(project, model=ModelSettings(choice))), cache)
+    project = replace(project, model=ModelSettings(choice))
+    found = compute(model_steps.outliers(project), cache)
+    if arguments.save:
+        save_project(project, arguments.save, partial(compute, cache=cache))
     share = values_of(choice)["share"]
     count = int(found.flagged(share).sum())
     rows, oddness = found.rows[:count], found.oddness[:count]

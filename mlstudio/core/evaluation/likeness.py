@@ -46,7 +46,8 @@ def likeness(
         codes = features.values[:, feature]
         unseen |= ~np.isnan(codes[new]) & ~np.isin(codes[new], codes[train])
     far = _far(block(fitted.x, some, used), units[some], block(x, columns=used))
-    notices = _scale(fitted, train[some], new, x, used)
+    # What is worked out from sequences cannot be in the wrong units.
+    notices = () if features.sequences else _scale(fitted, train[some], new, x, used)
     return Likeness(far, gaps > max(0.5, np.quantile(own_gaps, 0.99)), unseen, notices)
 
 

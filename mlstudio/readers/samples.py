@@ -43,6 +43,8 @@ def build_dataset(loaded: Loaded, roles: Roles, excluded: RowSet = NO_ROWS) -> D
     table = loaded.table
     excluded = excluded.plus(roles.contradictory) if roles.contradictory else excluded
     rows = np.flatnonzero(np.isin(np.arange(table.row_count), excluded.rows, invert=True))
+    if len(roles.contradictory) == table.row_count:
+        raise InputError("Every sequence is in more than one class. Give each class its own.")
     if not len(rows):
         raise InputError("Every sample is excluded. Bring some back under Preparation.")
     columns = roles.columns(Role.FEATURE)

@@ -63,7 +63,8 @@ def hold_out(dataset: Dataset, folds: Folds, recipe: Recipe) -> HeldOut:
         return found.choice, found.answer.converged, bench.training.width, names
 
     tasks = [(r, n) for r in range(repeats) for n in range(folds.assignment[r].max() + 1)]
-    choices, converged, widths, names = zip(*run_tasks(run, tasks, "Evaluating"), strict=True)
+    results = run_tasks(run, tasks, "Evaluating", dataset.features.values.size)
+    choices, converged, widths, names = zip(*results, strict=True)
     chosen = Counter(name for part in names for name in part)
     return HeldOut(
         recipe.learner.key,
@@ -95,7 +96,9 @@ def rehearse(dataset: Dataset, folds: Folds, recipe: Recipe, held_out: HeldOut) 
         bench = prepared_bench(dataset, folds, recipe, folds.fold(number))
         return rehearsal_of(bench, held_out.choices[number])
 
-    return run_tasks(run, range(folds.count), "Running the inner folds")
+    return run_tasks(
+        run, range(folds.count), "Running the inner folds", dataset.features.values.size
+    )
 
 
 def rehearsal_of(bench: Bench, choice: LearnerChoice) -> Rehearsal:

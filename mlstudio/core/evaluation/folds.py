@@ -93,7 +93,8 @@ class Folds:
 
 def outcome_of(dataset: Dataset) -> Outcome:
     if dataset.outcome is None:
-        raise InputError("There is no outcome to predict. Choose the column that holds it.")
+        files = ", or open a FASTA file per class (--negatives)" * bool(dataset.features.sequences)
+        raise InputError(f"There is no outcome to predict. Choose the column that holds it{files}.")
     return dataset.outcome
 
 

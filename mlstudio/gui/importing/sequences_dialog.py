@@ -16,9 +16,7 @@ from mlstudio.gui.session import Session
 from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.source import Source
 
-_FOLDING = (
-    f"Energy, pairs, stems, loops and structure triplets, for up to {LONGEST_FOLDED:,} letters."
-)
+_FOLDING = f"Energy, pairs, stems, loops and triplets, for up to {LONGEST_FOLDED:,} letters."
 
 
 class SequencesDialog(StepDialog):

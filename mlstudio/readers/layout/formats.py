@@ -36,6 +36,9 @@ def recognise(text: Text, as_sheet: bool = False) -> tuple[Text, Format]:
     for pattern, what in _NOT_TABLES.items():
         if re.match(pattern, first):
             raise InputError(f"It is not a table but {what}. Export the data as CSV or Excel.")
+    for pattern, what in _NOT_FASTA.items():
+        if re.match(pattern, "\n".join(lines[:3]).lstrip()):
+            raise InputError(f"It is {what}. Save the sequences as FASTA.")
     if labels := _cls_labels(lines) or (as_sheet and _labels_in_a_line(lines)):
         settles = Corrections(separator="\t", header_rows=1, turned=False)
         form = Format("labels", settles, kinds={0: Kind.CATEGORY}, roles={0: Role.OUTCOME})
@@ -48,6 +51,12 @@ _NOT_TABLES = {
     r"%PDF|\{\\rtf": "a document",
     r'[\[{]\s*($|[{\[]|"[^"]*"\s*:)': "JSON",
     r"%%MatrixMarket": "a sparse matrix",
+}
+_NOT_FASTA = {
+    r"@.*\n[A-Za-z.]+\n\+": "FASTQ, with the qualities of sequencing reads",
+    r"CLUSTAL |# STOCKHOLM |#NEXUS": "an alignment in a program’s own format",
+    r"LOCUS {3}|ID {3}\S+.*; ": "a GenBank or EMBL record",
+    r">[^\t,;\n]*(\n>.*|\s)*$": "a list of names with no sequences under them",
 }
 
 

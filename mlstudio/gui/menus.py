@@ -27,7 +27,9 @@ def add_menus(window: "Window") -> None:
     _fill_edit(bar.addMenu("&Edit"), window)
     _fill_view(bar.addMenu("&View"), window)
     help = "Save the data summary, figures, scores and methods as one web page."
-    bar.setCornerWidget(report := button("Report…", partial(_report, window), help, "link"))
+    report = button("Report…", partial(_report, window), help, "link")
+    report.setParent(bar)  # Or Python would delete it: the corner does not take it over.
+    bar.setCornerWidget(report)
     report.hide()
     window.session.changed.connect(report.show)
 

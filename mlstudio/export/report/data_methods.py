@@ -6,19 +6,21 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats
 from mlstudio.core.clustering import heat_map
-from mlstudio.core.dataset import Dataset
+from mlstudio.core.dataset import Dataset, Features
 from mlstudio.core.features.imputation import NEIGHBOURS
 from mlstudio.core.features.preparation import USUAL_LEAST_COUNT, Preparation
 from mlstudio.core.features.ranking import SIGNIFICANT
 from mlstudio.core.learners.catalogue import values_of
 from mlstudio.core.messages import counted, listed
 from mlstudio.core.parameters import resolve
+from mlstudio.core.sequences.choices import SequenceChoices
+from mlstudio.core.sequences.folding import CREDIT
 from mlstudio.export.report.declared import joined, learner_words, settings_words, within_sentence
 from mlstudio.project.file.archive import libraries
 from mlstudio.project.findings import Clustered, Findings, Mapped
 
 _TRANSFORMS = {
-    "log2": "Values were log2-transformed (after adding 1 if any was zero).",
+    "log2": "Values were transformed to log2(x{}).",
     "log2-cpm": "Counts were converted to log2(counts per million + 1).",
     "cpm": "Counts were converted to counts per million.",
     "glog2": "Values were transformed by the generalised logarithm, arcsinh(x / 2) / ln 2.",
@@ -37,10 +39,10 @@ _LEFT_OUT = {
     "outcome-leak": "for giving the outcome away",
 }
 _MAPPED = {
-    "variable": "the most variable features",
-    "ranked": "the top-ranked features",
+    "variable": "the {count:,} most variable features",
+    "ranked": "the {count:,} top-ranked features",
     "selected": "features selected by hand",
-    "all": "all features",
+    "all": "all numeric features that vary",
 }
 _SPELLINGS = {"python": "Python", "numpy": "NumPy", "scipy": "SciPy", "polars": "Polars"}
 _MOST_CLASSES_NAMED = 12
@@ -61,6 +63,8 @@ def samples(findings: Findings) -> Iterator[str]:
     size = f"{counted(len(dataset.rows), 'sample')} and {counted(len(features.names), 'feature')}"
     after = f", after {counted(excluded, 'sample')} had been excluded by hand" * bool(excluded)
     yield f"The data comprised {size}{categorical}{after}."
+    if findings.loaded.sequences:
+        yield from _sequence_features(findings.project.data.source.sequences)
     if outcome and outcome.classes:
         counts = class_counts(outcome.classes, outcome.values)
         positive = f"“{outcome.classes[outcome.positive]}” as the positive class"
@@ -81,15 +85,26 @@ def samples(findings: Findings) -> Iterator[str]:
 def subjects(findings: Findings) -> str:
     if (found := findings.dataset.subjects) is None:
         return ""
-    known_by = f"“{found.name}”" if found.name in findings.loaded.table else found.name
-    return f"{counted(found.count, 'subject')} (identified by {known_by})"
+    if found.name in findings.loaded.table:
+        return f"{counted(found.count, 'subject')} (identified by “{found.name}”)"
+    return f"{counted(found.count, 'independent unit')} ({found.name} counting as one)"
+
+
+def _sequence_features(choices: SequenceChoices) -> Iterator[str]:
+    words = [f"words of {joined([str(n) for n in choices.words])} letters"] * bool(choices.words)
+    words += [f"the motifs {joined(choices.motifs)}"] * bool(choices.motifs)
+    made = [f"the {choices.measure} of {joined(words)}"] * bool(words)
+    made += ["measures of their predicted secondary structure"] * choices.folding
+    yield f"Sequences were described by {joined(['their length', 'GC share', *made])}."
+    if choices.folding:
+        yield CREDIT
 
 
 def preparation(settings: Preparation, dataset: Dataset) -> Iterator[str]:
     """In the order in which the steps run, and only those that had something to act on."""
     features = dataset.features
     if len(features.numeric):
-        yield from _measuring(settings)
+        yield from _measuring(settings, features)
     if missing := int(np.isnan(features.values).sum()):
         fillings = [_FILLINGS[settings.impute]] * bool(len(features.numeric))
         fillings += ["the commonest category"] * bool(features.levels)
@@ -102,7 +117,7 @@ def preparation(settings: Preparation, dataset: Dataset) -> Iterator[str]:
         yield "Categorical features were coded as one indicator per category."
 
 
-def _measuring(settings: Preparation) -> Iterator[str]:
+def _measuring(settings: Preparation, features: Features) -> Iterator[str]:
     least = settings.least_count
     least = USUAL_LEAST_COUNT * settings.per_million if least is None else least
     rules = [f"were missing in more than {settings.most_missing}% of the samples"]
@@ -110,7 +125,8 @@ def _measuring(settings: Preparation) -> Iterator[str]:
     if rules:
         yield f"Features that {' or '.join(rules)} were dropped."
     if settings.transform != "none":
-        yield _TRANSFORMS[settings.transform]
+        has_zero = (features.values == 0).any(axis=0)[features.numeric].any()
+        yield _TRANSFORMS[settings.transform].format(" + 1" if has_zero else "")
     if settings.normalise != "none":
         yield _NORMALISATIONS[settings.normalise]
 
@@ -157,7 +173,7 @@ def heat_map_words(findings: Findings, found: Mapped) -> str:
     said = [
         p for p in heat_map.PARAMETERS if p.name in ("linkage", "distance") and p.applies(values)
     ]
-    shown = _MAPPED[values["features"] if found.shown.left_out else "all"]
+    shown = _MAPPED[values["features"] if found.shown.left_out else "all"].format(**values)
     text = f"The heat map shows {shown}{', and some added by hand' * bool(settings.added)}"
     if ordered := [name for name, tree in trees.items() if tree]:
         text += f", with {joined(ordered)} ordered by hierarchical clustering"
@@ -167,6 +183,8 @@ def heat_map_words(findings: Findings, found: Mapped) -> str:
 
 def software(findings: Findings) -> str:
     versions = dict(libraries())
+    if findings.loaded.sequences:
+        versions |= dict(libraries(("ViennaRNA", "hmmlearn")))
     own = f"ML Studio {versions.pop('mlstudio', '')}".strip()
     others = [f"{_SPELLINGS.get(name, name)} {version}" for name, version in versions.items()]
     return (

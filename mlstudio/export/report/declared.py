@@ -7,6 +7,7 @@ from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.parameters import Choice, Parameter, Value
 
 _PROPER = ("Bayes", "Euclid", "Fisher", "Gauss", "Gini", "Kruskal", "Manhattan", "Markov", "Ward")
+_INNER_BRACKETS = str.maketrans("()", "[]")
 
 
 def joined(parts: Sequence[str]) -> str:
@@ -30,7 +31,7 @@ def value_words(parameter: Parameter, value: Value) -> str:
 def settings_words(parameters: Sequence[Parameter], values: Mapping[str, Value]) -> str:
     """In brackets, after a space; nothing if there are none."""
     words = (f"{within_sentence(p.title)}: {value_words(p, values[p.name])}" for p in parameters)
-    return f" ({'; '.join(words)})" if parameters else ""
+    return f" ({'; '.join(words).translate(_INNER_BRACKETS)})" if parameters else ""
 
 
 def tuned_parameters(choice: LearnerChoice) -> list[Parameter]:

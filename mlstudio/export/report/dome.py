@@ -29,7 +29,7 @@ def dome(findings: Findings, judged: Judged) -> list[Block]:
     encoding = data_methods.preparation(findings.project.data.preparation, findings.dataset)
     optimisation = (
         ("Algorithm", model_methods.model(judged)),
-        ("Encoding", _text(encoding) if judged.recipe else ""),
+        ("Encoding", _text(encoding) if model_methods.uses_features(judged) else ""),
         ("Features", _features(findings, judged)),
         ("Tuning", model_methods.tuning(judged)),
     )
@@ -65,7 +65,7 @@ def _text(sentences: Iterable[str]) -> str:
 
 
 def _features(findings: Findings, judged: Judged) -> str:
-    if judged.recipe is None:
+    if not model_methods.uses_features(judged):
         return ""
     samples, width = findings.prepared.x.shape
     sizes = f"{counted(width, 'prepared feature')} for {counted(samples, 'sample')}."
@@ -77,7 +77,7 @@ def _folds(judged: Judged) -> list[Block]:
         return []
     outcome, folds = outcome_of(judged.dataset), judged.folds
     dealt = [folds.fold(number) for number in range(folds.count)]
-    columns = [Column("Fold", np.arange(len(dealt)) + 1)]
+    columns = [Column("Fold", np.arange(len(dealt)) + 1)] * (folds.count > 1)
     for title, parts in (
         ("Training", [f.train for f in dealt]),
         ("Held out", [f.test for f in dealt]),

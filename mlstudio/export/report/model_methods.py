@@ -25,6 +25,11 @@ _PRESETS = {
 }
 
 
+def uses_features(judged: Judged) -> bool:
+    """A marker is taken as it stands, and some learners read only the sequences."""
+    return bool(judged.recipe and not any(each.reads_sequences for each in judged.recipe.learners))
+
+
 def model(judged: Judged) -> str:
     outcome, recipe = outcome_of(judged.dataset), judged.recipe
     if recipe is None:
@@ -34,11 +39,12 @@ def model(judged: Judged) -> str:
         declared.learner_words(choice, tuned=judged.found.tuned, class_count=len(outcome.classes))
         for choice in recipe.contenders(outcome)
     ]
-    return f"{task} with {'the best of ' * recipe.is_auto}{joined(learners)}."
+    letters = ", which read the sequences themselves" * (not uses_features(judged))
+    return f"{task} with {'the best of ' * recipe.is_auto}{joined(learners)}{letters}."
 
 
 def selection(judged: Judged) -> str:
-    if not (rule := judged.recipe and judged.recipe.selection):
+    if not (uses_features(judged) and (rule := judged.recipe and judged.recipe.selection)):
         return ""
     if rule.method == PICKED:
         return f"The model was given {rule.title}."
@@ -102,7 +108,7 @@ def splits(judged: Judged, settings: EvaluationSettings) -> Iterator[str]:
 def independence(judged: Judged, settings: EvaluationSettings) -> Iterator[str]:
     dataset, batches = judged.dataset, judged.folds.batches
     if dataset.subjects:
-        yield "No subject had samples in both a training set and the set it was judged on."
+        yield "Samples of one subject or unit were never split between training and evaluation."
     if dataset.batches:
         batch, of_classes = f"batch (“{dataset.batches.name}”)", judged.point is not None
         if batches.inseparable:
@@ -118,7 +124,7 @@ def independence(judged: Judged, settings: EvaluationSettings) -> Iterator[str]:
             yield f"The outcome differed with {batch}, so the baseline was each batch’s own mean."
         else:
             yield f"The {batch} was not a feature, and was checked for confounding."
-    if judged.recipe:
+    if uses_features(judged):
         afresh = ", afresh in each fold" * (judged.folds.count > 1)
         yield f"All preprocessing was fitted on the training samples alone{afresh}."
     if settings.calibrate and judged.recipe and judged.point:
@@ -143,7 +149,7 @@ def threshold(point: OperatingPoint | None, settings: EvaluationSettings) -> str
     if len(point.found.classes) > 2:
         return "Each sample was given the class with the highest score."
     scale = "a probability" if point.found.reliability else "a score"
-    return f"Samples were called positive from {scale} of {point.threshold:g}."
+    return f"Samples were called positive at {scale} above {point.threshold:g}."
 
 
 def measures(judged: Judged) -> Iterator[str]:
@@ -183,7 +189,7 @@ def baselines(judged: Judged) -> Iterator[str]:
         yield f"The baseline was always predicting the training mean{' of the batch' * within}."
     if judged.rivals:
         names = joined([f"“{rival.title}”" for rival in judged.rivals])
-        yield f"It was compared with {names} on the same held-out samples, by paired tests."
+        yield f"Paired tests on the same held-out samples compared the result with {names}."
     if judged.chance:
         rounds = counted(len(judged.chance.shuffled), "permutation")
         yield f"A p value was found by repeating the whole analysis on {rounds} of the outcome."

@@ -12,6 +12,7 @@ from mlstudio.core.features.pca import Components
 from mlstudio.core.features.ranking import Ranking
 from mlstudio.core.learners.catalogue import values_of
 from mlstudio.core.learners.verdicts import Outliers
+from mlstudio.core.messages import listed
 from mlstudio.export.report.blocks import Block, Items, Paragraph, Picture, Table
 from mlstudio.export.report.data_methods import heat_map_words
 from mlstudio.figures import ranking as ranking_figures
@@ -54,7 +55,11 @@ def evaluation(findings: Findings, judged: Judged) -> Iterator[Block]:
     if judged.weights:
         bars = features.weight_bars(judged.weights, findings.project.data.preparation.scale == "z")
         yield Picture("The largest coefficients, fitted on all samples but any test set.", bars)
-    if found.chosen:
+    if found.chosen and judged.folds.count == 1:
+        yield Paragraph(
+            f"The features selected: {listed([name for name, _ in found.chosen], 100)}."
+        )
+    elif found.chosen:
         yield Picture("The features selected most often.", features.chosen_bars(found.chosen))
 
 
@@ -117,9 +122,9 @@ def components(findings: Findings, pca: Components) -> Iterator[Block]:
 
 
 def ranking(findings: Findings, found: Ranking) -> Iterator[Block]:
-    yield Items("", [notice.text for notice in found.notices])
+    caption = " ".join(["The features, scored on all samples.", *(n.text for n in found.notices)])
     figure = ranking_figures.Volcano(found).figure(np.empty(0, int))
-    yield Picture("The features, scored on all samples.", figure, wide=True)
+    yield Picture(caption, figure, wide=True)
     yield Table("The features in order.", ranking_figures.ranking_listing(found), most=15)
 
 

@@ -50,9 +50,9 @@ def methods(findings: Findings) -> list[str]:
     settings, explored = project.evaluation, list(data_methods.exploration(findings))
     first = list(data_methods.samples(findings))
     prepared = list(data_methods.preparation(project.data.preparation, findings.dataset))
-    if judged is None or judged.recipe:
+    if judged is None or model_methods.uses_features(judged):
         first += prepared
-    elif explored:  # A marker is taken as it stands.
+    elif explored:
         explored = prepared + explored
     if judged:
         first += [

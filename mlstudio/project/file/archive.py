@@ -54,11 +54,11 @@ class Contents:
 
 
 @cache
-def libraries() -> tuple[tuple[str, str], ...]:
+def libraries(names: tuple[str, ...] = _LIBRARIES) -> tuple[tuple[str, str], ...]:
     from importlib.metadata import PackageNotFoundError, version
 
     found = [("python", platform.python_version())]
-    for name in _LIBRARIES:
+    for name in names:
         with suppress(PackageNotFoundError):
             found.append((name, version(name)))
     return tuple(found)

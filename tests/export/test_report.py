@@ -1,0 +1,242 @@
+from dataclasses import replace
+from functools import partial
+from importlib.metadata import version
+
+import numpy as np
+import pytest
+
+from mlstudio.core.clustering.methods import METHODS
+from mlstudio.core.evaluation.schemes import Resampling, Rule, Scheme, Threshold
+from mlstudio.core.features import preparation
+from mlstudio.core.features.preparation import Preparation
+from mlstudio.core.features.selection import PICKED, Selection
+from mlstudio.core.learners.catalogue import LEARNERS
+from mlstudio.core.learners.learner import LearnerChoice
+from mlstudio.core.parameters import Choice
+from mlstudio.export.report import data_methods
+from mlstudio.export.report.cautions import cautions
+from mlstudio.export.report.declared import learner_words
+from mlstudio.export.report.page import write_report
+from mlstudio.export.report.sections import methods
+from mlstudio.project import data
+from mlstudio.project.evaluation_steps import with_settings, with_test_opened
+from mlstudio.project.findings import gather
+from mlstudio.project.project import Project
+from mlstudio.project.ranking import RankingSettings
+from mlstudio.project.step import compute
+from mlstudio.readers.added import AddedColumn
+from mlstudio.readers.source import Source
+from tests.export.awkward import NAMES, awkward_data
+from tests.export.reports import Report
+from tests.made_up import noise, saved, two_classes
+
+
+def findings_of(project):
+    return gather(project, partial(compute, cache={}))
+
+
+def report_of(project, folder):
+    write_report(findings_of(project), folder / "report.html")
+    return Report(folder / "report.html")
+
+
+def methods_of(project):
+    return " ".join(methods(findings_of(project)))
+
+
+@pytest.fixture
+def project(tmp_path):
+    columns = {"group": two_classes(40), **noise(40)}
+    columns["m0"] += np.repeat([0, 3], 20)
+    return Project(saved(tmp_path, columns))
+
+
+def test_run_reports_the_numbers_that_evaluate_gave_after_the_data_are_gone(command, tmp_path):
+    visits = {"patient": [f"P{n // 2}" for n in range(40)], "group": two_classes(40), **noise(40)}
+    path, kept, out = (
+        saved(tmp_path, visits).source.path,
+        tmp_path / "p.mlstudio",
+        tmp_path / "r.html",
+    )
+    (model,) = command("evaluate", path, "--permutations", 20, "--save", kept)["models"]
+    (tmp_path / "simulated.csv").unlink()
+    answer = command("run", kept, "--report", out)
+    assert answer["models"] == [{key: model[key] for key in ("learner", "auc", "auc_interval")}]
+    report, (low, high) = Report(out), model["auc_interval"]
+    headline = f"AUC {model['auc']:.2f} (95% interval {low:.2f} to {high:.2f}, baseline 0.50)"
+    assert headline in report.sections["Summary"]
+    counts = (" ".join(map(str, row)) for row in model["confusion"]["counts"])
+    assert "control {} tumour {}".format(*counts) in report.sections["Evaluation"]
+    assert any(f"p = {model['p_value']:.2g}" in figure for figure in report.figures)
+    assert answer["methods"].split("\n\n")[0] in report.sections["Methods"]
+    assert "20 subjects" in report.sections["Guards"]
+    assert "Subjects ignored" in report.sections["Guards"]
+    for fact in ("Splits", "Independence", "Tuning", "Baselines", "Intervals", "1 32 16 8 4"):
+        assert fact in report.sections["DOME facts"]
+    assert all(link.startswith(("#", "data:")) for link in report.links)
+    assert str(tmp_path) not in report.text
+    assert "would replace" in command.refusal("run", kept, "--report", kept)
+    assert "cannot be written" in command.refusal("run", kept, "--report", tmp_path / "no/r.html")
+
+
+def test_awkward_names_stay_text_in_the_page_and_in_its_figures(tmp_path):
+    report = report_of(Project(awkward_data(tmp_path).excluding([0])), tmp_path)
+    assert not report.tags & {"b", "script"}
+    assert "Excluded by hand “<b>x</b>”" in report.sections["Data"]
+    for name in NAMES:
+        assert report.pieces.count(name) == 3  # In the matrix, the ranking and the cross-table.
+        assert f"{name}, n = " in report.sections["Methods"]
+        # In the heat map, as a class, a feature and a sample.
+        assert report.figures[-1].count(name) == 3 - (name == NAMES[0])
+
+
+def test_a_number_is_reported_by_its_error_beside_that_of_the_mean(tmp_path):
+    columns = noise(40)
+    columns["dose"] = columns["m0"] * 2 + columns.pop("m1")
+    project = Project(saved(tmp_path, columns, outcome="dose"))
+    error, report = (
+        findings_of(project).judged.found.headline.estimate,
+        report_of(project, tmp_path),
+    )
+    assert f"Root mean squared error {error.value**0.5:.3g}" in report.sections["Evaluation"]
+    assert f"baseline {error.baseline:.3g}" in report.sections["Summary"]
+    assert "ridge regression" in report.sections["Methods"]
+    assert "AUC" not in report.text
+    assert "stratified" not in report.text
+
+
+def test_without_an_outcome_it_explores_and_claims_no_score(tmp_path):
+    project = Project(saved(tmp_path, noise(20)))
+    project = replace(project, clustering=replace(project.clustering, method_key="hierarchical"))
+    report = report_of(project, tmp_path)
+    assert list(report.sections)[1:] == [
+        *("Summary", "Methods", "Data", "Principal components", "Clusters", "Heat map")
+    ]
+    assert "3 clusters by hierarchical clustering (linkage: Ward)" in report.sections["Methods"]
+    assert not any("Drag" in text for figure in report.figures for text in figure)
+
+
+def test_a_part_that_cannot_be_done_is_left_out_with_its_reason(tmp_path):
+    columns = {"group": ["a"] * 9 + ["b"], **noise(10)}
+    report = report_of(Project(saved(tmp_path, columns, outcome="group")), tmp_path)
+    assert "Evaluation: “b” has only one sample" in report.sections["Summary"]
+    assert "cross-validation" not in report.sections["Methods"]
+    assert "Heat map" in report.sections
+
+
+def test_a_locked_test_file_is_never_read(project, tmp_path):
+    absent = Source(str(tmp_path / "absent.csv"))
+    locked = with_settings(project, resampling=Resampling(Scheme.TEST_FILE), test_file=absent)
+    findings = findings_of(locked)
+    assert not findings.left_out
+    assert "A test set was set aside and has not been used." in methods(findings)[0]
+
+
+def test_nothing_in_the_report_depends_on_the_values_of_a_locked_split(tmp_path):
+    def written(columns):
+        project = with_settings(
+            Project(saved(tmp_path, columns)), resampling=Resampling(Scheme.SPLIT)
+        )
+        write_report(findings := findings_of(project), tmp_path / "r.html")
+        return findings.judged.folds.assignment[0] == -2, (tmp_path / "r.html").read_bytes()
+
+    columns = {"group": two_classes(40), **noise(40)}
+    locked, before = written(columns)
+    columns["m0"][locked] += 5
+    assert locked.sum() == 8
+    assert written(columns)[1] == before
+
+
+def seen(project):
+    opened = with_test_opened(with_settings(project, resampling=Resampling(Scheme.SPLIT)))
+    return with_settings(opened, entry=LearnerChoice("knn"))
+
+
+def circular(project):
+    kept = AddedColumn.of("Kept", np.arange(40), np.arange(40) % 2, ["C1", "C2"])
+    return replace(project, data=project.data.with_column(kept).with_roles(outcome="Kept"))
+
+
+def picked(project):
+    return replace(project, ranking=RankingSettings(selection=Selection(PICKED, names=("m0",))))
+
+
+def by_hand(project):
+    return with_settings(project, threshold=Threshold(Rule.BY_HAND, 0.3))
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (seen, "after the test set had been seen"),
+        (circular, "are circular"),
+        (picked, "picked after seeing the outcomes"),
+        (by_hand, "threshold was set by hand"),
+    ],
+)
+def test_a_mark_is_among_the_cautions_and_in_the_methods(project, change, words):
+    assert not cautions(findings_of(project))
+    findings = findings_of(change(project))
+    assert any(words in caution.text for caution in cautions(findings))
+    assert words in methods(findings)[0]
+
+
+def test_a_guard_that_was_switched_off_is_admitted_at_the_top(tmp_path):
+    visits = {"patient": [f"P{n // 2}" for n in range(40)], "group": two_classes(40), **noise(40)}
+    report = report_of(Project(saved(tmp_path, visits, subject="")), tmp_path)
+    assert "treated as independent, although “patient”" in report.sections["Summary"]
+
+
+def test_the_methods_tell_what_ran_and_nothing_else(project):
+    plain = methods_of(project)
+    for words in ("stratified 5-fold", "No grid search", f"scikit-learn {version('scikit-learn')}"):
+        assert words in plain
+    for words in ("Missing", "log2(", "Platt", "subject", "permutation", "reduced to"):
+        assert words not in plain
+    changed = replace(
+        project,
+        data=replace(project.data, preparation=Preparation(transform="log2", scale="none")),
+        ranking=RankingSettings(selection=Selection("anova", 3)),
+        seed=7,
+    )
+    choice = LearnerChoice("svm", (("kernel", "linear"),))
+    settings = {"resampling": Resampling(folds=4), "threshold": Threshold(Rule.YOUDEN)}
+    told = methods_of(with_settings(changed, entry=choice, tune=True, calibrate=True, **settings))
+    for words in (
+        *("to log2(x).", "not scaled", "top 3 by ANOVA", "(kernel: linear)", "4-fold"),
+        *("over cost (C) (1, 0.1, 10).", "Platt", "Youden", "random seed 7"),
+    ):
+        assert words in told
+
+
+def test_a_marker_is_not_said_to_have_been_scaled_or_fitted(project):
+    told = methods(findings_of(with_settings(project, entry="m0")))[0]
+    assert "“m0” was judged as it stands" in told
+    assert "z-scores" not in told
+    assert "overlap" not in told
+
+
+def test_the_methods_credit_the_folding_of_sequences(tmp_path):
+    letters = np.random.default_rng(0).choice(list("ACGU"), (12, 40))
+    (path := tmp_path / "s.fa").write_text(
+        "".join(f">s{n}\n{''.join(s)}\n" for n, s in enumerate(letters))
+    )
+    told = methods_of(Project(data.DataSettings(Source.of(path))))
+    assert "words of 1, 2 and 3 letters" in told
+    assert f"ViennaRNA {version('viennarna')}" in told
+    assert "Ronny Lorenz" in told
+
+
+def test_every_declared_option_has_its_words(project):
+    for declared in (*LEARNERS.values(), *METHODS.values()):
+        for parameter in declared.parameters:
+            is_auto = parameter.default in (None, "auto") and parameter.name != "restarts"
+            assert parameter.automatic or not is_auto, (declared.key, parameter.name)
+    for key in LEARNERS:
+        assert "None" not in learner_words(LearnerChoice(key), tuned=False, class_count=3)
+    dataset = compute(data.dataset(project.data))
+    dataset.features.values[0, 0] = np.nan
+    for parameter in (each for each in preparation.PARAMETERS if isinstance(each, Choice)):
+        settings = (Preparation(**{parameter.name: key}) for key, _ in parameter.options)
+        told = {tuple(data_methods.preparation(each, dataset)) for each in settings}
+        assert len(told) == len(parameter.options)

@@ -1,0 +1,107 @@
+import ast
+import runpy
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from mlstudio.core.evaluation.schemes import Resampling, Rule, Scheme, Threshold
+from mlstudio.core.features.selection import Selection
+from mlstudio.core.learners.learner import LearnerChoice
+from mlstudio.export.results import Scores
+from mlstudio.export.script import write_script
+from mlstudio.project import clustering_steps, prediction_steps
+from mlstudio.project import evaluation_steps as steps
+from mlstudio.project.file.resolved import resolved
+from mlstudio.project.project import Project
+from mlstudio.project.ranking import RankingSettings
+from mlstudio.project.step import compute
+from mlstudio.readers.roles import Role
+from mlstudio.readers.source import Source
+from tests.made_up import noise, saved, two_classes
+from tests.stored_projects import make
+
+NAMES = ("<b>x</b>", "=1+1", "$a$", '"; import os', "'''\\")
+
+
+@pytest.fixture
+def ask():
+    return partial(compute, cache={})
+
+
+@pytest.fixture
+def run(tmp_path, ask):
+    def exported(project):
+        (folder := tmp_path / "paper").mkdir(exist_ok=True)
+        write_script(project, resolved(project, ask), folder / "analysis.py")
+        script = folder.rename(tmp_path / "moved") / "analysis.py"
+        return runpy.run_path(script), script.read_text()
+
+    return exported
+
+
+def scores_of(project, ask):
+    found = ask(steps.assessment(project))
+    point = steps.operating_point(project, ask) if hasattr(found, "classes") else None
+    return Scores.of(found, project.evaluation, point)
+
+
+def test_a_script_reproduces_a_project_with_nearly_every_setting_changed(tmp_path, ask, run):
+    project = make.penguins(tmp_path)
+    found, text = run(project)
+    assert found["scores"] == scores_of(project, ask)
+    assert found["clusters"] == (ask(clustering_steps.result(project)).labels + 1).tolist()
+    expected = ask(prediction_steps.predictions(project, ask)).scores
+    assert found["predictions"].scores["Gentoo"].tolist() == expected[:, 2].tolist()
+    assert str(tmp_path) not in text
+
+
+def test_a_script_reproduces_a_project_of_sequences(tmp_path, ask, run):
+    project = make.hairpins(tmp_path)
+    assert run(project)[0]["scores"] == scores_of(project, ask)
+
+
+SPLIT = Resampling(Scheme.SPLIT)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        partial(steps.with_settings, entry="m1", resampling=Resampling(Scheme.LEAVE_ONE_OUT)),
+        partial(steps.with_settings, resampling=SPLIT, entry=LearnerChoice("lda")),
+        partial(steps.with_settings, resampling=SPLIT, opened=(("split", "another model"),)),
+        partial(steps.with_settings, threshold=Threshold(Rule.BY_HAND, 0.6, "svm score of y")),
+        lambda project: steps.with_test_opened(steps.with_settings(project, resampling=SPLIT)),
+        lambda project: replace(project, data=project.data.with_roles(outcome="m0")),
+    ],
+)
+def test_a_script_keeps_the_scheme_the_marks_and_the_task(tmp_path, ask, run, change):
+    project = change(Project(saved(tmp_path, {"group": two_classes(30), **noise(30)})))
+    found, text = run(project)
+    assert found["scores"] == scores_of(project, ask)
+    assert len(text.splitlines()) < 32
+
+
+def test_users_names_stay_text(tmp_path, ask, run):
+    classes = [NAMES[3] if name == "tumour" else NAMES[1] for name in two_classes(30)]
+    columns = dict(zip(NAMES[1:], noise(30).values(), strict=False)) | {NAMES[0]: classes}
+    data = saved(tmp_path, columns, positive=NAMES[3]).with_role(NAMES[2:3], Role.IGNORED)
+    file = Path(data.source.path).rename(tmp_path / "a'; import os #.csv")
+    ranking = RankingSettings(selection=Selection("picked", names=NAMES[3:]))
+    project = Project(replace(data, source=Source.of(file)), ranking=ranking)
+    found, text = run(project)
+    assert found["scores"] == scores_of(project, ask)
+    assert "os" not in found
+    quoted = {node.value for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Constant)}
+    assert quoted >= {NAMES[0], *NAMES[2:], file.name}
+
+
+def test_other_data_beside_the_script_are_left_alone(tmp_path, ask):
+    project = Project(saved(tmp_path, {"group": two_classes(30), **noise(30)}))
+    (taken := tmp_path / "a data" / "simulated.csv").parent.mkdir()
+    taken.write_text("mine")
+    for _ in range(2):
+        write_script(project, resolved(project, ask), tmp_path / "a.py")
+    assert taken.read_text() == "mine"
+    assert sorted(path.name for path in tmp_path.glob("a data*")) == ["a data", "a data 2"]

@@ -85,8 +85,10 @@ def _drop_area(choose_file: Callable[[], object]) -> QFrame:
         _CENTRE,
     )
     layout.addWidget(button("Open a file…", choose_file, look="primary"), 0, _CENTRE)
-    formats = "CSV, TSV, Excel, GEO, GCT, featureCounts, MaxQuant, FCS, a FASTA file per class and more. "
+    formats = (
+        "CSV, TSV, Excel, GEO, GCT, featureCounts, MaxQuant, FCS, a FASTA file per class and more. "
         "Ctrl+V pastes cells."
+    )
     layout.addWidget(label(formats, "muted"), 0, _CENTRE)
     return area
 

@@ -10,10 +10,11 @@ from mlstudio.core.table import Kind
 from mlstudio.readers import batches, outcomes, subjects
 from mlstudio.readers.column_names import Hint
 from mlstudio.readers.copies import find_copies
-from mlstudio.readers.identifiers import is_identifier
+from mlstudio.readers.identifiers import is_identifier, is_numbered_by_class
 from mlstudio.readers.leaks import find_leaks
 from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.profile import Profile
+from mlstudio.readers.resemblance import by_resemblance
 from mlstudio.readers.roles import Role, RoleChoices, Roles
 
 MOST_CATEGORIES = 100
@@ -24,8 +25,10 @@ def assign_roles(loaded: Loaded, choices: RoleChoices) -> Roles:
     assignment.set_aside_identifiers()
     outcome = assignment.choose_outcome()
     classes, y = outcomes.read_classes(assignment.profile, outcome, choices)
+    if y is not None:
+        assignment.set_aside_numbers_by_class(y)
     in_batches = assignment.choose_batches(y)
-    in_subjects = assignment.choose_subjects(y)
+    in_subjects = assignment.choose_subjects(y, outcome)
     assignment.set_aside_descriptions()
     if y is not None:
         assignment.set_aside_leaks(y)
@@ -101,7 +104,14 @@ class _Assignment:
             self.notices.append(Notice(kind, text, names))
 
     def set_aside_identifiers(self) -> None:
-        found = [c for c in self.free(self.profile.discrete) if is_identifier(self.profile, c)]
+        free = self.free(self.profile.discrete)
+        self._set_aside_as_ids([c for c in free if is_identifier(self.profile, c)])
+
+    def set_aside_numbers_by_class(self, y: Floats) -> None:
+        free = self.hinted(Hint.NONE)
+        self._set_aside_as_ids([c for c in free if is_numbered_by_class(self.profile, c, y)])
+
+    def _set_aside_as_ids(self, found: list[int]) -> None:
         self.give(found, Role.ID)
         # That names are no measurements goes without saying; with numbers it does not.
         self.tell(
@@ -135,8 +145,8 @@ class _Assignment:
     def choose_batches(self, y: Floats | None) -> Grouping | None:
         found = self.having(Role.BATCH)
         if not found and self.choices.batch is None:
-            named = self.hinted(Hint.BATCH, Hint.PLACE)
-            found = [column for column in named if batches.could_be_batches(self.profile, column)]
+            free = self.free(self.profile.discrete)
+            found = [column for column in free if batches.reads_as_batches(self.profile, column)]
         if not found:
             return None
         column = batches.most_confounded(self.profile, found, y)
@@ -148,8 +158,8 @@ class _Assignment:
         self.notices.append(Notice("batch", text, (grouping.name,)))
         return grouping
 
-    def choose_subjects(self, y: Floats | None) -> Grouping | None:
-        columns = self._subject_columns(y)
+    def choose_subjects(self, y: Floats | None, outcome: int | None) -> Grouping | None:
+        columns = subjects.columns_among(self.profile, self.free(self.profile.discrete), y, outcome)
         chosen = self.having(Role.SUBJECT)
         self.give(columns, Role.ID)
         if self.choices.subject == "":
@@ -165,10 +175,7 @@ class _Assignment:
         elif self.loaded.is_fasta:  # Its names follow no custom. The sequences show what is alike.
             found = None
         else:
-            ids = sorted(self.having(Role.ID), key=lambda c: self.profile.hint(c) != Hint.SUBJECT)
-            found = next(
-                filter(None, (subjects.in_identifiers(self.profile, c, y) for c in ids)), None
-            )
+            found = self._subjects_in_ids_or_values(y, outcome)
         if found is None or found.count == self.table.row_count:
             return None
         design = " in a paired design" if y is not None and found.pairs(y) else ""
@@ -179,16 +186,17 @@ class _Assignment:
         self.notices.append(Notice("subjects", text, (found.name,)))
         return found
 
-    def _subject_columns(self, y: Floats | None) -> list[int]:
-        profile = self.profile
-        # "Patient: yes or no" is a category.
-        named = [column for column in self.hinted(Hint.SUBJECT) if profile.level_count(column) > 2]
-        return named or [
-            column
-            for column in self.hinted(Hint.NONE, Hint.ID)
-            if profile.kind(column) in (Kind.CATEGORY, Kind.TEXT)
-            and subjects.reads_as_subjects(profile, column, y)
-        ]
+    def _subjects_in_ids_or_values(self, y: Floats | None, outcome: int | None) -> Grouping | None:
+        ids = sorted(self.having(Role.ID), key=lambda c: self.profile.hint(c) != Hint.SUBJECT)
+        found = next(filter(None, (subjects.in_identifiers(self.profile, c, y) for c in ids)), None)
+        if outcome is None:
+            return found
+        columns = self.hinted(*subjects.POSSIBLE)
+        features = self.free(self.columns) + self.having(Role.FEATURE)
+        found = by_resemblance(self.profile, found, ids, columns, features, y, outcome)
+        if found and (column := self.table.position(found.name)) in columns:
+            self.give([column], Role.SUBJECT)
+        return found
 
     def set_aside_descriptions(self) -> None:
         profile = self.profile

@@ -8,12 +8,19 @@ from mlstudio.core.arrays import Floats
 from mlstudio.core.dataset import Grouping
 from mlstudio.core.features.columns import block
 from mlstudio.core.features.counting_tests import chi_square, cross_tables
-from mlstudio.core.table import Table
+from mlstudio.core.table import Kind, Table
+from mlstudio.readers.column_names import Hint
 from mlstudio.readers.profile import Profile
 
+MOST_DAYS = 12
 
-def could_be_batches(profile: Profile, column: int) -> bool:
-    return bool(1 < profile.distinct[column] <= profile.known[column] / 2)
+
+def reads_as_batches(profile: Profile, column: int) -> bool:
+    """By its name, or because it holds a few dates on which many samples each were taken."""
+    count, known = profile.distinct[column], profile.known[column]
+    if profile.hint(column) in (Hint.BATCH, Hint.PLACE):
+        return bool(1 < count <= known / 2)
+    return bool(profile.kind(column) is Kind.DATE and 1 < count <= min(MOST_DAYS, known / 5))
 
 
 def most_confounded(profile: Profile, columns: Sequence[int], classes: Floats | None) -> int:

@@ -37,17 +37,24 @@ _VOCABULARY = {
     Hint.ID: "id ids identifier index idx sample specimen name names accession barcode row "
     "rownames record serial obs observation well uuid unnamed echantillon",
     Hint.SUBJECT: "subject subj patient donor participant individual person volunteer "
-    "animal mouse rat mrn pid eid usubjid proband sujet paciente",
-    Hint.BATCH: "batch plate run lane chip slide flowcell lot study operator instrument scanner",
-    Hint.PLACE: "site centre center hospital clinic lab laboratory institution experiment cohort",
+    "animal mouse rat mrn pid eid usubjid proband sujet paciente subjid ptid patid patno patnr",
+    Hint.BATCH: "batch plate run lane chip slide flowcell lot study operator instrument scanner "
+    "sequencer technician sentrix plex kit rack tray prep",
+    Hint.PLACE: "site centre center hospital clinic lab laboratory institution experiment cohort "
+    "machine platform dataset array gel pool session wave round block",
     Hint.REMARK: "comment comments note notes remark remarks description title",
     Hint.DATE: "date datetime timestamp datum fecha",
 }
 _HINTS = {word: hint for hint, words in _VOCABULARY.items() for word in words.split()}
-_NUMBERING = {"id", "no", "nr", "num", "number", "code", "name", "identifier"}
+_NUMBERING = {"id", "no", "nr", "num", "number", "code", "name", "identifier", "barcode", "tag"}
+_LISTING = {"case", "entry", "key", "order", "ref", "seq", "tube", "chart"}
+_LINKING = {"in", "with", "to", "at", "on", "by", "since"}
+_BOOKKEEPING = (Hint.ID, Hint.SUBJECT, Hint.BATCH, Hint.REPLICATE, Hint.DATE)
 _COUNTING = {"n", "num", "number", "count", "per", "of"}
 _WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|\d+")
-_PROCESSING = {"run", "batch", "scan", "processing", "sequencing", "extraction", "assay"}
+_PERSONAL = re.compile(r"(?i)(study|lab|hospital|clinic)[ _.]?(id|no\.?|nr\.?|num|number|#)")
+_PROCESSING = {"run", "batch", "scan", "processing", "sequencing", "extraction", "assay",
+               "acquisition", "analysis", "measurement", "prep", "experiment"}  # fmt: skip
 # In "tumour site" and "binding site", a site is biology.
 _PLACE_OF = {"study", "trial", "clinical", "collection", "recruitment", "recruiting", "sampling",
              "medical", "sequencing", "source", "enrolment", "enrollment", "hospital"}  # fmt: skip
@@ -61,15 +68,34 @@ def words(name: str) -> list[str]:
 def may_be_numbering(name: str) -> bool:
     """Words like "code", "no" and "case" name an ID only where the values are many."""
     parts = words(name)
-    return 0 < len(parts) <= 2 and set(parts) <= {*_NUMBERING, "case"}
+    if len(parts) == 1:
+        return parts[0] in _NUMBERING | _LISTING
+    if not parts or parts[-1] not in _NUMBERING:
+        return False
+    # "Cell number" is a count.
+    is_count = parts[-1] in ("no", "num", "number") and parts[-2] not in _LISTING
+    return not is_count or hint_of(name) is not Hint.NONE
+
+
+def may_be_personal(name: str) -> bool:
+    """A "study ID" or "hospital number" that few samples share is the subject's, not a batch's."""
+    return bool(_PERSONAL.fullmatch(name))
+
+
+def is_called_id(name: str) -> bool:
+    """As against "ear row" or "blood sample", which may well be measurements."""
+    parts = words(name)
+    return len(parts) == 1 or "id" in parts or _HINTS.get(parts[0]) is Hint.ID
 
 
 def hint_of(name: str) -> Hint:
     """The last word decides, as in "tumour type"; "patient number" is about patients."""
     parts = words(name)
-    joined = re.fullmatch(r"(.+)(id|name)", parts[0]) if len(parts) == 1 else None
+    joined = re.fullmatch(r"(.+?)(id|name|num|no|nr)", parts[0]) if len(parts) == 1 else None
     if joined and joined[1] in _HINTS:
         parts = list(joined.groups())
+    if any(word.startswith("batch") for word in parts) or parts[:2] == ["flow", "cell"]:
+        return Hint.NONE if "size" in parts else Hint.BATCH
     if len(parts) < 2:
         return _HINTS.get("".join(parts), Hint.NONE)
     if parts[0] in ("id", "date", "unnamed"):
@@ -77,10 +103,15 @@ def hint_of(name: str) -> Hint:
     if _COUNTING.intersection(parts[:-1]) and parts[-1] != "date":
         return Hint.NONE
     if parts[-1] in _NUMBERING:
+        if parts[:-1] == ["case"]:
+            return Hint.SUBJECT
         # "Cell number" is a count, and "zip code" may be a category.
         of = hint_of(" ".join(parts[:-1]))
         return Hint.ID if of is Hint.NONE and parts[-1] in ("id", "identifier") else of
-    return _of_last_words(*parts[-2:])
+    hint = _of_last_words(*parts[-2:])
+    # "Contact with animal" names no animal, but "response to treatment" is still an outcome.
+    is_phrase = _LINKING.intersection(parts[1:-1]) and hint in _BOOKKEEPING
+    return Hint.NONE if is_phrase else hint
 
 
 def _of_last_words(before: str, last: str) -> Hint:
@@ -93,6 +124,8 @@ def _of_last_words(before: str, last: str) -> Hint:
         before == "blood" or _HINTS.get(before) in (Hint.COVARIATE, Hint.BATCH)
     ):
         return Hint.COVARIATE  # "smoking status", "age group"
+    if last == "repeat":
+        return Hint.NONE  # "CAG repeat"
     if last in ("y", "index") and _HINTS.get(before) is not Hint.ID:
         return Hint.NONE  # "centroid y", "mitotic index"
     return hint

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mlstudio.core.arrays import Ints
 from mlstudio.core.dataset import Grouping
 from mlstudio.core.features.columns import block
 from mlstudio.readers.profile import Profile
@@ -14,7 +13,7 @@ COMPARED = 24  # Features.
 
 def find_copies(profile: Profile, features: Sequence[int]) -> Grouping | None:
     """Rows that agree in too many continuous features for it to be chance."""
-    columns, values = _most_varied(profile, features), profile.table.values
+    columns, values = profile.most_varied(features, COMPARED), profile.table.values
     continuous = profile.distinct[columns] >= min(15, len(profile.rows) / 2)
     if np.count_nonzero(continuous) < 3:
         return None
@@ -36,9 +35,3 @@ def find_copies(profile: Profile, features: Sequence[int]) -> Grouping | None:
     labels = np.arange(len(values))
     labels[suspects] = suspects[first][same]
     return Grouping.by("copies", labels)
-
-
-def _most_varied(profile: Profile, features: Sequence[int]) -> Ints:
-    columns = np.array(features, np.intp)
-    columns = columns[profile.numeric[columns]]
-    return np.sort(columns[np.argsort(-profile.distinct[columns], kind="stable")[:COMPARED]])

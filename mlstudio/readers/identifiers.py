@@ -4,7 +4,7 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats
 from mlstudio.core.table import Kind
-from mlstudio.readers.column_names import Hint, may_be_numbering
+from mlstudio.readers.column_names import Hint, is_called_id, may_be_numbering
 from mlstudio.readers.profile import LOOKED_AT, Profile
 
 _QUANTITIES = (Hint.SERIES, Hint.COVARIATE, Hint.RESPONSE, Hint.OUTCOME)
@@ -18,12 +18,13 @@ def is_identifier(profile: Profile, column: int) -> bool:
         named = hint in (Hint.ID, Hint.SUBJECT)
         complete = profile.known[column] > 0.9 * len(profile.rows)
         return (unique and (named or complete)) or (named and profile.kind(column) is Kind.TEXT)
-    if hint is Hint.ID or (hint is Hint.SUBJECT and unique):
+    name, distinct = profile.table.names[column], profile.distinct[column]
+    if hint is Hint.ID and is_called_id(name) and distinct > 2:
         return True
-    if hint in _QUANTITIES or profile.distinct[column] < min(10, len(profile.rows)):
+    if unique and (hint in (Hint.ID, Hint.SUBJECT) or may_be_numbering(name)):
+        return True
+    if hint in _QUANTITIES or distinct < min(10, len(profile.rows)):
         return False
-    if may_be_numbering(profile.table.names[column]):
-        return True
     if np.count_nonzero(profile.numeric) == len(profile.numeric) == 2:
         return False  # The x of a curve.
     values = profile.table.values[:LOOKED_AT, column]
@@ -31,6 +32,19 @@ def is_identifier(profile: Profile, column: int) -> bool:
     if len(values) < 3:
         return False
     return _runs(values, column == 0) or (column == 0 and unique and _is_long_code(profile, values))
+
+
+def is_numbered_by_class(profile: Profile, column: int, classes: Floats) -> bool:
+    """Long codes of one length, all different, of which each class has a range to itself."""
+    if not profile.numeric[column] or not 20 <= len(profile.rows) == profile.distinct[column]:
+        return False
+    values = profile.table.values[profile.rows, column]
+    if values.min() < 1_000 or len(str(int(values.min()))) != len(str(int(values.max()))):
+        return False
+    ordered = classes[profile.rows][np.argsort(values)]
+    ordered = ordered[~np.isnan(ordered)]
+    sizes = np.unique(ordered, return_counts=True)[1]
+    return bool(np.count_nonzero(np.diff(ordered)) == len(sizes) - 1 > 0 and sizes.min() > 2)
 
 
 def _runs(values: Floats, first_column: bool) -> bool:

@@ -1,5 +1,6 @@
 """A quick look at every column, which all the guesses share."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.features.columns import block, spread_rows
 from mlstudio.core.table import Kind
-from mlstudio.readers.column_names import Hint, hint_of
+from mlstudio.readers.column_names import Hint, hint_of, may_be_personal
 from mlstudio.readers.loaded import Loaded
 
 OMICS_WIDTH = 50  # Numeric columns.
@@ -68,7 +69,9 @@ class Profile:
 
     def hint(self, column: int) -> Hint:
         if column not in self._hints:
-            self._hints[column] = hint_of(self.table.names[column])
+            name, count = self.table.names[column], self.distinct[column]
+            is_personal = may_be_personal(name) and count > max(12, self.known[column] / 10)
+            self._hints[column] = Hint.SUBJECT if is_personal else hint_of(name)
         return self._hints[column]
 
     def kind(self, column: int) -> Kind:
@@ -83,6 +86,12 @@ class Profile:
             known = self.table.row_count * self.known[column] / len(self.rows)
             return bool(self.level_count(column) > 0.75 * known)
         return bool(self.distinct[column] > 0.75 * self.known[column])
+
+    def most_varied(self, among: Sequence[int], count: int) -> Ints:
+        """The numeric columns with the most different values, in the table's order."""
+        columns = np.array(among, np.intp)
+        columns = columns[self.numeric[columns]]
+        return np.sort(columns[np.argsort(-self.distinct[columns], kind="stable")[:count]])
 
     def describes(self, column: int) -> bool:
         """Whether the column says something about samples, beside a matrix of measurements."""

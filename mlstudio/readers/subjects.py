@@ -8,13 +8,15 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats
 from mlstudio.core.dataset import Grouping
-from mlstudio.core.table import Table
+from mlstudio.core.table import Kind, Table
 from mlstudio.readers.column_names import Hint, hint_of, words
+from mlstudio.readers.leaks import MOST_VALUES
 from mlstudio.readers.profile import LOOKED_AT, Profile
 
 FEWEST_SUBJECTS = 4
+POSSIBLE = (Hint.NONE, Hint.ID, Hint.GROUP)  # Names that do not rule subjects out.
 # Parts of an ID end at a separator, or where a letter follows a digit: P01_pre, P01T.
-_BREAK = re.compile(r"[-_.:/ ]+|(?<=\d)(?=[A-Za-z])")
+_BREAK = re.compile(r"[-_.:/#| ]+|(?<=\d)(?=[A-Za-z])")
 _CONDITION = re.compile(
     r"(?i)(?:^|[^a-z])(?:(?:day|week|wk|time|tp|dose|hour|conc|passage|visit)[-_ ]?\d+|[dtwv]\d\d?"
     r"|\d+(?:h|hrs?|d|min|wk?|[munµ]m|mg|ug|gy))$"
@@ -39,35 +41,61 @@ def in_chosen_column(profile: Profile, column: int) -> Grouping:
     if stems := _in_stems(table, column, None):
         return stems
     numbers = [re.sub(r"\D", "", name) or name for name in table.levels[column]]  # N7 and T7.
-    return _by_name(table, column, numbers)
+    return by_name(table, column, numbers)
 
 
-def _by_name(table: Table, column: int, subject_of_level: Sequence[str]) -> Grouping:
+def by_name(table: Table, column: int, subject_of_level: Sequence[str]) -> Grouping:
     numbers = {name: number for number, name in enumerate(dict.fromkeys(subject_of_level))}
     labels = np.array([*map(numbers.__getitem__, subject_of_level), np.nan])
     codes = np.nan_to_num(table.values[:, column], nan=-1).astype(np.intp)
     return Grouping.by(table.names[column], labels[codes])
 
 
-def reads_as_subjects(profile: Profile, column: int, classes: Floats | None) -> bool:
+def columns_among(
+    profile: Profile, free: Sequence[int], classes: Floats | None, outcome: int | None
+) -> list[int]:
+    """The columns that are named like subjects, or else those that read like them."""
+    # "Patient: yes or no" is a category.
+    named = [c for c in free if profile.hint(c) is Hint.SUBJECT and profile.level_count(c) > 2]
+    return named or [
+        column
+        for column in free
+        if profile.hint(column) in POSSIBLE
+        and profile.kind(column) in (Kind.CATEGORY, Kind.TEXT)
+        and _reads_as_subjects(profile, column, classes, outcome)
+    ]
+
+
+def _reads_as_subjects(
+    profile: Profile, column: int, classes: Floats | None, outcome: int | None
+) -> bool:
     """For a column of categories whose name does not say that they are subjects."""
     count = profile.level_count(column)
     if _is_called_id(profile, column):
         return count >= FEWEST_SUBJECTS
-    if classes is None or count < 3:
+    if outcome is None or count < 3:
         return False
-    class_count = _class_count(classes)
-    if profile.describes(column) and count > class_count and count * class_count == len(classes):
+    class_count = 1 if classes is None else _class_count(classes)
+    is_square = count > class_count and count * class_count == profile.table.row_count
+    if classes is not None and profile.describes(column) and is_square:
         # One sample of each class for every value, as with the donors of a paired design.
         cells = profile.table.values[:, column] * (np.nanmax(classes) + 1) + classes
         return len(np.unique(cells)) == len(classes)
     if profile.hint(column) is Hint.ID:
         enough = count >= max(FEWEST_SUBJECTS, 2 * class_count)
-    else:  # Many codes such as M01 and M02.
+    else:  # Many codes such as M01 and M02, or yet more names.
         levels = profile.table.levels[column]
         coded = all(re.search(r"\d", levels[at]) for at in range(min(count, 50)))
+        coded |= MOST_VALUES < count <= profile.table.row_count / 2
         enough = coded and count >= max(8, 3 * class_count)
-    return enough and in_column(profile.table, column).varying(classes).mean() <= 0.05
+    outcomes = profile.table.values[:, outcome]
+    return enough and keeps_to_one_outcome(in_column(profile.table, column), outcomes)
+
+
+def keeps_to_one_outcome(groups: Grouping, outcomes: Floats) -> bool:
+    """Far more than it would by chance, as with a rare class or groups of one."""
+    by_chance = groups.varying(np.random.default_rng(0).permutation(outcomes)).sum()
+    return bool(by_chance >= 2 and groups.varying(outcomes).sum() <= 0.1 * by_chance)
 
 
 def in_identifiers(profile: Profile, column: int, classes: Floats | None) -> Grouping | None:
@@ -110,8 +138,8 @@ def _in_stems(table: Table, column: int, classes: Floats | None) -> Grouping | N
     first = [levels[at] for at in range(min(len(levels), LOOKED_AT))]
     for pattern in _stem_patterns(first, more=len(levels) > len(first)):
         stems = _stems(pattern, levels)
-        subjects = _by_name(table, column, stems)
-        if subjects.count < table.row_count and not _are_groups(subjects, classes, stems):
+        subjects = by_name(table, column, stems)
+        if subjects.count < table.row_count and not are_groups(subjects, classes, stems):
             return subjects
     return None
 
@@ -153,13 +181,19 @@ def _could_be_subjects(names: Sequence[str], stems: Sequence[str]) -> bool:
     if len(set(endings)) > len(endings) / 2 and not all(map(_CELL_BARCODE.match, endings)):
         return False
     some = distinct[:200]
-    if any(hint_of(re.sub(r"[\W_]*\d+$", "", stem)) in (Hint.BATCH, Hint.PLACE) for stem in some):
+    others = Hint.BATCH, Hint.PLACE, Hint.REPLICATE
+    if any(hint_of(re.sub(r"[\W_]*\d+$", "", stem)) in others for stem in some):
         return False
-    conditions = sum(bool(_CONDITION.search(stem)) for stem in some) > len(some) / 2
-    return not conditions or _number_count(some) >= 10
+    return not are_conditions(some)
 
 
-def _are_groups(subjects: Grouping, classes: Floats | None, stems: Sequence[str]) -> bool:
+def are_conditions(stems: Sequence[str]) -> bool:
+    """As in wt_day3, but not in thirty codes D1 to D30."""
+    worded = sum(bool(_CONDITION.search(stem)) for stem in stems) > len(stems) / 2
+    return worded and _number_count(stems) < 10
+
+
+def are_groups(subjects: Grouping, classes: Floats | None, stems: Sequence[str]) -> bool:
     """ctrl_1 and drug_1 count the members of a group, and so do wt_ctrl_1 and ko_drug_1."""
     stems = list(islice(dict.fromkeys(stems), LOOKED_AT))
     numbered = _number_count(stems) >= max(2, len(stems) // 4)

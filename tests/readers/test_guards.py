@@ -178,3 +178,72 @@ def test_good_markers_and_honest_categories_are_kept(tmp_path):
 def test_agreement_that_chance_could_give_is_no_leak(tmp_path):
     columns = {"group": two_classes(8), "flag": [0] * 4 + [1] * 4, **noise(8)}
     assert "flag" in understood(tmp_path, columns).features
+
+
+def replicates():
+    """30 subjects whose 4 samples are alike."""
+    own, each = noise(30, 12), noise(ROWS, 12, seed=1)
+    return {name: (own[name].repeat(4) + 0.3 * each[name]).round(3) for name in own}
+
+
+WORDS = [first + second for first in ("ka", "lo", "mi", "nu", "pe") for second in "bdfghs"]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("sample", named("R{r}_S{s}")),
+        ("sample", named("X{s}_S{n}_L00{r}")),
+        ("sample", named("{s}.{r}")),
+        ("sample", [f"{word}{r}" for word in WORDS for r in range(4)]),
+        ("sample", [f"{s * 2654435761 % 16**6:06x}_{r}" for s in range(30) for r in range(4)]),
+        ("cow", np.repeat(WORDS, 4)),
+        ("cow", np.repeat(10_007 + 13 * np.arange(30) ** 2, 4)),
+        ("case_id", named("C{s}")),
+        ("Study ID", named("A{s}")),
+    ],
+)
+@pytest.mark.parametrize("outcome", [two_classes(ROWS), noise(30, seed=5)["m0"].repeat(4)])
+def test_subjects_that_no_name_announces_are_found_in_any_order(tmp_path, name, values, outcome):
+    order = np.random.default_rng(0).permutation(ROWS)
+    columns = {name: values, "target": outcome, **replicates()}
+    found = understood(tmp_path, {key: np.array(each)[order] for key, each in columns.items()})
+    assert (found.subjects, name in found.features) == (30, False)
+
+
+def test_a_dose_that_moves_every_feature_is_no_subject(tmp_path):
+    dose = np.repeat(np.arange(20) ** 2, 6)
+    moved = {name: values + np.sqrt(dose) for name, values in noise(ROWS).items()}
+    found = understood(tmp_path, {"cisplatin": dose, **GROUP, **moved})
+    assert (found.subjects, "cisplatin" in found.features) == (None, True)
+
+
+def test_codes_are_no_subjects_just_because_a_class_is_rare(tmp_path):
+    columns = {"allele": named("A{s}"), "group": ["sick"] * 2 + ["well"] * (ROWS - 2)}
+    assert "allele" in understood(tmp_path, {**columns, **noise(ROWS)}).features
+
+
+@pytest.mark.parametrize(
+    ("name", "levels"),
+    [
+        *((name, (1, 2)) for name in ("batch1", "BatchNum", "flow_cell", "sequencer", "TMT plex")),
+        ("when", ("2021-03-01", "2021-05-02")),
+    ],
+)
+def test_a_batch_is_found_under_other_names(tmp_path, name, levels):
+    columns = {name: np.repeat(levels * 2, [54, 6, 6, 54]), **GROUP, **noise(ROWS)}
+    assert understood(tmp_path, columns).role[name] is Role.BATCH
+
+
+def test_long_codes_given_out_class_by_class_are_no_feature(tmp_path):
+    random = np.random.default_rng(0)
+    codes = np.r_[random.choice(900, 60, False) + 1000, random.choice(900, 60, False) + 2000]
+    found = understood(tmp_path, {**noise(ROWS), "biobank": codes, **GROUP})
+    assert found.role["biobank"] is Role.ID
+
+
+def test_measurements_whose_names_end_like_bookkeeping_are_features(tmp_path):
+    names = "feeling well", "kernel row number", "CAG repeat", "contact with animal", "NO", "record"
+    counts = np.random.default_rng(0).integers(0, [2, 9, 40, 4, 50, 2], (ROWS, 6))
+    found = understood(tmp_path, {**dict(zip(names, counts.T, strict=True)), **GROUP})
+    assert (found.features, found.notices) == (list(names), {})

@@ -98,7 +98,8 @@ def _survey(sample: list[Record], names: list[str]) -> tuple[Bools, Bools, str]:
         axis=0, where=~absent
     )
     codes &= (matching(r"\d+") | absent).all(axis=0) & numeric.any(axis=0)
-    for column in np.flatnonzero(matching(r"\d+\.\d*0").any(axis=0))[:5]:  # 1.10 is not 1.1.
+    # Under the name of an ID, 7.2 is the second sample of subject 7, and 1.10 is not 1.1.
+    for column in np.flatnonzero(matching(r"\d+\.\d+").any(axis=0))[:5]:
         codes[column] = (
             bool(SURE_ID_NAME.fullmatch(names[column]))
             and not matching(r"\d+\.0+|")[:, column].all()

@@ -84,6 +84,7 @@ class Docks(dict[str, Dock]):
     def bring_up(self, title: str) -> None:
         self[title].show()
         self[title].raise_()
+        self[title].panel.setFocus()  # So that Tab goes on to its controls.
 
     def toggle_floating(self, title: str) -> None:
         self[title].setFloating(not self[title].isFloating())
@@ -93,11 +94,13 @@ class Docks(dict[str, Dock]):
         window = self._window
         for dock in self.values():
             dock.setFloating(False)
+            window.removeDockWidget(dock)  # Else what is left of a group of tabs keeps its place.
         for title in ("Data", "Explore", "Evaluation"):
             window.addDockWidget(
                 Qt.DockWidgetArea.LeftDockWidgetArea, self[title], Qt.Orientation.Horizontal
             )
         for title in _MIDDLE[1:]:
+            window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self[title])
             window.tabifyDockWidget(self["Explore"], self[title])
 
     def _fit_title_bars(self) -> None:

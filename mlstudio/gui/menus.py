@@ -95,7 +95,8 @@ def _fill_edit(menu: QMenu, window: "Window") -> None:
     history = window.session.history
     undo, redo = history.createUndoAction(menu, "&Undo"), history.createRedoAction(menu, "&Redo")
     undo.setShortcuts(_KEY.Undo)
-    redo.setShortcuts(list({*QKeySequence.keyBindings(_KEY.Redo), QKeySequence("Ctrl+Shift+Z")}))
+    keys = (QKeySequence("Ctrl+Shift+Z"), *QKeySequence.keyBindings(_KEY.Redo))
+    redo.setShortcuts(list(dict.fromkeys(keys)))  # The menu shows the first.
     menu.addActions([undo, redo])
     menu.addSeparator()
     _only_with_project(window, _add(menu, "&Clear the selection", window.session.deselect, "Esc"))

@@ -51,6 +51,7 @@ QPushButton[look="link"] {{ background: transparent; color: {accent}; border-col
 QPushButton[look="link"]:hover, QPushButton[look="link"]:focus {{ border-color: {accent}; }}
 QPushButton:disabled, QToolButton:disabled {{ color: {muted}; background: transparent;
     border-color: {faint}; }}
+QFileDialog QToolButton {{ padding: 1px; }}
 QTabBar QToolButton {{ background: {window}; padding: 0; }}
 QLabel[look="muted"] {{ color: {muted}; }}
 QLabel[look="credit"] {{ color: {muted}; font-size: 8pt; }}

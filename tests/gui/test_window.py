@@ -114,6 +114,31 @@ def test_hidden_docks_ask_for_nothing_and_evaluation_follows_the_model(studio):
     assert not docks["Cluster"].isFloating()
 
 
+def test_resetting_the_layout_puts_every_dock_back_where_it_started(studio):
+    docks = studio.open(IRIS).window.docks
+
+    def places():
+        found = []
+        for title in ("Explore", "Classify"):
+            studio.show(title)
+            found += [(name, dock.geometry()) for name, dock in docks.items() if dock.in_front]
+        return found
+
+    at_first = places()
+    for afloat in ((), ("Evaluation",), ("Explore", "Data")):
+        for title in afloat:
+            docks.toggle_floating(title)
+        docks.reset()
+        assert places() == at_first
+
+
+def test_a_docks_shortcut_takes_the_keyboard_there(studio):
+    window = studio.open(IRIS).window
+    window.docks.bring_up("Cluster")
+    studio.settle().test.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+    assert window.focusWidget().accessibleName() == "Method"
+
+
 def test_the_window_never_imports_the_heavy_libraries(tmp_path):
     script = f"""
 import sys

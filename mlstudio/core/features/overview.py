@@ -95,7 +95,9 @@ def _looks_like(features: Features) -> str:
         return ""
     # Peak areas may be whole too, but only counts are often as small as 1 or 2.
     counts = not (np.floor(x) < x).any() and np.mean((x > 0) & (x < 10)) > 0.005
-    return "counts" if counts else "intensities"
+    # A few dozen columns of mostly fractions are measurements in different units.
+    is_large = x.shape[1] > 100 or np.median(x[x > 0]) > 1
+    return "counts" if counts else "intensities" if is_large else ""
 
 
 def _spans_orders_of_magnitude(x: Floats) -> bool:

@@ -15,6 +15,7 @@ from mlstudio.core.parameters import Choice, Number, Parameter
 
 USUAL_LEAST_COUNT = 10
 MOST_CELLS = 500_000_000  # Of indicators: 4 GB.
+_LEAST_RANGE = 1e-150  # Squares of anything smaller vanish, as with a column of E-values.
 
 PARAMETERS: tuple[Parameter, ...] = (
     Number(
@@ -238,7 +239,7 @@ def fit_preparation(
     """Learn every step from the training samples (all of them, when None)."""
     measuring, x = fit_measuring(preparation, features, train_positions)
     lowest, highest = extremes(x)
-    varying = np.flatnonzero(highest > lowest)
+    varying = np.flatnonzero(highest - lowest > _LEAST_RANGE)
     indicators = tuple(_fit_indicators(preparation, features, train_positions))
     if not len(varying) and not indicators:
         raise InputError(

@@ -133,7 +133,7 @@ def sample_columns(plan: Plan, form: Format) -> Bools:
             return False
         if form.sample_prefix:
             return name.startswith(form.sample_prefix)
-        if form.name and name:
+        if form.name and name and not form.measured:  # featureCounts may add columns of words.
             return True
         if ABOUT_FEATURE.fullmatch(name):
             return False

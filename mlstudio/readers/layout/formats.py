@@ -107,14 +107,19 @@ def _feature_counts(text: Text, lines: list[str]) -> Format | None:
 
 
 def _max_quant(text: Text, lines: list[str]) -> Format | None:
-    if not lines or "Majority protein IDs" not in lines[0]:
+    # A table that has passed through R has dots or underscores for its blanks.
+    if not lines or not (found := re.search(r"Majority([ ._])protein.IDs", lines[0])):
         return None
-    prefixes = ("LFQ intensity ", "Reporter intensity corrected ", "Intensity ", "iBAQ ")
+
+    def spelt(*names: str) -> tuple[str, ...]:
+        return tuple(name.replace(" ", found[1]) for name in names)
+
+    prefixes = spelt("LFQ intensity ", "Reporter intensity corrected ", "Intensity ", "iBAQ ")
     return Format(
         "MaxQuant proteinGroups",
         _matrix(skipped_rows=0, annotation_rows=0, annotation_columns=1),
         sample_prefix=next((prefix for prefix in prefixes if prefix in lines[0]), "Intensity"),
-        flags=("Reverse", "Potential contaminant", "Contaminant", "Only identified by site"),
+        flags=spelt("Reverse", "Potential contaminant", "Contaminant", "Only identified by site"),
         name_mark=";",
         missing_code=0,
         measured="intensities",
@@ -135,8 +140,9 @@ def _geo(text: Text, lines: list[str]) -> Format | None:
     facts: dict[str, list[str]] = {}
     for _, _, (key, *cells) in split([line for line in above if line.strip()], separator):
         for sample, cell in enumerate(cells):
-            if fact := _geo_fact(key, cell):
-                facts.setdefault(fact[0], [""] * len(cells))[sample] = fact[1]
+            parts = re.split(r"; (?=[\w ]+: )", cell) if "characteristics" in key else [cell]
+            for name, value in filter(None, (_geo_fact(key, part) for part in parts)):
+                facts.setdefault(name, [""] * len(cells))[sample] = value
     settles = _matrix(skipped_rows=len(above), annotation_rows=0, annotation_columns=1)
     return Format("GEO series matrix", replace(settles, separator=separator), descriptions=facts)
 

@@ -58,7 +58,8 @@ def settle(
     header, below = rows[:header_rows], rows[header_rows:]
     names, groups = _names(top, header, below, form)
 
-    points = orientation.evidence(top, names, below, count(text.data, "\n"))
+    # Names that stand elsewhere than in a header are those of features.
+    points = 0 if form.names else orientation.evidence(top, names, below, count(text.data, "\n"))
     if known and (sides := _known_sides(known, names, below)):
         points = orientation.SURE if sides < 0 else 0
     turned = _either(given.turned, points >= orientation.SURE)
@@ -66,8 +67,10 @@ def settle(
         given.annotation_rows, top.annotation_rows(below, turned) * bool(header)
     )
     annotations, sample = below[:annotation_rows], below[annotation_rows:]
-    leading = _either(given.annotation_columns, orientation.leading_columns(top, names, sample))
-    leading = min(leading, len(names)) * turned
+    leading = 0
+    if turned:
+        guessed = orientation.leading_columns(top, names, sample)
+        leading = min(_either(given.annotation_columns, guessed), len(names))
     name_column = _either(
         given.name_column,
         _name_column(sample, orientation.label_columns(top, leading), known) if turned else 0,

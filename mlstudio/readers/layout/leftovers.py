@@ -104,9 +104,22 @@ def _strays(grid: Grid, plan: Plan) -> list[int]:
         found.append(wordy.filter(is_comment, pl.len().over("row") == 1))
     if plan.layout.turned:
         found.append(grid.words.filter(column == 0, text.str.contains(_COUNTER)))
+    else:
+        found.append(_group_summaries(grid.words.filter(column == 0)))
     if len(grid.words.filter(text == "Grand Total")):
         found.append(grid.words.filter(text.str.ends_with(" Total")))
     return [row for words in found for row in words["row"]]
+
+
+def _group_summaries(names: pl.DataFrame) -> pl.DataFrame:
+    """A mean below each group. Where other names repeat too, "Average" is a class."""
+    text = pl.col("text")
+    is_summary = text.str.contains(f"^(?:{_TOTAL.pattern}|{_STATISTIC.pattern})$")
+    summaries = names.filter(is_summary).filter(text.is_duplicated())
+    has_total = any(map(_TOTAL.fullmatch, summaries["text"].unique()))
+    if has_total and len(others := names.filter(~is_summary)) == others["text"].n_unique() > 1:
+        return summaries
+    return names.clear()
 
 
 def _short_rows(body: Body, plan: Plan, kept: Bools, is_closed: bool) -> list[Notice]:

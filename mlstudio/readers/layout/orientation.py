@@ -24,7 +24,8 @@ _FEATURE_ID = re.compile(
     r"|marker|otu|asv|snp|peak|compound|lipid|transcript|var|band|pixel|pc|dim)[ _.-]?(\d+|[a-z]))"
 )
 _SAMPLE_ID = re.compile(
-    r"(GSM|[SED]R[RXS]|SAMN)\d{4,}.*|(TCGA|GTEX)[-.].*|.*[ACGT]{12}.*|(?i:.*\.(bam|sam|cel|raw|mzml)"
+    r"(GSM|[SED]R[RXS]|SAMN)\d{4,}.*|(TCGA|GTEX)[-.].*|.*[ACGT]{12}.*"
+    r"|(?i:.*\.(bam|sam|cel|raw|mzx?ml)( .*)?"
     r"|(.*[ _.-])?(s|sample|patient|pat|pt|subject|subj|donor|mouse|animal|plant|cell|rep|replicate"
     r"|ctrl|ctl|control|case|wt|ko|mut|mock|(un)?treated|trt|tumou?r|normal|healthy|qc)"
     r"[ _.-]?(\d+|[ _.-][a-z])([ _.-].*)?)"
@@ -33,6 +34,7 @@ _MEASUREMENT = re.compile(
     r"(?i).*[(\[].*[)\]]|[vxf]\d+|(t|time|day|d|week|wk|h|hour|month|visit|q|item)[ _.]?\d+"
     r"|[\d.]+ ?(h|d|min|nm)"
 )
+_MASS = re.compile(r"(?i)(.*[ _.])?m/?z")
 _SYMBOL = re.compile(r"[A-Z][A-Za-z]{1,7}\d*[A-Za-z]?\d*([-.]\w+)?")
 # Numbers that describe a feature, and so are no sample.
 ABOUT_FEATURE = re.compile(
@@ -62,7 +64,8 @@ def evidence(top: Top, names: Sequence[str], below: Sequence[Record], row_count:
     points += (from_numbers := _from_numbers(data, samples))
     if _is_numbered(headers) and labels and len(data) >= 20 and not any(map(_is_numbered, labels)):
         points += from_numbers > 0  # People number their samples, and name what they measure.
-    points += max((_from_label_row(top, row, samples) for row in facts), default=0)
+    below_all = [row for row in data[-1:] if LABEL_NAME.fullmatch(top.row_name(row))]
+    points += max((_from_label_row(top, row, samples) for row in facts + below_all), default=0)
     if any(_is_class_column(top, names[c], c, data) for c in top.columns):
         points -= 5
     if row_count >= 500 and row_count > 5 * len(names):
@@ -102,7 +105,7 @@ def _is_numbered(names: Sequence[str]) -> bool:
 
 
 def _from_corner(corner: list[str], has_facts: bool) -> int:
-    if any(map(FEATURE_NAME.fullmatch, corner)):
+    if any(FEATURE_NAME.fullmatch(name) or _MASS.fullmatch(name) for name in corner):
         return 2
     # Above a row of labels, "Sample" says what the header is.
     return -3 if any(map(SAMPLE_NAME.fullmatch, corner)) and not has_facts else 0

@@ -39,6 +39,7 @@ def _record(lines: Sequence[str], at: int, separator: str, quote: str) -> tuple[
         (_trimmed(each, separator) + "\n" for each in following),
         delimiter=separator,
         quotechar=quote,
+        escapechar="\\" if quote == "'" else None,  # Only ARFF quotes so.
         skipinitialspace=True,
         strict=True,
     )

@@ -15,8 +15,8 @@ from mlstudio.readers import limits
 
 Bytes = bytes | mmap.mmap  # A plain file is mapped, so that it is never copied whole.
 
-# The likeliest first. Each further candidate makes wrong guesses likelier.
-_GUESSED = "utf_8 utf_16 utf_16_le utf_16_be utf_32 cp1252 cp1251 cp932 gb18030 cp949"
+# A table has too few words to tell code pages apart: with more of them, "µg" turns Cyrillic.
+_GUESSED = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _HEAD_LINES, _HEAD_BYTES = 300, 500_000
 
 
@@ -112,19 +112,15 @@ def decoded(data: Bytes, encoding: str | None = None) -> Text:
 def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     from charset_normalizer import from_bytes
 
-    candidates = [encoding] if encoding else _GUESSED.split()
-    matches = from_bytes(data, cp_isolation=candidates, threshold=10, preemptive_behaviour=False)
-    by_name = {name: match for match in matches for name in match.could_be_from_charset}
-    # A few words often fit several encodings equally well, so the likelier one is taken.
-    fitting = [name for name in candidates if name in by_name]
-    name = min(fitting, key=lambda each: -1 if each == "utf_8" else by_name[each].chaos, default="")
-    best = by_name.get(name)
-    if best is None and encoding:
-        raise InputError(f"It is not text in the encoding {encoding}. Choose another.")
-    start = str(best)[:2000]
-    if best is None or len(re.findall(r"[\x00-\x08\x0e-\x19]", start)) > 2 + len(start) / 50:
+    candidates = [encoding] if encoding else _GUESSED
+    best = from_bytes(
+        data, cp_isolation=candidates, threshold=10, preemptive_behaviour=False
+    ).best()
+    if best is None or "\0" in str(best)[:2000]:
         raise InputError(
-            "It is not a table but a binary file, such as a picture or a program’s own format."
-            " Export the data as CSV or as an Excel workbook."
+            f"It is not text in the encoding {encoding}. Choose another."
+            if encoding
+            else "It is a binary file, such as a picture or a program’s own format, or text in an"
+            " unusual encoding. Export the data as CSV in UTF-8 or as an Excel workbook."
         )
-    return str(best).lstrip("\ufeff").encode(), name
+    return str(best).lstrip("\ufeff").encode(), best.encoding

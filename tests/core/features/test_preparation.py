@@ -136,6 +136,7 @@ def test_raw_values_get_their_usual_transform_proposed_and_others_none():
 
     assert proposed(random.poisson(raw)) == ["raw-counts"]
     assert proposed(raw) == ["raw-intensities"]
+    assert proposed(random.lognormal(np.linspace(-7, 5, 30), 0.4, (99, 30))) == []  # Shapes.
     assert proposed(raw, "log2") == proposed(np.log2(raw + 1)) == []
     assert proposed(random.integers(0, 3, (20, 300))) == []
 
@@ -144,3 +145,8 @@ def test_column_statistics_equal_the_plain_ones():
     values = intensities().round(-1)
     np.testing.assert_array_equal(medians(values), np.nanmedian(values, axis=0))
     np.testing.assert_array_equal(ranks(values), rankdata(values, axis=0, nan_policy="omit"))
+
+
+def test_a_feature_too_small_to_square_counts_as_constant():
+    values = np.random.default_rng(0).random((9, 2)) * [1, 1e-200]
+    assert fit_preparation(Preparation(), features_of(values)).x.shape == (9, 1)

@@ -1,4 +1,5 @@
 import datetime
+from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -124,3 +125,55 @@ def test_the_preview_marks_what_each_row_and_column_is_used_for(read):
 def test_a_file_that_cannot_be_used_has_a_preview_with_its_last_lines(read):
     seen = preview(read.source("a,b\n" + "1,2\n" * 500 + "1,2,3\n"))
     assert (seen.rows[-1].line, seen.rows[-1].cells) == (502, ("1", "2", "3"))
+
+
+@pytest.mark.parametrize("suffix", ["xls", "ods"])
+def test_older_and_open_workbooks_are_read_like_xlsx(suffix):
+    assert cells(load(Source.of(Path(__file__).parents[2] / "data" / f"made_up.{suffix}"))) == {
+        "id": ["a", "b", "c"],
+        "µg": ["0.333333333333333", "", "1.25e-12"],
+        "taken": ["2024-01-29", "2024-01-30", "2024-01-31"],
+        "group": ["wt", "ko", "ko"],
+    }
+
+
+def test_several_geo_characteristics_in_one_cell_are_parted(read):
+    loaded = read(GEO.replace("sex: F", "sex: F; diet: a; b"))
+    assert (column(loaded, "sex"), column(loaded, "diet")) == (["F", "M"], ["a; b", ""])
+
+
+def test_an_extra_attribute_of_feature_counts_is_no_sample(read):
+    header = ["Geneid", "Chr", "Start", "End", "Strand", "Length", "gene_name", "a.bam", "b.bam"]
+    rows = ([f"g{n}", 1, 5, 9, "+", 5, f"ABC{n}", n, 7] for n in range(3))
+    assert len(column(read(lines(header, *rows, separator="\t")), "Sample")) == 2
+
+
+def test_max_quant_is_known_after_passing_through_r(read):
+    header = "Protein.IDs,Majority.protein.IDs,LFQ.intensity.a,Potential.contaminant\n"
+    assert cells(read(header + "P1,P1,20,\nP2,P2,30,+\n")) == {"Sample": ["a"], "P1": ["20"]}
+
+
+def test_arff_takes_escaped_quotes(read):
+    text = "@relation r\n@attribute s string\n@attribute n real\n@data\n'it\\'s, a',1\n'b',2\n"
+    assert cells(read(text)) == {"s": ["it's, a", "b"], "n": ["1", "2"]}
+
+
+def test_a_peak_list_is_turned(read):
+    header = ["row ID", "row m/z", *(f"{name}.mzML Peak area" for name in "abcd")]
+    rows = ([n + 1, 100.5 + n, *(10 ** (n % 6) * k for k in (2, 3, 4, 3))] for n in range(40))
+    assert read(lines(header, *rows)).table.row_count == 4
+
+
+def test_labels_below_the_measurements_turn_a_table(read):
+    text = "id,a,b,c,d\nlen,1.5,2,3,4\nwid,2.5,3,1,2\nmass,4,1,2.5,3\ngroup,x,x,y,y\n"
+    assert column(read(text), "group") == ["x", "x", "y", "y"]
+
+
+def test_means_between_groups_are_no_samples_but_a_class_called_average_is(read):
+    text = "id,x,y\na,1,2\nb,3,4\nMean,2,3\nc,5,6\nd,7,8\nMean,6,7\n"
+    assert column(read(text), "id") == ["a", "b", "c", "d"]
+    assert read("size,x\n" + "Average,1\nBig,2\nSmall,3\n" * 2).table.row_count == 6
+
+
+def test_the_largest_number_of_a_computer_is_taken_for_infinity(read):
+    assert column(read("id,x\na,1.5\nb,1.797e308\nc,2\n"), "x") == ["1.5", "", "2"]

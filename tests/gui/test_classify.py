@@ -54,7 +54,14 @@ def test_each_family_shows_its_workings_on_the_users_samples(studio, tmp_path):
 
     studio.choose(panel.learner.chooser, "Decision tree")
     hover(studio, picture.canvas, 1.4, 0.2)
-    assert [workings.tree.currentItem().text(at) for at in (1, 2)] == ["setosa", "49 of 49"]
+    outline, drawing = workings.tree.outline, workings.tree.canvas
+    assert [outline.currentItem().text(at) for at in (1, 2)] == ["setosa", "49 of 49"]
+    _, branches, leaves, questions, ring = drawing.figure.marks
+    assert (leaves.texts[0], ring.x, ring.y) == ("49/49", leaves.x[0], leaves.y[0])
+    root = outline.currentItem().text(0)
+    assert questions.texts[0] == root.replace(" (cm)", "")
+    studio.click_on(drawing, branches.x[2], branches.y[2])
+    assert outline.currentItem().text(0) == root.replace("≤", ">")
 
     studio.choose(panel.learner.chooser, "Perceptron").press("First update").press("Next update")
     assert workings.replay.title.text() == "Update 2"

@@ -41,13 +41,17 @@ def given_listing(found: GivenOutcomes, name_of: Callable[[int], str]) -> Listin
     return Listing(columns, rows)
 
 
-def branch_listing(tree: Branches, classes: Sequence[str]) -> Listing:
+def branch_rules(tree: Branches) -> list[str]:
     """Each branch with all the conditions that lead to it."""
     rules: list[str] = []
     for branch in tree.branches:
         rules.append((f"{rules[branch.parent]} and " if branch.parent else "") + branch.condition)
+    return rules
+
+
+def branch_listing(tree: Branches, classes: Sequence[str]) -> Listing:
     columns = (
-        Column("Branch", rules),
+        Column("Branch", branch_rules(tree)),
         Column("Predicts", [classes[branch.winner] for branch in tree.branches]),
         Column("Right", np.array([branch.right for branch in tree.branches])),
         Column("Samples", np.array([branch.count for branch in tree.branches])),

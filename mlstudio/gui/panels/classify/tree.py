@@ -1,14 +1,17 @@
-"""A decision tree as an outline, linked to its regions."""
+"""A decision tree as a drawing and as an outline, linked to its regions."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QTabWidget, QTreeWidget, QTreeWidgetItem
 
 from mlstudio.core.boundary.frame import Frame
 from mlstudio.figures.listing import Listing
 from mlstudio.figures.models.boundary import Place, class_colour
 from mlstudio.figures.models.listings import branch_listing
+from mlstudio.figures.models.tree import drawn_tree
+from mlstudio.gui.canvas.canvas import Canvas
+from mlstudio.gui.canvas.gestures import Pick
 from mlstudio.gui.controls import tip
 from mlstudio.gui.export_buttons import listing_button
 from mlstudio.gui.session import Session
@@ -19,6 +22,40 @@ _COLUMNS = (
     ("Predicts", "The commonest class among the samples that get here."),
     ("Right", "The samples of that class, out of all that get here."),
 )
+
+
+class TreeView(QTabWidget):
+    """The outline holds the current branch, and the drawing follows it."""
+
+    def __init__(self, session: Session, light_up: Callable[[int | None], object]) -> None:
+        super().__init__()
+        self._light_up = light_up
+        self._frame: Frame | None = None
+        self.canvas, self.outline = Canvas(session), TreeOutline(session, self._follow)
+        self.addTab(self.canvas, "Tree")
+        self.addTab(self.outline, "Rules")
+        self.setTabPosition(QTabWidget.TabPosition.West)
+        self.canvas.picked.connect(self._picked)
+
+    def set_frame(self, frame: Frame | None) -> None:
+        self.setVisible(bool(frame and frame.branches))
+        if frame is not self._frame:
+            self._frame = frame
+            self.outline.set_frame(frame)
+            self._draw(None)
+
+    def _follow(self, branch: int | None) -> None:
+        self._draw(branch)
+        self._light_up(branch)
+
+    def _draw(self, current: int | None) -> None:
+        if (frame := self._frame) and frame.branches:
+            self.canvas.show_figure(
+                drawn_tree(frame.branches, frame.plane.outcome.classes, current)
+            )
+
+    def _picked(self, pick: Pick) -> None:
+        self.outline.choose(int(pick.indices[0]) if len(pick.indices) else None)
 
 
 class TreeOutline(QTreeWidget):
@@ -43,9 +80,6 @@ class TreeOutline(QTreeWidget):
         corner.addWidget(listing_button(session, "tree", self._listing))
 
     def set_frame(self, frame: Frame | None) -> None:
-        self.setVisible(bool(frame and frame.branches))
-        if frame is self._frame:
-            return
         self._frame = frame
         self._lines = []
         self.clear()
@@ -69,7 +103,13 @@ class TreeOutline(QTreeWidget):
         if not (place and self._frame and self._frame.branches):
             return
         if (cell := self._frame.regions.grid.cell(*place)) is not None:
-            self.setCurrentItem(self._lines[self._frame.branches.ends[cell]])
+            self.choose(self._frame.branches.ends[cell])
+
+    def choose(self, branch: int | None) -> None:
+        if branch is None:
+            self.clearSelection()
+        else:
+            self.setCurrentItem(self._lines[branch])
 
     def _listing(self) -> Listing | None:
         if not ((frame := self._frame) and frame.branches):

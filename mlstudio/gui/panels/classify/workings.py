@@ -19,7 +19,7 @@ from mlstudio.gui.learner_controls import abreast, steady_line
 from mlstudio.gui.listing_view import ListingView
 from mlstudio.gui.panels.classify.picture import Picture
 from mlstudio.gui.panels.classify.replay import Replay
-from mlstudio.gui.panels.classify.tree import TreeOutline
+from mlstudio.gui.panels.classify.tree import TreeView
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Session
 from mlstudio.gui.watcher import Ask
@@ -27,7 +27,7 @@ from mlstudio.project import data
 from mlstudio.project import model_steps as steps
 from mlstudio.project.project import Project
 
-_PLOT_HEIGHT, _LIST_HEIGHT = 125, 170
+_PLOT_HEIGHT, _LIST_HEIGHT, _TREE_HEIGHT = 125, 170, 215
 
 
 class Workings(QWidget):
@@ -42,7 +42,8 @@ class Workings(QWidget):
         for canvas in self.canvases:
             canvas.complete = self._with_classes
         self.replay = Replay(picture.show_moment)
-        self.tree = TreeOutline(session, picture.light_up)
+        self.tree = TreeView(session, picture.light_up)
+        self.tree.canvas.complete = self._with_classes
         self.listing = ListingView(session, "samples")
         self._summary = steady_line("heading")
         self.listing.tools.insertWidget(0, self._summary, 100)
@@ -50,7 +51,7 @@ class Workings(QWidget):
         self._plots = abreast(*((canvas, 1) for canvas in self.canvases))
         for part, height in (
             (self._plots, _PLOT_HEIGHT),
-            (self.tree, _LIST_HEIGHT),
+            (self.tree, _TREE_HEIGHT),
             (self._samples, _LIST_HEIGHT),
         ):
             part.setMinimumHeight(height)
@@ -87,6 +88,7 @@ class Workings(QWidget):
         """On screen, the legend of the picture above names the colours."""
         classes = self._picture.frame.plane.outcome.classes if self._picture.frame else ()
         used = {str(getattr(m, "colour", None) or getattr(m, "colours", "")) for m in figure.marks}
+        used |= {style.colour for m in figure.marks for style in getattr(m, "styles", ())}
         keys = (
             Key(name, Style(class_colour(at)), "patch")
             for at, name in enumerate(classes)
@@ -98,7 +100,7 @@ class Workings(QWidget):
         self._place = place or self._place
         if (frame := self._picture.frame) and frame.densities:
             self._show_plots()
-        self.tree.point_at(place)
+        self.tree.outline.point_at(place)
 
     def _list_samples(self, project: Project, ask: Ask) -> None:
         choice, name_of = project.model.classifier, self._session.sample_name

@@ -52,10 +52,11 @@ class Scores:
             name, point = "auc", point or OperatingPoint.of(found, Threshold())
             estimates = tables.rate_estimates(point, settings.beta, settings.prevalence)
             rates = {key: float(estimate.value) for key, estimate in estimates.items()}
+            matrix = {"classes": list(found.classes), "counts": point.counts.tolist()}
             figures = {
                 "accuracy": rates["accuracy"],
                 "threshold": float(point.threshold),
-                "confusion": {"classes": list(found.classes), "counts": point.counts.tolist()},
+                "confusion": matrix if found.evidence.stands else None,
                 "rates": rates,
             }
             shown = ("accuracy", "sensitivity", "specificity")

@@ -77,15 +77,15 @@ def summary(found: Predictions) -> str:
 
 def score_text(found: Assessment) -> str:
     right = ""
-    if isinstance(found, ClassAssessment):
-        right = f"{np.trace(found.counts):,} of {found.counts.sum():,} right, "
+    if isinstance(found, ClassAssessment) and found.evidence.stands:
+        right = f"{(found.observed == found.predicted).sum():,} of {len(found.rows):,} right, "
     figure = f"{wording.headline(found)} ({wording.uncertainty(found)})"
     return f"Against the file’s own outcomes: {right}{figure}. {found.verdict}"
 
 
 def score_listings(found: Assessment, beta: float, prevalence: float | None) -> list[Listing]:
     """The confusion matrix and the rates; none for a number."""
-    if not isinstance(found, ClassAssessment):
+    if not (isinstance(found, ClassAssessment) and found.evidence.stands):
         return []
     estimates = tables.rate_estimates(OperatingPoint.of(found, Threshold()), beta, prevalence)
     matrix = tables.matrix_listing(found.classes, found.counts)

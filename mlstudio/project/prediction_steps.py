@@ -166,7 +166,11 @@ def _verified(
 def _independent(both: Dataset, training: Dataset) -> Dataset:
     """The model has learnt from every subject, so their further samples are not scored."""
     told = both.notices[len(training.notices) :]
-    notices = tuple(notice for notice in told if notice.kind not in ("test-file", "subjects"))
+    notices = tuple(
+        replace(notice, text=notice.text.replace("test file", "new file"))
+        for notice in told
+        if notice.kind not in ("test-file", "subjects")
+    )
     outcome, new = outcome_of(both), both.rows < 0
     known = new & ~np.isnan(outcome.values)
     codes = both.subjects.codes if both.subjects else np.arange(len(new))

@@ -21,7 +21,7 @@ def fold_figure(drawing: Drawing) -> Figure:
         Lines(x, y, MUTED, width=1),
         Lines(x[paired], y[paired], INK, width=1, pairs=True),
         Points(x, y, _STYLES, Letters.of([sequence]).codes[:-1], size=size, opacity=1, names=names),
-        Labels(x[:1], y[:1], ["5′ "], anchor=(1, 1)),
+        Labels(x[:1], y[:1] + _MARGIN / 2, ["5′"], anchor=(0.5, 1)),
     )
     across, up = (Axis(span=(v.min() - _MARGIN, v.max() + _MARGIN), hidden=True) for v in (x, y))
     return Figure(

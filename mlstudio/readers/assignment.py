@@ -67,8 +67,9 @@ def _settled(loaded: Loaded, choices: RoleChoices) -> dict[int, Role]:
         for name, role in loaded.declared.items()
         if role is not Role.FEATURE
     }
-    if loaded.sequences and choices.only_features is None:
-        roles |= dict.fromkeys(map(position, loaded.sequences.features), Role.FEATURE)
+    if loaded.sequences:
+        made = Role.FEATURE if choices.only_features is None else Role.IGNORED
+        roles |= dict.fromkeys(map(position, loaded.sequences.features), made)
     roles |= {position(name): Role.FEATURE for name in choices.only_features or ()}
     roles |= {position(name): role for name, role in choices.roles}
     return roles | {position(name): role for role, name in single.items() if name}

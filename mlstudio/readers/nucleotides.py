@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from statistics import median
+
+import numpy as np
 
 from mlstudio.core.features.columns import spread_rows
 from mlstudio.core.messages import InputError, Notice, counted
@@ -24,8 +25,9 @@ def sequence_column(table: Table) -> str:
     for column, levels in table.levels.items():
         some = [levels[at].upper() for at in spread_rows(len(levels), 50).tolist()]
         if some and not _TAGS.search(table.names[column]) and _mostly_bases("".join(some)):
-            lengths[table.names[column]] = median(map(len, some))
-    return max((n for n in lengths if lengths[n] >= _SHORTEST_GUESSED), key=lengths.get, default="")  # type: ignore[arg-type]
+            lengths[table.names[column]] = np.median([len(each) for each in some])
+    long = (name for name, length in lengths.items() if length >= _SHORTEST_GUESSED)
+    return max(long, key=lengths.__getitem__, default="")
 
 
 def _mostly_bases(letters: str) -> bool:
@@ -51,7 +53,7 @@ def spelt(typed: Sequence[str], name_of: Callable[[int], str]) -> tuple[list[str
         ),
         "ambiguous-letters": (
             sum(bool(each.strip("ACGU")) for each in sequences),
-            "ambiguous letters such as N. Words with one are skipped, and it pairs with nothing",
+            "ambiguous letters such as N. Words with one are skipped, and in the fold it stays unpaired",
         ),
     }
     return sequences, [

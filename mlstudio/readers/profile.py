@@ -24,7 +24,9 @@ class Profile:
         self.rows = spread_rows(table.row_count, LOOKED_AT)
         self.numeric = np.ones(len(table.names), bool)
         self.numeric[list(table.levels)] = False
-        numbers = int(self.numeric.sum())
+        numbers = int(self.numeric.sum()) - len(
+            loaded.sequences.features if loaded.sequences else ()
+        )
         self.omics = loaded.turned or numbers >= max(OMICS_WIDTH, 3 * len(table.levels))
         self._hints: dict[int, Hint] = {}
 

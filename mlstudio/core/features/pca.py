@@ -47,7 +47,8 @@ def principal_components(x: Floats, count: int = COMPONENTS) -> Components:
         )
     else:
         # In blocks, so that a tall table is never copied whole.
-        blocks = (x[start : start + 20_000] - centre for start in range(0, samples, 20_000))
+        rows = min(20_000, max(2_000, 20_000_000 // features))
+        blocks = (x[start : start + rows] - centre for start in range(0, samples, rows))
         squares, axes = principal_axes(np.asarray(sum(block.T @ block for block in blocks)))
         loadings = axes[:, :count]
     if not len(squares):

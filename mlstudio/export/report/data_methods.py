@@ -65,6 +65,8 @@ def samples(findings: Findings) -> Iterator[str]:
     yield f"The data comprised {size}{categorical}{after}."
     if findings.loaded.sequences:
         yield from _sequence_features(findings.project.data.source.sequences)
+    if shared := len(findings.roles.contradictory):
+        yield f"{shared:,} samples whose sequence occurred in more than one class were left out."
     if outcome and outcome.classes:
         counts = class_counts(outcome.classes, outcome.values)
         positive = f"“{outcome.classes[outcome.positive]}” as the positive class"

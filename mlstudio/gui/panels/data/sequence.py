@@ -17,7 +17,7 @@ from mlstudio.project.project import Project
 from mlstudio.project.source import fold_drawing
 
 _MOST_SHOWN = 10_000  # Letters.
-_LINES = 3
+_LINES = 4
 
 
 class SequenceView(QWidget):
@@ -30,7 +30,8 @@ class SequenceView(QWidget):
         self.letters.setAccessibleName("The sequence")
         self.letters.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.letters.setWordWrapMode(QTextOption.WrapMode.WrapAnywhere)
-        self.letters.setFixedHeight(_LINES * self.letters.fontMetrics().lineSpacing() + 12)
+        self.letters.document().setDocumentMargin(2)
+        self.letters.setFixedHeight(_LINES * (self.letters.fontMetrics().lineSpacing() + 1) + 6)
         self.canvas = Canvas(session)
         self.canvas.setToolTip(tip(CREDIT))
         self.view = ResultView(session, self.canvas, self._draw, lambda project: project.data)
@@ -65,5 +66,5 @@ class SequenceView(QWidget):
             raise NothingToShow(f"Only sequences of 1 to {LONGEST_FOLDED:,} letters are folded.")
         drawing = ask.live(fold_drawing(letters))
         if drawing.sequence == letters:
-            self.letters.setPlainText(f"{letters}\n\n{drawing.structure}")
+            self.letters.setPlainText(f"{letters}\n{drawing.structure}")
             self.canvas.show_figure(fold_figure(drawing))

@@ -108,10 +108,17 @@ class Setup(QFrame):
             self._resample(scheme=scheme)
 
     def _ask_for_test_file(self) -> None:
-        if path := self._ask_for_file("Choose the test file"):
-            self.use_test_file(
-                replace(Source.of(path), samples=self._session.project.data.source.samples)
+        """Where each class came in a file of its own, so do its test samples."""
+        source, files = self._session.project.data.source, []
+        for of_class in [f" of “{name}”" for name in source.classes] or [""]:
+            if not (path := self._ask_for_file(f"Choose the test file{of_class}")):
+                return
+            files.append(Source.of(path))
+        self.use_test_file(
+            replace(
+                files[0], samples=source.samples, others=tuple(files[1:]), classes=source.classes
             )
+        )
 
     def _ask_for_sheet(self) -> None:
         test_file = self._session.project.evaluation.test_file

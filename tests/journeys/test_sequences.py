@@ -1,0 +1,67 @@
+import pytest
+
+from mlstudio.project import data, explore
+from tests.hairpins import HAIRPINS, PSEUDO, random_sequences, write_fasta
+
+
+def test_two_files_are_classified_a_sample_shows_its_fold_and_features_change(studio, command):
+    session = studio.session
+    studio.window.open_files([PSEUDO, HAIRPINS])
+    studio.settle()
+    panel = studio.window.docks["Data"].panel
+    assert panel.summary.text() == "300 samples, 144 features"
+    assert "Click a sample" in studio.texts(panel)
+
+    from mlstudio.gui.canvas.canvas import Canvas
+
+    canvases = studio.show("Explore").findChildren(Canvas)
+    canvas = next(c for c in canvases if c.isVisible() and c.figure.x.label.startswith("PC1"))
+    scores = session.result(explore.components(session.project.data)).scores
+    studio.click_on(canvas, *scores[row := scores[:, 0].argmax(), :2])
+    letters = session.result(data.table(session.project.data)).sequences.letters[row]
+    assert panel.sequence.letters.toPlainText().split()[0] == letters
+    assert len(panel.sequence.canvas.figure.marks[0].x) == len(letters)
+    assert "ViennaRNA" in studio.texts(panel)
+
+    studio.show("Classify")
+    (model,) = command("evaluate", HAIRPINS, "--negatives", PSEUDO)["models"]
+    assert f"AUC {model['auc']:.2f}" in studio.texts(studio.window.docks["Evaluation"].panel)
+
+    studio.press("Rename…")
+    dialog = studio.app.activeModalWidget()
+    assert "University of Vienna" in studio.texts(dialog)
+    dialog.classes[0].setText("hairpin")
+    dialog.classes[1].setText("loose")
+    dialog.motifs.setText("AG?")
+    assert not studio.button("Apply", dialog).isEnabled()
+    dialog.motifs.setText("agcact")
+    studio.press("3", dialog).press("Apply", dialog)
+    assert panel.summary.text() == "300 samples, 81 features"
+    assert panel.positive.value == "hairpin"
+
+    studio.choose(studio.show("Classify").learner.chooser, "Hidden Markov model")
+    assert "Hidden Markov model, judged by" in studio.texts()
+    assert "no picture" in studio.texts()
+
+
+def test_one_file_starts_one_class_learning_and_a_class_can_be_added(studio, monkeypatch):
+    from PySide6.QtWidgets import QFileDialog
+
+    studio.window.open_files([HAIRPINS])
+    classify = studio.settle().show("Classify")
+    assert classify.learner.chooser.currentText().startswith("One-class")
+    assert classify.workings.listing.isVisible()
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(PSEUDO)], ""))
+    studio.press("Add a class…")
+    assert studio.window.docks["Data"].panel.positive.value == "positive"
+    assert studio.session.project.model.classifier.key == "boosting"
+
+
+@pytest.mark.parametrize("way_out", ["Cancel", "Open without folding"])
+def test_folding_shows_progress_and_can_be_given_up(studio, tmp_path, way_out):
+    studio.window.open_files([write_fasta(tmp_path / "long.fa", random_sequences(400, 900))])
+    studio.until(lambda: "Folding the sequences" in "".join(studio.window.errands.messages))
+    studio.app.processEvents()
+    studio.press(way_out)
+    assert studio.session.is_open == (way_out != "Cancel")
+    assert not studio.window.errands.messages

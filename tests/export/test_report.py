@@ -124,6 +124,16 @@ def test_a_part_that_cannot_be_done_is_left_out_with_its_reason(tmp_path):
     assert "Heat map" in report.sections
 
 
+def test_a_fit_that_did_not_converge_gets_no_curves_or_counts(tmp_path):
+    columns = {"group": two_classes(20), **noise(20, 30)}
+    choice = LearnerChoice("logistic", (("penalty", "none"),))
+    report = report_of(with_settings(Project(saved(tmp_path, columns)), entry=choice), tmp_path)
+    assert (
+        report.sections["Evaluation"].strip() == "Evaluation No result: the fit did not converge."
+    )
+    assert "did not converge" in report.sections["Methods"]
+
+
 def test_a_locked_test_file_is_never_read(project, tmp_path):
     absent = Source(str(tmp_path / "absent.csv"))
     locked = with_settings(project, resampling=Resampling(Scheme.TEST_FILE), test_file=absent)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from mlstudio.gui.canvas.export_dialog import FigureDialog
 from mlstudio.gui.export_buttons import TableButton
+from mlstudio.gui.panels.classify.tree import TreeView
 from mlstudio.gui.theme import apply_theme
 from mlstudio.jobs.lane import Lane
 from tests.export.awkward import NAMES, awkward_data
@@ -70,6 +71,7 @@ def test_a_zoomed_plot_of_a_dark_window_is_previewed_saved_and_copied(studio, tm
     assert canvas.printable().x.span == canvas.plot.main.view[0]
     dialog = export_dialog(studio, canvas)
     assert dialog.numbers["width"].value() == 183
+    dialog.numbers["height"].setFocus()
     studio.type_in(dialog.numbers["height"], "20")
     assert "no room" in dialog.remark.text()
     assert not studio.button("Save…", dialog).isEnabled()
@@ -110,7 +112,9 @@ def test_every_table_copies_and_exports(studio, tmp_path, save_as):
 
     model = studio.session.project.model
     studio.session.edit("Tree", model=model.switched("classifier", "tree"))
-    tree = use_table_button(studio.settle(), "tree", "Copy")
+    tabs = studio.settle().window.findChild(TreeView).tabBar()
+    studio.click(tabs, tabs.tabRect(1).center())
+    tree = use_table_button(studio, "tree", "Copy")
     assert tree[1][::3] == ["All samples", "32"]
     assert " and " in tree[3][0]
 
@@ -131,6 +135,7 @@ def test_one_button_writes_the_report_from_the_windows_own_results(
 
     report = studio.button("Report…")
     studio.click(report, report.rect().center())
+    studio.app.sendPostedEvents()
     assert studio.window.errands.messages == ["Working out the report…"]
     studio.press("Cancel", studio.window.errands)
     assert not studio.window.errands.messages

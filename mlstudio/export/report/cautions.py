@@ -28,7 +28,9 @@ def cautions(findings: Findings) -> list[Notice]:
     marked = (*findings.dataset.notices, *(judged.found.notices if judged else ()))
     found = [Notice(n.kind, _ADMISSIONS.get(n.kind, n.text)) for n in marked if n.kind in CAUTIONS]
     for notice in findings.overruled if findings.dataset.outcome else ():
-        text = _OVERRULED[notice.kind].format(listed(notice.columns) or "the data")
+        text = _OVERRULED.get(notice.kind, "A guard on {} was switched off.").format(
+            listed(notice.columns) or "the data"
+        )
         found.append(Notice("guard-off", text))
     if judged and judged.point and judged.point.optimistic:
         text = "The threshold was set by hand on the samples that it is judged on, so the rates at "

@@ -36,6 +36,9 @@ _MOST_CLUSTERS_TABLED = 10
 
 def evaluation(findings: Findings, judged: Judged) -> Iterator[Block]:
     found, settings = judged.found, findings.project.evaluation
+    if not (judged.point.found.evidence.stands if judged.point else found.converged):
+        yield Paragraph(found.verdict)
+        return
     if judged.point:
         yield from _of_classes(judged.point, settings)
     else:
@@ -78,6 +81,7 @@ def _of_classes(point: OperatingPoint, settings: EvaluationSettings) -> Iterator
         tables.rate_listing(estimates, settings.beta, settings.prevalence),
     )
     caption = "Confusion matrix of the held-out samples."
+    caption += " Counts are weighted to take the batch out." * found.within_batch
     if len(found.classes) <= _MOST_CLASSES_TABLED:
         yield Table(caption, tables.matrix_listing(found.classes, point.counts))
     else:

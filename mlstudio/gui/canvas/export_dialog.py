@@ -132,7 +132,13 @@ class FigureDialog(StepDialog):
         title, caption = (getattr(self._figure, p) * b.isChecked() for p, b in self.words.items())
         return replace(self._figure, title=title, caption=caption)
 
+    def _take_typed(self) -> None:
+        """On some systems a click on a button leaves the box unfinished."""
+        for box in self.numbers.values():
+            box.interpretText()
+
     def _save_it(self) -> None:
+        self._take_typed()
         figure, session = self._worded(), self.session
         kinds = {self.format.value: FORMATS[self.format.value]} | FORMATS
         words = re.findall(r"\w+", self._figure.y.label or self._figure.x.label)[:3]
@@ -140,6 +146,7 @@ class FigureDialog(StepDialog):
             self.finish(lambda: save(session, path, write_figure, figure, self._paper))
 
     def _copy_it(self) -> None:
+        self._take_typed()
         session, step = self.session, Step(printed, self._worded(), self._paper, ".png")
         self.finish(
             lambda: session.run("Copying the figure", step, partial(_to_clipboard, session))

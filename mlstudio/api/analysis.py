@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mlstudio.api.inputs import Data, Inputs
+from mlstudio.api.inputs import OUTCOME, Data, Inputs
 from mlstudio.core.arrays import Floats
 from mlstudio.core.clustering.methods import METHODS
 from mlstudio.core.evaluation.assessment import ClassAssessment
@@ -32,6 +32,7 @@ from mlstudio.project.new_samples import names_of
 from mlstudio.project.prediction import PredictionSettings
 from mlstudio.project.project import Project
 from mlstudio.project.step import Step, compute
+from mlstudio.readers.source import Source
 
 Result = TypeVar("Result")
 Columns = dict[str, Any]  # Ready for `pandas.DataFrame` or `polars.DataFrame`.
@@ -139,7 +140,7 @@ class Analysis:
             "resampling": _resampling(settings.resampling, folds, repeats),
         }
         if test is not None:
-            file = self._workspace.inputs.source(test, test_samples)
+            file = self._source(test, test_samples)
             file = replace(file, samples=file.samples or project.data.source.samples)
             changes |= {"test_file": file, "resampling": Resampling(Scheme.TEST_FILE)}
         given = {name: value for name, value in changes.items() if value is not None}
@@ -163,7 +164,7 @@ class Analysis:
         """
         project, ask = self._project, self._ask
         if new is not None:
-            file = self._workspace.inputs.source(new, samples, names=self.features)
+            file = self._source(new, samples)
             project = replace(project, prediction=PredictionSettings(file))
         elif project.prediction.file is None:
             raise InputError("Give the new samples: a file, a data frame or an array.")
@@ -218,6 +219,9 @@ class Analysis:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a project file, which the window and `mlstudio predict` open."""
         save_project(self._project, Path(path), self._ask)
+
+    def _source(self, more: Data, samples: Data) -> Source:
+        return self._workspace.inputs.source(more, samples, self.features, self.outcome or OUTCOME)
 
 
 def validated(project: Project) -> Project:

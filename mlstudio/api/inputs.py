@@ -37,15 +37,18 @@ class Inputs:
         weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
 
     def source(
-        self, data: Data, samples: Data = None, outcome: Any = None, names: Sequence[str] = ()
+        self, data: Data, samples: Data = None, names: Sequence[str] = (), outcome: str = OUTCOME
     ) -> Source:
-        """`outcome` holds a value per sample. `names` are for the columns of an array."""
+        """`samples` is a sheet, or the `outcome` of each sample. `names` are for an array."""
+        values = None
+        if not has_names(samples):
+            samples, values = None, samples
         if is_file(data):
             table = Source.of(data)
-            if outcome is not None:
+            if values is not None:
                 raise InputError("With a file, name the outcome’s column, or give a sample sheet.")
         else:
-            table = self._written(_columns(data, names) + _columns({OUTCOME: outcome}, ()))
+            table = self._written(_columns(data, names) + _columns({outcome: values}, ()))
         return table if samples is None else replace(table, samples=self.source(samples))
 
     def _written(self, columns: list[tuple[str, Any]]) -> Source:

@@ -47,9 +47,11 @@ def load(
     `scale` and the like. `settings` takes anything else, in the project file's terms.
     With `negatives`, a FASTA file, `data` is the FASTA file of the positive class.
     """
-    workspace, values = Workspace(), None
+    workspace = Workspace()
     if not isinstance(outcome, str | None):
-        outcome, values = OUTCOME, outcome
+        if samples is not None:
+            raise InputError("With a sample sheet, name the outcome’s column.")
+        outcome, samples = OUTCOME, outcome
     elif outcome is None and samples is None and not has_names(data):
         outcome = ""
     roles = RoleChoices(
@@ -63,7 +65,7 @@ def load(
     fixed: dict[str, Any] = {}
     for name, value in preparation.items():
         fixed.update(fix(PARAMETERS, (), name, value))
-    source = workspace.inputs.source(data, samples, values).against(negatives)
+    source = workspace.inputs.source(data, samples).against(negatives)
     own = DataSettings(source, roles, preparation=Preparation(**fixed))
     project = _with_settings(validated(Project(own, seed=seed)), settings or {})
     read = workspace.ask(loaded(project.data.source))

@@ -44,6 +44,9 @@ def test_arrays_give_scikit_learns_numbers():
     assert analysis.pca().variance_ratio == pytest.approx(expected)
     found = analysis.with_model("knn", {"k": 3}).predict(X[40:])
     assert found.predicted == KNeighborsClassifier(3).fit(X[:40], Y[:40]).predict(X[40:]).tolist()
+    tested = analysis.with_model("knn", {"k": 3}, test=X[40:], test_samples=Y[40:])
+    scored = tested.predict(X[40:], samples=Y[40:]).evaluation
+    assert tested.evaluate().accuracy == scored.accuracy == np.mean(found.predicted == Y[40:])
     assert mlstudio.load(X).outcome is None
 
 

@@ -28,7 +28,7 @@ def drop(studio, path):
         Qt.MouseButton.LeftButton,
         Qt.KeyboardModifier.NoModifier,
     )
-    studio.app.sendEvent(studio.window, QDragEnterEvent(QPoint(9, 9), *rest))
+    studio.app.sendEvent(studio.window, QDragEnterEvent(QPointF(9, 9), *rest))
     studio.app.sendEvent(studio.window, QDropEvent(QPointF(9, 9), *rest))
     studio.settle()
 

@@ -6,6 +6,8 @@ from typing import Any
 from mlstudio.core.clustering.methods import METHODS, Method
 from mlstudio.core.parameters import Fixed, settled
 
+EVIDENCE_KEYS = ("compare", "members", "silhouettes", "choose-k", "starts")
+
 
 @dataclass(frozen=True)
 class ClusteringSettings:
@@ -16,6 +18,7 @@ class ClusteringSettings:
     restart: int | None = None  # The start to follow, in place of the best.
     placed: tuple[tuple[float, float], ...] = ()  # Hand-placed starts, in the picture's plane.
     compared: str | None = None  # The cross-table's column: None follows the outcome, "" is none.
+    evidence: str = ""  # The page beside the picture. "" is the one that suits the data.
 
     @property
     def method(self) -> Method:

@@ -8,6 +8,12 @@ from mlstudio.readers.source import Source
 
 # What is judged: a learner, or the name of a column that is taken as a marker.
 Entry = LearnerChoice | str
+VIEW_KEYS = (
+    *("predictions", "roc", "trade-off", "threshold", "each-class", "matrix"),
+    *("misclassified", "largest-errors", "calibration", "compare", "naive"),
+    *("permutations", "coefficients", "importance", "chosen"),
+    *("parameter", "grid", "sample-size", "folds"),
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,7 @@ class EvaluationSettings:
     threshold: Threshold = Threshold()
     beta: float = 1.0
     prevalence: float | None = None  # None is that of the samples.
+    view: str = ""  # What the dock shows. "" is the first view that applies.
 
     @property
     def test_set(self) -> str:

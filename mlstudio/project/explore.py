@@ -27,6 +27,8 @@ class ExploreSettings:
     features: tuple[str, str] = ("", "")  # "" leaves it to the first ones.
     perplexity: float = 30
     redundant_from: float = 0.9
+    third_feature: str = ""
+    angles: tuple[float, float] = (35, 20)  # The turn and tilt of a 3D view, in degrees.
 
 
 def components(data: DataSettings) -> Step[Components]:

@@ -19,6 +19,8 @@ class ModelSettings:
     playing: bool = False
     playground: Playground = Playground()
     curve_feature: str | None = None
+    squared: bool = False  # The learners beside see the squares of the two features.
+    refits: int = 1  # The samples are dealt into this many parts, each with a curve of its own.
 
     def switched(self, which: str, key: str) -> "ModelSettings":
         """With another "classifier" or "regressor", which has the values it had before."""

@@ -56,12 +56,17 @@ def playground(project: Project) -> Playground | None:
 
 
 def frame(
-    project: Project, own: Step[Plane] | None, choice: LearnerChoice, *, coarse: bool
+    project: Project,
+    own: Step[Plane] | None,
+    choice: LearnerChoice,
+    *,
+    coarse: bool,
+    squared: bool = False,
 ) -> Step[Frame]:
     """`own` is None for a toy set, which is made within the step so that its sliders are live."""
     problem = project.model.problem if choice.key == project.model.classifier.key else None
     size = COARSE if coarse else FINE
-    return Step(_frame, own, playground(project), choice, problem, size, project.seed)
+    return Step(_frame, own, playground(project), choice, problem, size, squared, project.seed)
 
 
 def outliers(project: Project) -> Step[Outliers]:
@@ -80,7 +85,7 @@ def closest_feature(project: Project) -> Step[str]:
 
 
 def curve(project: Project, line: Step[Plane]) -> Step[Curve]:
-    return Step(curve_of, line, project.model.regressor, project.seed)
+    return Step(curve_of, line, project.model.regressor, project.seed, project.model.refits)
 
 
 def curve_errors(project: Project, line: Step[Plane]) -> Step[Errors]:
@@ -126,6 +131,8 @@ def _frame(
     choice: LearnerChoice,
     problem: int | None,
     size: int,
+    squared: bool,
     seed: int,
 ) -> Frame:
-    return frame_of(in_playground(own, edits, seed), choice, problem, size, seed)
+    points = in_playground(own, edits, seed)
+    return frame_of(points.squared() if squared else points, choice, problem, size, seed)

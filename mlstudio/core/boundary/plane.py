@@ -83,6 +83,17 @@ class Plane:
     def with_outcomes(self, values: Floats) -> "Plane":
         return replace(self, outcome=replace(self.outcome, values=values))
 
+    def squared(self) -> "Plane":
+        """With each numeric feature replaced by the square of what a model is given."""
+        places, dimensions = self.places.copy(), list(self.dimensions)
+        for at, one in enumerate(self.dimensions):
+            if not one.levels:
+                places[:, at] = one.prepared(places[:, at])[:, 0] ** 2
+                reach = float((one.prepared(np.array(one.span)) ** 2).max())
+                name = one.short_label if one.unit == 1 else f"(z-score of {one.short_label})"
+                dimensions[at] = Dimension(name, f"{name}²", (-0.03 * reach, reach))
+        return replace(self, dimensions=tuple(dimensions), places=places)
+
 
 @dataclass(frozen=True, eq=False)
 class Drawn:

@@ -40,6 +40,7 @@ LEARNERS = {
         gaussians.QDA,
         densities.MIXTURE,
         densities.KERNEL_DENSITY,
+        densities.HISTOGRAM,
         neighbours.KNN,
         trees.TREE,
         trees.ID3,

@@ -1,4 +1,4 @@
-"""Bayes classifiers whose classes need not be one Gaussian: naive, mixtures, kernel densities."""
+"""Bayes classifiers whose classes need not be one Gaussian: naive, mixtures, kernels, bins."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.learners.bayes import (
     PRIORS,
     ClassDensities,
+    LogDensity,
     counting_categories,
     members,
     priors,
@@ -134,6 +135,36 @@ def _fit_kernel_densities(training: Training, values: Values) -> ClassDensities:
     return ClassDensities(training.classes, densities, priors(training, values))
 
 
+def _fit_histograms(training: Training, values: Values) -> ClassDensities:
+    bins, width = values["bins"], training.x.shape[1]
+    low, reach = training.x.min(axis=0), np.ptp(training.x, axis=0)
+    varies = reach > 0
+
+    def cells(x: Floats) -> Ints:
+        """A value beyond the training samples counts in the outermost bin."""
+        shares = (x - low) / np.where(varies, reach, 1)
+        return (shares * bins).clip(0, bins - 1).astype(int) + bins * np.arange(width)
+
+    def logs(x: Floats) -> Floats:
+        extra = max(values["smoothing"], 1e-12)
+        counts = np.bincount(cells(x).ravel(), minlength=bins * width) + extra
+        return np.log(counts / (len(x) + bins * extra)) * np.repeat(varies, bins)
+
+    def density(table: Floats) -> LogDensity:
+        return lambda x: in_blocks(lambda block: table[cells(block)].sum(axis=1), x, width)
+
+    densities = tuple(density(logs(x)) for x in members(training))
+    return ClassDensities(training.classes, densities, priors(training, values))
+
+
+_SMOOTHING = Number(
+    "smoothing",
+    "Smoothing",
+    help="Made-up samples given to each bin or value of a category, so none is ruled out.",
+    default=0.5,
+    low=0.0,
+    high=10.0,
+)
 BANDWIDTH = Number(
     "bandwidth",
     "Bandwidth",
@@ -151,17 +182,7 @@ NAIVE_BAYES = Learner(
     summary="Multiplies the evidence of the features as if they were independent.",
     task=Task.CLASSIFICATION,
     family="Bayes",
-    parameters=(
-        Number(
-            "smoothing",
-            "Smoothing",
-            help="Made-up samples given to each value of a category, so none is ruled out.",
-            default=0.5,
-            low=0.0,
-            high=10.0,
-        ),
-        *PRIORS,
-    ),
+    parameters=(_SMOOTHING, *PRIORS),
     fit=_fit_naive,
 )
 
@@ -200,4 +221,29 @@ KERNEL_DENSITY = Learner(
     rotation_invariant=lambda values: True,
     limit=Limit("Gaussian mixtures or naive Bayes", samples=50_000),
     complexity="bandwidth",
+)
+
+HISTOGRAM = Learner(
+    key="histogram",
+    title="Histograms",
+    summary="Describes each class by a histogram of each feature, as if they were independent.",
+    task=Task.CLASSIFICATION,
+    family="Bayes",
+    parameters=(
+        Number(
+            "bins",
+            "Bins",
+            help="How many equal bins each feature’s range is cut into.",
+            default=8,
+            low=2,
+            high=100,
+            log=True,
+            whole=True,
+            grid=(8, 4, 16),
+        ),
+        _SMOOTHING,
+        *PRIORS,
+    ),
+    fit=counting_categories(_fit_histograms),
+    complexity="bins",
 )

@@ -1,4 +1,4 @@
-"""What the principal components are: their shares, their loadings, and three at once."""
+"""What the principal components are: their shares and their loadings."""
 
 from dataclasses import replace
 
@@ -10,12 +10,9 @@ from mlstudio.figures.extent import padded
 from mlstudio.figures.listing import Column, Listing
 from mlstudio.figures.marks import Axis, Bars, Figure, Labels, Lines, Points, Rule
 from mlstudio.figures.palette import ACCENT, FAINT, INK, MUTED, Style
-from mlstudio.figures.raster import MOST_MARKERS
-from mlstudio.figures.samples import Colouring
 
 _MOST_LOADINGS = 12
 _MOST_ARROWS = 10
-_DEPTH_SIZES = (5, 7, 9)
 
 
 def scree(pca: Components, shown: tuple[int, ...]) -> Figure:
@@ -79,34 +76,3 @@ def with_arrows(
     )
     remark = "A feature rises in the direction of its line."
     return replace(figure, marks=figure.marks + marks, caption=f"{remark} {figure.caption}".strip())
-
-
-def turned(pca: Components, rows: Ints, colouring: Colouring, turn: float, tilt: float) -> Figure:
-    """The first three components from any side, with nearer samples larger."""
-    sin, cos = np.sin((turn, tilt)), np.cos((turn, tilt))
-    rotation = np.array([[cos[0], 0, sin[0]], [0, 1, 0], [-sin[0], 0, cos[0]]])
-    rotation = np.array([[1, 0, 0], [0, cos[1], -sin[1]], [0, sin[1], cos[1]]]) @ rotation
-    scores = pca.scores[:, :3]
-    radius = float(np.sqrt(np.einsum("ij,ij->i", scores, scores).max()))
-    x, y, depth = rotation @ scores.T
-    tips = rotation * radius
-    across, up = (np.column_stack([-end, end]).ravel() for end in tips[:2])
-    axes = Lines(across, up, MUTED, width=1, pairs=True)
-    points = [colouring.points(x, y, rows)]
-    if len(x) <= MOST_MARKERS:
-        bands = np.digitize(depth, (-radius / 5, radius / 5))
-        points = [
-            replace(colouring.of(near).points(x[near], y[near], rows[near]), size=size)
-            for near, size in ((bands == band, size) for band, size in enumerate(_DEPTH_SIZES))
-        ]
-    names = [f"PC{n + 1} ({pca.variance_ratio[n]:.1%})" for n in range(3)]
-    side = Axis(span=(-1.05 * radius, 1.05 * radius), hidden=True)
-    return Figure(
-        (axes, *points, Labels(tips[0], tips[1], names, anchor=(0.5, 1))),
-        side,
-        side,
-        legend=colouring.legend,
-        caption="Nearer samples are larger.",
-        hint="Drag to turn it.",
-        equal_scales=True,
-    )

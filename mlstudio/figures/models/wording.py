@@ -128,7 +128,12 @@ def moment_title(history: History, moment: int | None) -> str:
 
 def curve_facts(curve: Curve) -> str:
     parts = [] if curve.converged else [NOT_CONVERGED]
-    if curve.powers is not None and len(curve.powers) <= len(_POWERS):
+    if count := len(curve.refits):
+        each = np.count_nonzero(~np.isnan(curve.plane.outcome.values)) / count
+        parts.append(
+            f"{count} refits of about {each:.0f} samples, typical spread {curve.disagreement:.2g}"
+        )
+    elif curve.powers is not None and len(curve.powers) <= len(_POWERS):
         parts.append(_equation(curve.powers))
     return " · ".join([*parts, f"Mean squared error {curve.error:.4g} on the training samples"])
 

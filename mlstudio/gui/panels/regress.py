@@ -23,6 +23,7 @@ from mlstudio.project.project import Project
 from mlstudio.project.step import Step
 
 _LOWER_HEIGHT = 215
+_REFITS = (2, 3, 5, 10, 20)
 
 
 class RegressPanel(QWidget):
@@ -33,6 +34,7 @@ class RegressPanel(QWidget):
         self.feature = Chooser(
             lambda name: change(session, "Change feature", curve_feature=name), 16
         )
+        self.refits = Chooser(lambda count: change(session, "Change the refits", refits=count))
         self.canvas, self.errors, self.agreement = (Canvas(session) for _ in range(3))
         for canvas in (self.canvas, self.errors, self.agreement):
             canvas.complete = self._with_scope
@@ -46,7 +48,8 @@ class RegressPanel(QWidget):
         self._lower = abreast((errors, 3), (view(self.agreement, self._draw_agreement), 2))
         self._lower.setFixedHeight(_LOWER_HEIGHT)
         feature = titled("Feature", self.feature, "The one feature that the curve is fitted on.")
-        controls = row(self.learner.control, feature)
+        help = "Deal the samples into parts and fit a curve to each, to see how much is chance."
+        controls = row(self.learner.control, feature, titled("Refits", self.refits, help))
         stack(self, controls, self._scope, picture, self.learner.form, self._lower, grow=picture)
 
     def _line(self, project: Project, ask: Ask) -> Step[Plane]:
@@ -77,6 +80,8 @@ class RegressPanel(QWidget):
 
     def _draw(self, project: Project, ask: Ask) -> None:
         self.learner.show(project)
+        counts = sorted({1, *_REFITS, project.model.refits})
+        self.refits.offer([(n, str(n) if n > 1 else "None") for n in counts], project.model.refits)
         line = self._line(project, ask)
         self._scope.setText(scope_text(project, ask, ask(line)))
         self._scope.show()

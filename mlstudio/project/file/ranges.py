@@ -5,6 +5,7 @@ from itertools import chain
 
 import numpy as np
 
+from mlstudio.core.boundary.curve import MOST_REFITS
 from mlstudio.core.boundary.playground import DELETED, MOST_POINTS, TOYS, Playground
 from mlstudio.core.clustering import heat_map
 from mlstudio.core.clustering.methods import METHODS
@@ -20,8 +21,8 @@ from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.messages import InputError
 from mlstudio.core.parameters import Fixed, Parameter, fix
 from mlstudio.core.sequences.choices import LONGEST_WORD, MEASURES, SequenceChoices, parse_motifs
-from mlstudio.project.clustering import ClusteringSettings
-from mlstudio.project.evaluation import EvaluationSettings
+from mlstudio.project.clustering import EVIDENCE_KEYS, ClusteringSettings
+from mlstudio.project.evaluation import VIEW_KEYS, EvaluationSettings
 from mlstudio.project.explore import ExploreSettings
 from mlstudio.project.file.plain import Checks
 from mlstudio.project.heat_map import HeatMapSettings
@@ -46,7 +47,8 @@ def _within(record: object, **ranges: tuple[float, float]) -> None:
 def _among(record: object, **options: Collection[str | None]) -> None:
     for name, known in options.items():
         if (value := getattr(record, name)) not in known:
-            raise InputError(f"{name} cannot be {ascii(value)[:60]}.")
+            choices = ", ".join(filter(None, known))
+            raise InputError(f"{name} cannot be {ascii(value)[:60]}. Choose from {choices}.")
 
 
 def _parameters(parameters: Sequence[Parameter], fixed: Fixed) -> None:
@@ -77,14 +79,14 @@ def _sequences(choices: SequenceChoices) -> None:
 
 
 def _explore(settings: ExploreSettings) -> None:
-    views = ("pca", "scatter", "groups", "tsne", "correlations")
+    views = ("pca", "scatter", "space", "groups", "tsne", "correlations")
     _among(settings, view=views, pca_as=("samples", "biplot", "3d"))
     _within(settings, components=(0, _MOST), loadings_of=(0, _MOST))
     _within(settings, perplexity=(1, 1000), redundant_from=(0, 1))
 
 
 def _clustering(settings: ClusteringSettings) -> None:
-    _among(settings, method_key=METHODS)
+    _among(settings, method_key=METHODS, evidence=("", *EVIDENCE_KEYS))
     _within(settings, restart=(0, _MOST))
     _parameters([p for method in METHODS.values() for p in method.parameters], settings.fixed)
 
@@ -111,7 +113,7 @@ def _learner(choice: LearnerChoice) -> None:
 
 
 def _model(settings: ModelSettings) -> None:
-    _within(settings, axes=(0, _MOST), problem=(0, _MOST))
+    _within(settings, axes=(0, _MOST), problem=(0, _MOST), refits=(1, MOST_REFITS))
     for choice in chain((settings.classifier, settings.regressor), settings.beside):
         _among(choice, key=LEARNERS)
 
@@ -129,6 +131,7 @@ def _threshold(threshold: Threshold) -> None:
 
 
 def _evaluation(settings: EvaluationSettings) -> None:
+    _among(settings, view=("", *VIEW_KEYS))
     _within(settings, permutations=(0, MOST_ROUNDS))
     _parameters((BETA, PREVALENCE), (("beta", settings.beta), ("prevalence", settings.prevalence)))
 

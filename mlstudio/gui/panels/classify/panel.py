@@ -9,7 +9,7 @@ from mlstudio.core.boundary.frame import Frame
 from mlstudio.core.boundary.plane import AxisChoice
 from mlstudio.figures.models.wording import left_out, problem_title
 from mlstudio.gui.column_options import name_options
-from mlstudio.gui.controls import Chooser, Switch, label, row, stack, tip, titled
+from mlstudio.gui.controls import Chooser, Switch, checkbox, label, row, stack, tip, titled
 from mlstudio.gui.learner_controls import LearnerControls, change, learner_options, scope_text
 from mlstudio.gui.panels.classify.picture import Picture, own_plane
 from mlstudio.gui.panels.classify.playground import PlaygroundBar
@@ -49,6 +49,11 @@ class ClassifyPanel(QWidget):
         self.problem = Chooser(lambda at: change(session, "Change problem", problem=at), 10)
         self.beside = Chooser(self._add_beside, 10)
         self.beside.setPlaceholderText("Side by side")
+        self.squared = checkbox(
+            "On the squares",
+            lambda on: change(session, "Square the features", squared=on),
+            "Give the learners beside the square of each feature, so that a ring becomes a line.",
+        )
         self.playground = PlaygroundBar(session)
         self.pictures = [Picture(session, None, self.playground)]
         self.workings = Workings(session, self.pictures[0])
@@ -85,7 +90,7 @@ class ClassifyPanel(QWidget):
             self,
             row(self.mode, *self._axis_controls, *self.playground.set_controls),
             self.playground,
-            row(self.learner.control, self.problem, self.beside),
+            row(self.learner.control, self.problem, self.beside, self.squared),
             self.learner.form,
             self._divided,
             grow=self._divided,
@@ -97,6 +102,8 @@ class ClassifyPanel(QWidget):
         self.mode.set_value(model.playing)
         self.playground.show_settings(project)
         self._show_pictures(len(model.beside))
+        self.squared.setChecked(model.squared)
+        self.squared.setVisible(bool(model.beside))
         for control in self._axis_controls:
             control.setVisible(steps.shows_own_samples(project))
         if steps.shows_own_samples(project):

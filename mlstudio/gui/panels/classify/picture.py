@@ -77,6 +77,10 @@ class Picture(QWidget):
         playground.tool_changed.connect(self.view.refresh)
         self.view.watcher.status_changed.connect(self._forget_if_stopped)
 
+    @property
+    def _squared(self) -> bool:
+        return self._beside is not None and self._session.project.model.squared
+
     def show_moment(self, moment: int | None) -> None:
         self.moment = moment
         self._redraw()
@@ -99,7 +103,7 @@ class Picture(QWidget):
             return
         choice = model.classifier if self._beside is None else model.beside[self._beside]
         self._heading.setVisible(bool(model.beside))
-        self._title.setText(wording.choice_title(choice))
+        self._title.setText(wording.choice_title(choice) + ", on the squares" * self._squared)
         self._title.setToolTip(tip(self._title.text()))
         own = own_plane(project, ask)
         samples = ask(own) if own else None
@@ -107,8 +111,10 @@ class Picture(QWidget):
         self._playground.work_on(samples, points)
         if not points.outcome.classes and LEARNERS[choice.key].task is not Task.ONE_CLASS:
             raise self._no_classes(points)
-        self.canvas.set_strokes(model.playing and not self._playground.moves)
-        frame = ask.live(steps.frame(project, own, choice, coarse=self._session.dragging))
+        squared, coarse = self._squared, self._session.dragging
+        points = points.squared() if squared else points
+        self.canvas.set_strokes(model.playing and not (self._playground.moves or squared))
+        frame = ask.live(steps.frame(project, own, choice, coarse=coarse, squared=squared))
         # While a slider moves, the last frame stands in for many that never come.
         surroundings = (
             samples,
@@ -135,7 +141,7 @@ class Picture(QWidget):
             return
         model = self._session.project.model
         frame = self._trained if self.moment is None else replayed(self._trained, self.moment)
-        draggable = model.playing and self._playground.moves
+        draggable = model.playing and self._playground.moves and not self._squared
         figure = boundary(frame, self._points, linked=not model.playing, draggable=draggable)
         if self.moment is not None:
             figure = with_cause(figure, frame, self.moment)

@@ -25,6 +25,7 @@ from mlstudio.gui.session import Session
 from mlstudio.gui.watcher import Ask, NothingToShow
 from mlstudio.project import clustering_steps as steps
 from mlstudio.project import data
+from mlstudio.project.clustering import EVIDENCE_KEYS
 from mlstudio.project.project import Project
 
 
@@ -200,13 +201,14 @@ _PAGES = {
     "Choose k": (CountPage, "The elbow and the silhouette for each number of clusters."),
     "Starts": (StartsPage, "Where each start ended: they can get stuck in local optima."),
 }
+_KEYS = dict(zip(_PAGES, EVIDENCE_KEYS, strict=True))
 
 
 class Evidence(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.pages: dict[str, Page] = {title: page(session) for title, (page, _) in _PAGES.items()}
-        self._wanted = ""
+        self._session = session
         self._switch = Switch(
             [(title, title, help) for title, (_, help) in _PAGES.items()], self._choose
         )
@@ -221,12 +223,10 @@ class Evidence(QWidget):
             self._switch.buttons[title].setVisible(title in offered)
             page.show_clusters(shown)
         usual = offered[0] if has_groups or shown.settings.of_features else "Silhouettes"
-        self._turn_to(self._wanted if self._wanted in offered else usual)
-
-    def _choose(self, title: str) -> None:
-        self._wanted = title
-        self._turn_to(title)
-
-    def _turn_to(self, title: str) -> None:
+        title = next((each for each in offered if _KEYS[each] == shown.settings.evidence), usual)
         self._switch.set_value(title)
         self._holder.setCurrentWidget(self.pages[title])
+
+    def _choose(self, title: str) -> None:
+        settings = replace(self._session.project.clustering, evidence=_KEYS[title])
+        self._session.edit("Change the view", clustering=settings)

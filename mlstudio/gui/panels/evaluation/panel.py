@@ -3,10 +3,11 @@
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
 from mlstudio.gui.controls import Chooser, button, stack, tip
+from mlstudio.gui.panels.evaluation.editing import change
 from mlstudio.gui.panels.evaluation.guards import Guards
 from mlstudio.gui.panels.evaluation.headline import HeadlineView
 from mlstudio.gui.panels.evaluation.setup import Setup
-from mlstudio.gui.panels.evaluation.views import NAIVE, VIEWS, View
+from mlstudio.gui.panels.evaluation.views import FOLDS, NAIVE, VIEWS, View
 from mlstudio.gui.predicting import choose_new_samples
 from mlstudio.gui.session import Session
 from mlstudio.gui.watcher import Ask, Watcher
@@ -18,7 +19,6 @@ class EvaluationPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._chosen: tuple[View, str] | None = None  # With the file that it was chosen for.
         self._built: dict[View, QWidget] = {}
         self.chooser = Chooser(self.show_view, characters=16)
         self.chooser.setAccessibleName("View")
@@ -46,8 +46,7 @@ class EvaluationPanel(QWidget):
         return self._pages.currentWidget()
 
     def show_view(self, view: View) -> None:
-        self._chosen = view, self._session.project.data.source.path
-        self._watcher.refresh()
+        change(self._session, "Change the view", view=view.key)
 
     def _fold(self) -> None:
         self.setup.setVisible(self._unfold.isChecked())
@@ -59,10 +58,10 @@ class EvaluationPanel(QWidget):
         self._offer([view for view in VIEWS if view.applies(project, len(classes))])
 
     def _offer(self, views: list[View]) -> None:
-        path = self._session.project.data.source.path
-        view = next((each for each in views if (each, path) == self._chosen), views[0])
+        wanted = self._session.project.evaluation.view
+        view = next((each for each in views if each.key == wanted), views[0])
         self.chooser.offer([(each, each.title) for each in views], view)
-        self.guards.setVisible(view in (views[0], NAIVE))  # The others need the room.
+        self.guards.setVisible(view in (views[0], NAIVE, FOLDS))  # The others need the room.
         if view not in self._built:
             self._built[view] = view.build(self._session)
         if (old := self._pages.currentWidget()) is not self._built[view]:
@@ -74,4 +73,5 @@ class EvaluationPanel(QWidget):
 
 
 def _what_decides_the_views(project: Project) -> object:
-    return project.data, project.model, project.ranking, project.evaluation.entry
+    settings = project.evaluation
+    return project.data, project.model, project.ranking, settings.entry, settings.view

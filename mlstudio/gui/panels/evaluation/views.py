@@ -12,6 +12,7 @@ from mlstudio.core.learners.catalogue import values_of
 from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.messages import counted
 from mlstudio.figures.evaluation import curves, errors, features, tables
+from mlstudio.figures.evaluation.folds import held_out_blocks
 from mlstudio.gui.controls import Chooser, titled
 from mlstudio.gui.panels.evaluation.comparison import ComparisonPage, naive_parts
 from mlstudio.gui.panels.evaluation.editing import change
@@ -28,6 +29,7 @@ _ROUNDS = tuple((count, f"{count:,}") for count in (50, 200, 1000, 5000))
 
 @dataclass(frozen=True)
 class View:
+    key: str  # One of the settings’ `VIEW_KEYS`.
     title: str
     build: Callable[[Session], QWidget]
     # Given the project and the number of classes, which is 0 for a number.
@@ -180,34 +182,57 @@ def _chosen(project: Project, ask: Ask) -> Parts:
     return features.chosen_bars(chosen), features.chosen_listing(chosen)
 
 
+def _folds(project: Project, ask: Ask) -> Parts:
+    return (held_out_blocks(ask(steps.folds(project))),)
+
+
 def _thresholds(*kinds: str) -> Callable[[Session], QWidget]:
     return partial(ThresholdView, kinds=kinds)
 
 
-NAIVE = View("Naive beside true", _page("naive", naive_parts), _of_learners)
+NAIVE = View("naive", "Naive beside true", _page("naive", naive_parts), _of_learners)
+FOLDS = View("folds", "Who is held out", _page("folds", _folds))
 VIEWS = (
-    View("Predicted against observed", _page("predictions", _predictions), _of_numbers),
     View(
-        "ROC, precision and recall", _thresholds(curves.ROC, curves.PRECISION_RECALL), _of_classes
+        "predictions", "Predicted against observed", _page("predictions", _predictions), _of_numbers
     ),
-    View("Sensitivity against specificity", _thresholds(curves.TRADE_OFF), _of_classes),
-    View("Scores against the threshold", _thresholds(curves.THRESHOLD), _of_classes),
-    View("Each class against the rest", _page("classes", _each_class), _of_several),
-    View("The whole matrix", _page("matrix", _full_matrix), _of_several),
-    View("Misclassified samples", _misclassified, _of_classes),
-    View("Largest errors", _largest_errors, _of_numbers),
-    View("Calibration", _calibration, lambda *asked: _of_classes(*asked) and _of_learners(*asked)),
-    View("Compare learners and markers", ComparisonPage),
-    NAIVE,
-    View("Permutation test", _permutations),
-    View("Why? Coefficients", _page("coefficients", _weights), _of_learners),
-    View("Why? Importance of features", _page("importance", _importance), _of_learners),
     View(
+        "roc",
+        "ROC, precision and recall",
+        _thresholds(curves.ROC, curves.PRECISION_RECALL),
+        _of_classes,
+    ),
+    View(
+        "trade-off", "Sensitivity against specificity", _thresholds(curves.TRADE_OFF), _of_classes
+    ),
+    View("threshold", "Scores against the threshold", _thresholds(curves.THRESHOLD), _of_classes),
+    View("each-class", "Each class against the rest", _page("classes", _each_class), _of_several),
+    View("matrix", "The whole matrix", _page("matrix", _full_matrix), _of_several),
+    View("misclassified", "Misclassified samples", _misclassified, _of_classes),
+    View("largest-errors", "Largest errors", _largest_errors, _of_numbers),
+    View(
+        "calibration",
+        "Calibration",
+        _calibration,
+        lambda *asked: _of_classes(*asked) and _of_learners(*asked),
+    ),
+    View("compare", "Compare learners and markers", ComparisonPage),
+    NAIVE,
+    View("permutations", "Permutation test", _permutations),
+    View("coefficients", "Why? Coefficients", _page("coefficients", _weights), _of_learners),
+    View(
+        "importance", "Why? Importance of features", _page("importance", _importance), _of_learners
+    ),
+    View(
+        "chosen",
         "How often each feature was chosen",
         _page("chosen features", _chosen),
         lambda project, classes: bool(project.ranking.selection) and _of_learners(project, classes),
     ),
-    View("Error against a parameter", _complexity, partial(_has_numbers, 1)),
-    View("Error against two parameters", _page("grid", _grid), partial(_has_numbers, 2)),
-    View("Error against sample size", _page("sample size", _sample_size), _of_learners),
+    View("parameter", "Error against a parameter", _complexity, partial(_has_numbers, 1)),
+    View("grid", "Error against two parameters", _page("grid", _grid), partial(_has_numbers, 2)),
+    View(
+        "sample-size", "Error against sample size", _page("sample size", _sample_size), _of_learners
+    ),
+    FOLDS,
 )

@@ -1,15 +1,20 @@
-"""Features as measured: one against another, or one by group."""
+"""Features as measured: two or three against each other, or one by group."""
 
+from dataclasses import replace
 from functools import partial
+
+import numpy as np
 
 from mlstudio.core.features.overview import Measured
 from mlstudio.core.features.units import axis_label
+from mlstudio.core.messages import counted
 from mlstudio.figures.explore.groups import by_group
 from mlstudio.figures.explore.scatter import scatter
+from mlstudio.figures.explore.space import turned
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.column_options import name_options
 from mlstudio.gui.controls import Chooser, titled
-from mlstudio.gui.panels.explore.page import ColumnChoice, Page, Styling, change
+from mlstudio.gui.panels.explore.page import ColumnChoice, Page, Styling, change, turn_by_hand
 from mlstudio.gui.session import Session
 from mlstudio.gui.watcher import Ask, NothingToShow
 from mlstudio.project import data
@@ -28,16 +33,17 @@ class _FeaturePage(Page):
         if len(names) < len(self.features):
             raise NothingToShow("There are too few numeric features for this view.")
         for axis, chooser in enumerate(self.features):
-            wanted = project.explore.features[axis]
+            wanted = (*project.explore.features, project.explore.third_feature)[axis]
             name = wanted if wanted in names else names[axis]
             chooser.offer(name_options(names), name)
             found.append((names.index(name), axis_label(name, project.data.preparation.transform)))
         return found
 
     def _choose(self, axis: int, name: str) -> None:
-        features = list(self.session.project.explore.features)
-        features[axis] = name
-        change(self.session, "Change feature", features=tuple(features))
+        settings = self.session.project.explore
+        names = [*settings.features, settings.third_feature]
+        names[axis] = name
+        change(self.session, "Change feature", features=tuple(names[:2]), third_feature=names[2])
 
 
 class ScatterPage(_FeaturePage):
@@ -59,6 +65,35 @@ class ScatterPage(_FeaturePage):
         self.canvas.show_figure(
             scatter(x, y, measured.rows, (x_label, y_label), colouring, ellipses=outlined)
         )
+
+
+class SpacePage(_FeaturePage):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, axes=3)
+        self.colour = Styling(session).colour
+        axes = (
+            titled(title, chooser, "The feature on one of the three axes.")
+            for title, chooser in zip(("Across", "Up", "Deep"), self.features, strict=True)
+        )
+        self.lay_out(self.canvas, *axes, self.colour.control)
+        self.canvas.set_strokes(True)
+        turn_by_hand(session, self.canvas)
+
+    def draw(self, project: Project, ask: Ask) -> None:
+        measured = ask(data.measured(project.data))
+        columns, labels = zip(*self._columns(project, measured), strict=True)
+        x = measured.x[:, columns]
+        whole = ~np.isnan(x).any(axis=1)
+        if not whole.any():
+            raise NothingToShow("No sample has all three of these features. Choose others.")
+        x, rows = x[whole], measured.rows[whole]
+        places = (x - x.mean(axis=0)) / np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1)
+        colouring = self.colour.colouring(project, ask, rows)
+        figure = turned(places, labels, rows, colouring, project.explore.angles)
+        caption = f"Each axis is in z-scores. {figure.caption}"
+        if lacking := len(whole) - len(rows):
+            caption += f" {counted(lacking, 'sample lacks', 'samples lack')} a value here."
+        self.canvas.show_figure(replace(figure, caption=caption))
 
 
 class GroupPage(_FeaturePage):

@@ -3,10 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from mlstudio.core.arrays import Ints
 from mlstudio.figures.samples import PLAIN, Colouring, by_column, shaped
+from mlstudio.gui.canvas.canvas import Canvas
+from mlstudio.gui.canvas.gestures import Drag
 from mlstudio.gui.column_options import column_options
 from mlstudio.gui.controls import Chooser, checkbox, row, stack, titled
 from mlstudio.gui.result_view import ResultView
@@ -16,9 +19,27 @@ from mlstudio.project import data
 from mlstudio.project.project import Project
 from mlstudio.readers.roles import Role
 
+_DEGREES_ACROSS = 230  # How far a drag over the whole plot turns it.
+
 
 def change(session: Session, text: str, *, dragging: bool = False, **settings: Any) -> None:
     session.edit(text, dragging=dragging, explore=replace(session.project.explore, **settings))
+
+
+def turn_by_hand(session: Session, canvas: Canvas) -> None:
+    """Let a drag on the canvas change the angles of the 3D views."""
+    held = np.zeros(2)
+
+    def turn(drag: Drag) -> None:
+        (left, right), _ = canvas.plot.main.view
+        hand = np.array([drag.x, -drag.y]) * _DEGREES_ACROSS / (right - left)
+        if drag.first:
+            held[:] = session.project.explore.angles - hand
+        else:
+            angles = tuple((held + hand).round(1).tolist())
+            change(session, "Turn the picture", dragging=drag.dragging, angles=angles)
+
+    canvas.dragged.connect(turn)
 
 
 class Page(QWidget):

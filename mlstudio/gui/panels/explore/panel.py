@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from mlstudio.gui.controls import Switch, stack
 from mlstudio.gui.panels.explore.correlations import CorrelationPage
-from mlstudio.gui.panels.explore.features import GroupPage, ScatterPage
+from mlstudio.gui.panels.explore.features import GroupPage, ScatterPage, SpacePage
 from mlstudio.gui.panels.explore.page import Page, change
 from mlstudio.gui.panels.explore.pca import PcaPage
 from mlstudio.gui.panels.explore.tsne import TsnePage
@@ -19,6 +19,7 @@ _PAGES: dict[str, tuple[type[Page], str, str]] = {
         "All features at once, along the directions in which samples differ most.",
     ),
     "scatter": (ScatterPage, "Two features", "One feature against another."),
+    "space": (SpacePage, "Three features", "A cloud of samples that you can turn."),
     "groups": (GroupPage, "By group", "One feature, compared between groups."),
     "tsne": (TsnePage, "t-SNE", "A map on which similar samples lie close together."),
     "correlations": (CorrelationPage, "Correlations", "Which features go together."),

@@ -7,18 +7,18 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from mlstudio.figures.explore import components as figures
 from mlstudio.figures.explore.scatter import scatter
+from mlstudio.figures.explore.space import turned
 from mlstudio.gui.canvas.canvas import Canvas
-from mlstudio.gui.canvas.gestures import Drag, Spot
+from mlstudio.gui.canvas.gestures import Spot
 from mlstudio.gui.controls import Chooser, row, stack, titled
 from mlstudio.gui.export_buttons import listing_button
-from mlstudio.gui.panels.explore.page import Page, Styling, change
+from mlstudio.gui.panels.explore.page import Page, Styling, change, turn_by_hand
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.gui.watcher import Ask, NothingToShow
 from mlstudio.project import data, explore
 from mlstudio.project.project import Project
 
 _WAYS = (("samples", "Samples"), ("biplot", "Biplot"), ("3d", "3D"))
-_RADIANS_ACROSS = 4  # How far a drag over the whole plot turns it.
 
 
 class PcaPage(Page):
@@ -29,8 +29,6 @@ class PcaPage(Page):
         self.way = Chooser(lambda way: change(session, "Change the view", pca_as=way))
         self.axes = [Chooser(partial(self._choose_axis, axis)) for axis in (0, 1)]
         self.loadings_of = Chooser(lambda n: change(session, "Change loadings", loadings_of=n))
-        self._angles = np.array([0.6, 0.35])
-        self._hand = np.zeros(2)
         self._listing = partial(figures.component_listing, "feature", (), np.empty((0, 0)))
         loadings_controls = row(
             titled("Loadings", self.loadings_of, "The features that weigh most in a component."),
@@ -52,7 +50,7 @@ class PcaPage(Page):
             titled("Up", self.axes[1], "The component on the vertical axis."),
             *self.styling.controls,
         )
-        self.canvas.dragged.connect(self._turn)
+        turn_by_hand(session, self.canvas)
         self.loadings.clicked.connect(self._select_feature)
 
     def draw(self, project: Project, ask: Ask) -> None:
@@ -74,7 +72,8 @@ class PcaPage(Page):
             chooser.offer(options, component)
             chooser.setEnabled(not in_space or chooser is self.loadings_of)
         if in_space:
-            figure = figures.turned(pca, prepared.rows, colouring, *self._angles)
+            names = [pca.label(component) for component in range(3)]
+            figure = turned(pca.scores[:, :3], names, prepared.rows, colouring, settings.angles)
         else:
             x, y = (pca.scores[:, component] for component in pair)
             labels = pca.label(pair[0]), pca.label(pair[1])
@@ -102,14 +101,6 @@ class PcaPage(Page):
         if pair[1 - axis] == component:  # Choosing the other axis's component swaps the two.
             pair[1 - axis] = self.session.project.explore.components[axis]
         change(self.session, "Change components", components=tuple(pair))
-
-    def _turn(self, drag: Drag) -> None:
-        (left, right), _ = self.canvas.plot.main.view
-        hand = np.array([drag.x, -drag.y]) * _RADIANS_ACROSS / (right - left)
-        if not drag.first:
-            self._angles += hand - self._hand
-            self.view.refresh()
-        self._hand = hand
 
     def _select_feature(self, spot: Spot) -> None:
         names = self.loadings.figure.y.names or ()

@@ -1,0 +1,49 @@
+"""Samples in three dimensions, seen from any side."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats, Ints
+from mlstudio.figures.marks import Axis, Figure, Labels, Lines
+from mlstudio.figures.palette import MUTED
+from mlstudio.figures.raster import MOST_MARKERS
+from mlstudio.figures.samples import Colouring
+
+_DEPTH_SIZES = (5, 7, 9)
+
+
+def turned(
+    places: Floats,
+    names: Sequence[str],
+    rows: Ints,
+    colouring: Colouring,
+    angles: tuple[float, float],
+) -> Figure:
+    """`places` are centred. `angles` are the turn and the tilt, in degrees."""
+    sin, cos = np.sin(np.radians(angles)), np.cos(np.radians(angles))
+    rotation = np.array([[cos[0], 0, sin[0]], [0, 1, 0], [-sin[0], 0, cos[0]]])
+    rotation = np.array([[1, 0, 0], [0, cos[1], -sin[1]], [0, sin[1], cos[1]]]) @ rotation
+    radius = float(np.sqrt(np.einsum("ij,ij->i", places, places).max())) or 1.0
+    x, y, depth = rotation @ places.T
+    tips = rotation * radius
+    across, up = (np.column_stack([-end, end]).ravel() for end in tips[:2])
+    axes = Lines(across, up, MUTED, width=1, pairs=True)
+    points = [colouring.points(x, y, rows)]
+    if len(x) <= MOST_MARKERS:
+        bands = np.digitize(depth, (-radius / 5, radius / 5))
+        points = [
+            replace(colouring.of(near).points(x[near], y[near], rows[near]), size=size)
+            for near, size in ((bands == band, size) for band, size in enumerate(_DEPTH_SIZES))
+        ]
+    side = Axis(span=(-1.05 * radius, 1.05 * radius), hidden=True)
+    return Figure(
+        (axes, *points, Labels(tips[0], tips[1], names, anchor=(0.5, 1))),
+        side,
+        side,
+        legend=colouring.legend,
+        caption="Nearer samples are larger.",
+        hint="Drag to turn it.",
+        equal_scales=True,
+    )

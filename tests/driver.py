@@ -164,6 +164,7 @@ class Driver:
     def type_in(self, box, text):
         from PySide6.QtCore import Qt
 
+        box.setFocus()
         box.selectAll()
         self.test.keyClicks(box, text)
         self.test.keyClick(box, Qt.Key.Key_Return)

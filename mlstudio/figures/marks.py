@@ -148,6 +148,7 @@ class Key:
     text: str
     style: Style | None = None
     shape: Literal["marker", "line", "dashes", "patch"] = "marker"
+    groups: tuple[int, ...] = ()  # Of the figure's samples: a click on the entry selects them.
 
 
 @dataclass(frozen=True, eq=False)

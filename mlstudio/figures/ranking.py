@@ -90,7 +90,9 @@ class Volcano:
         named = (selected if len(selected) else self.lines["best"])[:_LABELLED]
         marks: list[Mark] = [*self._points]
         if ranking.p is not None and ranking.significant:
-            marks.append(Rule("y", float(self.y[ranking.significant - 1])))
+            # Benjamini and Hochberg's cut, which can lie far below the last significant point.
+            cut = SIGNIFICANT * ranking.significant / np.count_nonzero(~np.isnan(ranking.p))
+            marks.append(Rule("y", float(-np.log10(cut))))
         selected = selected[:_ALWAYS_MARKERS]
         marks += [
             Points(self.x[selected], self.y[selected], (Style(INK, hollow=True),), size=11),

@@ -59,7 +59,9 @@ def by_levels(
         codes = np.where(codes < len(shown), codes, -1)
     styles = (*map(style, range(len(shown))), Style(UNKNOWN, "cross"))
     present = np.roll(np.bincount(codes + 1, minlength=len(styles)), -1)
-    keys = [Key((*shown, rest)[i], styles[i]) for i in np.flatnonzero(present)]
+    keys = [
+        Key((*shown, rest)[i], styles[i], groups=(i,)) for i in np.flatnonzero(present).tolist()
+    ]
     return Colouring(codes, styles, (*([Key(title)] if title else []), *keys), shown)
 
 
@@ -110,15 +112,22 @@ def shaped(colours: Colouring, shapes: Colouring) -> Colouring:
     styles = tuple(replace(style, marker=m) for style in colours.styles for m in markers)
     first = 0 if colours.groups is None else colours.groups % len(colours.styles)
     groups = first * len(markers) + shapes.groups % len(markers)
+    pairs = np.arange(len(styles)).reshape(-1, len(markers))
     legend = (
-        *(_restyled(key, lambda style: Style(style.colour)) for key in colours.legend),
-        *(_restyled(key, lambda style: Style(MUTED, style.marker)) for key in shapes.legend),
+        *(_restyled(key, lambda style: Style(style.colour), pairs) for key in colours.legend),
+        *(_restyled(key, lambda s: Style(MUTED, s.marker), pairs.T) for key in shapes.legend),
     )
     return Colouring(groups, styles, legend)
 
 
-def _restyled(key: Key | ColourScale, change: Callable[[Style], Style]) -> Key | ColourScale:
-    return replace(key, style=change(key.style)) if isinstance(key, Key) and key.style else key
+def _restyled(
+    key: Key | ColourScale, change: Callable[[Style], Style], split: Ints
+) -> Key | ColourScale:
+    """`split` lists the new groups that each old one falls into."""
+    if not (isinstance(key, Key) and key.style):
+        return key
+    groups = tuple(split[list(key.groups)].ravel().tolist())
+    return replace(key, style=change(key.style), groups=groups)
 
 
 def _codes(values: Floats) -> Ints:

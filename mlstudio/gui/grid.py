@@ -78,6 +78,8 @@ class GridModel(QAbstractTableModel):
             return None
         if orientation == Qt.Orientation.Vertical:
             return f"{self.order[section] + 1:,}" if role == _ROLE.DisplayRole else None
+        if role == _ROLE.TextAlignmentRole:
+            return self._alignment(section)
         if role == _ROLE.ToolTipRole:
             return tip(self.cells.help(section) or self.cells.titles[section])
         return self.cells.titles[section] if role == _ROLE.DisplayRole else None
@@ -92,7 +94,7 @@ class Grid(QTableView):
     lines_chosen = Signal(object)  # The user's doing: positions in the cells, ascending.
 
     def __init__(self) -> None:
-        super().__init__(wordWrap=False, showGrid=False)
+        super().__init__(wordWrap=False)
         self.setAlternatingRowColors(True)
         self.lines = GridModel()
         self._visible: Ints | None = None

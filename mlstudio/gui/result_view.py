@@ -66,8 +66,8 @@ class ResultView(QWidget):
             case Cancelled():
                 self.cover.say("Cancelled.", [again])
             case Failed(message, _, from_input):
-                history = self._session.history
-                undo = [Remedy("Undo the last change", history.undo)] * history.canUndo()
+                undo = [Remedy("Undo the last change", self._session.history.undo)]
+                undo *= self._session.can_undo_change
                 self.cover.say(message, undo if from_input else [again])
             case NothingToShow(message=message, remedies=remedies):
                 self.cover.say(message, remedies)

@@ -47,6 +47,7 @@ class Session(QObject):
     opening_asked = Signal(object)  # Unsaved work is asked about first.
     cautioned = Signal(str)  # A message that stays until it is closed.
     dock_asked = Signal(str)  # One panel's way to bring up another, by its title.
+    outcome_asked = Signal()  # For the Data dock to open its list of outcomes.
     _woken = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -71,6 +72,12 @@ class Session(QObject):
     def project(self) -> Project:
         assert self._project is not None, "views only draw while a project is open"
         return self._project
+
+    @property
+    def can_undo_change(self) -> bool:
+        """Whether undoing would stay with the open file."""
+        top = self.history.command(self.history.index() - 1)
+        return isinstance(top, _Edit) and top._before.data.source.path == top.after.data.source.path
 
     def open(self, project: Project, text: str) -> None:
         """Opening is an edit like any other, so a slip loses nothing."""
@@ -124,6 +131,10 @@ class Session(QObject):
         """The step's result if it is at hand. This starts nothing."""
         state = self.scheduler.state(step)
         return state.result if isinstance(state, Done) else None
+
+    def choose_outcome(self) -> None:
+        self.dock_asked.emit("Data")
+        self.outcome_asked.emit()
 
     def sample_name(self, row: int) -> str:
         loaded = self.result(data.table(self.project.data))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QHelpEvent, QWheelEvent
-from PySide6.QtWidgets import QFileDialog, QToolTip
+from PySide6.QtWidgets import QFileDialog, QToolTip, QWidget
 from sklearn.datasets import load_iris
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
@@ -101,3 +101,25 @@ def test_points_are_named_as_plain_text_and_the_plot_zooms(studio, tmp_path):
     assert studio.session.selection.tolist() == [0]
     studio.press("Reset zoom")
     assert canvas.plot.main.view == whole
+
+
+def test_a_click_on_the_legend_selects_that_group_whatever_the_shapes(studio):
+    path = RESOURCES / "examples" / "penguins.csv"
+    with path.open() as file:
+        birds = list(csv.DictReader(file))
+    page = studio.open(path).show("Explore").pages["pca"]
+
+    def click(text, modifier=None):
+        entries = page.canvas.findChildren(QWidget)
+        (entry,) = (each for each in entries if each.isVisible() and each.accessibleName() == text)
+        studio.click(entry, QPoint(5, 5), modifier)
+        return studio.session.selection.tolist()
+
+    def rows(*values):
+        return [row for row, bird in enumerate(birds) if set(values) & set(bird.values())]
+
+    assert click("Gentoo") == rows("Gentoo")
+    studio.choose(page.styling.shape.chooser, "island")
+    assert click("Adelie") == rows("Adelie")
+    assert click("Dream") == rows("Dream")
+    assert click("Gentoo", Qt.KeyboardModifier.ShiftModifier) == rows("Dream", "Gentoo")

@@ -1,3 +1,4 @@
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from mlstudio.gui.importing import actions
@@ -62,7 +63,8 @@ def test_a_matrix_is_turned_back_grouped_and_joined(studio, tmp_path, monkeypatc
         groups.table.viewport(), groups.table.visualItemRect(groups.table.item(3, 0)).center()
     )
     studio.type_in(groups.typed, "rescue")
-    studio.press("Use these groups")
+    groups.part.setFocus()
+    studio.test.keyClick(groups.part, Qt.Key.Key_Return)
     assert column(table(studio), "Group") == ["wt", "wt", "ko", "rescue"]
 
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(sheet), ""))

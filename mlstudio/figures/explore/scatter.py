@@ -1,16 +1,20 @@
 """Samples on a plane: two features, two components or a t-SNE map."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.messages import counted
 from mlstudio.core.summaries import group_spreads
-from mlstudio.figures.marks import Area, Axis, Figure, Lines, Mark
+from mlstudio.figures.marks import Area, Axis, Figure, Labels, Lines, Mark, Points
+from mlstudio.figures.palette import MUTED
 from mlstudio.figures.raster import MOST_MARKERS
 from mlstudio.figures.samples import Colouring
 from mlstudio.figures.shapes import ellipse
+
+_MOST_NAMED = 16
 
 
 def scatter(
@@ -40,6 +44,16 @@ def scatter(
         caption=" ".join(filter(None, remarks)),
         subject=len(x),
     )
+
+
+def with_names(figure: Figure, name_of: Callable[[int], str]) -> Figure:
+    """A handful of samples are named beside their points, so that an odd one is known at once."""
+    points = figure.marks[0]
+    if not isinstance(points, Points) or points.rows is None or len(points.rows) > _MOST_NAMED:
+        return figure
+    names = [name_of(row) for row in points.rows.tolist()]
+    labels = Labels(points.x, points.y, names, MUTED, anchor=(0.5, 1.3), scale=0.85, sparse=True)
+    return replace(figure, marks=(*figure.marks, labels))
 
 
 def _ellipses(x: Floats, y: Floats, colouring: Colouring) -> Iterator[Mark]:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from mlstudio.core.arrays import Ints
 from mlstudio.export.paper import for_print
-from mlstudio.figures.marks import Figure, Mark, Points
+from mlstudio.figures.marks import ColourScale, Figure, Key, Mark, Points
 from mlstudio.figures.palette import INK, Style
 from mlstudio.figures.raster import MOST_MARKERS, marker_size
 from mlstudio.gui.canvas.export_dialog import FigureDialog
@@ -24,7 +24,7 @@ from mlstudio.gui.session import Session
 
 _MOST_RINGED = 2000
 _UNSELECTED_OPACITY = 0.25
-_ROOMY = 380  # From this width, the export button has room for its name.
+_ROOMY = 400  # With this many pixels beside the axis’s label, the export button shows its name.
 
 
 class Canvas(QWidget):
@@ -43,7 +43,7 @@ class Canvas(QWidget):
         self.plot = Plot()
         self.pointer = pointer = Pointer(self.plot, self._tooltip)
         self.dragged, self.clicked, self.hovered = pointer.dragged, pointer.clicked, pointer.hovered
-        self._title, self._legend = label(look="heading", wrap=True), Legend()
+        self._title, self._legend = label(look="heading", wrap=True), Legend(self._select_group)
         self._caption = label(look="muted", wrap=True)
         self._unzoom = button("Reset zoom", lambda: self.plot.set_zoom(None))
         self._unzoom.setParent(self)
@@ -72,7 +72,7 @@ class Canvas(QWidget):
         for widget, text in ((self._title, figure.title), (self._caption, caption)):
             widget.setText(text)
             widget.setVisible(bool(text))
-        self._legend.set_entries(figure.legend)
+        self._legend.set_entries(figure.legend if any(_samples(figure)) else _inert(figure))
         self.setAccessibleName(figure.title or f"{figure.y.label} against {figure.x.label}")
         self.plot.show_figure(figure, [part for m in figure.marks for part in self._highlighted(m)])
         self._fit_export()
@@ -101,8 +101,9 @@ class Canvas(QWidget):
 
     def _fit_export(self) -> None:
         figure, looks = self.figure, Qt.ToolButtonStyle
+        spare = self.width() - self.fontMetrics().horizontalAdvance(figure.x.label)
         beside = any(strip.edge == "left" for strip in figure.strips)
-        roomy = self.width() >= _ROOMY and (beside or (figure.x.label and not figure.x.opposite))
+        roomy = spare >= _ROOMY and (beside or (figure.x.label and not figure.x.opposite))
         self.export.setToolButtonStyle(
             looks.ToolButtonTextBesideIcon if roomy else looks.ToolButtonIconOnly
         )
@@ -132,6 +133,13 @@ class Canvas(QWidget):
             if mark.name:
                 self.picked.emit(Pick(mark.name, indices, add))
 
+    def _select_group(self, key: Key, add: bool) -> None:
+        found = [
+            (mark, np.flatnonzero(np.isin(mark.groups % len(mark.styles), key.groups)))  # type: ignore[operator]
+            for mark in _samples(self.figure)
+        ]
+        self._pick(found, add)
+
     def _tooltip(self, mark: Points | None, index: int, spot: Spot) -> str:
         if mark is not None and mark.names is not None:
             return mark.names[index]
@@ -144,3 +152,13 @@ class Canvas(QWidget):
         self._unzoom.adjustSize()
         self._unzoom.move(self.plot.geometry().topRight() - QPoint(self._unzoom.width() + 4, -4))
         self._unzoom.raise_()
+
+
+def _samples(figure: Figure) -> Iterator[Points]:
+    points = (mark for mark in figure.marks if isinstance(mark, Points))
+    return (mark for mark in points if mark.rows is not None and mark.groups is not None)
+
+
+def _inert(figure: Figure) -> tuple[Key | ColourScale, ...]:
+    """The legend of a figure that has no samples to select."""
+    return tuple(replace(e, groups=()) if isinstance(e, Key) else e for e in figure.legend)

@@ -1,7 +1,9 @@
 """The legend, in lines of its own above the plot, where it covers no data."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QLinearGradient, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from mlstudio.core.messages import counted
@@ -18,8 +20,10 @@ _BAR = 90
 
 
 class Legend(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, choose: Callable[[Key, bool], object]) -> None:
+        """`choose` is told of a click on an entry, and whether it adds to the selection."""
         super().__init__()
+        self._choose = choose
         self._entries: tuple[Key | ColourScale, ...] = ()
         self._layout = FlowLayout(self, gap=9, line_gap=0)
         self.hide()
@@ -30,7 +34,8 @@ class Legend(QWidget):
         self._entries = entries
         clear(self._layout)
         for entry in entries[:_MOST_KEYS]:
-            self._layout.addWidget(_Swatch(entry) if isinstance(entry, Key) else _Scale(entry))
+            made = _Swatch(entry, self._choose) if isinstance(entry, Key) else _Scale(entry)
+            self._layout.addWidget(made)
         if rest := entries[_MOST_KEYS:]:
             names = "\n".join(e.text if isinstance(e, Key) else e.title for e in rest)
             self._layout.addWidget(label(f"and {counted(len(rest), 'other')}", "muted", help=names))
@@ -38,9 +43,12 @@ class Legend(QWidget):
 
 
 class _Swatch(QWidget):
-    def __init__(self, key: Key) -> None:
-        super().__init__(toolTip=tip(key.text), accessibleName=key.text)
-        self._key = key
+    def __init__(self, key: Key, choose: Callable[[Key, bool], object]) -> None:
+        help = key.text + "\nClick to select these samples." * bool(key.groups)
+        super().__init__(toolTip=tip(help), accessibleName=key.text)
+        self._key, self._choose = key, choose
+        if key.groups:
+            self.setCursor(Qt.CursorShape.PointingHandCursor)
         self._text = key.text if key.style else f"{key.text}:"
         self._indent = _SWATCH if key.style else 0
 
@@ -48,6 +56,10 @@ class _Swatch(QWidget):
         font = self.fontMetrics()
         width = min(font.horizontalAdvance(self._text) + 2, _WIDEST_TEXT)
         return QSize(self._indent + width, font.height() + 2)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._key.groups:
+            self._choose(self._key, bool(event.modifiers()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         painter, key, middle = QPainter(self), self._key, self.height() / 2

@@ -41,7 +41,8 @@ def open_files(parent: QWidget, session: Session, paths: Sequence[str | Path]) -
         files = [*(file for file in files if file not in fastas), Source.of_classes(fastas)]
     if len(files) > 2:
         raise InputError(
-            "Open one table, a table with its sample sheet, or a FASTA file per class."
+            "Open one table, a table with its sample sheet, or a FASTA file per class. "
+            "A test file is added afterwards, under Settings in Evaluation."
         )
     *sheet, table = files
     if session.is_open and not sheet and table.name.lower().endswith(".cls"):

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QWidget
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QComboBox, QDialog, QHBoxLayout, QPushButton, QWidget
 
 from mlstudio.gui.controls import button, stack
 from mlstudio.gui.session import Session
@@ -36,7 +37,7 @@ class StepDialog(QDialog):
         raise NotImplementedError
 
     def lay_out(
-        self, *parts: QWidget, grow: QWidget, left: Sequence[QWidget], right: QWidget
+        self, *parts: QWidget, grow: QWidget, left: Sequence[QWidget], right: QPushButton
     ) -> None:
         """The parts, above a line of buttons."""
         buttons = QWidget()
@@ -47,7 +48,18 @@ class StepDialog(QDialog):
         line.addStretch()
         line.addWidget(button("Cancel", self.reject))
         line.addWidget(right)
+        self._main_button = right
         stack(self, *parts, buttons, grow=grow, margin=12)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter presses the main button, unless it ends the typing in a box or a cell."""
+        focus = self.focusWidget()
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+        elif isinstance(focus, QPushButton):
+            focus.click()
+        elif focus is None or isinstance(focus, QComboBox):
+            self._main_button.click()
 
     def finish(self, act: Callable[[], object]) -> None:
         act()  # First, so that the results are never unwanted in between.

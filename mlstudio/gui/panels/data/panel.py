@@ -30,8 +30,10 @@ _NUMBER_READINGS = ((True, "a quantity"), (False, "classes"))
 # These call for a decision, so they come before the notes on what was done.
 _URGENT = (
     *("outcome-leak", "raw-counts", "raw-intensities", "join-incomplete"),
-    *("unreadable-cells", "mixed-column", "short-rows", "may-be-turned"),
+    *("unreadable-cells", "mixed-column", "short-rows", "may-be-turned", "no-groups"),
 )
+# These change only scores and tests, and are told beside them.
+_TOLD_ELSEWHERE = ("subjects",)
 
 
 class DataPanel(QWidget):
@@ -88,6 +90,7 @@ class DataPanel(QWidget):
         )
         self.view = ResultView(session, content, self._draw, lambda project: project.data)
         stack(self, self.view, grow=self.view)
+        session.outcome_asked.connect(self.outcome.showPopup)
         Watcher(session, self, self._draw_notices, lambda project: project.data)
         Watcher(session, self.columns, self._draw_columns, lambda project: project.data)
 
@@ -150,7 +153,8 @@ class DataPanel(QWidget):
         step = data.prepared(project.data)
         if prepared := self._session.result(step):
             found += prepared.notices
-        self.notices.set_notices(sorted(found, key=lambda notice: notice.kind not in _URGENT))
+        own = (notice for notice in found if notice.kind not in _TOLD_ELSEWHERE)
+        self.notices.set_notices(sorted(own, key=lambda notice: notice.kind not in _URGENT))
         ask(step)
 
     def _remedies(self, notice: Notice) -> Sequence[Remedy]:

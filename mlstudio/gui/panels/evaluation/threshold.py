@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from mlstudio.core.evaluation.operating_point import OperatingPoint
@@ -32,6 +33,7 @@ _RULES = (
     (Rule.BY_HAND, "By hand"),
 )
 _USUALLY_REQUIRED = 0.9
+_TALLER_BY = 20
 
 
 class ThresholdView(QWidget):
@@ -61,12 +63,17 @@ class ThresholdView(QWidget):
         self.origin.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
         self.origin.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.matrix, self.rates = Matrix(session, self._select), Rates(session)
-        plots = _side_by_side(*self.canvases.values())
+        self._plots = plots = _side_by_side(*self.canvases.values())
         controls = _side_by_side(self._slider, self.rule, last_grows=False)
         parts = (plots, controls, self._required, self.origin, self.matrix, self.rates)
         content = stack(QWidget(), *parts, grow=plots, margin=0)
+        content.layout().addStretch()  # type: ignore[union-attr]
         self.result = ResultView(session, content, self._draw, the_settings)
         stack(self, self.result, grow=self.result, margin=0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        # A ROC curve is read as a square.
+        self._plots.setMaximumHeight(self.width() // len(self.canvases) + _TALLER_BY)
 
     def _draw(self, project: Project, ask: Ask) -> None:
         settings, threshold = project.evaluation, project.evaluation.threshold

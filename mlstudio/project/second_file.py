@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
-from mlstudio.core.dataset import Dataset, Features
+from mlstudio.core.dataset import Dataset, Features, Grouping
 from mlstudio.core.evaluation.folds import outcome_of
 from mlstudio.core.features.columns import block
 from mlstudio.core.messages import InputError, Notice, counted, listed
@@ -96,6 +96,21 @@ def _shared_levels(
     return np.concatenate(parts), Texts.of(levels)
 
 
+def _with_repeats(dataset: Dataset) -> Grouping | None:
+    """Equal rows are one subject if they are far commoner across the files than within training.
+
+    With few or coarse features, no single pair would show that.
+    """
+    values, external, subjects = dataset.features.values, dataset.rows < 0, dataset.subjects
+    sums = (np.fmax(values, -1e9) * np.log(2 + np.arange(values.shape[1]))).sum(1)
+    trained = np.unique(sums[~external])
+    by_chance = 1 - len(trained) / (~external).sum()
+    if np.isin(sums[external], trained).mean() <= 0.2 + 4 * by_chance:
+        return subjects
+    repeats = Grouping.by("copies", sums)
+    return subjects.joined(repeats) if subjects else repeats
+
+
 def _checked(dataset: Dataset) -> Dataset:
     outcome, external = outcome_of(dataset), dataset.rows < 0
     taught, asked = (np.unique(outcome.values[part]) for part in (~external, external))
@@ -110,7 +125,7 @@ def _checked(dataset: Dataset) -> Dataset:
             )
         text = f"The test file has {listed(new)}, which training lacks and no model can predict."
         notices.append(Notice("absent-class", text))
-    subjects, values = dataset.subjects, dataset.features.values
+    subjects, values = _with_repeats(dataset), dataset.features.values
     tested = np.bincount(subjects.codes, external)[subjects.codes] > 0 if subjects else external
     left = outcome.values[~tested]
     same = np.array_equal(values[external], values[~external], equal_nan=True)

@@ -192,6 +192,13 @@ def test_training_subjects_are_predicted_but_not_scored(command, trained, write)
         assert verdict.startswith("No independent test")
 
 
+def test_training_rows_are_recognised_among_a_few_coarse_features(command, trained, tmp_path):
+    iris = RESOURCES / "examples" / "iris.csv"
+    (some := tmp_path / "some.csv").write_text("\n".join(iris.read_text().splitlines()[::5]))
+    verdict = command("predict", trained(columns=iris), some)["evaluation"]["verdict"]
+    assert verdict.startswith("No independent test")
+
+
 def test_the_training_sheet_never_labels_new_samples_of_the_same_name(command, trained, write):
     both = {name: [*TRAIN[name], *NEW[name]] for name in ("id", "y")}
     project = trained("--samples", write(both, "sheet.csv"), columns=without(TRAIN, "y"))

@@ -61,6 +61,7 @@ class Docks(dict[str, Dock]):
     def __init__(self, window: QMainWindow, session: Session) -> None:
         super().__init__({title: Dock(title, session) for title in _PANELS})
         self._window = window
+        self._only: tuple[str, ...] = ()
         window.setDockNestingEnabled(True)
         window.setAnimated(False)
         window.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -73,11 +74,29 @@ class Docks(dict[str, Dock]):
             self[title].visibilityChanged.connect(self._keep_evaluation_beside_model)
 
     def reset(self) -> None:
+        self._only = ()
         self._place()
         self["Evaluation"].hide()
         for title in ("Data", *_MIDDLE):
             self[title].show()
         self["Explore"].raise_()
+        self._fit_title_bars()
+        self._share_width()
+
+    def show_only(self, titles: tuple[str, ...]) -> None:
+        """Until the next reset, the Evaluation dock no longer follows the model's."""
+        if (
+            {title for title, dock in self.items() if not dock.isHidden()}
+            == set(titles)
+            == set(self._only)
+        ):
+            return
+        self._only = titles
+        self._place()
+        for title, dock in self.items():
+            dock.setVisible(title in titles)
+        for title in reversed(titles):
+            self[title].raise_()
         self._fit_title_bars()
         self._share_width()
 
@@ -112,14 +131,14 @@ class Docks(dict[str, Dock]):
     def _keep_evaluation_beside_model(self) -> None:
         evaluation = self["Evaluation"]
         wanted = any(self[title].in_front for title in _MODELS)
-        if not evaluation.isFloating() and evaluation.isHidden() == wanted:
+        if not (self._only or evaluation.isFloating()) and evaluation.isHidden() == wanted:
             data_width = self["Data"].width()
             evaluation.setVisible(wanted)
             self._share_width(data_width)
 
     def _share_width(self, data_width: int = 0) -> None:
         total = self._window.width()
-        data = data_width or round(total * _DATA_SHARE)
+        data = 0 if self["Data"].isHidden() else data_width or round(total * _DATA_SHARE)
         evaluation = 0 if self["Evaluation"].isHidden() else round(total * _EVALUATION_SHARE)
         middle = next((self[title] for title in _MIDDLE if self[title].in_front), self["Explore"])
         widths = {

@@ -57,7 +57,7 @@ class Keeper(QObject):
 
     @property
     def is_unsaved(self) -> bool:
-        return self._session.is_open and self._session.project != self._document.saved
+        return self._session.own is not None and self._session.own != self._document.saved
 
     @property
     def must_ask(self) -> bool:
@@ -70,7 +70,9 @@ class Keeper(QObject):
     def save(self, then: Callable[[], object] = lambda: None, *, ask_where: bool = False) -> None:
         from mlstudio.project.file.archive import write_archive  # Not before the first paint.
 
-        project, document = self._session.project, self._document
+        # A lesson's project is saved as a copy, and never over the user's own.
+        project = self._session.project
+        document = _Document(None) if self._session.in_lesson else self._document
         path = None if ask_where else document.file
         kinds = {SUFFIX: "ML Studio project"}
         if path := path or choose_target(
@@ -93,6 +95,7 @@ class Keeper(QObject):
 
     def when_safe(self, then: Callable[[], object]) -> None:
         """Call `then` once the open project may be given up, which may be never."""
+        self._session.bring_back()
         if not self.must_ask:
             then()
             return
@@ -121,7 +124,8 @@ class Keeper(QObject):
 
     @property
     def _document(self) -> _Document:
-        project = self._session.project
+        project = self._session.own
+        assert project
         return self._documents.setdefault(project.data.source.path, _Document(project))
 
     def _open(self, opening: Opening) -> None:
@@ -137,7 +141,7 @@ class Keeper(QObject):
         self.when_safe(open_it)
 
     def _project_changed(self) -> None:
-        if not self._session.is_open:
+        if self._session.in_lesson or not self._session.is_open:
             return
         project = self._session.project
         files = project.data.source, project.evaluation.test_file, project.prediction.file
@@ -157,9 +161,10 @@ class Keeper(QObject):
                 self._session.cautioned.emit(failure)
             self._last_failure = failure
 
-        shelf, project = self.autosave.shelf, self._session.project
+        shelf, project = self.autosave.shelf, self._session.own
         self.autosave.run(
-            partial(shelf.keep, project) if self.is_unsaved else shelf.drop_settings, kept
+            partial(shelf.keep, project) if project and self.is_unsaved else shelf.drop_settings,
+            kept,
         )
 
     def _write(self, write: Write, path: Path, then: Callable[[], object]) -> None:

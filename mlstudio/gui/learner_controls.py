@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QWidget
 
 from mlstudio.core.boundary.plane import Plane
@@ -10,7 +11,7 @@ from mlstudio.core.learners.catalogue import LEARNERS
 from mlstudio.core.learners.learner import LearnerChoice, Task
 from mlstudio.core.parameters import Fixed
 from mlstudio.figures.models.wording import scope
-from mlstudio.gui.controls import Chooser, label, tip, titled
+from mlstudio.gui.controls import Chooser, tip, titled
 from mlstudio.gui.form import Form
 from mlstudio.gui.session import Session
 from mlstudio.gui.watcher import Ask
@@ -32,12 +33,23 @@ def scope_text(project: Project, ask: Ask, plane: Plane) -> str:
     return scope(plane, len(features.names), selects=project.ranking.selection is not None)
 
 
-def steady_line(look: str = "", help: str = "") -> QLabel:
+class SteadyLine(QLabel):
     """For text that changes as the hand moves, and so must never resize the picture."""
-    made = label(look=look, help=help)
-    made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-    made.setFixedHeight(made.fontMetrics().height() + 2)
-    return made
+
+    def __init__(self, look: str = "", help: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setToolTip(tip(help))
+        self.setProperty("look", look)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._fit_font()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_font()
+
+    def _fit_font(self) -> None:
+        self.setFixedHeight(self.fontMetrics().height() + 2)
 
 
 def abreast(*parts: tuple[QWidget, int]) -> QWidget:

@@ -14,6 +14,7 @@ from mlstudio.gui.opening import recent_files
 from mlstudio.gui.predicting import choose_new_samples
 from mlstudio.gui.theme import apply_theme
 from mlstudio.project.examples import examples
+from mlstudio.project.lessons import lessons
 
 if TYPE_CHECKING:
     from mlstudio.gui.window import Window
@@ -31,7 +32,7 @@ def add_menus(window: "Window") -> None:
     report.setParent(bar)  # Or Python would delete it: the corner does not take it over.
     bar.setCornerWidget(report)
     report.hide()
-    window.session.changed.connect(report.show)
+    _follow_opening(window, report.setVisible)
 
 
 def _report(window: "Window") -> None:
@@ -52,7 +53,13 @@ def _add(
 def _only_with_project(window: "Window", *actions: QAction) -> None:
     for action in actions:
         action.setEnabled(False)
-        window.session.changed.connect(partial(action.setEnabled, True))
+        _follow_opening(window, action.setEnabled)
+
+
+def _follow_opening(window: "Window", tell: Callable[[bool], object]) -> None:
+    session = window.session
+    for signal in (session.changed, session.lesson_ended):
+        signal.connect(lambda: tell(session.is_open))
 
 
 def _fill_file(menu: QMenu, window: "Window") -> None:
@@ -69,6 +76,10 @@ def _fill_file(menu: QMenu, window: "Window") -> None:
     shipped = menu.addMenu("Open an &example")
     for example in examples():
         _add(shipped, example.title, partial(window.open_example, example))
+    taught = menu.addMenu("Start a lesson")
+    for lesson in lessons():
+        _add(taught, lesson.title, partial(window.lesson_bar.start, lesson.path))
+    _add(menu, "Open a lesson &file…", window.lesson_bar.choose)
     _add(menu, "&Paste a table", window.paste, _KEY.Paste)
     menu.addSeparator()
     keeper = window.keeper
@@ -92,14 +103,20 @@ def _fill_file(menu: QMenu, window: "Window") -> None:
 
 
 def _fill_edit(menu: QMenu, window: "Window") -> None:
-    history = window.session.history
+    session, history = window.session, window.session.histories
     undo, redo = history.createUndoAction(menu, "&Undo"), history.createRedoAction(menu, "&Redo")
     undo.setShortcuts(_KEY.Undo)
     keys = (QKeySequence("Ctrl+Shift+Z"), *QKeySequence.keyBindings(_KEY.Redo))
     redo.setShortcuts(list(dict.fromkeys(keys)))  # The menu shows the first.
     menu.addActions([undo, redo])
     menu.addSeparator()
-    _only_with_project(window, _add(menu, "&Clear the selection", window.session.deselect, "Esc"))
+
+    def escape() -> None:
+        if not (len(session.selection) or session.feature_selection):
+            window.presentation.switch(False)
+        session.deselect()
+
+    _only_with_project(window, _add(menu, "&Clear the selection", escape, "Esc"))
 
 
 def _fill_view(menu: QMenu, window: "Window") -> None:
@@ -113,6 +130,11 @@ def _fill_view(menu: QMenu, window: "Window") -> None:
     menu.addSeparator()
     menu.addMenu(afloat)
     _only_with_project(window, _add(menu, "&Reset the layout", window.docks.reset))
+    presentation = window.presentation
+    present = _add(menu, "&Present", lambda: presentation.switch(not presentation.is_on), "F5")
+    present.setCheckable(True)
+    presentation.toggled.connect(present.setChecked)
+    _only_with_project(window, present)
     themes = menu.addMenu("&Theme")
     group = QActionGroup(themes)
     for choice, text in (("system", "As the system"), ("light", "Light"), ("dark", "Dark")):

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtGui import QUndoCommand, QUndoGroup, QUndoStack
 
 from mlstudio.core.arrays import Ints
 from mlstudio.core.messages import InputError
@@ -37,6 +37,15 @@ class Errand:
     refused: Callable[[InputError], object] | None = None  # In place of showing the message.
 
 
+@dataclass(frozen=True)
+class _Aside:
+    """The user's own work, while a lesson has the window."""
+
+    project: Project | None
+    rows: Ints
+    features: tuple[str, ...]
+
+
 class Session(QObject):
     changed = Signal()
     selection_changed = Signal()
@@ -48,11 +57,20 @@ class Session(QObject):
     cautioned = Signal(str)  # A message that stays until it is closed.
     dock_asked = Signal(str)  # One panel's way to bring up another, by its title.
     outcome_asked = Signal()  # For the Data dock to open its list of outcomes.
+    lesson_began = Signal()
+    lesson_ended = Signal()  # There may be no project now.
+    magnified = Signal()
+    step_asked = Signal(int)  # Of the stepped view that shows: 1 or -1.
+    play_asked = Signal()
     _woken = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.history = QUndoStack(self)
+        self.histories = QUndoGroup(self)
+        self._own_history, self._lesson_history = (QUndoStack(self.histories) for _ in range(2))
+        self._own_history.setActive(True)
+        self._aside: _Aside | None = None
+        self.magnification = 1.0  # Of markers and lines.
         self.scheduler = Scheduler(self._woken.emit)
         self.selection = NO_ROWS  # Stable row ids, ascending.
         self.feature_selection: tuple[str, ...] = ()
@@ -78,6 +96,52 @@ class Session(QObject):
         """Whether undoing would stay with the open file."""
         top = self.history.command(self.history.index() - 1)
         return isinstance(top, _Edit) and top._before.data.source.path == top.after.data.source.path
+
+    @property
+    def history(self) -> QUndoStack:
+        return self._lesson_history if self._aside else self._own_history
+
+    @property
+    def in_lesson(self) -> bool:
+        return self._aside is not None
+
+    @property
+    def own(self) -> Project | None:
+        """The user's project, also while it is set aside."""
+        return self._aside.project if self._aside else self._project
+
+    def demonstrate(self, project: Project) -> None:
+        """Show a lesson's project. The user's own waits, with its history and its selection."""
+        if not self._aside:
+            own = self._project
+            self._aside = _Aside(own, self.selection, self.feature_selection)
+            # Its table stays in the cache, since the file may change meanwhile.
+            table = [data.table(own.data)] if own else []
+            self.scheduler.want(id(self), list(filter(self.scheduler.has, table)))
+            self._lesson_history.setActive(True)
+            self.lesson_began.emit()
+        self._lesson_history.clear()
+        self.dragging = False
+        self.deselect()
+        self._publish(project)
+
+    def bring_back(self) -> None:
+        """End the lesson, if there is one."""
+        if not (aside := self._aside):
+            return
+        self.deselect()
+        self._aside, self._project, self.dragging = None, aside.project, False
+        self._own_history.setActive(True)
+        self.lesson_ended.emit()
+        if aside.project:
+            self.changed.emit()
+            self.select(aside.rows)
+            self.select_features(aside.features)
+        self.scheduler.want(id(self), ())
+
+    def magnify(self, factor: float) -> None:
+        self.magnification = factor
+        self.magnified.emit()
 
     def open(self, project: Project, text: str) -> None:
         """Opening is an edit like any other, so a slip loses nothing."""

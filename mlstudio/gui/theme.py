@@ -54,6 +54,8 @@ QPushButton:disabled, QToolButton:disabled {{ color: {muted}; background: transp
 QFileDialog QToolButton {{ padding: 1px; }}
 QTabBar QToolButton {{ background: {window}; padding: 0; }}
 QLabel[look="muted"] {{ color: {muted}; }}
+QLabel[look="task"] {{ color: {accent}; }}
+LessonBar QLabel {{ font-size: 10pt; }}
 QLabel[look="credit"] {{ color: {muted}; font-size: 8pt; }}
 QFrame[look="drop"] {{ background: {tint}; border: 2px dashed {accent}; border-radius: 10px; }}
 QLabel[look="heading"] {{ font-weight: 600; }}

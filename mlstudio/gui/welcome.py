@@ -1,11 +1,11 @@
-"""The first page: open a file, a recent one, or an example."""
+"""The first page: open a file, a recent one, an example or a lesson."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import (
     QFrame,
     QGridLayout,
@@ -16,12 +16,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from mlstudio.gui.controls import button, label, row, stack
+from mlstudio.gui.controls import button, label, row, stack, tip
 from mlstudio.gui.opening import recent_files
 from mlstudio.project.examples import Example, examples
+from mlstudio.project.lessons import Listed, lessons
 from mlstudio.resource_files import RESOURCES
 
-_CARDS_ACROSS = 4
+_CARDS_ACROSS, _LESSONS_ACROSS = 3, 4
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
@@ -31,14 +32,16 @@ class Welcome(QScrollArea):
         choose_file: Callable[[], object],
         open_file: Callable[[Path], object],
         open_example: Callable[[Example], object],
+        start_lesson: Callable[[Path], object],
         recovery: QWidget,
     ) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.cards = {e.title: _Card(e, partial(open_example, e)) for e in examples()}
-        page = QWidget(maximumWidth=1040)
+        self.lessons = [_LessonCard(one, partial(start_lesson, one.path)) for one in lessons()]
+        page = QWidget(maximumWidth=1320)
         column = QVBoxLayout(page)
-        column.setSpacing(12)
+        column.setSpacing(10)
         column.addStretch()
         column.addLayout(_heading())
         column.addWidget(recovery)
@@ -48,15 +51,24 @@ class Welcome(QScrollArea):
                 button(path.name, partial(open_file, path), str(path), "link") for path in recent
             )
             column.addWidget(row(label("Recent", "heading"), *links))
-        column.addWidget(label("Or try an example", "heading"))
-        column.addLayout(grid := QGridLayout())
-        grid.setSpacing(10)
-        for position, card in enumerate(self.cards.values()):
-            grid.addWidget(card, *divmod(position, _CARDS_ACROSS))
+        column.addLayout(shelves := QHBoxLayout())
+        shelves.setSpacing(28)
+        shelves.addLayout(_shelf("Try an example", self.cards.values(), _CARDS_ACROSS), 1)
+        shelves.addLayout(_shelf("Take or give a lesson", self.lessons, _LESSONS_ACROSS))
         column.addStretch()
         self.setWidget(page)
         self.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+
+def _shelf(title: str, cards: Iterable[QWidget], across: int) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setSpacing(8)
+    grid.addWidget(label(title, "heading"), 0, 0, 1, across)
+    for position, card in enumerate(cards, across):
+        grid.addWidget(card, *divmod(position, across))
+        grid.setRowStretch(position // across, 1)
+    return grid
 
 
 def _heading() -> QHBoxLayout:
@@ -77,7 +89,7 @@ def _drop_area(choose_file: Callable[[], object]) -> QFrame:
     area = QFrame()
     area.setProperty("look", "drop")
     layout = QVBoxLayout(area)
-    layout.setContentsMargins(16, 22, 16, 22)
+    layout.setContentsMargins(16, 14, 16, 14)
     layout.setSpacing(8)
     layout.addWidget(
         label("Drop a table or a project here, or a matrix with its sample sheet", "heading"),
@@ -104,11 +116,35 @@ class _Card(QPushButton):
         about = label(example.about, wrap=True)
         about.setAlignment(Qt.AlignmentFlag.AlignTop)
         credit = label(example.credit, "credit", wrap=True)
-        stack(self, label(example.title, "heading"), about, credit, grow=about, margin=11)
+        stack(self, label(example.title, "heading"), about, credit, grow=about, margin=9)
         self.clicked.connect(lambda: open_it())
 
     def sizeHint(self) -> QSize:
-        return QSize(250, self.heightForWidth(250))
+        return QSize(232, self.heightForWidth(232))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(150, 80)
+
+
+class _LessonCard(QPushButton):
+    def __init__(self, lesson: Listed, start: Callable[[], object]) -> None:
+        super().__init__()
+        self.setAccessibleName(lesson.title)
+        self.setToolTip(tip(lesson.about))
+        self.setProperty("look", "card")
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setSizePolicy(QWidget().sizePolicy())
+        picture, title = label(), label(lesson.title)
+        thumbnail = QPixmap(lesson.thumbnail)
+        thumbnail.setDevicePixelRatio(2)
+        picture.setPixmap(thumbnail)
+        for part in (picture, title):
+            part.setAlignment(_CENTRE)
+        stack(self, picture, title, grow=picture, margin=6)
+        self.clicked.connect(lambda: start())
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return self.layout().minimumSize()  # type: ignore[union-attr]

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QFileDialog, QMainWindow
 
 from mlstudio.core.messages import InputError
@@ -13,12 +13,15 @@ from mlstudio.gui.docks import Docks
 from mlstudio.gui.errands import ErrandBar
 from mlstudio.gui.importing import actions
 from mlstudio.gui.keeper import Keeper
+from mlstudio.gui.lesson_bar import LessonBar
 from mlstudio.gui.menus import add_menus
 from mlstudio.gui.opening import open_source
+from mlstudio.gui.presentation import Presentation
 from mlstudio.gui.recovery import Recovery
 from mlstudio.gui.selection_bar import SelectionBar
 from mlstudio.gui.session import Session
 from mlstudio.gui.welcome import Welcome
+from mlstudio.project import lessons
 from mlstudio.project.examples import Example
 
 _ROOMY = QSize(1600, 950)
@@ -36,14 +39,22 @@ class Window(QMainWindow):
         self.keeper = Keeper(self, session, autosaves)
         self.docks = Docks(self, session)
         self.selection_bar = SelectionBar(session)
+        self.lesson_bar = LessonBar(session, self.docks)
+        self.presentation = Presentation(self, session)
         self.welcome = Welcome(
             self.choose_files,
             lambda path: self.open_files([path]),
             self.open_example,
+            self.lesson_bar.start,
             Recovery(session, self.keeper.autosave),
         )
         self.setCentralWidget(self.welcome)
+        self.addToolBar(self.lesson_bar)
+        self.addToolBarBreak()
         self.addToolBar(self.errands)
+        # These are what a presenter's remote control sends.
+        QShortcut(Qt.Key.Key_PageDown, self.lesson_bar, lambda: self.lesson_bar.turn(1))
+        QShortcut(Qt.Key.Key_PageUp, self.lesson_bar, lambda: self.lesson_bar.turn(-1))
         self.statusBar().addPermanentWidget(self.selection_bar)
         add_menus(self)
         room = self.screen().availableSize()
@@ -51,6 +62,9 @@ class Window(QMainWindow):
         self.restoreGeometry(QByteArray(QSettings().value("geometry", QByteArray())))  # type: ignore[call-overload]
         self._to_warm_up, self._is_leaving = warm_up, False
         session.changed.connect(self._project_changed)
+        self._own_layout = QByteArray()
+        session.lesson_began.connect(self._begin_lesson)
+        session.lesson_ended.connect(self._end_lesson)
         session.cautioned.connect(self.errands.tell)
         self.keeper.changed.connect(self._show_title)
         session.dock_asked.connect(self.docks.bring_up)
@@ -63,7 +77,10 @@ class Window(QMainWindow):
             self.open_files([Path(name) for name in names])
 
     def open_files(self, paths: Sequence[Path]) -> None:
-        self.importing(actions.open_files, paths)
+        if len(paths) == 1 and paths[0].suffix.lower() == lessons.SUFFIX:
+            self.lesson_bar.start(paths[0])
+        else:
+            self.importing(actions.open_files, paths)
 
     def paste(self) -> None:
         self.importing(actions.paste)
@@ -98,6 +115,8 @@ class Window(QMainWindow):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.presentation.switch(False)
+        self.session.bring_back()
         if self.keeper.must_ask and not self._is_leaving:
             event.ignore()
             self.keeper.when_safe(self.leave)
@@ -119,9 +138,33 @@ class Window(QMainWindow):
         self.setWindowTitle(f"{self.keeper.name}{mark} – ML Studio")
 
     def _project_changed(self) -> None:
-        if self.centralWidget() is self.welcome:
-            self.takeCentralWidget()
-            self.welcome.setParent(self)
-            self.docks.reset()
-            if saved := QSettings().value("docks"):
-                self.restoreState(saved)
+        if self.session.in_lesson:
+            self.setWindowTitle(f"{self.lesson_bar.lesson.title} – ML Studio")
+        elif self.centralWidget() is self.welcome:
+            self._put_welcome_away()
+            self._lay_out_docks(QSettings().value("docks"))
+
+    def _put_welcome_away(self) -> None:
+        self.takeCentralWidget()
+        self.welcome.setParent(self)
+
+    def _lay_out_docks(self, saved: QByteArray | None) -> None:
+        self.docks.reset()
+        if saved:
+            self.restoreState(saved)
+            self.errands.setVisible(bool(self.errands.messages))
+
+    def _begin_lesson(self) -> None:
+        self._own_layout = self.saveState()
+        self._put_welcome_away()
+
+    def _end_lesson(self) -> None:
+        self.lesson_bar.hide()
+        if self.session.is_open:
+            self._lay_out_docks(self._own_layout)
+            return
+        self.presentation.switch(False)
+        self.docks.show_only(())
+        self.setCentralWidget(self.welcome)
+        self.welcome.show()
+        self.setWindowTitle("ML Studio")

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from mlstudio.core.arrays import Ints
 from mlstudio.export.paper import for_print
-from mlstudio.figures.marks import ColourScale, Figure, Key, Mark, Points
+from mlstudio.figures.marks import ColourScale, Figure, Key, Lines, Mark, Points
 from mlstudio.figures.palette import INK, Style
 from mlstudio.figures.raster import MOST_MARKERS, marker_size
 from mlstudio.gui.canvas.export_dialog import FigureDialog
@@ -61,7 +61,8 @@ class Canvas(QWidget):
         corner.addWidget(self.export, 0, Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom)
         pointer.picked.connect(self._pick)
         self.plot.zoom_changed.connect(self._place_unzoom)
-        session.selection_changed.connect(self._selection_changed)
+        session.selection_changed.connect(self._show_again)
+        session.magnified.connect(self._show_again)
 
     @property
     def figure(self) -> Figure:
@@ -74,7 +75,8 @@ class Canvas(QWidget):
             widget.setVisible(bool(text))
         self._legend.set_entries(figure.legend if any(_samples(figure)) else _inert(figure))
         self.setAccessibleName(figure.title or f"{figure.y.label} against {figure.x.label}")
-        self.plot.show_figure(figure, [part for m in figure.marks for part in self._highlighted(m)])
+        marks = [self._magnified(part) for m in figure.marks for part in self._highlighted(m)]
+        self.plot.show_figure(figure, marks)
         self._fit_export()
 
     def printable(self) -> Figure:
@@ -90,7 +92,7 @@ class Canvas(QWidget):
         return QPoint(round(float(layer.to_pixels(x, 0))), round(float(layer.to_pixels(y, 1))))
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._selection_changed()
+        self._show_again()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_unzoom()
@@ -109,9 +111,17 @@ class Canvas(QWidget):
         )
         self.export.setVisible(bool(figure.marks))
 
-    def _selection_changed(self) -> None:
+    def _show_again(self) -> None:
         if self.isVisible():
             self.show_figure(self.figure)
+
+    def _magnified(self, mark: Mark) -> Mark:
+        if (factor := self._session.magnification) != 1:
+            if isinstance(mark, Points):
+                return replace(mark, size=factor * marker_size(mark))
+            if isinstance(mark, Lines):
+                return replace(mark, width=factor * mark.width)
+        return mark
 
     def _highlighted(self, mark: Mark) -> Iterator[Mark]:
         selection = self._session.selection

@@ -14,7 +14,7 @@ from mlstudio.figures.models.wording import choice_title, curve_facts
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.column_options import name_options
 from mlstudio.gui.controls import Chooser, label, row, stack, titled
-from mlstudio.gui.learner_controls import LearnerControls, abreast, change, scope_text, steady_line
+from mlstudio.gui.learner_controls import LearnerControls, SteadyLine, abreast, change, scope_text
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.gui.watcher import Ask, NothingToShow
@@ -38,7 +38,7 @@ class RegressPanel(QWidget):
         self.canvas, self.errors, self.agreement = (Canvas(session) for _ in range(3))
         for canvas in (self.canvas, self.errors, self.agreement):
             canvas.complete = self._with_scope
-        self.facts = steady_line(help="The fit to the very samples that it was made from.")
+        self.facts = SteadyLine(help="The fit to the very samples that it was made from.")
         self._scope = label(look="muted", wrap=True)
         view = partial(ResultView, session, follows=steps.pictured)
         picture = view(

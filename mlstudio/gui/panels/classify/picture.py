@@ -12,15 +12,17 @@ from mlstudio.core.boundary.playground import in_playground
 from mlstudio.core.learners.catalogue import LEARNERS
 from mlstudio.core.learners.learner import Task
 from mlstudio.core.learners.one_class import SCREENING
+from mlstudio.figures.films import training_film
 from mlstudio.figures.marks import Figure
 from mlstudio.figures.models import wording
 from mlstudio.figures.models.boundary import Place, boundary, probed, smaller, with_cause
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Spot
 from mlstudio.gui.controls import button, stack, tip
-from mlstudio.gui.learner_controls import abreast, change, steady_line
+from mlstudio.gui.learner_controls import SteadyLine, abreast, change
 from mlstudio.gui.panels.classify.playground import PlaygroundBar
 from mlstudio.gui.result_view import ResultView
+from mlstudio.gui.saving import export_animation
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.gui.watcher import Ask, NothingToShow
 from mlstudio.jobs.states import Cancelled, Failed
@@ -61,10 +63,10 @@ class Picture(QWidget):
         self._without_frame = QTimer(self, singleShot=True, interval=_WAIT_FOR_FRAME_MS)
         self._without_frame.timeout.connect(self._redraw)
         self.canvas = Canvas(session)
-        self.accuracy, self.facts = steady_line(help=_ACCURACY_HELP), steady_line(help=_FACTS_HELP)
-        self.probe = steady_line("muted")
+        self.accuracy, self.facts = SteadyLine(help=_ACCURACY_HELP), SteadyLine(help=_FACTS_HELP)
+        self.probe = SteadyLine("muted")
         self.probe.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self._title = steady_line("heading")
+        self._title = SteadyLine("heading")
         self._heading = self._make_heading()
         status = abreast((self.accuracy, 1), (self.probe, 1))
         content = stack(QWidget(), self.canvas, status, self.facts, grow=self.canvas, margin=0)
@@ -84,6 +86,10 @@ class Picture(QWidget):
     def show_moment(self, moment: int | None) -> None:
         self.moment = moment
         self._redraw()
+
+    def export_training(self) -> None:
+        if self._trained and self._trained.history:
+            export_animation(self, self._session, training_film, self._trained)
 
     def light_up(self, branch: int | None) -> None:
         self._branch = branch

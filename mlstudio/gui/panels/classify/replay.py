@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
 from mlstudio.core.learners.model import History
 from mlstudio.figures.models.wording import moment_title
 from mlstudio.gui.controls import button, label, tip
+from mlstudio.gui.session import Session
 
 _PLAYS_FOR_MS = 8_000
 
@@ -16,7 +17,9 @@ _PLAYS_FOR_MS = 8_000
 class Replay(QWidget):
     """`show(moment)` gets a position among the history's models, or None for the model as kept."""
 
-    def __init__(self, show: Callable[[int | None], object]) -> None:
+    def __init__(
+        self, session: Session, show: Callable[[int | None], object], export: Callable[[], object]
+    ) -> None:
         super().__init__()
         self._show = show
         self._moment: int | None = None
@@ -34,6 +37,9 @@ class Replay(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         for widget in (self._play, self._next, self.track, self.title):
             layout.addWidget(widget, int(widget is self.track))
+        layout.addWidget(button("GIF…", export, "Save the training as an animated GIF."))
+        session.step_asked.connect(self._step_by_key)
+        session.play_asked.connect(self._play_by_key)
 
     def set_history(self, history: History | None, moment: int | None) -> None:
         self.setVisible(history is not None)
@@ -59,6 +65,17 @@ class Replay(QWidget):
     def _step(self) -> None:
         self._stop()
         self._advance()
+
+    def _step_by_key(self, by: int) -> None:
+        if self.isVisible() and by > 0:
+            self._step()
+        elif self.isVisible():
+            self._stop()
+            self._go_to(max(0, self.track.value() - 1))
+
+    def _play_by_key(self) -> None:
+        if self.isVisible():
+            self._toggle()
 
     def _toggle(self) -> None:
         if self._timer.isActive():

@@ -15,7 +15,7 @@ from mlstudio.figures.models.workings import workings
 from mlstudio.figures.palette import Style
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.controls import stack
-from mlstudio.gui.learner_controls import abreast, steady_line
+from mlstudio.gui.learner_controls import SteadyLine, abreast
 from mlstudio.gui.listing_view import ListingView
 from mlstudio.gui.panels.classify.picture import Picture
 from mlstudio.gui.panels.classify.replay import Replay
@@ -41,11 +41,11 @@ class Workings(QWidget):
         self.canvases = (Canvas(session), Canvas(session))
         for canvas in self.canvases:
             canvas.complete = self._with_classes
-        self.replay = Replay(picture.show_moment)
+        self.replay = Replay(session, picture.show_moment, picture.export_training)
         self.tree = TreeView(session, picture.light_up)
         self.tree.canvas.complete = self._with_classes
         self.listing = ListingView(session, "samples")
-        self._summary = steady_line("heading")
+        self._summary = SteadyLine("heading")
         self.listing.tools.insertWidget(0, self._summary, 100)
         self._samples = ResultView(session, self.listing, self._list_samples, steps.pictured)
         self._plots = abreast(*((canvas, 1) for canvas in self.canvases))

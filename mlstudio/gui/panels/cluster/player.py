@@ -1,10 +1,13 @@
 """The buttons that step, play and rewind a run."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
 
 from mlstudio.core.clustering.history import Action, History
 from mlstudio.gui.controls import button, label, tip
+from mlstudio.gui.session import Session
 
 _SLOWEST_MS, _FASTEST_MS, _FILM_MS = 650, 60, 12_000
 _AGAIN = "Step from the start"
@@ -13,11 +16,11 @@ _AGAIN = "Step from the start"
 class Player(QWidget):
     moved = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, session: Session, export: Callable[[], object]) -> None:
         super().__init__()
         self._actions = [Action.START]
         self._rewind = button("Rewind", lambda: self._go(0), "Go back to the starting centroids.")
-        self._back = button("Back", lambda: self._go(self.frame - 1), "Undo half a step.")
+        self._back = button("Step back", lambda: self._go(self.frame - 1), "Undo half a step.")
         self._step = button(
             _AGAIN, lambda: self._go(self._next), "Do the next half step.", "primary"
         )
@@ -35,6 +38,9 @@ class Player(QWidget):
         layout.setSpacing(4)
         for part in (self._rewind, self._back, self._step, self._play, self.track, self._place):
             layout.addWidget(part, int(part is self.track))
+        layout.addWidget(button("GIF…", export, "Save the run as an animated GIF."))
+        session.step_asked.connect(self._step_by_key)
+        session.play_asked.connect(self._play_by_key)
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._advance)
         self.track.valueChanged.connect(self._follow_track)
@@ -71,6 +77,14 @@ class Player(QWidget):
     def _go(self, frame: int) -> None:
         self.pause()
         self.track.setValue(frame)
+
+    def _step_by_key(self, by: int) -> None:
+        if self.isVisible():
+            self._go(self._next if by > 0 else self.frame - 1)
+
+    def _play_by_key(self) -> None:
+        if self.isVisible():
+            self._toggle()
 
     def _toggle(self) -> None:
         if self._timer.isActive():

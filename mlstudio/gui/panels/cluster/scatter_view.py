@@ -7,12 +7,14 @@ from mlstudio.core.clustering.history import History
 from mlstudio.core.clustering.methods import Iterative
 from mlstudio.figures.clustering.evidence import objective_curve
 from mlstudio.figures.clustering.scatter import cluster_scatter, step_scatter
+from mlstudio.figures.films import clustering_film
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Drag, Pick
 from mlstudio.gui.controls import stack
 from mlstudio.gui.panels.cluster.edits import change, select
 from mlstudio.gui.panels.cluster.player import Player
 from mlstudio.gui.panels.cluster.shown import Shown
+from mlstudio.gui.saving import export_animation
 from mlstudio.gui.session import Session
 
 
@@ -24,7 +26,8 @@ class ScatterView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.canvas, self.curve, self.player = Canvas(session), Canvas(session), Player()
+        self.canvas, self.curve = Canvas(session), Canvas(session)
+        self.player = Player(session, self._export)
         self._history: History | None = None
         self._held: Floats | None = None
         stack(self, self.canvas, grow=self.canvas, margin=0)
@@ -55,6 +58,12 @@ class ScatterView(QWidget):
             )
         )
         self.curve.show_figure(objective_curve(history, frame, method.objective))
+
+    def _export(self) -> None:
+        if self._history:
+            manhattan = self._shown.settings.method.usual_distance == "manhattan"
+            run = self._shown.survey, self._history, manhattan
+            export_animation(self, self._session, clustering_film, *run)
 
     def _drag(self, drag: Drag) -> None:
         if self._history is None:

@@ -8,7 +8,7 @@ from mlstudio.core.sequences.folding import CREDIT, LONGEST_FOLDED
 from mlstudio.figures.fold import fold_figure
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.controls import button, stack, tip
-from mlstudio.gui.learner_controls import abreast, steady_line
+from mlstudio.gui.learner_controls import SteadyLine, abreast
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Session
 from mlstudio.gui.watcher import Ask, NothingToShow
@@ -24,7 +24,7 @@ class SequenceView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._turn = session, 0
-        self.title = steady_line("heading")
+        self.title = SteadyLine("heading")
         self._next = button("Next", self._show_next, "Show the next selected sample.", "link")
         self.letters = QPlainTextEdit(readOnly=True)
         self.letters.setAccessibleName("The sequence")

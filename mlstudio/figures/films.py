@@ -1,0 +1,45 @@
+"""A run or a training as a sequence of figures, each titled with its step."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mlstudio.core.boundary.frame import Frame, replayed
+from mlstudio.core.clustering.history import History
+from mlstudio.core.clustering.problem import Survey
+from mlstudio.figures.clustering.scatter import Members, step_scatter
+from mlstudio.figures.marks import Figure
+from mlstudio.figures.models import wording
+from mlstudio.figures.models.boundary import boundary, with_cause
+
+MOST_FRAMES = 60
+
+
+def clustering_film(survey: Survey, history: History, manhattan: bool) -> list[Figure]:
+    figures, last = [], len(history.frames) - 1
+    members = Members(np.arange(history.point_count))
+    for at in _evenly(last + 1):
+        figure = step_scatter(survey, members, history, at, manhattan=manhattan)
+        title = f"Step {at} of {last}: {history.frames[at].action}"
+        figures.append(replace(figure, title=title, legend=()))  # Its sizes would shift the plot.
+    return figures
+
+
+def training_film(trained: Frame) -> list[Figure]:
+    """It ends on the model as it was kept."""
+    history = trained.history
+    assert history
+    figures, kept = [], len(history.models)
+    for at in _evenly(kept + 1):
+        moment, frame = (None, trained) if at == kept else (at, replayed(trained, at))
+        figure = boundary(frame, frame.plane, linked=False)
+        legend = figure.legend
+        if moment is not None:
+            figure = with_cause(figure, frame, moment)
+        title = f"{wording.choice_title(frame.choice)}. {wording.moment_title(history, moment)}"
+        figures.append(replace(figure, title=title, legend=legend, caption=wording.accuracy(frame)))
+    return figures
+
+
+def _evenly(count: int) -> list[int]:
+    return np.linspace(0, count - 1, min(count, MOST_FRAMES)).round().astype(int).tolist()

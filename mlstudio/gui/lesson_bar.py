@@ -1,0 +1,93 @@
+"""The bar that shows a lesson's text, and takes the real docks through its steps."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QFileDialog, QFrame, QGridLayout, QToolBar, QWidget
+
+from mlstudio.core.messages import InputError
+from mlstudio.gui.controls import button, label, stack
+from mlstudio.gui.docks import Docks
+from mlstudio.gui.session import Session
+from mlstudio.project.lessons import SUFFIX
+
+if TYPE_CHECKING:
+    from mlstudio.project.file.lesson import Lesson
+
+
+class LessonBar(QToolBar):
+    lesson: "Lesson"
+
+    def __init__(self, session: Session, docks: Docks) -> None:
+        super().__init__(movable=False)
+        self.setObjectName("Lesson")
+        self.toggleViewAction().setVisible(False)
+        self._session, self._docks = session, docks
+        self.position = 0
+        self.text, self.task = label(wrap=True), label(look="task", wrap=True)
+        self.place = label(look="muted")
+        self._back = button("Back", lambda: self.turn(-1), "The step before (Page Up).")
+        help = "The next step (Page Down)."
+        self._next = button("Next", self._go_on, help, "primary")
+        self._next.setMinimumWidth(64)
+        help = "Leave the lesson, and go back to what was open before it."
+        leave = button("Close", session.bring_back, help, "link")
+        words = stack(QWidget(), self.text, self.task, grow=self.task, margin=0)
+        words.layout().setSpacing(1)  # type: ignore[union-attr]
+        self.task.setAlignment(Qt.AlignmentFlag.AlignTop)
+        grid = QGridLayout(frame := QFrame())
+        frame.setProperty("look", "notice")
+        grid.setContentsMargins(10, 4, 6, 4)
+        grid.setVerticalSpacing(2)
+        grid.addWidget(words, 0, 0, 3, 1)
+        for column, widget in enumerate((self._back, self._next, leave), 1):
+            grid.addWidget(widget, 0, column)
+        grid.addWidget(self.place, 1, 1, 1, 3, Qt.AlignmentFlag.AlignLeft)
+        grid.setColumnStretch(0, 1)
+        grid.setRowStretch(2, 1)
+        self.addWidget(frame)
+        self.hide()
+
+    def choose(self) -> None:
+        folder = str(QSettings().value("folder", str(Path.home())))
+        name, _ = QFileDialog.getOpenFileName(self, "Open a lesson", folder, f"Lesson (*{SUFFIX})")
+        if name:
+            QSettings().setValue("folder", str(Path(name).parent))
+            self.start(Path(name))
+
+    def start(self, path: Path) -> None:
+        from mlstudio.project.file.lesson import read_lesson  # It would slow the start.
+
+        try:
+            self.lesson = read_lesson(path, self._docks.keys())
+        except InputError as error:
+            self._session.cautioned.emit(str(error))
+        else:
+            self._show(0)
+
+    def turn(self, by: int) -> None:
+        if self._session.in_lesson and 0 <= self.position + by < len(self.lesson.steps):
+            self._show(self.position + by)
+
+    @property
+    def _is_last(self) -> bool:
+        return self.position == len(self.lesson.steps) - 1
+
+    def _go_on(self) -> None:
+        if self._is_last:
+            self._session.bring_back()
+        else:
+            self.turn(1)
+
+    def _show(self, position: int) -> None:
+        """Whatever was tried before is dropped, so that the text is true of the picture."""
+        self.position, step = position, self.lesson.steps[position]
+        self._session.demonstrate(step.project)
+        self._docks.show_only(step.docks)
+        self.text.setText(step.text)
+        self.task.setText(step.task and f"Try: {step.task}")
+        self.place.setText(f"{position + 1} of {len(self.lesson.steps)}")
+        self._back.setEnabled(position > 0)
+        self._next.setText("Finish" if self._is_last else "Next")
+        self.show()

@@ -51,6 +51,8 @@ QPushButton[look="link"] {{ background: transparent; color: {accent}; border-col
 QPushButton[look="link"]:hover, QPushButton[look="link"]:focus {{ border-color: {accent}; }}
 QPushButton:disabled, QToolButton:disabled {{ color: {muted}; background: transparent;
     border-color: {faint}; }}
+QCheckBox::indicator:unchecked {{ width: 12px; height: 12px; background: {paper};
+    border: 1px solid {muted}; border-radius: 2px; }}
 QFileDialog QToolButton {{ padding: 1px; }}
 QTabBar QToolButton {{ background: {window}; padding: 0; }}
 QLabel[look="muted"] {{ color: {muted}; }}

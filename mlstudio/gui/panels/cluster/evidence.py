@@ -28,6 +28,8 @@ from mlstudio.project import data
 from mlstudio.project.clustering import EVIDENCE_KEYS
 from mlstudio.project.project import Project
 
+_TALLEST_LINE = 40
+
 
 class Page(QWidget):
     """Draws only what the panel hands it, so that it never runs ahead of the main picture."""
@@ -87,6 +89,8 @@ class ComparePage(Page):
         self._index.setText(f"Adjusted Rand {comparison.adjusted_rand:.2f}")
         self._listing = cross_listing(groups, comparison)
         self.canvas.show_figure(figures.cross_table(groups, comparison))
+        # A few groups would stretch into tall blocks. The heading takes two lines' room.
+        self.canvas.plot.setMaximumHeight(_TALLEST_LINE * (len(groups.levels) + 2))
 
     def _choose(self, column: str) -> None:
         settings = replace(self.session.project.clustering, compared=column)

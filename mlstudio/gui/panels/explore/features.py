@@ -4,6 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
 
 from mlstudio.core.features.overview import Measured
 from mlstudio.core.features.units import axis_label
@@ -103,6 +105,19 @@ class GroupPage(_FeaturePage):
         self.colour = Styling(session).colour
         feature = titled("Feature", self.features[0], "The feature to compare.")
         self.lay_out(self.canvas, feature, self.group.control, self.colour.control)
+        self._followed: tuple[str, ...] = ()
+        session.feature_selection_changed.connect(self._follow_selection)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        QTimer.singleShot(0, self, self._follow_selection)  # The page may be shown by an undo.
+
+    def _follow_selection(self) -> None:
+        """A feature that was selected anywhere is shown, until another is chosen here."""
+        selected = self.session.feature_selection
+        if self.isVisible() and selected != self._followed:
+            self._followed = selected
+            if selected:
+                self._choose(0, selected[0])
 
     def draw(self, project: Project, ask: Ask) -> None:
         measured = ask(data.measured(project.data))

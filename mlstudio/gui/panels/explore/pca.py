@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from mlstudio.figures.explore import components as figures
-from mlstudio.figures.explore.scatter import scatter
+from mlstudio.figures.explore.scatter import scatter, with_names
 from mlstudio.figures.explore.space import turned
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Spot
@@ -78,6 +78,7 @@ class PcaPage(Page):
             x, y = (pca.scores[:, component] for component in pair)
             labels = pca.label(pair[0]), pca.label(pair[1])
             figure = scatter(x, y, prepared.rows, labels, colouring, ellipses=outlined)
+            figure = with_names(figure, self.session.sample_name)
         if settings.pca_as == "biplot":
             figure = figures.with_arrows(figure, pca, prepared.names, pair)
         self.canvas.set_strokes(in_space)

@@ -88,7 +88,7 @@ class Keeper(QObject):
             self._write(write_archive, path, saved)
 
     def export_script(self) -> None:
-        from mlstudio.export.script import write_script
+        from mlstudio.export.script.files import write_script
 
         if path := choose_target(self._window, self._session, "analysis", {".py": "Python script"}):
             self._write(write_script, path, lambda: None)

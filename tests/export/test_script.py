@@ -10,7 +10,7 @@ from mlstudio.core.evaluation.schemes import Resampling, Rule, Scheme, Threshold
 from mlstudio.core.features.selection import Selection
 from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.export.results import Scores
-from mlstudio.export.script import write_script
+from mlstudio.export.script.files import write_script
 from mlstudio.project import clustering_steps, prediction_steps
 from mlstudio.project import evaluation_steps as steps
 from mlstudio.project.file.resolved import resolved

@@ -48,8 +48,11 @@ def saved_fields(kind: type) -> dict[str, Any]:
     return {f.name: hints[f.name] for f in fields(kind) if (kind, f.name) not in _NOT_SAVED}
 
 
-def required_fields(kind: type) -> list[str]:
-    return [f.name for f in fields(kind) if f.default is MISSING and f.default_factory is MISSING]
+@cache
+def defaults(kind: type) -> dict[str, Any]:
+    """A field without one is required."""
+    made = {f.name: f.default_factory() for f in fields(kind) if f.default_factory is not MISSING}
+    return made | {f.name: f.default for f in fields(kind) if f.default is not MISSING}
 
 
 def to_plain(value: Any) -> Any:
@@ -126,7 +129,7 @@ def _record(kind: Any, plain: dict[str, Any], checks: Checks, place: str) -> Any
     hints = saved_fields(kind)
     if unknown := [key for key in plain if key not in hints]:
         raise Misfit(place, f"there is no setting called {ascii(unknown[0])[:60]}.")
-    if lacking := [name for name in required_fields(kind) if name not in plain]:
+    if lacking := [name for name in hints if name not in plain and name not in defaults(kind)]:
         raise Misfit(place, f"“{lacking[0]}” is missing.")
     record = kind(**{k: _value(hints[k], v, checks, f"{place}.{k}") for k, v in plain.items()})
     try:

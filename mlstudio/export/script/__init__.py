@@ -1,0 +1,1 @@
+"""A Python script that reproduces a project’s numbers."""

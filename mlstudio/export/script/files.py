@@ -1,0 +1,52 @@
+"""The script, beside a folder with its data."""
+
+import filecmp
+from collections.abc import Mapping
+from itertools import count
+from pathlib import Path
+
+from mlstudio.core.messages import InputError
+from mlstudio.core.whole_file import whole_file
+from mlstudio.export.script.text import script_text, what_counts
+from mlstudio.project.file.archive import copy_data, refuse_overwriting
+from mlstudio.project.file.resolved import Resolved
+from mlstudio.project.project import Project
+from mlstudio.project.source import sources_in, with_sources
+from mlstudio.readers.source import Source
+
+
+def write_script(
+    project: Project, resolved: Resolved, path: Path, copies: Mapping[Source, Source] = {}
+) -> None:
+    """The data are taken from `copies`, where there are any."""
+    refuse_overwriting(project, path)
+    if resolved.roles is None:
+        raise InputError("The data cannot be analysed as they are set up. See the Data dock.")
+    project = what_counts(project, resolved.roles)
+    places: dict[Source, str] = {}
+    for number, file in enumerate(sources_in(project), 1):
+        places[file] = f"{number}/" * (file.name in places.values()) + file.name
+    files = {place: copies.get(file, file) for file, place in places.items()}
+    folder = _data_folder(path, files)
+    placed = with_sources(project, lambda source: source.moved_to(Source(places[source.file])))
+    with whole_file(path) as script:
+        for place, file in files.items():
+            if not (target := folder / place).exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with whole_file(target) as stream:
+                    copy_data(file, stream)
+        script.write(script_text(placed, folder.name).encode())
+
+
+def _data_folder(script: Path, files: Mapping[str, Source]) -> Path:
+    """The first in which nothing would be replaced."""
+
+    def is_free(folder: Path) -> bool:
+        there = ((folder / place, file) for place, file in files.items())
+        return not folder.is_file() and all(
+            not its.exists() or (file.is_as_opened and filecmp.cmp(its, file.path, shallow=False))
+            for its, file in there
+        )
+
+    names = (f"{script.stem} data{f' {number}' * (number > 1)}" for number in count(1))
+    return next(filter(is_free, map(script.with_name, names)))

@@ -23,7 +23,7 @@ from mlstudio.core.parameters import Fixed, fix
 from mlstudio.core.work import working
 from mlstudio.export.results import Scores
 from mlstudio.figures import predictions as shown
-from mlstudio.project import clustering_steps, data, explore, prediction_steps, ranking
+from mlstudio.project import clustering_steps, data, explore, prediction_steps, ranking_steps
 from mlstudio.project import evaluation_steps as steps
 from mlstudio.project.file.plain import from_plain, to_plain
 from mlstudio.project.file.ranges import RANGES
@@ -210,8 +210,8 @@ class Analysis:
 
     def rank(self, score: str | None = None) -> Columns:
         """The features, best first."""
-        key = filter_called(score) if score else self._project.ranking.score
-        found = self._ask(ranking.ranking(self._project.data, ranking.RankingSettings(key)))
+        key = filter_called(score) if score else None
+        found = self._ask(ranking_steps.ranking(self._project, key))
         parts = {"score": found.scores, "p": found.p, "fdr": found.fdr, "effect": found.effects}
         known = {name: values.copy() for name, values in parts.items() if values is not None}
         return {"feature": list(found.names), **known}

@@ -11,7 +11,6 @@ from mlstudio.cli.data_options import (
     add_data_arguments,
     data_notices,
     project_from,
-    refuse_overwriting,
 )
 from mlstudio.cli.output import Output
 from mlstudio.core.clustering.clusters import Clusters
@@ -26,6 +25,7 @@ from mlstudio.project import clustering_steps as steps
 from mlstudio.project import data
 from mlstudio.project.clustering import ClusteringSettings
 from mlstudio.project.project import Project
+from mlstudio.project.source import refuse_overwriting
 from mlstudio.project.step import compute
 
 _PARAMETERS = {p.name: p for method in METHODS.values() for p in method.parameters}
@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> Output:
     cache: Cache = {}
     project = replace(project_from(arguments, cache), clustering=settings)
     if arguments.out:
-        refuse_overwriting(arguments, arguments.out)
+        refuse_overwriting(project, arguments.out)
     found = compute(steps.result(project), cache)
     sections = [_summary(project, found, cache)]
     if not of_features:

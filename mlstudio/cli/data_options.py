@@ -4,13 +4,12 @@ import argparse
 import csv
 from collections.abc import MutableMapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from mlstudio.cli.layout_options import add_layout_arguments, source_from
 from mlstudio.cli.sequence_options import add_sequence_arguments, with_sequence_options
 from mlstudio.core.features.preparation import PARAMETERS, Preparation
-from mlstudio.core.messages import InputError, Notice
+from mlstudio.core.messages import Notice
 from mlstudio.core.parameters import Choice, Fixed, fix
 from mlstudio.project import data
 from mlstudio.project.data import DataSettings
@@ -76,12 +75,6 @@ def data_notices(project: Project, cache: Cache) -> list[Notice]:
     """What was done in reading the file and giving its columns their roles."""
     steps = data.table(project.data), data.roles(project.data)
     return [*compute(steps[0], cache).notices, *compute(steps[1], cache).notices]
-
-
-def refuse_overwriting(arguments: argparse.Namespace, target: Path) -> None:
-    for given in filter(None, (arguments.file, arguments.samples, arguments.negatives)):
-        if target.exists() and target.samefile(given):
-            raise InputError(f"Writing “{target}” would replace the data. Choose another name.")
 
 
 def _seed(text: str) -> int:

@@ -22,10 +22,10 @@ from mlstudio.figures.listing import Listing
 from mlstudio.project import data
 from mlstudio.project import evaluation_steps as steps
 from mlstudio.project.evaluation import EvaluationSettings
-from mlstudio.project.file.archive import refuse_overwriting
 from mlstudio.project.file.stored import save_project
 from mlstudio.project.naive import naive_assessments
 from mlstudio.project.project import Project
+from mlstudio.project.source import refuse_overwriting
 from mlstudio.project.step import compute
 
 _MOST_FEATURES = 20

@@ -10,7 +10,6 @@ from mlstudio.cli.data_options import (
     add_data_arguments,
     data_notices,
     project_from,
-    refuse_overwriting,
 )
 from mlstudio.cli.output import Output
 from mlstudio.core.dataset import Dataset
@@ -19,6 +18,7 @@ from mlstudio.core.table import Table
 from mlstudio.export.table_file import write_samples
 from mlstudio.figures.listing import Column, Listing
 from mlstudio.project import data
+from mlstudio.project.source import refuse_overwriting
 from mlstudio.project.step import compute
 from mlstudio.readers.roles import Roles
 
@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> Output:
     roles = compute(data.roles(project.data), cache)
     dataset = compute(data.dataset(project.data), cache)
     if arguments.out:
-        refuse_overwriting(arguments, arguments.out)
+        refuse_overwriting(project, arguments.out)
         write_samples(loaded, None, arguments.out)
     classes, missing = _classes(dataset), int(np.isnan(dataset.features.values).sum())
     subjects = len(np.unique(dataset.subjects.codes)) if dataset.subjects else None

@@ -14,9 +14,9 @@ from mlstudio.export.results import Scores
 from mlstudio.figures import predictions as shown
 from mlstudio.figures.listing import Listing
 from mlstudio.project import prediction_steps as steps
-from mlstudio.project.file.archive import refuse_overwriting
 from mlstudio.project.file.stored import opened_project
 from mlstudio.project.prediction import PredictionSettings
+from mlstudio.project.source import refuse_overwriting
 from mlstudio.project.step import compute
 from mlstudio.readers.source import Source
 

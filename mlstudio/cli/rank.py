@@ -9,7 +9,6 @@ from mlstudio.cli.data_options import (
     add_data_arguments,
     data_notices,
     project_from,
-    refuse_overwriting,
 )
 from mlstudio.cli.output import Output
 from mlstudio.core.features.filters import FILTERS, filter_called
@@ -22,7 +21,9 @@ from mlstudio.export.listing_file import write_listing
 from mlstudio.figures.listing import Listing
 from mlstudio.figures.ranking import ranking_listing, search_listing, summary
 from mlstudio.project.project import Project
-from mlstudio.project.ranking import RankingSettings, ranking, search
+from mlstudio.project.ranking import RankingSettings
+from mlstudio.project.ranking_steps import ranking, search
+from mlstudio.project.source import refuse_overwriting
 from mlstudio.project.step import compute
 
 _PRINTED = 30
@@ -46,7 +47,7 @@ def run(arguments: argparse.Namespace) -> Output:
     cache: Cache = {}
     project = project_from(arguments, cache)
     if arguments.out:
-        refuse_overwriting(arguments, arguments.out)
+        refuse_overwriting(project, arguments.out)
     output, listing = (_search if key in WRAPPERS else _filter)(project, key, arguments, cache)
     if arguments.out:
         write_listing(listing, arguments.out)
@@ -67,7 +68,7 @@ def _first(listing: Listing, count: int | None) -> Listing:
 def _filter(
     project: Project, key: str | None, arguments: argparse.Namespace, cache: Cache
 ) -> tuple[Output, Listing]:
-    found = compute(ranking(project.data, RankingSettings(key)), cache)
+    found = compute(ranking(project, key), cache)
     parts = {"score": found.scores, "p": found.p, "fdr": found.fdr, "effect": found.effects}
     columns = {name: values.tolist() for name, values in parts.items() if values is not None}
     lines = zip(found.names[: arguments.top], *columns.values(), strict=False)
@@ -85,7 +86,7 @@ def _search(
 ) -> tuple[Output, Listing]:
     learner = LearnerChoice(learner_called(arguments.learner).key) if arguments.learner else None
     rule = Selection(key, arguments.top or RankingSettings.search.count, learner)
-    found = compute(search(project.data, RankingSettings(search=rule), project.seed), cache)
+    found = compute(search(project, rule), cache)
     # Best first means in the order of the search: what was added first, or removed last.
     lines = enumerate(zip(found.names[: arguments.top], found.errors, strict=False))
     fields = {

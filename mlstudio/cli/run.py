@@ -10,9 +10,9 @@ from mlstudio.export.report.cautions import cautions
 from mlstudio.export.report.page import write_report
 from mlstudio.export.report.sections import methods
 from mlstudio.figures.evaluation import wording
-from mlstudio.project.file.archive import refuse_overwriting
 from mlstudio.project.file.stored import opened_project
 from mlstudio.project.findings import gather
+from mlstudio.project.source import refuse_overwriting
 from mlstudio.project.step import compute
 from mlstudio.readers.source import Source
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
-from mlstudio.core.dataset import Dataset
 from mlstudio.core.table import Kind, Texts
 from mlstudio.figures.extent import padded
 from mlstudio.figures.marks import ColourScale, Key, Points
@@ -71,19 +70,6 @@ def by_numbers(title: str, values: Floats) -> Colouring:
     styles = (*map(Style, gradient(SEQUENTIAL, _SHADES)), Style(UNKNOWN, "cross"))
     groups = np.nan_to_num(shades, nan=-1).astype(int)
     return Colouring(groups, styles, (ColourScale(title, SEQUENTIAL, (low, high)),))
-
-
-def by_clusters(labels: Ints, count: int) -> Colouring:
-    return by_levels("Cluster", labels, [str(n + 1) for n in range(count)], cluster_style)
-
-
-def by_outcome(dataset: Dataset) -> Colouring:
-    outcome = dataset.outcome
-    if outcome is None:
-        return PLAIN
-    if not outcome.classes:
-        return by_numbers(outcome.name, outcome.values)
-    return by_levels(outcome.name, _codes(outcome.values), outcome.classes)
 
 
 def by_column(loaded: Loaded, roles: Roles, name: str, rows: Ints) -> Colouring:

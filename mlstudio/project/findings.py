@@ -28,7 +28,14 @@ from mlstudio.core.learners.catalogue import LEARNERS
 from mlstudio.core.learners.learner import Task
 from mlstudio.core.learners.verdicts import Outliers
 from mlstudio.core.messages import InputError, Notice
-from mlstudio.project import clustering_steps, data, explore, heat_map_steps, model_steps, ranking
+from mlstudio.project import (
+    clustering_steps,
+    data,
+    explore,
+    heat_map_steps,
+    model_steps,
+    ranking_steps,
+)
 from mlstudio.project import evaluation_steps as steps
 from mlstudio.project.evaluation import EvaluationSettings
 from mlstudio.project.evaluation_steps import Ask
@@ -120,7 +127,7 @@ def gather(project: Project, ask: Ask, extras: Extras = Extras()) -> Findings:
             why = "They would show the samples of the test set, which is locked."
             left_out.append(("Principal components, ranking, clusters and heat map", why))
             return replace(findings, left_out=tuple(left_out))
-        ranked = part("Ranking", lambda: ask(ranking.ranking(own, project.ranking)))
+        ranked = part("Ranking", lambda: ask(ranking_steps.ranking(project)))
         findings = replace(findings, ranking=ranked)
     elif LEARNERS[project.model.classifier.key].task is Task.ONE_CLASS:
         odd = part("Unusual samples", lambda: ask(model_steps.outliers(project)))

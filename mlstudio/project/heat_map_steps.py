@@ -9,7 +9,7 @@ from mlstudio.core.features.overview import Measured
 from mlstudio.core.features.ranking import Ranking
 from mlstudio.core.messages import Notice
 from mlstudio.core.parameters import Fixed
-from mlstudio.project import data, ranking
+from mlstudio.project import data, ranking_steps
 from mlstudio.project.clustering_steps import sample_names
 from mlstudio.project.project import Project
 from mlstudio.project.step import Step
@@ -29,7 +29,7 @@ def ordered(project: Project, selected: tuple[str, ...], tracks: tuple[str, ...]
     settings, values = project.heat_map, project.heat_map.values
     rest = data.measured(project.data), tuple(values.items()), settings.added, project.seed
     if values["features"] == "ranked":
-        step = Step(_of_ranked, ranking.ranking(project.data, project.ranking), *rest)
+        step = Step(_of_ranked, ranking_steps.ranking(project), *rest)
     else:
         step = Step(_of_named, selected if values["features"] == "selected" else (), *rest)
     if values["cluster_samples"] or not tracks:

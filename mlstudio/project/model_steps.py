@@ -37,7 +37,7 @@ def shows_own_samples(project: Project) -> bool:
 
 def drawn(project: Project) -> Step[Drawn]:
     dataset, preparation = data.dataset(project.data), project.data.preparation
-    return Step(draw_samples, dataset, preparation, _usable(project), project.seed)
+    return Step(draw_samples, dataset, preparation, usable(project), project.seed)
 
 
 def plane(project: Project, axes: tuple[AxisChoice, ...]) -> Step[Plane]:
@@ -108,10 +108,10 @@ def _validation(project: Project, line: Step[Plane], choice: LearnerChoice) -> t
 
 def _on_all_features(project: Project, choice: LearnerChoice) -> tuple[Hashable, ...]:
     dataset, preparation = data.dataset(project.data), project.data.preparation
-    return dataset, preparation, choice, _usable(project), project.seed
+    return dataset, preparation, choice, usable(project), project.seed
 
 
-def _usable(project: Project) -> Step[Ints | None] | None:
+def usable(project: Project) -> Step[Ints | None] | None:
     """Pictures help to choose a model, so they never show a test set."""
     resampling = project.evaluation.resampling
     if resampling.scheme is not Scheme.SPLIT:

@@ -2,11 +2,7 @@
 
 from dataclasses import dataclass
 
-from mlstudio.core.features.ranking import Ranking, rank_features
-from mlstudio.core.features.search import Search, search_features
 from mlstudio.core.features.selection import Selection
-from mlstudio.project.data import DataSettings, dataset
-from mlstudio.project.step import Step
 
 
 @dataclass(frozen=True)
@@ -15,11 +11,3 @@ class RankingSettings:
     top: int = 20
     search: Selection = Selection("forward", 10)  # The wrapper being looked at.
     selection: Selection | None = None  # What the models use; None for every feature.
-
-
-def ranking(data: DataSettings, settings: RankingSettings) -> Step[Ranking]:
-    return Step(rank_features, dataset(data), data.preparation.before_filling(), settings.score)
-
-
-def search(data: DataSettings, settings: RankingSettings, seed: int) -> Step[Search]:
-    return Step(search_features, dataset(data), data.preparation, settings.search, seed)

@@ -1,10 +1,12 @@
 """The steps that read the user's files."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
+from pathlib import Path
 from typing import Any
 
-from mlstudio.core.messages import Notice
+from mlstudio.core.messages import InputError, Notice
 from mlstudio.core.sequences.drawing import Drawing, draw_fold
 from mlstudio.core.table import Kind
 from mlstudio.project.step import Step
@@ -92,3 +94,10 @@ def remedied(source: Source, notice: Notice) -> Source:
         kept, missing = (kept, missing + named) if is_missing else (kept + named, missing)
         cells = replace(cells, as_written=kept, as_missing=missing)
     return replace(source, cells=cells)
+
+
+def refuse_overwriting(settings: object, target: Path) -> None:
+    for file in sources_in(settings):
+        with suppress(OSError):
+            if target.samefile(file.path):
+                raise InputError(f"Writing “{target}” would replace the data. Choose another name.")

@@ -4,12 +4,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mlstudio.core.evaluation.folds import UNUSED
+from mlstudio.core.evaluation.schemes import Resampling, Scheme
 from mlstudio.core.features.filters import FILTERS
 from mlstudio.core.features.selection import PICKED, Selection
 from mlstudio.core.messages import InputError
 from mlstudio.project import data, evaluation_steps
 from mlstudio.project.project import Project
-from mlstudio.project.ranking import RankingSettings, ranking, search
+from mlstudio.project.ranking import RankingSettings
+from mlstudio.project.ranking_steps import ranking, search
 from mlstudio.project.step import compute
 from mlstudio.readers.added import AddedColumn
 from mlstudio.readers.roles import Role
@@ -56,11 +59,11 @@ def test_predicting_kept_clusters_is_marked_as_circular(settings):
     assert not verdict(kept).startswith("Circular")
     circular = kept.with_role(["cluster"], Role.OUTCOME)
     assert verdict(circular).startswith("Circular")
-    assert "circular" in [n.kind for n in compute(ranking(circular, RankingSettings())).notices]
+    assert "circular" in [n.kind for n in compute(ranking(Project(circular))).notices]
 
 
 def test_features_picked_from_the_ranking_never_give_an_unmarked_score(settings):
-    names = compute(ranking(settings, RankingSettings())).names
+    names = compute(ranking(Project(settings))).names
     routes = [
         (settings, Selection(PICKED, names=names[:10])),
         (settings.with_roles(only_features=(*names[:9], names[200])), None),
@@ -77,7 +80,17 @@ def test_a_panel_chosen_in_advance_is_not_marked(settings):
 
 def test_scaling_does_not_redo_the_ranking(settings):
     unscaled = replace(settings, preparation=replace(settings.preparation, scale="none"))
-    assert ranking(unscaled, RankingSettings()) == ranking(settings, RankingSettings(top=5))
+    assert ranking(Project(unscaled)) == ranking(Project(settings, ranking=RankingSettings(top=5)))
+
+
+def test_features_are_ranked_and_searched_without_the_test_set(settings):
+    split = evaluation_steps.with_settings(Project(settings), resampling=Resampling(Scheme.SPLIT))
+    locked = np.flatnonzero(compute(evaluation_steps.folds(split)).assignment[0] == UNUSED)
+    assert len(locked) == ROWS // 5
+    for step in (ranking, search):
+        found = compute(step(split))
+        assert found.names == compute(step(Project(settings.excluding(locked)))).names
+        assert "test-locked" in [notice.kind for notice in found.notices]
 
 
 def odd_table(seed):
@@ -106,8 +119,8 @@ def test_any_small_table_gives_results_or_a_plain_message(tmp_path, seeds):
     results = 0
     for seed in seeds:
         settings, cache = saved(tmp_path, odd_table(seed)), {}
-        steps = [ranking(settings, RankingSettings(key)) for key in FILTERS]
-        for step in (*steps, search(settings, RankingSettings(), 1), data.prepared(settings)):
+        steps = [ranking(Project(settings), key) for key in FILTERS]
+        for step in (*steps, search(Project(settings)), data.prepared(settings)):
             with suppress(InputError):
                 found = compute(step, cache)
                 assert len(set(found.names)) == len(found.names) > 0

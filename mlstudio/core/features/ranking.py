@@ -99,7 +99,7 @@ def _comparison(dataset: Dataset, outcome: Outcome, x: Floats) -> tuple[Comparis
     units = batches if effect.kept_whole else dataset.subjects
     within = effect.blocks if effect.within and not effect.inseparable else None
     comparison = compare(x, outcome.values, units.codes if units else None, within)
-    notices = [notice for notice in dataset.notices if notice.kind == "circular"]
+    notices = [notice for notice in dataset.notices if notice.kind in ("circular", "test-locked")]
     if effect.inseparable:
         notices += effect.notices
     if units and (comparison.paired or len(comparison.y) < labelled.sum()):

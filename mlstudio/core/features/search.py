@@ -38,7 +38,7 @@ def search_features(
     choice = searcher(rule.learner, classes)
     path = WRAPPERS[rule.method](choice, training, units, rule.count)
     text = "These errors guided the search, so they are too low. Evaluation gives the true one."
-    notices = [Notice("optimistic", text)]
+    notices = [Notice("optimistic", text), *(n for n in dataset.notices if n.kind == "test-locked")]
     if path.candidates < width:
         text = f"The search covers the {path.candidates} best of {width:,} features by ANOVA."
         notices.append(Notice("shortlist", text))

@@ -23,7 +23,7 @@ from mlstudio.project.file.plain import Misfit, from_plain, to_plain
 from mlstudio.project.file.ranges import RANGES
 from mlstudio.project.file.resolved import Resolved
 from mlstudio.project.project import Project
-from mlstudio.project.source import sources_in, with_sources
+from mlstudio.project.source import refuse_overwriting, sources_in, with_sources
 from mlstudio.readers.limits import MOST_BYTES
 from mlstudio.readers.source import Source
 
@@ -106,13 +106,6 @@ def write_archive(
         for file, member in members.items():
             with zipped.open(member, "w") as target:
                 copy_data(copies.get(file, file), target)
-
-
-def refuse_overwriting(settings: object, target: Path) -> None:
-    for file in sources_in(settings):
-        with suppress(OSError):
-            if target.samefile(file.path):
-                raise InputError(f"Writing “{target}” would replace the data. Choose another name.")
 
 
 def read_archive(path: Path, folder: Path) -> Contents:

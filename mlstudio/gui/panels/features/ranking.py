@@ -14,7 +14,7 @@ from mlstudio.gui.session import Session
 from mlstudio.gui.slider import Slider
 from mlstudio.gui.watcher import Ask
 from mlstudio.project.project import Project
-from mlstudio.project.ranking import ranking
+from mlstudio.project.ranking_steps import ranking
 
 _SCORES = tuple((key, each.title) for key, each in FILTERS.items())
 
@@ -49,7 +49,15 @@ class RankingPage(Page):
             self._use_selected,
             self._plot,
         )
-        self.lay_out(controls, lambda project: (project.data, project.ranking))
+        self.lay_out(
+            controls,
+            lambda project: (
+                project.data,
+                project.ranking,
+                project.evaluation.resampling,
+                project.seed,
+            ),
+        )
         self.canvas.picked.connect(self._picked)
 
     def draw(self, project: Project, ask: Ask) -> None:
@@ -57,7 +65,7 @@ class RankingPage(Page):
         self.top.set_value(settings.top)
         self.score.offer(_SCORES, settings.score or self.score.value)
         self._use_top.setEnabled(False)
-        found = ask(ranking(project.data, settings))
+        found = ask(ranking(project))
         self.score.offer(_SCORES, found.key)
         self._use_top.setText(f"Use the top {min(settings.top, len(found.names)):,}")
         self._use_top.setEnabled(True)

@@ -15,7 +15,7 @@ from mlstudio.gui.slider import Slider
 from mlstudio.gui.watcher import Ask
 from mlstudio.project import data
 from mlstudio.project.project import Project
-from mlstudio.project.ranking import search
+from mlstudio.project.ranking_steps import search
 
 _DIRECTIONS = (("forward", "Forward selection"), ("backward", "Backward elimination"))
 
@@ -39,7 +39,15 @@ class SearchPage(Page):
                 "primary",
             ),
         )
-        self.lay_out(controls, lambda project: (project.data, project.ranking.search, project.seed))
+        self.lay_out(
+            controls,
+            lambda project: (
+                project.data,
+                project.ranking.search,
+                project.evaluation.resampling,
+                project.seed,
+            ),
+        )
         self.canvas.picked.connect(lambda pick: self.select(pick.indices, pick.add))
 
     def draw(self, project: Project, ask: Ask) -> None:
@@ -52,7 +60,7 @@ class SearchPage(Page):
         self.learner.offer(
             learners, (rule.learner or searcher(None, task is Task.CLASSIFICATION)).key
         )
-        found = ask(search(project.data, project.ranking, project.seed))
+        found = ask(search(project))
         self.notices.set_notices(found.notices)
         self.canvas.show_figure(error_path(found))
         self.show_features(found.names, search_listing(found))

@@ -49,7 +49,10 @@ class HeatMapPanel(QWidget):
             tip("Pick a column to show it above the map, or to take it away.")
         )
         self.view = ResultView(
-            session, self.map, self._draw, lambda p: (p.data, p.heat_map, p.ranking, p.seed)
+            session,
+            self.map,
+            self._draw,
+            lambda p: (p.data, p.heat_map, p.ranking, p.evaluation.resampling, p.seed),
         )
         tools = row(self.form, self.track_chooser, zoom, self.search.box, self.search, self._drop)
         stack(self, tools, self.notices, self.view, grow=self.view)

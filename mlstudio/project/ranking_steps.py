@@ -1,0 +1,47 @@
+"""The steps behind the Features dock. They help to choose a model, so they see no test set."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mlstudio.core.arrays import Ints
+from mlstudio.core.dataset import Dataset
+from mlstudio.core.features.ranking import Ranking, rank_features
+from mlstudio.core.features.search import Search, search_features
+from mlstudio.core.features.selection import Selection
+from mlstudio.core.messages import Notice, counted
+from mlstudio.project import data
+from mlstudio.project.model_steps import usable
+from mlstudio.project.project import Project
+from mlstudio.project.step import Step
+from mlstudio.readers.loaded import Loaded
+from mlstudio.readers.roles import Roles
+from mlstudio.readers.samples import RowSet, build_dataset
+
+
+def ranking(project: Project, score: str | None = None) -> Step[Ranking]:
+    """By the project's score, unless another is given."""
+    preparation = project.data.preparation.before_filling()
+    return Step(rank_features, _samples(project), preparation, score or project.ranking.score)
+
+
+def search(project: Project, rule: Selection | None = None) -> Step[Search]:
+    """With the project's wrapper, unless another is given."""
+    rule, preparation = rule or project.ranking.search, project.data.preparation
+    return Step(search_features, _samples(project), preparation, rule, project.seed)
+
+
+def _samples(project: Project) -> Step[Dataset]:
+    whole, kept = data.dataset(project.data), usable(project)
+    return Step(_without_test_set, *whole.arguments, whole, kept) if kept else whole
+
+
+def _without_test_set(
+    loaded: Loaded, roles: Roles, excluded: RowSet, whole: Dataset, kept: Ints | None
+) -> Dataset:
+    if kept is None:
+        return whole
+    locked = np.delete(whole.rows, kept)
+    dataset = build_dataset(loaded, roles, excluded.plus(locked))
+    text = f"The {counted(len(locked), 'sample')} of the test set are left out here."
+    return replace(dataset, notices=(*dataset.notices, Notice("test-locked", text)))

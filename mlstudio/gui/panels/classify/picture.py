@@ -200,7 +200,8 @@ class Picture(QWidget):
             Remedy("Try a toy set", self._playground.enter),
         ]
         if not name:
-            return NothingToShow("Choose an outcome with classes in the Data dock.", *remedies)
+            choose = Remedy("Choose the outcome", session.choose_outcome)
+            return NothingToShow("There is no outcome with classes yet.", choose, *remedies)
         regress = Remedy("Regress", partial(session.dock_asked.emit, "Regress"))
         return NothingToShow(
             f"“{name}” is a number, so there are no classes to tell apart.", regress, *remedies

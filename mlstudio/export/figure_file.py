@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mlstudio.core.messages import counted
 from mlstudio.core.whole_file import whole_file
 from mlstudio.export.paper import Paper
 from mlstudio.figures.marks import Figure
@@ -24,7 +25,9 @@ def printed(figure: Figure, paper: Paper, suffix: str) -> Printed:
         layout = Layout(figure, paper)
         sheet = Sheet(replace(paper, height=layout.height), suffix)
         layout.draw(sheet)
-        return Printed(sheet.content(), layout.height, layout.omissions)
+        crowded = f"{counted(sheet.labels_left_out, 'label is', 'labels are')} left out for room."
+        omissions = layout.omissions + (crowded,) * bool(sheet.labels_left_out)
+        return Printed(sheet.content(), layout.height, omissions)
 
 
 def write_figure(figure: Figure, paper: Paper, path: Path) -> None:

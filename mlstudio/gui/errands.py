@@ -17,6 +17,7 @@ class ErrandBar(QToolBar):
         self.setObjectName("Messages")
         self._session = session
         self._running: dict[str, tuple[Errand, _Line]] = {}
+        self._between_steps: dict[str, _Line] = {}
         self._lines = stack(QWidget(), grow=None, margin=2)
         self.addWidget(self._lines)
         self.toggleViewAction().setVisible(False)
@@ -35,24 +36,29 @@ class ErrandBar(QToolBar):
             line.offer([*remedies, Remedy("Close", lambda: None)], partial(self._remove, line))
 
     def _start(self, errand: Errand) -> None:
-        for line in self._shown_lines():
-            if line.property("look") == "caution":
-                self._remove(line)
+        for shown in self._shown_lines():
+            if shown.property("look") == "caution":
+                self._remove(shown)
         self._end(errand.slot)
-        line = self._add_line("notice", f"{errand.text}…")
-        line.offer([Remedy("Cancel", partial(self._cancel, errand))], lambda: None)
+        if (line := self._between_steps.pop(errand.slot, None)) is None:
+            line = self._add_line("notice", "")
+            line.offer([Remedy("Cancel", partial(self._cancel, errand.slot))], lambda: None)
+        line.message.setText(f"{errand.text}…")
         self._running[errand.slot] = errand, line
         self._session.scheduler.retry([errand.step])
         self._session.scheduler.want((id(self), errand.slot), [errand.step])
         self._check()
 
-    def _cancel(self, errand: Errand) -> None:
+    def _cancel(self, slot: str) -> None:
+        errand, _ = self._running[slot]
         self._session.scheduler.cancel([errand.step])
         self._end(errand.slot)
         self._session.scheduler.retry([errand.step])
 
     def _check(self) -> None:
         for slot, (errand, line) in list(self._running.items()):
+            if self._running.get(slot) != (errand, line):
+                continue  # It ended while an earlier one was followed up.
             state = self._session.scheduler.state(errand.step)
             if isinstance(state, Pending):
                 fraction = state.progress.fraction if state.progress else None
@@ -61,6 +67,10 @@ class ErrandBar(QToolBar):
                 line.bar.setRange(0, 0 if fraction is None else 100)
                 line.bar.setValue(round(100 * (fraction or 0)))
                 continue
+            if errand.refused:
+                # A new line for each step would swallow a click on Cancel.
+                self._between_steps[slot] = self._running.pop(slot)[1]
+                self._session.scheduler.want((id(self), slot), ())
             self._end(slot)
             if isinstance(state, Done):
                 errand.then(state.result)
@@ -68,6 +78,8 @@ class ErrandBar(QToolBar):
                 errand.refused(InputError(state.message))
             elif isinstance(state, Failed):
                 self.tell(state.message, [r for r in errand.remedies if r.when in state.message])
+            if left := self._between_steps.pop(slot, None):
+                self._remove(left)
 
     def _show_stage(self, errand: Errand, line: "_Line", stage: str) -> None:
         if (text := f"{errand.text}. {stage}…") != line.message.text():
@@ -114,4 +126,5 @@ class _Line(QFrame):
     def offer(self, remedies: Sequence[Remedy], before: Callable[[], None]) -> None:
         for remedy in remedies:
             self._buttons.addWidget(made := button(remedy.text, before))
+            made.show()
             made.clicked.connect(lambda _=False, remedy=remedy: remedy.apply())

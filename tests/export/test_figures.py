@@ -143,6 +143,12 @@ def test_a_heat_map_grows_until_every_row_is_named_or_else_says_so():
     assert [t for t in svg_texts(zoomed) if "gene" in t] == ["gene10", "gene11", "gene12"]
 
 
+def test_a_label_that_would_cover_another_is_left_out_and_counted():
+    figure = Figure((Labels([5, 5, 1], [5, 5, 1], ["a", "b", "c"], sparse=True),), BARE, BARE)
+    assert svg_texts(figure) == ["a", "c"]
+    assert printed(figure, COARSE, ".svg").omissions == ("1 label is left out for room.",)
+
+
 def test_one_strong_row_among_thousands_still_shows():
     figure = heat_map(20_000)
     figure.marks[0].values[15_000] = 1

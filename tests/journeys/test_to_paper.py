@@ -135,7 +135,6 @@ def test_one_button_writes_the_report_from_the_windows_own_results(
 
     report = studio.button("Report…")
     studio.click(report, report.rect().center())
-    studio.app.sendPostedEvents()
     assert studio.window.errands.messages == ["Working out the report…"]
     studio.press("Cancel", studio.window.errands)
     assert not studio.window.errands.messages

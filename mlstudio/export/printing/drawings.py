@@ -147,6 +147,7 @@ class Layer:
             y = min(down * frame.height - mark.anchor[1] * height, frame.height - height)
             place = Box(frame.left + max(x, 0), frame.top + max(y, 0), width, height)
             if mark.sparse and any(_overlap(place, other) for other in taken):
+                sheet.labels_left_out += 1
                 continue
             taken.append(place)
             middle = place.left + width / 2, place.top + height / 2

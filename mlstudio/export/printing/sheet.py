@@ -83,6 +83,7 @@ class Sheet:
         self.dpi, self._suffix = paper.dpi, suffix
         self.scale = paper.text_size / 13  # Points for each pixel of a mark on screen.
         self.text_size = paper.text_size
+        self.labels_left_out = 0
         self.width, self.height = paper.width * MILLIMETRE, paper.height * MILLIMETRE
         inches = [self.width / 72, self.height / 72]
         if inches[0] * inches[1] * self.dpi**2 > _MOST_PIXELS:

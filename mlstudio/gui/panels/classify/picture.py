@@ -167,6 +167,8 @@ class Picture(QWidget):
         if self._session.project.model.beside:
             figure = boundary(self.frame, self._points, linked=False)
         caption = f"A model fitted on these axes alone. {wording.accuracy(self.frame)}."
+        if self._session.project.model.playing:
+            caption += " From the playground: the points may be simulated or edited."
         return replace(figure, title=self._title.text(), caption=caption)
 
     def _show_probe(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
@@ -32,6 +32,7 @@ def add_menus(window: "Window") -> None:
     report.setParent(bar)  # Or Python would delete it: the corner does not take it over.
     bar.setCornerWidget(report)
     report.hide()
+    report.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # It would catch the focus that others drop.
     _follow_opening(window, report.setVisible)
 
 

@@ -39,10 +39,12 @@ class NoticeList(QWidget):
 
     def _rebuild(self) -> None:
         clear(self._layout)
-        shown = self.notices if self._unfolded else self.notices[: self._most]
+        # Cautions come first, but must not hide all that was done, such as turning the table.
+        most = self._most + all(each.kind in self._cautions for each in self.notices[: self._most])
+        shown = self.notices if self._unfolded else self.notices[:most]
         for notice, offered in zip(shown, self._offered, strict=False):
             self._layout.addWidget(self._card(notice, offered))
-        if (extra := len(self.notices) - self._most) > 0:
+        if (extra := len(self.notices) - most) > 0:
             text = "Show fewer" if self._unfolded else f"Show {counted(extra, 'more note')}"
             self._layout.addWidget(row(button(text, self._fold, look="link")))
         self.setVisible(bool(self.notices))

@@ -20,6 +20,7 @@ from mlstudio.gui.presentation import Presentation
 from mlstudio.gui.recovery import Recovery
 from mlstudio.gui.selection_bar import SelectionBar
 from mlstudio.gui.session import Session
+from mlstudio.gui.tab_order import move_focus
 from mlstudio.gui.welcome import Welcome
 from mlstudio.project import lessons
 from mlstudio.project.examples import Example
@@ -99,6 +100,9 @@ class Window(QMainWindow):
         if self._to_warm_up:
             self._to_warm_up = False
             QTimer.singleShot(0, self, self._warm_up)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return move_focus(self, forwards)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

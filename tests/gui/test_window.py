@@ -135,8 +135,31 @@ def test_resetting_the_layout_puts_every_dock_back_where_it_started(studio):
 def test_a_docks_shortcut_takes_the_keyboard_there(studio):
     window = studio.open(IRIS).window
     window.docks.bring_up("Cluster")
-    studio.settle().test.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
-    assert window.focusWidget().accessibleName() == "Method"
+    reached = []
+    for _ in range(3):
+        studio.settle().test.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+        reached.append(window.focusWidget())
+    assert reached[0].accessibleName() == "Method"
+    assert reached[2] is window.docks["Cluster"].panel.form.controls["k"].track
+    for _ in range(60):
+        studio.test.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+        reached.append(window.focusWidget())
+    assert window.docks["Data"].panel.outcome in reached
+    assert reached.count(reached[0]) > 1
+
+
+def test_a_file_without_an_outcome_leads_on_to_one_and_not_back_to_the_last_file(studio, tmp_path):
+    (path := tmp_path / "cars.csv").write_text(
+        "a,b\n" + "".join(f"{n * 7 % 23}.5,{n * n % 31}.1\n" for n in range(20))
+    )
+    studio.open(IRIS).open(path).show("Regress")
+    assert "no outcome to predict" in studio.texts()
+    with pytest.raises(AssertionError, match="no button"):
+        studio.button("Undo the last change")
+    studio.press("Choose the outcome")
+    outcome = studio.window.docks["Data"].panel.outcome
+    assert outcome.view().isVisible()
+    assert "Squared error" in studio.choose(outcome, "b").texts()
 
 
 def test_the_window_never_imports_the_heavy_libraries(tmp_path):

@@ -57,7 +57,7 @@ class RegressPanel(QWidget):
         if drawn.outcome.classes or not drawn.outcome.name:
             self._lower.hide()
             self._scope.hide()
-            raise NothingToShow(*self._why_not(drawn.outcome.name))
+            raise self._why_not(drawn.outcome.name)
         wanted = project.model.curve_feature
         name = wanted if wanted and wanted in drawn.names else ask(steps.closest_feature(project))
         self.feature.offer(name_options(drawn.names), name)
@@ -68,15 +68,14 @@ class RegressPanel(QWidget):
         caption = f"A model fitted on “{self.feature.value}” alone. {figure.caption}"
         return replace(figure, title=title, caption=caption.strip())
 
-    def _why_not(self, outcome: str) -> tuple[str, Remedy]:
+    def _why_not(self, outcome: str) -> NothingToShow:
         bring_up = self._session.dock_asked.emit
         wanted = "Regression predicts a number"
+        choose = Remedy("Choose the outcome", self._session.choose_outcome)
         if outcome:
             text = f"{wanted}, but “{outcome}” holds classes. Choose another outcome, or classify."
-            return text, Remedy("Classify", partial(bring_up, "Classify"))
-        return f"{wanted}. Choose the column that holds it as the outcome.", Remedy(
-            "Show the data", partial(bring_up, "Data")
-        )
+            return NothingToShow(text, choose, Remedy("Classify", partial(bring_up, "Classify")))
+        return NothingToShow(f"{wanted}. Choose the column that holds it.", choose)
 
     def _draw(self, project: Project, ask: Ask) -> None:
         self.learner.show(project)

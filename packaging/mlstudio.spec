@@ -7,7 +7,11 @@ root = Path(SPECPATH).parent
 analysis = Analysis(
     [str(root / "mlstudio" / "__main__.py")],
     pathex=[str(root)],
-    datas=[(str(root / "resources"), "mlstudio/resources"), *copy_metadata("mlstudio")],
+    datas=[
+        (str(root / "resources"), "mlstudio/resources"),
+        # Project files and reports name the libraries' versions.
+        *copy_metadata("mlstudio", recursive=True),
+    ],
     # Docks and commands are imported by name, when they are first used.
     hiddenimports=collect_submodules("mlstudio"),
     excludes=[

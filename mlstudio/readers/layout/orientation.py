@@ -52,7 +52,8 @@ def evidence(top: Top, names: Sequence[str], below: Sequence[Record], row_count:
     data = below[len(facts) :]
     facts = [row for row in facts if not top.is_unit_name(row)]
     leading = leading_columns(top, names, data)
-    samples = [c for c in top.numeric if c >= leading and not ABOUT_FEATURE.fullmatch(names[c])]
+    named = [c for c in top.numeric if leading <= c < len(names)]
+    samples = [c for c in named if not ABOUT_FEATURE.fullmatch(names[c])]
     if len(samples) < 2 or len(data) < 2:
         return 0
     columns = label_columns(top, leading)

@@ -66,9 +66,10 @@ def memory(folder):
         rows = enumerate(letters.astype(np.uint8))
         file.write_bytes(b"".join(b">%d\n%s\n" % (at, row.tobytes()) for at, row in rows))
     options = [files[0], "--negatives", files[1], "--words", "6", "--no-folding"]
-    for command in ("inspect", "pca", "evaluate"):
+    # Each tree needs the same memory, so a few are enough.
+    for command, *more in (["inspect"], ["pca"], ["evaluate", "--set", "boosting.trees=3"]):
         start = time.monotonic()
-        line = [sys.executable, "-m", "mlstudio", command, *options]
+        line = [sys.executable, "-m", "mlstudio", command, *options, *more]
         subprocess.run(line, check=True, capture_output=True)
         peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
         print(

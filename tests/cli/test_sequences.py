@@ -134,3 +134,16 @@ def test_a_saved_screen_finds_the_unusual_in_a_new_fasta(command, tmp_path):
     new = write_fasta(tmp_path / "new.fa", [*hairpins(1, seed=4), *random_sequences(1, seed=9)])
     found = command("predict", tmp_path / "p.mlstudio", new)["predictions"]
     assert [each["predicted"] for each in found] == ["usual", "unusual"]
+
+
+def test_the_ways_that_save_memory_on_a_large_table_change_no_result(command, monkeypatch):
+    def results():
+        options = *EXAMPLE, "--words", "4", "--no-folding", "--motifs", "ACGUACGUACGUACGU"
+        (model,) = command("evaluate", *options, "--learner", "lda")["models"]
+        return [model["auc"], *command("pca", *options)["variance_ratio"][:5]]
+
+    plain = results()
+    monkeypatch.setattr("mlstudio.readers.sequence_features._SINGLE_PRECISION_FROM", 0)
+    monkeypatch.setattr("mlstudio.core.features.preparation._IN_PLACE_FROM", 0)
+    monkeypatch.setattr("mlstudio.core.work._MOST_CELLS_SIDE_BY_SIDE", 0)
+    assert results() == pytest.approx(plain, rel=1e-5)

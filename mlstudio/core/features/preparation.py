@@ -15,6 +15,7 @@ from mlstudio.core.parameters import Choice, Number, Parameter
 
 USUAL_LEAST_COUNT = 10
 MOST_CELLS = 500_000_000  # Of indicators: 4 GB.
+_IN_PLACE_FROM = 50_000_000  # Cells.
 _LEAST_RANGE = 1e-150  # Squares of anything smaller vanish, as with a column of E-values.
 
 PARAMETERS: tuple[Parameter, ...] = (
@@ -150,7 +151,14 @@ def _filtered(preparation: Preparation, x: Floats, passed: Ints) -> Floats:
 
 
 def _only(x: Floats, columns: Ints) -> Floats:
-    return x if len(columns) == x.shape[1] else block(x, columns=columns)
+    """`x` is used up. A very large one closes its ranks in place, which spares a second copy."""
+    if len(columns) == x.shape[1]:
+        return x
+    if x.size < _IN_PLACE_FROM or not x.flags.f_contiguous:
+        return block(x, columns=columns)
+    for place, column in enumerate(columns):
+        x[:, place] = x[:, column]
+    return x[:, : len(columns)]
 
 
 @dataclass(frozen=True, eq=False)

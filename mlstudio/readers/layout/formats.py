@@ -142,7 +142,9 @@ def _geo(text: Text, lines: list[str]) -> Format | None:
         for sample, cell in enumerate(cells):
             parts = re.split(r"; (?=[\w ]+: )", cell) if "characteristics" in key else [cell]
             for name, value in filter(None, (_geo_fact(key, part) for part in parts)):
-                facts.setdefault(name, [""] * len(cells))[sample] = value
+                own = facts.setdefault(name, [])
+                own += [""] * (len(cells) - len(own))
+                own[sample] = value
     settles = _matrix(skipped_rows=len(above), annotation_rows=0, annotation_columns=1)
     return Format("GEO series matrix", replace(settles, separator=separator), descriptions=facts)
 

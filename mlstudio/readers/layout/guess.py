@@ -58,8 +58,8 @@ def settle(
     header, below = rows[:header_rows], rows[header_rows:]
     names, groups = _names(top, header, below, form)
 
-    # Names that stand elsewhere than in a header are those of features.
-    points = 0 if form.names else orientation.evidence(top, names, below, count(text.data, "\n"))
+    padded = names + [""] * (top.width - len(names))  # Rows may be longer than the header.
+    points = orientation.evidence(top, padded, below, count(text.data, "\n"))
     if known and (sides := _known_sides(known, names, below)):
         points = orientation.SURE if sides < 0 else 0
     turned = _either(given.turned, points >= orientation.SURE)
@@ -67,10 +67,8 @@ def settle(
         given.annotation_rows, top.annotation_rows(below, turned) * bool(header)
     )
     annotations, sample = below[:annotation_rows], below[annotation_rows:]
-    leading = 0
-    if turned:
-        guessed = orientation.leading_columns(top, names, sample)
-        leading = min(_either(given.annotation_columns, guessed), len(names))
+    leading = _either(given.annotation_columns, orientation.leading_columns(top, padded, sample))
+    leading = min(leading, len(names)) * turned
     name_column = _either(
         given.name_column,
         _name_column(sample, orientation.label_columns(top, leading), known) if turned else 0,

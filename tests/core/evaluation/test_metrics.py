@@ -6,6 +6,7 @@ from scipy.stats import beta
 from sklearn import metrics
 
 from mlstudio.core.evaluation.auc import pairs, score_interval
+from mlstudio.core.evaluation.batches import even_weights
 from mlstudio.core.evaluation.estimate import Units
 from mlstudio.core.evaluation.rates import Evidence, confusion, rates, sample_worth
 from mlstudio.core.evaluation.schemes import Rule, Threshold
@@ -120,3 +121,18 @@ def test_a_thinned_curve_keeps_its_ends_and_its_area():
     assert np.trapezoid(thin.sensitivity, thin.false_alarm_rate) == pytest.approx(
         np.trapezoid(curve.sensitivity, curve.false_alarm_rate), abs=1e-3
     )
+
+
+@pytest.mark.parametrize("class_count", [2, 3])
+def test_weights_leave_the_batch_nothing_to_tell_at_any_threshold(class_count):
+    random = np.random.default_rng(0)
+    y = random.integers(0, class_count, 300)
+    batch = np.where(random.random(300) < 0.7, y, random.integers(0, class_count, 300))
+    weights = even_weights(y, batch)
+    assert np.bincount(y, weights) == pytest.approx(np.bincount(y))
+    by_batch = confusion(y, batch, class_count, weights)
+    assert rates(by_batch, 1)["mcc"] == pytest.approx(0, abs=0.01)
+    sweep = Sweep.of(random.random((300, class_count)), y, 1, weights)
+    for threshold in (0, 0.3, 0.8, 2):
+        plain = confusion(y, sweep.called(threshold), class_count, weights)
+        np.testing.assert_array_equal(sweep.counts(threshold), plain)

@@ -1,4 +1,5 @@
 import datetime
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -177,3 +178,12 @@ def test_means_between_groups_are_no_samples_but_a_class_called_average_is(read)
 
 def test_the_largest_number_of_a_computer_is_taken_for_infinity(read):
     assert column(read("id,x\na,1.5\nb,1.797e308\nc,2\n"), "x") == ["1.5", "", "2"]
+
+
+@pytest.mark.parametrize("text", [GCT, GEO, "id,a,b,c\n" + "p,1,2,3\nq,4,5,6\n" * 3])
+def test_a_line_that_is_cut_or_too_long_is_read_or_refused_without_a_crash(read, text):
+    rows, mark = text.splitlines(), "\t" if "\t" in text else ","
+    for at, row in enumerate(rows):
+        for damaged in (row.rpartition(mark)[0], row + f"{mark}age: 7" * 2):
+            with suppress(InputError):
+                assert read("\n".join([*rows[:at], damaged, *rows[at + 1 :], ""])).table.row_count

@@ -134,6 +134,14 @@ def test_a_fit_that_did_not_converge_gets_no_curves_or_counts(tmp_path):
     assert "did not converge" in report.sections["Methods"]
 
 
+def test_a_legend_too_long_for_any_page_does_not_stop_the_report(tmp_path):
+    groups = [f"a class with a name that {'goes on and ' * 6}ends in {n // 2}" for n in range(140)]
+    project = Project(saved(tmp_path, {"group": groups, **noise(140, 2)}, outcome="group"))
+    report = report_of(with_settings(project, entry=LearnerChoice("knn")), tmp_path)
+    assert "Its legend is too long to print." in report.sections["Evaluation"]
+    assert "(70 classes of 2 samples)" in report.sections["Methods"]
+
+
 def test_a_locked_test_file_is_never_read(project, tmp_path):
     absent = Source(str(tmp_path / "absent.csv"))
     locked = with_settings(project, resampling=Resampling(Scheme.TEST_FILE), test_file=absent)
@@ -201,7 +209,7 @@ def test_the_methods_tell_what_ran_and_nothing_else(project):
     plain = methods_of(project)
     for words in ("stratified 5-fold", "No grid search", f"scikit-learn {version('scikit-learn')}"):
         assert words in plain
-    for words in ("Missing", "log2(", "Platt", "subject", "permutation", "reduced to"):
+    for words in ("Missing", "log2(", "Platt", "subject", "permutation", "was given"):
         assert words not in plain
     changed = replace(
         project,

@@ -1,10 +1,12 @@
 """What a report is made of. The template knows each kind by its class's name."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mlstudio.figures.listing import Listing
-from mlstudio.figures.marks import Figure
+from mlstudio.figures.marks import ColourScale, Figure
+
+_MOST_KEYS_IN_HALF, _MOST_KEYS = 15, 42
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,15 @@ class Picture:
     caption: str  # The figure's own follows it.
     figure: Figure
     wide: bool = False  # Otherwise two stand side by side.
+
+    def fitted(self) -> "Picture":
+        """A long legend gets the page's width, and one that would crowd out the plot is dropped."""
+        keys = len(self.figure.legend)
+        if keys > _MOST_KEYS:
+            caption = f"{self.caption} Its legend is too long to print."
+            scales = tuple(key for key in self.figure.legend if isinstance(key, ColourScale))
+            return replace(self, caption=caption, figure=replace(self.figure, legend=scales))
+        return replace(self, wide=self.wide or keys > _MOST_KEYS_IN_HALF)
 
 
 Block = Paragraph | Items | Facts | Table | Picture

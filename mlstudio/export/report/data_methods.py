@@ -52,7 +52,8 @@ def class_counts(classes: tuple[str, ...], y: Floats) -> str:
     sizes = np.bincount(y[~np.isnan(y)].astype(int), minlength=len(classes))
     if np.count_nonzero(sizes) > _MOST_CLASSES_NAMED:
         present = sizes[sizes > 0]
-        return f"{len(present):,} classes of {present.min():,} to {present.max():,} samples"
+        span = " to ".join(f"{size:,}" for size in sorted({present.min(), present.max()}))
+        return f"{len(present):,} classes of {span} samples"
     return "; ".join(f"{name}, n = {n:,}" for name, n in zip(classes, sizes, strict=True) if n)
 
 

@@ -45,6 +45,7 @@ def learner_words(choice: LearnerChoice, *, tuned: bool, class_count: int) -> st
     learner, values = LEARNERS[choice.key], values_of(choice)
     unsaid = {p.name for p in tuned_parameters(choice) if tuned}
     unsaid |= {"multiclass"} if class_count < 3 else set()
+    unsaid |= set() if class_count else {"normal"}  # With no outcome, all samples are.
     said = [p for p in learner.parameters if p.applies(values) and p.name not in unsaid]
     return f"the {within_sentence(learner.title)} algorithm{settings_words(said, values)}"
 

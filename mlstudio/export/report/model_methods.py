@@ -52,7 +52,7 @@ def selection(judged: Judged) -> str:
     if rule.method in WRAPPERS:
         choice = searcher(rule.learner, len(outcome_of(judged.dataset).classes))
         search = f" with {within_sentence(LEARNERS[choice.key].title)}"
-    return f"Features were reduced to {rule.title}{search}, using the training samples only."
+    return f"The model was given {rule.title}{search}, worked out from the training samples only."
 
 
 def tuning(judged: Judged) -> str:

@@ -42,10 +42,10 @@ def evaluation(findings: Findings, judged: Judged) -> Iterator[Block]:
     if judged.point:
         yield from _of_classes(judged.point, settings)
     else:
-        caption = "Predicted against observed; the dashed line is perfect agreement."
-        yield Picture(caption, errors.predicted_against_observed(found))
         scores = tables.error_listing(found)
         yield Table("The error of the held-out predictions, and of guessing the mean.", scores)
+        caption = "Predicted against observed; the dashed line is perfect agreement."
+        yield Picture(caption, errors.predicted_against_observed(found))
     if judged.rivals:
         models = found, *judged.rivals
         titles = [each.title for each in models]

@@ -7,7 +7,7 @@ import numpy as np
 from mlstudio.core.evaluation.verdict import CAUTIONS
 from mlstudio.core.messages import Notice, counted, listed
 from mlstudio.export.report import data_methods, model_methods, results
-from mlstudio.export.report.blocks import Block, Facts, Items, Paragraph, Section, Table
+from mlstudio.export.report.blocks import Block, Facts, Items, Paragraph, Picture, Section, Table
 from mlstudio.export.report.cautions import cautions
 from mlstudio.export.report.dome import dome
 from mlstudio.figures.evaluation import tables, wording
@@ -41,7 +41,10 @@ def sections(findings: Findings, opening: Sequence[Notice]) -> list[Section]:
             parts.append((title, tell(findings, found)))  # type: ignore[arg-type]
     if judged:
         parts.append(("DOME facts", dome(findings, judged)))
-    return [Section(title, list(blocks)) for title, blocks in parts]
+    return [
+        Section(title, [each.fitted() if isinstance(each, Picture) else each for each in blocks])
+        for title, blocks in parts
+    ]
 
 
 def methods(findings: Findings) -> list[str]:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QSettings
 from mlstudio.core.messages import Notice
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.project.data import DataSettings
+from mlstudio.project.examples import Example
 from mlstudio.project.project import Project, starting
 from mlstudio.project.source import loaded
 from mlstudio.project.step import Step
@@ -29,16 +30,20 @@ class Opening:
 
 
 def open_source(
-    session: Session, source: Source, remedies: Sequence[Remedy] = (), dock: str = "Explore"
+    session: Session,
+    source: Source,
+    remedies: Sequence[Remedy] = (),
+    example: Example | None = None,
 ) -> None:
     """The open project stays until the file has been read. `remedies` are for a failure."""
 
     def show(read: Loaded) -> None:
         project = starting(DataSettings(source), read)
+        project = example.set_up(project) if example else project
         session.opening_asked.emit(Opening(project, f"Open {source.name}", opened))
 
     def opened() -> None:
-        session.dock_asked.emit(dock)
+        session.dock_asked.emit(example.dock if example else "Explore")
         path = Path(source.path)
         if not (path.is_relative_to(RESOURCES) or path.is_relative_to(session.scheduler.folder)):
             remember(path, is_whole=not source.others)

@@ -93,7 +93,7 @@ class Window(QMainWindow):
             self.errands.tell(str(error))
 
     def open_example(self, example: Example) -> None:
-        open_source(self.session, example.source, dock=example.dock)
+        open_source(self.session, example.source, example=example)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -1,8 +1,9 @@
 """The data sets that come with ML Studio."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from mlstudio.project.project import Project
 from mlstudio.readers.source import Source
 from mlstudio.resource_files import RESOURCES
 
@@ -18,11 +19,18 @@ class Example:
     credit: str
     samples: str = ""
     negatives: str = ""
+    learner: str = ""  # In place of the default one, where the example is about it.
 
     @property
     def source(self) -> Source:
         source = Source.of(_FOLDER / self.file, _FOLDER / self.samples if self.samples else None)
         return source.against(_FOLDER / self.negatives if self.negatives else None)
+
+    def set_up(self, project: Project) -> Project:
+        if not self.learner:
+            return project
+        which = "regressor" if self.dock == "Regress" else "classifier"
+        return replace(project, model=project.model.switched(which, self.learner))
 
 
 def examples() -> list[Example]:

@@ -4,9 +4,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial import ConvexHull, Delaunay
 
+from mlstudio.core.features.pca import principal_components
 from mlstudio.figures import raster
+from mlstudio.figures.explore.components import with_arrows
 from mlstudio.figures.lasso import inside
-from mlstudio.figures.marks import Axis, Cells, ColourScale
+from mlstudio.figures.marks import Axis, Cells, ColourScale, Figure
 from mlstudio.figures.palette import DIVERGING, rgb
 from mlstudio.figures.shapes import ellipse
 from mlstudio.figures.ticks import round_ticks, ticks
@@ -71,3 +73,13 @@ def test_an_ellipse_holds_its_share_of_a_gaussian():
     points = np.random.default_rng(0).multivariate_normal(centre, covariance, 40_000)
     held = inside(np.column_stack(ellipse(centre, covariance)), *points.T)
     assert len(held) / len(points) == pytest.approx(0.95, abs=0.005)
+
+
+def test_a_biplot_names_the_features_of_a_broad_component_before_those_of_a_minor_one():
+    rng = np.random.default_rng(0)
+    broad, minor = rng.normal(size=(2, 200, 1))
+    x = np.hstack([broad + rng.normal(0, 0.1, (200, 60)), minor + rng.normal(0, 1, (200, 10))])
+    pca = principal_components((x - x.mean(axis=0)) / x.std(axis=0))
+    names = ("broad",) * 60 + ("minor",) * 10
+    figure = with_arrows(Figure((), Axis(), Axis()), pca, names, (0, 1))
+    assert set(figure.marks[-1].texts) == {"broad"}

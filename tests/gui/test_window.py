@@ -42,6 +42,7 @@ def test_every_example_opens_on_a_finished_picture(studio):
         dock = studio.settle().window.docks[example.dock]
         assert example.file in studio.window.windowTitle()
         assert dock.in_front
+        assert not example.learner or dock.panel.learner.chooser.value == example.learner
         views = [view for view in studio.window.findChildren(ResultView) if view.isVisible()]
         assert all(isinstance(view.watcher.status, Done) for view in views), example.title
 

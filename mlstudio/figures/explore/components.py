@@ -57,9 +57,11 @@ def component_listing(title: str, names: list[str] | tuple[str, ...], values: Fl
 def with_arrows(
     figure: Figure, pca: Components, names: tuple[str, ...], pair: tuple[int, int]
 ) -> Figure:
-    """A biplot: the features that weigh most in this plane, as lines from the centre."""
+    """A biplot: the features that this plane shows best, as lines from the centre."""
     weights = pca.loadings[:, pair]
-    chosen = np.argsort(-np.hypot(*weights.T), stable=True)[:_MOST_ARROWS]
+    # Loadings alone would favour a minor component, whose weight lies on a few features.
+    explained = weights**2 @ pca.scores[:, pair].var(axis=0)
+    chosen = np.argsort(-explained, stable=True)[:_MOST_ARROWS]
     reach = np.array([min(np.abs(padded(pca.scores[:, component]))) for component in pair])
     x, y = (weights[chosen] * 0.9 / np.abs(weights[chosen] / reach).max()).T
     texts, origin = [names[i] for i in chosen], np.zeros(len(chosen))

@@ -108,7 +108,9 @@ class CellDrawing(ImageDrawing):
 class LineDrawing(Drawing):
     def show(self, mark: Lines, view: View) -> None:
         smooth = len(mark.x) <= _MOST_SMOOTH_POINTS
-        pen = pg.mkPen(colour(mark.colour, mark.opacity), width=mark.width if smooth else 1)
+        # This kind of pen counts device pixels, which are smaller on a dense screen.
+        width = mark.width * self._box.getViewWidget().devicePixelRatioF() if smooth else 1
+        pen = pg.mkPen(colour(mark.colour, mark.opacity), width=width)
         pen.setStyle(Qt.PenStyle.DashLine if mark.dashed else Qt.PenStyle.SolidLine)
         self._item(0, pg.PlotCurveItem).setData(
             np.asarray(mark.x, float),

@@ -44,7 +44,7 @@ def _generalised_log(x: Floats) -> Floats:
 
 
 def fit_normalisation(method: str, training: Floats, logged: bool) -> Change | None:
-    if method == "none" or not training.size:
+    if method == "none" or np.isnan(training).all():
         return None
     if method == "quantile":
         return partial(_to_quantiles, reference=_mean_quantiles(training))

@@ -43,6 +43,8 @@ def test_every_example_opens_on_a_finished_picture(studio):
         assert example.file in studio.window.windowTitle()
         assert dock.in_front
         assert not example.learner or dock.panel.learner.chooser.value == example.learner
+        studio.session.select([0])  # A fold is drawn of the selected sequence.
+        studio.settle()
         views = [view for view in studio.window.findChildren(ResultView) if view.isVisible()]
         assert all(isinstance(view.watcher.status, Done) for view in views), example.title
 

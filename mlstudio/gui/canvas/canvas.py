@@ -12,7 +12,7 @@ from mlstudio.core.arrays import Ints
 from mlstudio.export.paper import for_print
 from mlstudio.figures.marks import ColourScale, Figure, Key, Lines, Mark, Points
 from mlstudio.figures.palette import INK, Style
-from mlstudio.figures.raster import MOST_MARKERS, marker_size
+from mlstudio.figures.raster import MOST_MARKERS, marker_size, style_positions
 from mlstudio.gui.canvas.export_dialog import FigureDialog
 from mlstudio.gui.canvas.gestures import Pick, Spot
 from mlstudio.gui.canvas.legend import Legend
@@ -144,8 +144,8 @@ class Canvas(QWidget):
                 self.picked.emit(Pick(mark.name, indices, add))
 
     def _select_group(self, key: Key, add: bool) -> None:
-        found = [
-            (mark, np.flatnonzero(np.isin(mark.groups % len(mark.styles), key.groups)))  # type: ignore[operator]
+        found: list[tuple[Points, Ints]] = [
+            (mark, np.flatnonzero(np.isin(style_positions(mark), key.groups)))
             for mark in _samples(self.figure)
         ]
         self._pick(found, add)

@@ -49,9 +49,10 @@ class Cache:
             return
         parcel, _ = self._entries.pop(step)
         self._bytes -= parcel.size
-        if parcel.file:
+        others = (other.files for other, _ in self._entries.values())
+        for file in parcel.files and parcel.files.difference(*others):
             with suppress(PermissionError):  # Windows keeps a file that is still mapped.
-                parcel.file.unlink(missing_ok=True)
+                file.unlink(missing_ok=True)
 
     def _overfull(self) -> bool:
         return self._bytes > MOST_BYTES or len(self._entries) > MOST_RESULTS

@@ -4,10 +4,21 @@ import mmap
 import pickle
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
+
+import numpy as np
 
 _MAPPED_FROM_BYTES = 256_000
 _ALIGNMENT = 64
+# The files that arrays in this process still stand on.
+_mapped: WeakValueDictionary[Path, mmap.mmap] = WeakValueDictionary()
+
+
+class _Span(NamedTuple):
+    file: Path
+    start: int
+    length: int
 
 
 @dataclass(frozen=True)
@@ -15,38 +26,56 @@ class Parcel:
     """Only our own workers make these, in a private folder; no user's file is ever unpickled."""
 
     pickled: bytes
-    file: Path | None  # Holds the large arrays.
-    spans: tuple[tuple[int, int], ...]
+    spans: tuple[_Span, ...]  # Where the large arrays are. Parcels may share a file.
 
     @property
     def size(self) -> int:
-        return len(self.pickled) + sum(length for _, length in self.spans)
+        return len(self.pickled) + sum(span.length for span in self.spans)
+
+    @property
+    def files(self) -> set[Path]:
+        return {span.file for span in self.spans}
 
     def open(self) -> Any:
-        if self.file is None:
-            return pickle.loads(self.pickled)
-        with self.file.open("rb") as stream:
-            mapped = memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
-        buffers = [mapped[start : start + length] for start, length in self.spans]
+        buffers = [_view(file)[start : start + length] for file, start, length in self.spans]
         return pickle.loads(self.pickled, buffers=buffers)
 
 
 def pack(result: object, file: Path) -> Parcel:
-    large: list[memoryview] = []
+    spans: list[_Span] = []
 
     def stays_inside(buffer: pickle.PickleBuffer) -> bool:
-        if buffer.raw().nbytes < _MAPPED_FROM_BYTES:
+        if (raw := buffer.raw()).nbytes < _MAPPED_FROM_BYTES:
             return True
-        large.append(buffer.raw())
+        spans.append(_within_an_input(raw) or _appended(raw, file))
         return False
 
-    pickled = pickle.dumps(result, protocol=5, buffer_callback=stays_inside)
-    if not large:
-        return Parcel(pickled, None, ())
-    spans = []
-    with file.open("wb") as stream:
-        for buffer in large:
-            stream.write(bytes(-stream.tell() % _ALIGNMENT))
-            spans.append((stream.tell(), buffer.nbytes))
-            stream.write(buffer)
-    return Parcel(pickled, file, tuple(spans))
+    return Parcel(pickle.dumps(result, protocol=5, buffer_callback=stays_inside), tuple(spans))
+
+
+def _view(file: Path) -> memoryview:
+    if (mapped := _mapped.get(file)) is None:
+        with file.open("rb") as stream:
+            mapped = _mapped[file] = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+    return memoryview(mapped)
+
+
+def _within_an_input(raw: memoryview) -> _Span | None:
+    """An array that is passed on unchanged, such as a table's features, is not written again."""
+    for file, mapped in _mapped.items():
+        start = _address(raw) - _address(mapped)
+        if 0 <= start <= len(mapped) - raw.nbytes and file.exists():
+            return _Span(file, start, raw.nbytes)
+    return None
+
+
+def _address(buffer: memoryview | mmap.mmap) -> int:
+    return np.frombuffer(buffer, np.uint8).ctypes.data
+
+
+def _appended(raw: memoryview, file: Path) -> _Span:
+    with file.open("ab") as stream:
+        stream.write(bytes(-stream.tell() % _ALIGNMENT))
+        span = _Span(file, stream.tell(), raw.nbytes)
+        stream.write(raw)
+    return span

@@ -21,7 +21,11 @@ from mlstudio.project.step import Step
 GRACE_SECONDS = 2.0
 _FITTING = ("scipy.sparse", "scipy.special", "scipy.stats", "sklearn.svm", "contourpy")
 # The first lane gets the file, so it alone imports the reader before it is asked to.
-_WARM_IMPORTS = (("numpy", "polars", "mlstudio.project.project", *_FITTING), _FITTING, _FITTING)
+_WARM_IMPORTS = (
+    ("polars", "mlstudio.project.project", "mlstudio.readers.reading", *_FITTING),
+    _FITTING,
+    _FITTING,
+)
 _LIVE_LANE = 2
 
 

@@ -20,6 +20,8 @@ from mlstudio.jobs.states import Failed
 from mlstudio.project.step import substituted
 
 _PROGRESS_EVERY_SECONDS = 0.05
+# An import cannot be interrupted, so it must not slip in between two steps of one job.
+_LULL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ def serve(connection: Connection, warm_imports: Sequence[str]) -> None:
     inputs = _OpenInputs()
     with working(_progress_sender(connection)):
         while True:
-            while to_import and not connection.poll():
+            while to_import and not connection.poll(_LULL_SECONDS):
                 import_module(to_import.pop(0))
             try:
                 connection.send(_carry_out(connection.recv(), inputs))

@@ -39,3 +39,7 @@ def never_end(pid_file):
 
 def process_id(_tag):
     return os.getpid()
+
+
+def second_half(array):
+    return array[len(array) // 2 :]

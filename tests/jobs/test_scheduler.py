@@ -116,3 +116,14 @@ def test_a_full_cache_drops_old_results_with_their_files_but_not_those_in_use(be
         bench.run(step)
     assert list(map(bench.scheduler.has, steps)) == [True, False, False, True]
     assert len(list(bench.scheduler.folder.iterdir())) == 2
+
+
+def test_part_of_an_input_shares_its_file_and_outlives_it(bench):
+    ramp = Step(chores.ramp, 200_000)
+    half = Step(chores.second_half, ramp)
+    assert bench.run(half).result[0] == 100_000
+    assert len(list(bench.scheduler.folder.iterdir())) == 1
+    bench.scheduler.forget(ramp)
+    assert bench.run(Step(chores.total, half), live=True).result == sum(range(100_000, 200_000))
+    bench.scheduler.forget(half)
+    assert not list(bench.scheduler.folder.iterdir())

@@ -47,6 +47,8 @@ def prepare_all(preparation: Preparation, dataset: Dataset) -> Prepared:
 
 
 def measure_all(preparation: Preparation, dataset: Dataset) -> Measured:
+    if preparation.before_filling() == Preparation() and not dataset.features.levels:
+        return Measured(dataset.features.values, dataset.features.names, dataset.rows)
     measuring, x = fit_measuring(preparation, dataset.features)
     return Measured(x, dataset.features.named(measuring.sources), dataset.rows)
 

@@ -61,7 +61,7 @@ class Docks(dict[str, Dock]):
     def __init__(self, window: QMainWindow, session: Session) -> None:
         super().__init__({title: Dock(title, session) for title in _PANELS})
         self._window = window
-        self._only: tuple[str, ...] = ()
+        self._only: set[str] | None = None
         window.setDockNestingEnabled(True)
         window.setAnimated(False)
         window.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -74,8 +74,9 @@ class Docks(dict[str, Dock]):
             self[title].visibilityChanged.connect(self._keep_evaluation_beside_model)
 
     def reset(self) -> None:
-        self._only = ()
+        self._only = set()  # While they are moved, no dock follows another.
         self._place()
+        self._only = None
         self["Evaluation"].hide()
         for title in ("Data", *_MIDDLE):
             self[title].show()
@@ -85,20 +86,18 @@ class Docks(dict[str, Dock]):
 
     def show_only(self, titles: tuple[str, ...]) -> None:
         """Until the next reset, the Evaluation dock no longer follows the model's."""
-        if (
-            {title for title, dock in self.items() if not dock.isHidden()}
-            == set(titles)
-            == set(self._only)
-        ):
+        shown = {title for title, dock in self.items() if not dock.isHidden()}
+        if shown == set(titles) == self._only:
             return
-        self._only = titles
+        self._only = set(titles)
         self._place()
         for title, dock in self.items():
             dock.setVisible(title in titles)
         for title in reversed(titles):
             self[title].raise_()
         self._fit_title_bars()
-        self._share_width()
+        if len(titles) > 1:
+            self._share_width()
 
     def bring_up(self, title: str) -> None:
         self[title].show()
@@ -131,7 +130,7 @@ class Docks(dict[str, Dock]):
     def _keep_evaluation_beside_model(self) -> None:
         evaluation = self["Evaluation"]
         wanted = any(self[title].in_front for title in _MODELS)
-        if not (self._only or evaluation.isFloating()) and evaluation.isHidden() == wanted:
+        if self._only is None and not evaluation.isFloating() and evaluation.isHidden() == wanted:
             data_width = self["Data"].width()
             evaluation.setVisible(wanted)
             self._share_width(data_width)

@@ -35,10 +35,14 @@ class ErrandBar(QToolBar):
             line = self._add_line("caution", message)
             line.offer([*remedies, Remedy("Close", lambda: None)], partial(self._remove, line))
 
-    def _start(self, errand: Errand) -> None:
+    def dismiss(self) -> None:
+        """Messages about an earlier attempt would be taken for the next one's."""
         for shown in self._shown_lines():
             if shown.property("look") == "caution":
                 self._remove(shown)
+
+    def _start(self, errand: Errand) -> None:
+        self.dismiss()
         self._end(errand.slot)
         if (line := self._between_steps.pop(errand.slot, None)) is None:
             line = self._add_line("notice", "")

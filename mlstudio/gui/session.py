@@ -70,6 +70,7 @@ class Session(QObject):
         self._own_history, self._lesson_history = (QUndoStack(self.histories) for _ in range(2))
         self._own_history.setActive(True)
         self._aside: _Aside | None = None
+        self._demonstrated: Project | None = None
         self.magnification = 1.0  # Of markers and lines.
         self.scheduler = Scheduler(self._woken.emit)
         self.selection = NO_ROWS  # Stable row ids, ascending.
@@ -88,8 +89,10 @@ class Session(QObject):
 
     @property
     def project(self) -> Project:
-        assert self._project is not None, "views only draw while a project is open"
-        return self._project
+        # When a lesson ends on the welcome page, its views still get a last mouse event or two.
+        project = self._project or self._demonstrated
+        assert project is not None, "views only draw while a project is open"
+        return project
 
     @property
     def can_undo_change(self) -> bool:
@@ -121,7 +124,7 @@ class Session(QObject):
             self._lesson_history.setActive(True)
             self.lesson_began.emit()
         self._lesson_history.clear()
-        self.dragging = False
+        self.dragging, self._demonstrated = False, project
         self.deselect()
         self._publish(project)
 

@@ -40,7 +40,7 @@ class Window(QMainWindow):
         self.keeper = Keeper(self, session, autosaves)
         self.docks = Docks(self, session)
         self.selection_bar = SelectionBar(session)
-        self.lesson_bar = LessonBar(session, self.docks)
+        self.lesson_bar = LessonBar(session, self.docks, self.errands)
         self.presentation = Presentation(self, session)
         self.welcome = Welcome(
             self.choose_files,

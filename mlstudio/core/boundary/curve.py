@@ -32,10 +32,10 @@ class Curve:
         return float(np.nanmean((self.plane.outcome.values - self.fitted) ** 2))
 
     @property
-    def disagreement(self) -> float:
-        """The refits' standard deviation, at the median sample when they are ordered by it."""
-        spread = np.interp(self.plane.places[:, 0], self.x, self.refits.std(axis=0, ddof=1))
-        return float(np.median(spread))
+    def variance(self) -> float:
+        """The variance between the refits' predictions, averaged over the samples."""
+        variances = self.refits.var(axis=0, ddof=1)
+        return float(np.interp(self.plane.places[:, 0], self.x, variances).mean())
 
 
 def curve_of(plane: Plane, choice: LearnerChoice, seed: int, parts: int = 1) -> Curve:

@@ -89,7 +89,7 @@ class Plane:
         for at, one in enumerate(self.dimensions):
             if not one.levels:
                 places[:, at] = one.prepared(places[:, at])[:, 0] ** 2
-                reach = float((one.prepared(np.array(one.span)) ** 2).max())
+                reach = 1.1 * float(places[:, at].max(initial=0)) or 1.0
                 name = one.short_label if one.unit == 1 else f"(z-score of {one.short_label})"
                 dimensions[at] = Dimension(name, f"{name}²", (-0.03 * reach, reach))
         return replace(self, dimensions=tuple(dimensions), places=places)

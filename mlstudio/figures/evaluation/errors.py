@@ -24,7 +24,7 @@ from mlstudio.figures.marks import (
 from mlstudio.figures.palette import ACCENT, INK, MUTED, SEQUENTIAL, Style
 
 _TRAINING, _VALIDATION = Style(MUTED, "square"), Style(ACCENT)
-_WORST_SHOWN = 4  # Times the median: one wild fit would flatten all the rest.
+_WORST_SHOWN = 4  # Times the best: wild fits would flatten all the rest.
 
 
 def _error_label(errors: Errors) -> str:
@@ -60,7 +60,8 @@ def error_curve(errors: Errors, current: float | None = None, caption: str = "")
     ticks = tuple((float(at), f"{value:g}") for at, value in zip(x, tried.values, strict=True))
     heights = np.r_[0, errors.training, errors.validation]
     if not errors.of_classes and not np.isnan(errors.validation).all():
-        heights = np.minimum(heights, _WORST_SHOWN * np.nanmedian(errors.validation))
+        loosest = np.fmax.reduce(np.r_[0, errors.training])  # Underfitting stays in view.
+        heights = np.minimum(heights, max(_WORST_SHOWN * np.nanmin(errors.validation), 2 * loosest))
     return Figure(
         tuple(marks),
         Axis(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mlstudio.core.dataset import Outcome
 from mlstudio.core.evaluation.folds import UNUSED, Folds
 from mlstudio.figures.marks import Axis, Bars, Figure, Key, Labels
 from mlstudio.figures.palette import ACCENT, FAINT, INK, PAPER, Style
@@ -16,9 +17,10 @@ _LOCKED = "Test (locked)", _TEST, "#ffffff"
 _OPEN = "Test", _TEST, "#ffffff"
 
 
-def held_out_blocks(folds: Folds) -> Figure:
+def held_out_blocks(folds: Folds, outcome: Outcome) -> Figure:
     """A row for each model of the first repeat, with the samples in the same order in all."""
-    assigned, rows = folds.assignment[0], min(folds.count, _MOST_ROWS)
+    assigned = folds.assignment[0, ~np.isnan(outcome.values)]
+    rows = min(folds.count, _MOST_ROWS)
     # Those that are only ever trained on come first, and those that are locked away last.
     sizes = np.bincount(np.where(assigned == UNUSED, folds.count, assigned) + 1)
     ends, total = sizes.cumsum().tolist(), len(assigned)
@@ -47,7 +49,7 @@ def held_out_blocks(folds: Folds) -> Figure:
     room = 0.5 + (rows == 1)  # A lone row would fill the plot.
     return Figure(
         (
-            Bars(left, right, y - 0.4, y + 0.4, colours, outline=PAPER),
+            Bars(left, right, y - 0.4, y + 0.4, colours),
             Labels((left + right) / 2, y, counts, inks, bold=True),
         ),
         Axis("Samples, in the order of their parts", (0, total)),

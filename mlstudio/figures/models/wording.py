@@ -45,7 +45,7 @@ def choice_title(choice: LearnerChoice) -> str:
 
 def scope(plane: Plane, features: int, *, selects: bool = False) -> str:
     """That the picture is not the model that is scored, and which samples it leaves out."""
-    one = len(plane.dimensions) == 1
+    one = sum(bool(dimension.label) for dimension in plane.dimensions) == 1
     parts = [
         "These pictures are of a model fitted on this one feature alone."
         if one
@@ -130,10 +130,11 @@ def curve_facts(curve: Curve) -> str:
     parts = [] if curve.converged else [NOT_CONVERGED]
     if count := len(curve.refits):
         each = np.count_nonzero(~np.isnan(curve.plane.outcome.values)) / count
-        parts.append(
-            f"{count} refits of about {each:.0f} samples, typical spread {curve.disagreement:.2g}"
+        variance = format(curve.variance, ",.0f" if 1e3 <= curve.variance < 1e7 else ".3g")
+        return " · ".join(
+            [*parts, f"{count} refits of about {each:.0f} samples, variance {variance}"]
         )
-    elif curve.powers is not None and len(curve.powers) <= len(_POWERS):
+    if curve.powers is not None and len(curve.powers) <= len(_POWERS):
         parts.append(_equation(curve.powers))
     return " · ".join([*parts, f"Mean squared error {curve.error:.4g} on the training samples"])
 

@@ -46,11 +46,15 @@ class RegressPanel(QWidget):
         )
         errors = view(self.errors, self._draw_errors)
         self._lower = abreast((errors, 3), (view(self.agreement, self._draw_agreement), 2))
-        self._lower.setFixedHeight(_LOWER_HEIGHT)
+        self._fit_lower()
+        session.magnified.connect(self._fit_lower)
         feature = titled("Feature", self.feature, "The one feature that the curve is fitted on.")
         help = "Deal the samples into parts and fit a curve to each, to see how much is chance."
         controls = row(self.learner.control, feature, titled("Refits", self.refits, help))
         stack(self, controls, self._scope, picture, self.learner.form, self._lower, grow=picture)
+
+    def _fit_lower(self) -> None:
+        self._lower.setFixedHeight(round(_LOWER_HEIGHT * self._session.magnification**0.5))
 
     def _line(self, project: Project, ask: Ask) -> Step[Plane]:
         drawn = ask(steps.drawn(project))

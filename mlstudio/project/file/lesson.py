@@ -76,7 +76,8 @@ def _lesson(plain: Plain, folder: Path, docks: Collection[str]) -> Lesson:
                 raise InputError('“text” is missing. Add a line such as text = "Look at this."')
             steps.append(LessonStep(text, task, shown, _project(settings, folder)))
         except InputError as error:
-            raise InputError(f"Step {number}: {error}") from None
+            problem = str(error).removeprefix("The top level: ")
+            raise InputError(f"Step {number}: {problem}") from None
     return Lesson(head.title, tuple(steps), head.thumbnail - 1)
 
 

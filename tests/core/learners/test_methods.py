@@ -296,3 +296,15 @@ def test_ridge_lasso_and_svr_equal_the_plain_ones(features):
     plain = SVR(gamma=0.01).fit(x, (y - y.mean()) / y.std(ddof=1)).predict(new)
     found = trained("svr", x, y, 0, gamma=0.01).predict(new)
     np.testing.assert_allclose(found, plain * y.std(ddof=1) + y.mean(), atol=0.1)
+
+
+def test_histograms_give_the_posterior_of_smoothed_counts():
+    x, y = np.random.default_rng(0).normal(size=(90, 2)), np.arange(90) % 3 // 2
+    joint = np.tile(np.bincount(y) / 90, (90, 1))
+    for column in x.T:
+        edges = np.histogram_bin_edges(column, 6)
+        for own in (0, 1):
+            counts = np.histogram(column[y == own], edges)[0] + 2
+            joint[:, own] *= (counts / counts.sum())[np.digitize(column, edges[1:-1])]
+    found = trained("histogram", x, y, bins=6, smoothing=2).scores(x)
+    assert found == pytest.approx(joint / joint.sum(axis=1, keepdims=True))

@@ -3,7 +3,8 @@
 from functools import lru_cache, partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QSplitter, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QGridLayout, QSplitter, QWidget
 
 from mlstudio.core.boundary.frame import Frame
 from mlstudio.core.boundary.plane import AxisChoice
@@ -21,6 +22,8 @@ from mlstudio.project.project import Project
 
 _MOST_BESIDE = 3
 _COMPONENTS = 5
+# From this width a lone picture would be a flat strip, so the controls and workings go beside it.
+_WIDE, _SIDE = 1150, 470
 _SAME = ""
 _MODES = (
     (False, "My data", "The samples of the open file."),
@@ -46,7 +49,7 @@ class ClassifyPanel(QWidget):
             _MODES, lambda on: self.playground.enter() if on else self.playground.leave()
         )
         self.axes = [Chooser(partial(self._choose_axis, at), 14) for at in range(2)]
-        self.problem = Chooser(lambda at: change(session, "Change problem", problem=at), 10)
+        self.problem = Chooser(lambda at: change(session, "Change problem", problem=at), 13)
         self.beside = Chooser(self._add_beside, 10)
         self.beside.setPlaceholderText("Side by side")
         self.squared = checkbox(
@@ -86,15 +89,39 @@ class ClassifyPanel(QWidget):
         self._divided.addWidget(self.workings)
         self._divided.setStretchFactor(0, 1)
         self._divided.setCollapsible(0, False)
-        stack(
-            self,
+        controls = stack(
+            QWidget(),
             row(self.mode, *self._axis_controls, *self.playground.set_controls),
             self.playground,
             row(self.learner.control, self.problem, self.beside, self.squared),
             self.learner.form,
-            self._divided,
-            grow=self._divided,
+            grow=None,
+            margin=0,
         )
+        self._side = stack(QWidget(), controls, grow=None, margin=0)
+        self._side.layout().addStretch()  # type: ignore[union-attr]
+        stack(self, self._side, self._divided, grow=self._divided)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        whole, side = self.layout(), self._side.layout()
+        wide = self.width() >= _WIDE and not self._grid.columnStretch(1)
+        assert isinstance(whole, QBoxLayout)
+        assert isinstance(side, QBoxLayout)
+        if wide == (self.workings.parent() is self._side):
+            return
+        across, down = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
+        whole.setDirection(across if wide else down)
+        self._side.setMinimumWidth(_SIDE * wide)
+        self._side.setMaximumWidth(_SIDE if wide else _WIDE)
+        self.workings.set_direction(down if wide else across)
+        if wide:
+            side.insertWidget(1, self.workings, 1)
+        else:
+            self._divided.addWidget(self.workings)
+            self._divided.setSizes([self.height(), 1])
 
     def _show_controls(self, project: Project, ask: Ask) -> None:
         model = project.model
@@ -126,6 +153,7 @@ class ClassifyPanel(QWidget):
             self._grid.setColumnStretch(at, used)
         for at, used in enumerate((True, beside > 1)):
             self._grid.setRowStretch(at, used)
+        self._arrange()
         self.beside.offer(
             ((_SAME, "This learner, as it is now"), *learner_options(for_numbers=False)), None
         )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from mlstudio.core.learners.catalogue import LEARNERS, values_of
 from mlstudio.core.learners.learner import Task
@@ -60,6 +60,10 @@ class Workings(QWidget):
         picture.frame_shown.connect(self._show)
         picture.pointed.connect(self._point)
         self.hide()
+
+    def set_direction(self, direction: QBoxLayout.Direction) -> None:
+        """In which its plots follow one another."""
+        self._plots.layout().setDirection(direction)  # type: ignore[union-attr]
 
     def _show(self) -> None:
         frame = self._picture.frame

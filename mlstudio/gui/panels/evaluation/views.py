@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from mlstudio.core.evaluation.assessment import ClassAssessment
 from mlstudio.core.evaluation.error_curves import numbers_of
+from mlstudio.core.evaluation.folds import outcome_of
 from mlstudio.core.learners.catalogue import values_of
 from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.messages import counted
@@ -183,7 +184,8 @@ def _chosen(project: Project, ask: Ask) -> Parts:
 
 
 def _folds(project: Project, ask: Ask) -> Parts:
-    return (held_out_blocks(ask(steps.folds(project))),)
+    folds, dataset = ask(steps.folds(project)), ask(steps.judged_dataset(project))
+    return (held_out_blocks(folds, outcome_of(dataset)),)
 
 
 def _thresholds(*kinds: str) -> Callable[[Session], QWidget]:

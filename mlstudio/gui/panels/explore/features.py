@@ -93,7 +93,7 @@ class SpacePage(_FeaturePage):
         colouring = self.colour.colouring(project, ask, rows)
         figure = turned(places, labels, rows, colouring, project.explore.angles)
         caption = f"Each axis is in z-scores. {figure.caption}"
-        if lacking := len(whole) - len(rows):
+        if lacking := len(measured.rows) - len(rows):
             caption += f" {counted(lacking, 'sample lacks', 'samples lack')} a value here."
         self.canvas.show_figure(replace(figure, caption=caption))
 

@@ -1,0 +1,106 @@
+"""Around the lessons: the user's own work, presenting, and animations."""
+
+from PIL import Image, ImageChops
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from mlstudio.project.file.shelf import Shelf
+from mlstudio.project.lessons import lessons
+from mlstudio.resource_files import RESOURCES
+
+KEY = Qt.Key
+
+
+def from_menu(studio, text):
+    menus = (action.menu() for action in studio.window.menuBar().actions())
+    next(each for menu in menus for each in menu.actions() if each.text() == text).trigger()
+    studio.settle()
+
+
+def test_a_teachers_lesson_leaves_unsaved_work_as_it_was(studio, tmp_path, monkeypatch):
+    window, session = studio.window, studio.session
+    window.keeper.asks = True
+    studio.open(RESOURCES / "examples" / "iris.csv")
+    studio.choose(studio.show("Cluster").method, "Hierarchical")
+    session.select([3, 4])
+    mine, lesson = session.project, tmp_path / "mine.toml"
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(lesson), ""))
+
+    lesson.write_text('title = "Mine"\n[[step]]\ntext = "<b>Look</b>"\nfile = "iris.csv"\ndok = 1')
+    from_menu(studio, "Open a lesson &file…")
+    assert "Step 1: there is no setting called 'dok'" in window.errands.messages[0]
+    assert session.project is mine
+
+    lesson.write_text(lesson.read_text().replace("dok = 1", ""))
+    from_menu(studio, "Open a lesson &file…")
+    assert "<b>Look</b>" in studio.texts(window.lesson_bar)
+    assert not window.errands.messages
+    assert not session.history.canUndo()
+    studio.press("Two features")
+    studio.until(Shelf(window.keeper.autosave.shelf.folder).unsaved)
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "copy"), ""))
+    from_menu(studio, "Sa&ve the project")
+    assert (tmp_path / "copy.mlstudio").exists()
+
+    studio.press("Close", window.lesson_bar)
+    assert session.project is mine
+    assert session.selection.tolist() == [3, 4]
+    assert window.windowTitle() == "iris.csv (unsaved changes) – ML Studio"
+    assert [title for title, dock in window.docks.items() if dock.in_front] == ["Data", "Cluster"]
+    assert session.histories.undoText() == "Change the method"
+
+    window.open_files([lesson])
+    studio.open(RESOURCES / "examples" / "wine.csv")
+    assert "iris.csv" in window.findChild(QMessageBox).text()
+    assert session.project is mine
+
+
+def test_keys_step_and_play_a_presentation_and_runs_become_gifs(studio, tmp_path, monkeypatch):
+    window, bar, gif = studio.window, studio.window.lesson_bar, tmp_path / "steps.gif"
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(gif), ""))
+
+    def press(*keys):
+        for key in keys:
+            window.activateWindow()
+            studio.until(window.isActiveWindow)
+            studio.test.keyClick(window, key)
+            studio.settle()
+
+    def exported_frames():
+        studio.press("GIF…")
+        with Image.open(gif) as film:
+            first = film.convert("RGB")
+            film.seek(film.n_frames - 1)
+            assert ImageChops.difference(first, film.convert("RGB")).getbbox()
+            assert film.size == (800, 600)
+            return film.n_frames
+
+    bar.start(lessons()[0].path)
+    scatter = studio.settle().window.docks["Cluster"].panel.scatter
+    usual = scatter.canvas.plot.font().pointSizeF()
+    press(KEY.Key_F5, KEY.Key_Right, KEY.Key_Right, KEY.Key_Left)
+    assert window.isFullScreen()
+    assert scatter.canvas.plot.font().pointSizeF() > usual
+    assert scatter.player.frame == 1
+    press(KEY.Key_Space)
+    studio.until(lambda: scatter.player.frame == 3)
+    press(KEY.Key_PageDown)
+    assert bar.position == 1
+    assert exported_frames() == scatter.player.track.maximum() + 1
+
+    bar.start(lessons()[2].path)
+    bar.turn(5)
+    panel = studio.settle().window.docks["Classify"].panel
+    studio.type_in(panel.learner.form.controls["epochs"].box, "5")
+    panel.learner.form.controls["epochs"].box.clearFocus()
+    press(KEY.Key_Right, KEY.Key_Right)
+    assert panel.pictures[0].moment == 1
+    assert exported_frames() == 6
+    press(KEY.Key_Escape)
+    assert not window.isFullScreen()
+    assert scatter.canvas.plot.font().pointSizeF() == usual
+
+    studio.open(RESOURCES / "examples" / "wine.csv")
+    assert bar.isHidden()
+    assert window.docks["Data"].in_front
+    assert not studio.session.history.canUndo()

@@ -145,5 +145,9 @@ class Docks(dict[str, Dock]):
             middle: total - data - evaluation - 10,
             self["Evaluation"]: evaluation,
         }
-        docked = {dock: width for dock, width in widths.items() if width and not dock.isFloating()}
+        docked = {
+            dock: width
+            for dock, width in widths.items()
+            if width and not (dock.isHidden() or dock.isFloating())
+        }
         self._window.resizeDocks(list(docked), list(docked.values()), Qt.Orientation.Horizontal)

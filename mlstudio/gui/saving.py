@@ -1,13 +1,11 @@
 """Asking where an export should go, and writing it in a worker."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from mlstudio.export.animation_file import write_animation
-from mlstudio.figures.marks import Figure
 from mlstudio.gui.session import Session
 from mlstudio.project.source import sources_in
 from mlstudio.project.step import Step
@@ -61,7 +59,9 @@ def export_table(
 
 
 def export_animation(
-    parent: QWidget, session: Session, film: Callable[..., Sequence[Figure]], *arguments: Hashable
+    parent: QWidget, session: Session, film: Callable[..., object], *arguments: Hashable
 ) -> None:
+    from mlstudio.export.animation_file import write_animation  # It would slow the start.
+
     if path := choose_target(parent, session, "steps", {".gif": "Animated GIF"}):
         save(session, path, write_animation, film, arguments)

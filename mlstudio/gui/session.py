@@ -58,6 +58,7 @@ class Session(QObject):
     dock_asked = Signal(str)  # One panel's way to bring up another, by its title.
     outcome_asked = Signal()  # For the Data dock to open its list of outcomes.
     lesson_began = Signal()
+    lesson_turned = Signal()  # Tools and players go back to how a step expects them.
     lesson_ended = Signal()  # There may be no project now.
     magnified = Signal()
     step_asked = Signal(int)  # Of the stepped view that shows: 1 or -1.
@@ -126,6 +127,7 @@ class Session(QObject):
         self._lesson_history.clear()
         self.dragging, self._demonstrated = False, project
         self.deselect()
+        self.lesson_turned.emit()
         self._publish(project)
 
     def bring_back(self) -> None:

@@ -34,6 +34,8 @@ def test_lesson_1_an_unlucky_start_ends_worse_and_only_a_mixture_splits_the_t(st
     room = start(1)
     panel, squares = room.panel("Cluster"), "sum of squares: #"
     room.studio.press("Assign to nearest").press("Move centroids")
+    room.bar.start(lessons()[0].path)
+    assert panel.scatter.player.frame == 0
     objectives = [frame.objective for frame in panel.shown.clusters.history.frames[1:]]
     assert objectives == sorted(objectives, reverse=True)
     room.next()
@@ -142,6 +144,7 @@ def test_lesson_6_machines_share_the_classes_and_an_outline_ignores_the_other_cl
         room.next()
     assert len(np.unique(room.frame.regions.winner)) == 3
     room.says(f"get {room.read(TRAINING):.0f}%")
+    room.studio.press("Paint")  # The next step must take this tool away again.
     room.next()
     room.says(f"{(loose := room.read(TRAINING)):.0f}% of the points")
     before, plane = room.frame.regions.winner, room.frame.plane

@@ -71,6 +71,7 @@ class PlaygroundBar(QWidget):
         )
         self.tools = Switch(_TOOLS, self._take_tool)
         self.tools.set_value(self._tool)
+        session.lesson_turned.connect(self.tools.buttons["move"].click)
         self.label = Chooser(lambda _: None, 8)
         self._label_control = titled("Class", self.label, "The class that points are given.")
         self._restore = button(

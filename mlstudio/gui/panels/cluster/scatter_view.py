@@ -34,6 +34,7 @@ class ScatterView(QWidget):
         self.player.moved.connect(self._draw)
         self.canvas.dragged.connect(self._drag)
         self.canvas.picked.connect(self._pick)
+        session.lesson_turned.connect(self._start_over)
 
     def show_clusters(self, shown: Shown) -> None:
         self._shown, history = shown, shown.clusters.history
@@ -42,6 +43,11 @@ class ScatterView(QWidget):
             self.player.load(history, finished=not shown.settings.placed)
         self._history, self._held = history, None
         self._draw()
+
+    def _start_over(self) -> None:
+        if self._history:
+            self.player.load(self._history, finished=not self._shown.settings.placed)
+            self._draw()
 
     def _draw(self) -> None:
         shown, history, method = self._shown, self._history, self._shown.settings.method

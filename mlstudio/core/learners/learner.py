@@ -56,6 +56,10 @@ class Training:
     def wide(self) -> bool:
         return self.width > len(self.x)
 
+    @property
+    def very_wide(self) -> bool:
+        return self.width > 5 * len(self.x)
+
 
 # Given samples that differ only in their outcomes from call to call, one answer per candidate.
 Trial = Callable[[Training], list[Answer]]

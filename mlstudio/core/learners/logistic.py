@@ -198,7 +198,7 @@ def fit_logistic(training: Training, values: Values, start: LogOdds | None = Non
     if training.x.shape[1] * (1 if count == 2 else count) > _MOST_FOR_NEWTON:
         return _many_weights(training, cost)
     # Far more features than samples act as a penalty by themselves, and more of it does harm.
-    at_stake = training.width / 5 <= len(training.x) <= _MOST_FOR_OWN_COST
+    at_stake = not training.very_wide and len(training.x) <= _MOST_FOR_OWN_COST
     if values["penalty"] == "l2" and not values["cost"] and at_stake:
         return _with_own_cost(training)
     return _newton(training, cost, start or _head_start(training, cost))[0]

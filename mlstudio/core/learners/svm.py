@@ -59,8 +59,8 @@ class Tube(Model):
 def _kernel(training: Training, values: Values) -> Kernel:
     kind = values["kernel"]
     if kind == "auto":
-        # Wide data is separable as it stands, and a radial kernel finds all its samples far apart.
-        kind = "linear" if training.wide and values["gamma"] is None else "rbf"
+        # Very wide data is separable as it stands, and a radial kernel finds it all far apart.
+        kind = "linear" if training.very_wide and values["gamma"] is None else "rbf"
     if kind == "linear":
         return Kernel(kind)
     gamma = values["gamma"] or 1 / training.spread
@@ -157,8 +157,8 @@ def _grid_units(training: Training) -> dict[str, float]:
 KERNEL = Choice(
     "kernel",
     "Kernel",
-    help="How likeness is measured; auto is radial, or linear if features outnumber samples.",
-    automatic="radial, or linear where features outnumbered samples and gamma was not set",
+    help="How likeness is measured; auto is radial, or linear above 5 features per sample.",
+    automatic="radial, or linear above five features per sample unless gamma was set",
     default="auto",
     options=(
         ("auto", "Auto"),

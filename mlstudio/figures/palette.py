@@ -34,7 +34,12 @@ class Style:
 
 
 def class_style(position: int) -> Style:
-    return Style(CLASS_COLOURS[position % len(CLASS_COLOURS)], MARKERS[position % len(MARKERS)])
+    """Past the palette's end its colours come round again, lighter and then darker."""
+    turn, place = divmod(position, len(CLASS_COLOURS))
+    colour = CLASS_COLOURS[place]
+    if turn % 3:
+        colour = gradient((colour, "#ffffff" if turn % 3 == 1 else "#000000"), 4)[1]
+    return Style(colour, MARKERS[position % len(MARKERS)])
 
 
 def cluster_style(position: int) -> Style:

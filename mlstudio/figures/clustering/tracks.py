@@ -7,7 +7,7 @@ import numpy as np
 
 from mlstudio.core.arrays import Ints
 from mlstudio.figures.marks import Axis, ColourScale, Image, Key, Rule, Strip
-from mlstudio.figures.palette import CLASS_COLOURS, CLUSTER_COLOURS, PAPER, Style, gradient, rgb
+from mlstudio.figures.palette import PAPER, Style, class_style, rgb
 from mlstudio.figures.samples import Colouring, by_column
 from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.roles import Roles
@@ -29,24 +29,20 @@ def tracks(loaded: Loaded, roles: Roles, columns: Sequence[str], rows: Ints) -> 
     used, made = len(roles.classes), []
     for column in columns:
         colouring = by_column(loaded, roles, column, rows)
-        if loaded.table.position(column) == roles.outcome:
-            made.append(_track(column, colouring, CLASS_COLOURS, 0))
-        elif column in loaded.added:
-            made.append(_track(column, colouring, CLUSTER_COLOURS, 0))
+        if loaded.table.position(column) == roles.outcome or column in loaded.added:
+            made.append(_track(column, colouring))
         else:
-            made.append(_track(column, colouring, CLASS_COLOURS, used))
+            made.append(_track(column, colouring, used))
             used += len(colouring.levels)
     return made
 
 
-def _track(column: str, colouring: Colouring, palette: tuple[str, ...], first: int) -> Track:
+def _track(column: str, colouring: Colouring, first_fresh: int | None = None) -> Track:
     assert colouring.groups is not None
     colours = [style.colour for style in colouring.styles]
-    for level in range(len(colouring.levels)):
-        # A patch has no marker to tell it apart, so colours come round again lighter or darker.
-        turn, place = divmod(first + level, len(palette))
-        towards = (palette[place], "#ffffff", "#000000")[turn % 3]
-        colours[level] = gradient((palette[place], towards), 3)[1]
+    if first_fresh is not None:
+        for level in range(len(colouring.levels)):
+            colours[level] = class_style(first_fresh + level).colour
     patches = dict(zip(colouring.styles, map(Style, colours), strict=True))
     legend = tuple(
         Key(key.text, patches[key.style], "patch") if isinstance(key, Key) and key.style else key

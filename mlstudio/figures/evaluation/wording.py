@@ -3,6 +3,8 @@
 import math
 from collections import Counter
 
+import numpy as np
+
 from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
 from mlstudio.core.evaluation.estimate import Estimate
 from mlstudio.core.evaluation.operating_point import OperatingPoint
@@ -82,6 +84,17 @@ def provenance(found: Assessment) -> str:
     within = ", within batches" * (isinstance(found, ClassAssessment) and found.within_batch)
     rule = f" on {found.selection}" if found.selection else ""
     return f"{found.title}{rule}, judged by {found.judged_by}{within}"
+
+
+def pooling_remark(found: Assessment) -> str:
+    """Why the drawn curve looks other than the headline, where that would show."""
+    if not (isinstance(found, ClassAssessment) and len(found.classes) == 2) or found.within_batch:
+        return ""
+    curve, headline = found.curve, found.headline.estimate.value
+    area = float(np.trapezoid(curve.sensitivity, curve.false_alarm_rate))
+    if not (abs(area - headline) >= 0.02 or headline == 1 > area + 1e-9):
+        return ""
+    return f"The AUC averages the folds; the curve pools them, with an area of {number(area)}."
 
 
 def scored(found: Assessment) -> str:

@@ -89,6 +89,7 @@ def measured(data: DataSettings) -> Step[Measured]:
 # The words on the button that acts on each kind of notice.
 REMEDIES = {
     "identifier": "Use as a feature",
+    "set-aside": "Use as a feature",
     "subjects": "Treat as independent",
     "batch": "Not a batch",
     "outcome-leak": "Use it anyway",
@@ -105,7 +106,7 @@ def proposed(prepared: Prepared) -> list[Notice]:
 def remedied(data: DataSettings, notice: Notice) -> DataSettings:
     """The settings with a guard switched off, or with a proposed transform taken up."""
     match notice.kind:
-        case "identifier" | "outcome-leak":
+        case "identifier" | "set-aside" | "outcome-leak":
             return data.with_role(notice.columns, Role.FEATURE)
         case "subjects":
             return data.with_roles(subject="")

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from mlstudio.core.arrays import Floats
 from mlstudio.core.dataset import Grouping
 from mlstudio.core.messages import InputError, Notice, counted, listed
@@ -9,12 +11,12 @@ from mlstudio.core.sequences.families import Families
 from mlstudio.core.table import Kind
 from mlstudio.readers import batches, outcomes, subjects
 from mlstudio.readers.column_names import Hint
-from mlstudio.readers.copies import find_copies
+from mlstudio.readers.copies import find_copies, find_replicates
 from mlstudio.readers.identifiers import is_identifier, is_numbered_by_class
-from mlstudio.readers.leaks import find_leaks
+from mlstudio.readers.leaks import find_leaks, find_restatements
 from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.profile import Profile
-from mlstudio.readers.resemblance import by_resemblance
+from mlstudio.readers.resemblance import by_resemblance, renumbered_by_class
 from mlstudio.readers.roles import Role, RoleChoices, Roles
 
 MOST_CATEGORIES = 100
@@ -29,11 +31,15 @@ def assign_roles(loaded: Loaded, choices: RoleChoices) -> Roles:
         assignment.set_aside_numbers_by_class(y)
     in_batches = assignment.choose_batches(y)
     in_subjects = assignment.choose_subjects(y, outcome)
+    unexplained = assignment.free(assignment.profile.discrete)
     assignment.set_aside_descriptions()
-    if y is not None:
-        assignment.set_aside_leaks(y)
+    leaks = assignment.set_aside_leaks(y, outcome)
     contradictory = assignment.leave_out_contradictions(y)
-    in_subjects = assignment.add_copies(in_subjects)
+    in_subjects = assignment.add_copies(in_subjects, y, outcome)
+    if y is not None and not in_batches:
+        columns = [column for column in unexplained if column not in leaks]
+        in_batches = assignment.find_unnamed_batches(columns, y, in_subjects)
+    assignment.tell_of_names()
     return Roles(
         assignment.finished(),
         outcome,
@@ -84,6 +90,7 @@ class _Assignment:
         self.profile = Profile(loaded)
         self.roles = _settled(loaded, choices)
         self.notices: list[Notice] = []
+        self.by_name: list[int] = []  # Columns that would be features under another name.
 
     def having(self, role: Role) -> list[int]:
         return sorted(column for column, its in self.roles.items() if its is role)
@@ -91,11 +98,27 @@ class _Assignment:
     def free(self, columns: Iterable[int]) -> list[int]:
         return [column for column in columns if column not in self.roles]
 
+    def features(self) -> list[int]:
+        return self.free(self.columns) + self.having(Role.FEATURE)
+
     def hinted(self, *hints: Hint) -> list[int]:
         return [c for c in self.free(self.profile.discrete) if self.profile.hint(c) in hints]
 
     def give(self, columns: Sequence[int], role: Role) -> None:
         self.roles |= dict.fromkeys(columns, role)
+
+    def give_by_name(self, columns: Sequence[int], role: Role) -> None:
+        self.by_name += [c for c in self.free(columns) if not self.profile.describes(c)]
+        self.give(columns, role)
+
+    def tell_of_names(self) -> None:
+        told = {name for notice in self.notices for name in notice.columns}
+        self.tell(
+            "set-aside",
+            [column for column in sorted(self.by_name) if self.table.names[column] not in told],
+            "is named like a note on the samples, so it is not a feature",
+            "are named like notes on the samples, so they are not features",
+        )
 
     def tell(self, kind: str, columns: Sequence[int], of_one: str, of_many: str) -> None:
         """Say why columns are not features, unless the user listed the features anyway."""
@@ -150,21 +173,36 @@ class _Assignment:
             found = [column for column in free if batches.reads_as_batches(self.profile, column)]
         if not found:
             return None
-        column = batches.most_confounded(self.profile, found, y)
-        self.give(found, Role.ANNOTATION)
+        self.give_by_name(found, Role.ANNOTATION)
+        return self._batches(batches.most_confounded(self.profile, found, y), "puts")
+
+    def find_unnamed_batches(
+        self, columns: Sequence[int], y: Floats, units: Grouping | None
+    ) -> Grouping | None:
+        if self.choices.batch is not None or self.loaded.sequences or not columns:
+            return None
+        if not (
+            found := batches.acting_as_batches(self.profile, columns, self.features(), y, units)
+        ):
+            return None
+        verb = "follows the outcome and shifts many features at once: it seems to put"
+        return self._batches(batches.most_confounded(self.profile, found, y), verb)
+
+    def _batches(self, column: int, verb: str) -> Grouping:
         self.give([column], Role.BATCH)
         grouping = batches.batches_in(self.table, column)
         count = counted(grouping.count, "batch", "batches")
-        text = f"“{grouping.name}” puts the samples in {count}, so it is not a feature."
+        text = f"“{grouping.name}” {verb} the samples in {count}, so it is not a feature."
         self.notices.append(Notice("batch", text, (grouping.name,)))
         return grouping
 
     def choose_subjects(self, y: Floats | None, outcome: int | None) -> Grouping | None:
         columns = subjects.columns_among(self.profile, self.free(self.profile.discrete), y, outcome)
         chosen = self.having(Role.SUBJECT)
-        self.give(columns, Role.ID)
         if self.choices.subject == "":
+            self.give(columns, Role.ID)
             return None
+        self.give_by_name(columns, Role.ID)
         found: Grouping | None
         if chosen:
             found = subjects.in_chosen_column(self.profile, chosen[0])
@@ -180,6 +218,9 @@ class _Assignment:
         if found is None or found.count == self.table.row_count:
             return None
         design = " in a paired design" if y is not None and found.pairs(y) else ""
+        if y is not None and design and not chosen:
+            split = renumbered_by_class(self.profile, found, self.features(), y)
+            found, design = (split, ", numbered afresh in each class") if split else (found, design)
         text = (
             f"“{found.name}” shows that the {self.table.row_count:,} samples come from "
             f"{counted(found.count, 'subject')}{design}, so each subject is kept in one fold."
@@ -193,8 +234,7 @@ class _Assignment:
         if outcome is None:
             return found
         columns = self.hinted(*subjects.POSSIBLE)
-        features = self.free(self.columns) + self.having(Role.FEATURE)
-        found = by_resemblance(self.profile, found, ids, columns, features, y, outcome)
+        found = by_resemblance(self.profile, found, ids, columns, self.features(), y, outcome)
         if found and (column := self.table.position(found.name)) in columns:
             self.give([column], Role.SUBJECT)
         return found
@@ -207,10 +247,11 @@ class _Assignment:
             elif profile.describes(column) or not _is_category(profile, column):
                 self.give([column], Role.ANNOTATION)
         self.give(self.free(map(self.table.position, self.loaded.descriptive)), Role.ANNOTATION)
-        self.give(self.hinted(Hint.DATE, Hint.REPLICATE), Role.ANNOTATION)
+        named = self.hinted(Hint.DATE, Hint.REPLICATE)
+        named += [c for c in self.hinted(Hint.REMARK, Hint.ID) if not profile.numeric[c]]
         if profile.omics:
-            clinical = self.hinted(Hint.COVARIATE, Hint.SERIES, Hint.GROUP, Hint.OUTCOME)
-            self.give(clinical, Role.ANNOTATION)
+            named += self.hinted(Hint.COVARIATE, Hint.SERIES, Hint.GROUP, Hint.OUTCOME)
+        self.give_by_name(named, Role.ANNOTATION)
 
     def _is_answer(self, column: int) -> bool:
         """Whether a constant column is one of several yes-or-no features, answered alike by all."""
@@ -218,10 +259,14 @@ class _Assignment:
         others = (self.table.levels[c] for c in self.free(self.table.levels))
         return bool(own) and any(len(levels) == 2 and own < set(levels) for levels in others)
 
-    def set_aside_leaks(self, y: Floats) -> None:
-        if self.choices.only_features is not None:
-            return
-        leaks = find_leaks(self.profile, self.free(self.columns), y)
+    def set_aside_leaks(self, y: Floats | None, outcome: int | None) -> list[int]:
+        if outcome is None or self.choices.only_features is not None:
+            return []
+        free = self.free(self.columns)
+        if y is None:
+            leaks = find_restatements(self.profile, free, self.table.values[:, outcome])
+        else:
+            leaks = find_leaks(self.profile, free, y)
         self.give(leaks, Role.ANNOTATION)
         self.tell(
             "outcome-leak",
@@ -229,6 +274,7 @@ class _Assignment:
             "alone gives the outcome away, so it is left out until you confirm it",
             "each give the outcome away, so they are left out until you confirm them",
         )
+        return leaks
 
     def leave_out_contradictions(self, y: Floats | None) -> tuple[int, ...]:
         """With other features beside it, the same sequence may well have another class."""
@@ -252,13 +298,26 @@ class _Assignment:
         self.notices.append(Notice("subjects", families.description))
         return found.joined(relatives) if found else relatives
 
-    def add_copies(self, found: Grouping | None) -> Grouping | None:
+    def add_copies(
+        self, found: Grouping | None, y: Floats | None, outcome: int | None
+    ) -> Grouping | None:
         if self.choices.subject == "":
             return None
         if self.loaded.sequences:
             return self._add_relatives(found, self.loaded.sequences.families)
-        measured = self.free(self.columns) + self.having(Role.FEATURE)
-        if not (copies := find_copies(self.profile, measured)):
+        features = self.features()
+        is_explained = found is not None and found.count <= self.table.row_count / 2
+        is_open = outcome is not None and not is_explained
+        if is_open and (sets := find_replicates(self.profile, features, y)):
+            sizes, before = np.bincount(sets.codes), found.count if found else len(sets.codes)
+            found = found.joined(sets) if found else sets
+            if found.count < before:
+                text = (
+                    f"{sizes[sizes > 1].sum():,} samples form {(sizes > 1).sum():,} sets of "
+                    "near-copies, like technical replicates, so each set is kept in one fold."
+                )
+                self.notices.append(Notice("subjects", text))
+        if not (copies := find_copies(self.profile, features)):
             return found
         together = found.joined(copies) if found else copies
         if not found or together.count < found.count:
@@ -288,8 +347,4 @@ class _Assignment:
 
 def _is_category(profile: Profile, column: int) -> bool:
     """As against dates, names and remarks."""
-    return (
-        profile.kind(column) is Kind.CATEGORY
-        and profile.level_count(column) <= MOST_CATEGORIES
-        and profile.hint(column) not in (Hint.REMARK, Hint.ID)
-    )
+    return profile.kind(column) is Kind.CATEGORY and profile.level_count(column) <= MOST_CATEGORIES

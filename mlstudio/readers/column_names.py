@@ -51,6 +51,10 @@ _LISTING = {"case", "entry", "key", "order", "ref", "seq", "tube", "chart"}
 _LINKING = {"in", "with", "to", "at", "on", "by", "since"}
 _BOOKKEEPING = (Hint.ID, Hint.SUBJECT, Hint.BATCH, Hint.REPLICATE, Hint.DATE)
 _COUNTING = {"n", "num", "number", "count", "per", "of"}
+# In "distance run" and "weight plate", the last word only says what was measured.
+_MEASURES = {"distance", "length", "duration", "speed", "weight", "height", "width", "area",
+             "total", "mean", "max", "km", "miles", "metres", "meters", "laps", "minutes", "hours",
+             "time"}  # fmt: skip
 _WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|\d+")
 _PERSONAL = re.compile(r"(?i)(study|lab|hospital|clinic)[ _.]?(id|no\.?|nr\.?|num|number|#)")
 _PROCESSING = {"run", "batch", "scan", "processing", "sequencing", "extraction", "assay",
@@ -124,7 +128,7 @@ def _of_last_words(before: str, last: str) -> Hint:
         before == "blood" or _HINTS.get(before) in (Hint.COVARIATE, Hint.BATCH)
     ):
         return Hint.COVARIATE  # "smoking status", "age group"
-    if last == "repeat":
+    if last == "repeat" or (hint is Hint.BATCH and before in _MEASURES):
         return Hint.NONE  # "CAG repeat"
     if last in ("y", "index") and _HINTS.get(before) is not Hint.ID:
         return Hint.NONE  # "centroid y", "mitotic index"

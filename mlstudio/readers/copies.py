@@ -1,20 +1,28 @@
-"""Samples that were entered twice."""
+"""Samples that were entered twice, or measured several times over."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.dataset import Grouping
-from mlstudio.core.features.columns import block
+from mlstudio.core.features.columns import block, ranks, spread_rows
 from mlstudio.readers.profile import Profile
 
 COMPARED = 24  # Features.
+MOST_SEARCHED = 5_000  # Samples. Every pair of them is compared.
+_MOST_CELLS, _MOST_FEATURES, _FEWEST_FEATURES = 250_000, 500, 5
+_LARGEST_SET = 10  # Larger ones are clusters, such as cell types.
+_FEWEST_SETS, _LEAST_SHARE = 8, 0.05  # Real data have a few close relatives too.
+_FARTHER = 1.1  # The first outsider's distance, over that of the farthest member.
+_SURPRISE = 6  # That gap, over the usual one between successive neighbours.
+_AT_ONCE = 200  # Samples.
 
 
 def find_copies(profile: Profile, features: Sequence[int]) -> Grouping | None:
     """Rows that agree in too many continuous features for it to be chance."""
     columns, values = profile.most_varied(features, COMPARED), profile.table.values
-    continuous = profile.distinct[columns] >= min(15, len(profile.rows) / 2)
+    continuous = np.isin(columns, profile.continuous(columns.tolist(), COMPARED))
     if np.count_nonzero(continuous) < 3:
         return None
     # Sums are equal for equal rows, and rule out nearly all others without sorting whole rows.
@@ -35,3 +43,76 @@ def find_copies(profile: Profile, features: Sequence[int]) -> Grouping | None:
     labels = np.arange(len(values))
     labels[suspects] = suspects[first][same]
     return Grouping.by("copies", labels)
+
+
+def find_replicates(
+    profile: Profile, features: Sequence[int], classes: Floats | None
+) -> Grouping | None:
+    """Many small sets of samples that are far closer to each other than to any other sample."""
+    count = profile.table.row_count
+    if not 2 * _FEWEST_SETS <= count <= MOST_SEARCHED:
+        return None
+    columns = profile.continuous(features, min(_MOST_FEATURES, _MOST_CELLS // count))
+    if len(columns) < _FEWEST_FEATURES:
+        return None
+    x = ranks(block(profile.table.values, columns=columns))
+    # Gaps agree easily, and count for nothing.
+    telling = np.isfinite(x).sum(axis=1) >= max(_FEWEST_FEATURES, len(columns) / 2)
+    x /= 1 + np.isfinite(x).sum(axis=0)
+    x = np.nan_to_num(x**0.14 - (1 - x) ** 0.14)  # Nearly normal scores, after Tukey.
+    # A few samples tell whether the whole search is worth its time.
+    near, distances = _neighbours(x, spread_rows(count, _AT_ONCE))
+    if np.count_nonzero(_set_sizes(distances)) < len(near) * _LEAST_SHARE / 2:
+        return None
+    near, distances = _neighbours(x, np.arange(count))
+    sizes = _set_sizes(distances)
+    inside = np.arange(near.shape[1]) < sizes.clip(1)[:, None]
+    # In a set, most members name the same members.
+    same = np.unique(np.sort(np.where(inside, near, count)), axis=0, return_inverse=True)[1]
+    clear = telling & (sizes > 0) & (2 * np.bincount(same)[same] > sizes)
+    kinds = np.zeros(count, int) if classes is None else np.unique(classes, return_inverse=True)[1]
+    # Replicates share their class, and are not the whole of it.
+    alike = kinds[near] == kinds[:, None]
+    clear &= (alike | ~inside).all(axis=1) & (sizes < np.bincount(kinds)[kinds])
+    if len(np.unique(same[clear])) < _FEWEST_SETS or clear.mean() < _LEAST_SHARE:
+        return None
+    # The clear sets show how close replicates are, and so give away the noisier ones.
+    radius = np.median(distances[clear, sizes[clear] - 1] + distances[clear, sizes[clear]]) / 2
+    close = (distances < radius) & alike & telling[:, None]
+    close[:, sizes[clear].max() :] = False
+    wider = _linked(near, close | (inside & clear[:, None]))
+    is_cluster = np.bincount(wider)[wider] > 2 * _LARGEST_SET
+    alone = np.where(clear, same, count + np.arange(count))
+    return Grouping.by("replicates", np.where(is_cluster, count + alone, wider))
+
+
+def _neighbours(x: Floats, rows: Ints) -> tuple[Ints, Floats]:
+    """For each of `rows`, itself and then the nearest samples, with their distances."""
+    reach, norms = min(2 * _LARGEST_SET, len(x) - 1), (x**2).sum(axis=1)
+    nearest, distances = [], []
+    for part in np.array_split(rows, 1 + len(rows) // _AT_ONCE):
+        squares = (norms[part, None] + norms - 2 * x[part] @ x.T).clip(1e-4 * norms.mean())
+        squares[np.arange(len(part)), part] = 0
+        near = np.argpartition(squares, reach)[:, : reach + 1]
+        nearest.append(np.take_along_axis(near, np.take_along_axis(squares, near, 1).argsort(), 1))
+        distances.append(np.sqrt(np.take_along_axis(squares, nearest[-1], 1)))
+    return np.vstack(nearest), np.vstack(distances)
+
+
+def _set_sizes(distances: Floats) -> Ints:
+    """How many samples lie before the widest gap in each row, or 0 if chance would explain it."""
+    gaps = np.diff(np.log(distances[:, 1:]))
+    # In any smooth cloud, the gap after the k-th neighbour times k has one distribution for all k.
+    usual = np.median(gaps * np.arange(1, gaps.shape[1] + 1))
+    gaps = gaps[:, : _LARGEST_SET - 1]
+    others, widest = gaps.argmax(axis=1) + 1, gaps.max(axis=1)
+    return (others + 1) * ((widest > np.log(_FARTHER)) & (others * widest > _SURPRISE * usual))
+
+
+def _linked(near: Ints, close: Bools) -> Ints:
+    """A label for each sample, shared with all that a chain of close neighbours leads to."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = csr_array((close[close], (np.nonzero(close)[0], near[close])), (len(near),) * 2)
+    return np.asarray(connected_components(links, directed=False)[1], np.intp)

@@ -239,6 +239,6 @@ def _joined(loaded: Loaded, sheet: Loaded, rows: Ints, report: JoinReport, key: 
             declared[name] = role
     if len(added) == 1 and not declared:  # A label file.
         declared = dict.fromkeys(added, Role.OUTCOME)
-    about_cells = [notice for notice in sheet.notices if notice.columns]
+    about_cells = [n for n in sheet.notices if n.columns or n.kind == "sheet-encoding"]
     notices = (_notice(report), *loaded.notices, *about_cells)
     return replace(loaded.with_descriptions(added, declared), notices=notices, join=report)

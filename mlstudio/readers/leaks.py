@@ -1,4 +1,4 @@
-"""Columns of few values that give the outcome away, as a grade does that defines it."""
+"""Columns that give the outcome away, as a grade does that defines it."""
 
 from collections.abc import Sequence
 from math import lgamma, log
@@ -7,6 +7,7 @@ import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.features.columns import block, spread_rows
+from mlstudio.readers.column_names import Hint
 from mlstudio.readers.profile import Profile
 
 MOST_VALUES = 12
@@ -33,6 +34,40 @@ def find_leaks(profile: Profile, features: Sequence[int], classes: Floats) -> li
         for column in suspects
         if _gives_away(values[labelled, column], y, rivals=len(columns))
     ]
+
+
+def find_restatements(profile: Profile, features: Sequence[int], outcome: Floats) -> list[int]:
+    """Columns that never go against the order of a numeric outcome: its bands, or other units."""
+    rows = profile.rows[~np.isnan(outcome[profile.rows])]
+    rows = rows[np.argsort(outcome[rows], kind="stable")]
+    columns, values = np.array(features, np.intp), profile.table.values
+    steps = np.diff(block(values, rows[spread_rows(len(rows), 50)], columns), axis=0)
+    turns = (steps > 0).any(axis=0) & (steps < 0).any(axis=0)
+    # Bands with names come in any order.
+    suspects = columns[~turns | ~profile.numeric[columns]].tolist()
+    found = [
+        column
+        for column in suspects
+        if profile.hint(column) is not Hint.SERIES
+        and _restates(values[rows, column], outcome[rows], rivals=len(columns))
+    ]
+    return found if len(found) < len(columns) else []  # The x of a curve is no leak.
+
+
+def _restates(values: Floats, outcome: Floats, rivals: int) -> bool:
+    """Both are in the outcome's order."""
+    values, outcome = values[~np.isnan(values)], outcome[~np.isnan(values)]
+    sizes, cuts = np.unique(values, return_counts=True)[1], np.flatnonzero(np.diff(values))
+    if len(values) < 20 or not 0 < len(cuts) == len(sizes) - 1:
+        return False
+    steps = np.diff(values)[cuts]
+    is_ordered = bool((steps > 0).all() or (steps < 0).all())
+    orders = log(2) if is_ordered else lgamma(len(sizes) + 1)
+    # A strong cause leaves gaps between its groups. Bands cut the outcome where it has none.
+    gaps = np.diff(outcome)
+    is_cut = np.median(gaps[cuts]) <= 10 * np.median(gaps[gaps > 0]) if gaps.any() else False
+    by_chance = orders - _log_arrangements(sizes.tolist()) + log(rivals)
+    return bool(is_cut and by_chance < log(CHANCE**2))
 
 
 def _mostly_apart(values: Floats, classes: Floats) -> Bools:

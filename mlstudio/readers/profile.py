@@ -95,6 +95,11 @@ class Profile:
         columns = columns[self.numeric[columns]]
         return np.sort(columns[np.argsort(-self.distinct[columns], kind="stable")[:count]])
 
+    def continuous(self, among: Sequence[int], count: int) -> Ints:
+        """Those of the most varied columns that have too many values to be codes or scores."""
+        columns = self.most_varied(among, count)
+        return columns[self.distinct[columns] >= min(15, len(self.rows) / 2)]
+
     def describes(self, column: int) -> bool:
         """Whether the column says something about samples, beside a matrix of measurements."""
         if self.table.names[column] in self.loaded.descriptive:

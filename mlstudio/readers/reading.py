@@ -29,9 +29,14 @@ def read(source: Source, like: Loaded | None = None, *, as_sheet: bool = False) 
     with _named(source):
         if is_fcs(data := _content(source)):
             return read_fcs(data)
-        text, form = recognise(text_of(data, source.corrections), as_sheet)
-        plan = _plan(text, form, source.corrections, None if as_sheet else like)
-        arranged = arrange(text, form, plan, source.corrections.footer_rows)
+        text = text_of(data, source.corrections)
+        letters = _assumed_letters(text.encoding, source, as_sheet)
+        try:
+            text, form = recognise(text, as_sheet)
+            plan = _plan(text, form, source.corrections, None if as_sheet else like)
+            arranged = arrange(text, form, plan, source.corrections.footer_rows)
+        except InputError as error:
+            raise InputError(" ".join([str(error), *(each.text for each in letters)])) from error
         if not as_sheet:
             _refuse_descriptions_alone(arranged, form, plan)
         guesses = tuple(_layout_notices(text, form, plan, source.corrections))
@@ -41,7 +46,7 @@ def read(source: Source, like: Loaded | None = None, *, as_sheet: bool = False) 
         table, codes, notices = typed(arranged.grid, arranged.names, rules)
     return Loaded(
         table,
-        (*arranged.notices, *guesses, *notices),
+        (*letters, *arranged.notices, *guesses, *notices),
         arranged.declared,
         frozenset(arranged.descriptive),
         turned=plan.layout.turned,
@@ -130,13 +135,24 @@ def _rules(
     return CellRules(plan.layout.decimal, kinds | dict(choices.kinds), codes, labels)
 
 
+def _assumed_letters(encoding: str, source: Source, as_sheet: bool) -> tuple[Notice, ...]:
+    """Only UTF-8 and a byte-order mark leave no doubt."""
+    if source.corrections.encoding or encoding in ("utf_8", "utf_16", "utf_32"):
+        return ()
+    name = f"{ENCODINGS[encoding]} ({encoding})" if encoding in ENCODINGS else encoding
+    remedy = "choose other letters under Layout (--encoding), or " * (not as_sheet)
+    text = (
+        f"The letters of “{source.name}” were assumed to be {name}. If names look garbled, "
+        f"{remedy}save the file as UTF-8."
+    )
+    return (Notice("sheet-encoding" if as_sheet else "encoding", text),)
+
+
 def _layout_notices(text: Text, form: Format, plan: Plan, given: Corrections) -> Iterator[Notice]:
     """What was guessed that the user may want to correct."""
     layout, guessed = plan.layout, []
     if len(text.sheets) > 1 and given.sheet is None:
         guessed.append(f"read “{text.sheet}”, one of {len(text.sheets)} sheets")
-    if not text.encoding.startswith("utf") and given.encoding is None:
-        guessed.append(f"read the letters as {ENCODINGS.get(text.encoding, text.encoding)}")
     if example := plan.decimal.assumed_in:
         mark = DECIMAL_MARKS[layout.decimal]
         guessed.append(f"took the decimal mark to be a {mark}, which “{example}” leaves open")

@@ -69,6 +69,25 @@ def by_resemblance(
     return named
 
 
+def renumbered_by_class(
+    profile: Profile, named: Grouping, features: Sequence[int], classes: Floats
+) -> Grouping | None:
+    """Mouse 1 of each group as a subject of its own, if only its own samples are alike.
+
+    With one sample per mouse nothing can tell, and a paired test is valid either way.
+    """
+    if not named.pairs(classes):
+        return None
+    split = Grouping.by(named.name, named.codes * (np.nanmax(classes) + 1) + classes)
+    rows, alike = np.arange(min(len(classes), LOOKED_AT)), _Resemblance(profile, features, classes)
+    wide, narrow = named.of(rows).codes, split.of(rows).codes
+    if not (within := alike.of(narrow)):
+        return None
+    all_pairs, own_pairs = ((np.bincount(each) ** 2).sum() - len(rows) for each in (wide, narrow))
+    across = (all_pairs * alike.of(wide) - own_pairs * within) / max(1, all_pairs - own_pairs)
+    return split if across < within / 2 else None
+
+
 def _parts(example: str) -> Iterator[Callable[[str], str]]:
     """Ways to cut a name: without its last digits, or to its first or last few parts."""
 

@@ -9,6 +9,7 @@ from mlstudio.figures.evaluation.curves import ROC
 from mlstudio.jobs.states import Done
 from mlstudio.project import evaluation_steps as steps
 from mlstudio.readers.source import Source
+from tests.made_up import noise, saved, two_classes
 
 
 def write_patients(path: Path, first=0):
@@ -109,3 +110,14 @@ def test_a_test_set_stays_locked_and_later_changes_are_marked(studio, dock, tmp_
     studio.press("Open the test set", dock)
     assert "judged by the test file" in studio.texts(dock)
     assert dock.headline.verdict.text().startswith("Better than chance")
+
+
+def test_nothing_is_drawn_for_an_outcome_that_is_the_batch(studio, tmp_path):
+    columns = {"batch": [1] * 20 + [2] * 20, "group": two_classes(40), **noise(40)}
+    studio.open(Path(saved(tmp_path, columns).source.path)).show("Classify")
+    view = studio.window.docks["Evaluation"].panel.view
+    assert not view.canvases[ROC].figure.marks
+    assert "cannot be separated" in view.result.cover.message.text()
+    studio.session.edit("Not a batch", data=studio.session.project.data.with_roles(batch=""))
+    studio.settle()
+    assert view.canvases[ROC].figure.marks

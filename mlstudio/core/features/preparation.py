@@ -250,6 +250,12 @@ def fit_preparation(
     varying = np.flatnonzero(highest - lowest > _LEAST_RANGE)
     indicators = tuple(_fit_indicators(preparation, features, train_positions))
     if not len(varying) and not indicators:
+        if train_positions is not None:
+            fit_preparation(preparation, features)  # Perhaps it is so in the whole table.
+            raise InputError(
+                "The features vary in so few samples that one fold has nothing to learn from once "
+                "those are held out. Add features, or samples in which they vary."
+            )
         raise InputError(
             "No feature is left to work with: each is constant, empty or dropped by a filter. "
             "Choose other features, or loosen the preparation."

@@ -36,6 +36,7 @@ _FILLINGS = {
 }
 _LEFT_OUT = {
     "identifier": "for only identifying the samples",
+    "set-aside": "for describing the samples",
     "outcome-leak": "for giving the outcome away",
 }
 _MAPPED = {

@@ -137,9 +137,8 @@ def each_class(found: ClassAssessment) -> Figure:
 
 
 def compared(models: Sequence[ClassAssessment], titles: Sequence[str]) -> Figure:
-    return _overlaid(
-        [(titles[at], cluster_style(at), found.curve) for at, found in enumerate(models)]
-    )
+    drawn = [(at, found) for at, found in enumerate(models) if found.evidence.stands]
+    return _overlaid([(titles[at], cluster_style(at), found.curve) for at, found in drawn])
 
 
 def calibration(found: Reliability, positive: str) -> Figure:

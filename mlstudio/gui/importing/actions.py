@@ -120,7 +120,7 @@ def remedies(parent: QWidget, session: Session, notice: Notice) -> Sequence[Reme
             return [change("Turn it back", source.alone().corrected(turned=False)), layout]
         case "may-be-turned":
             return [change("Turn it", source.alone().corrected(turned=True)), layout]
-        case "layout" | "short-rows":
+        case "layout" | "encoding" | "short-rows":
             return [layout]
         case "no-groups":
             sheet = Remedy("Add a sample sheet…", partial(add_sample_sheet, parent, session))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from mlstudio.core.messages import InputError
 from mlstudio.core.table import Kind
+from mlstudio.readers import limits
 from mlstudio.readers.layout.parts import Corrections
 from mlstudio.readers.layout.records import guess_separator, split
 from mlstudio.readers.layout.text import Text, count
@@ -27,6 +28,7 @@ class Format:
     missing_code: float | None = None
     measured: str = ""
     row_count: int | None = None  # As the file states it.
+    omitted: tuple[str, ...] = ()  # Of a sparse file: what a cell that is left out holds.
 
 
 def recognise(text: Text, as_sheet: bool = False) -> tuple[Text, Format]:
@@ -43,7 +45,8 @@ def recognise(text: Text, as_sheet: bool = False) -> tuple[Text, Format]:
         settles = Corrections(separator="\t", header_rows=1, turned=False)
         form = Format("labels", settles, kinds={0: Kind.CATEGORY}, roles={0: Role.OUTCOME})
         return replace(text, data="\n".join(["Class", *labels, ""]).encode()), form
-    return text, next(filter(None, (each(text, lines) for each in _RECOGNISERS)), Format())
+    form = next(filter(None, (each(text, lines) for each in _RECOGNISERS)), Format())
+    return _filled_in(text, form) if form.omitted else text, form
 
 
 _NOT_TABLES = {
@@ -160,6 +163,9 @@ def _geo_fact(key: str, cell: str) -> tuple[str, str] | None:
     return None
 
 
+_ARFF_VALUE = r"""'(?:\\.|[^'\\])*'|"[^"]*"|[^,}]+"""
+
+
 def _arff(text: Text, lines: list[str]) -> Format | None:
     first = next((line for line in lines if line.strip()[:1] not in ("", "%")), "@relation")
     if not first.strip().lower().startswith("@relation"):
@@ -169,14 +175,17 @@ def _arff(text: Text, lines: list[str]) -> Format | None:
         if any(line.lower().startswith("@relation") for line in lines):
             raise InputError("This ARFF file has no @data line. It may be cut off.")
         return None
-    if data[2] == b"{":
-        raise InputError("This is a sparse ARFF file. In Weka, save it as ordinary ARFF or CSV.")
     above = text.data[: data.start(2)].decode()
-    found = re.findall(r"""(?im)^\s*@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(\S+)""", above)
+    found = re.findall(r"""(?im)^\s*@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(\S.*)""", above)
     kinds = {i: Kind.CATEGORY for i, (_, kind) in enumerate(found) if kind.startswith("{")}
     names = tuple(name.strip("'\"") for name, _ in found)
     called_class = (i for i, name in enumerate(names) if name.lower() == "class")
     top = text.data[data.start(2) :][:100_000]
+    omitted: tuple[str, ...] = ()
+    if data[2] == b"{":  # A category that is left out is the first declared.
+        firsts = (re.match(rf"\{{\s*({_ARFF_VALUE})", kind) for _, kind in found)
+        omitted = tuple(first[1] if first else "0" for first in firsts)
+        top += ",".join(omitted).encode()
     return Format(
         "ARFF",
         Corrections(decimal=".", skipped_rows=above.count("\n"), header_rows=0, turned=False),
@@ -184,7 +193,28 @@ def _arff(text: Text, lines: list[str]) -> Format | None:
         names=names,
         kinds=kinds,
         roles={next(called_class, len(names) - 1): Role.OUTCOME},
+        omitted=omitted,
     )
+
+
+def _filled_in(text: Text, form: Format) -> Text:
+    """Sparse ARFF, whose rows read `{0 1.5, 7 yes}`, with every cell written out."""
+    lines, start = text.data[:].decode().split("\n"), form.settles.skipped_rows or 0
+    limits.check_cells(len(lines) - start, len(form.omitted))
+    limits.check_bytes((len(lines) - start) * len(",".join(form.omitted)), limits.MOST_BYTES)
+    for at, line in enumerate(lines[start:], start):
+        if not line.lstrip().startswith("{"):
+            continue
+        cells = list(form.omitted)
+        given = re.findall(rf"[{{,]\s*(\d{{1,9}})\s+({_ARFF_VALUE})", line)
+        if "}" not in line or any(int(column) >= len(cells) for column, _ in given):
+            raise InputError(
+                f"Line {at + 1:,} is cut off, or names an attribute that is not there."
+            )
+        for column, value in given:
+            cells[int(column)] = value
+        lines[at] = ",".join(cells)
+    return replace(text, data="\n".join(lines).encode())
 
 
 _ORANGE_KINDS = {"c": Kind.NUMBER, "d": Kind.CATEGORY, "s": Kind.TEXT, "t": None}
@@ -214,6 +244,26 @@ def _orange(text: Text, lines: list[str]) -> Format | None:
     )
 
 
+def _orange_prefixes(text: Text, lines: list[str]) -> Format | None:
+    """The one-line header, as in `C#mass`, `cD#class` and `mS#id`."""
+    if not lines or "#" not in lines[0]:
+        return None
+    cells = next(split(lines, guess_separator(lines))).cells
+    found = [re.fullmatch(r"([cmiw]?[CDST]|[CDST]?[cmiw])#(\D.*|\d+\D.*)", x) for x in cells]
+    marks = {i: match[1] for i, match in enumerate(found) if match}
+    # A lone "S#a" may be just a name, but not one with both a role and a type.
+    if len(marks) < 2 and not any(mark in ("c", "m", "i") or mark[1:] for mark in marks.values()):
+        return None
+    letters = [(i, letter) for i, mark in marks.items() for letter in mark]
+    return Format(
+        "Orange",
+        Corrections(skipped_rows=1, header_rows=0, turned=False),
+        names=tuple(x.partition("#")[2] if i in marks else x for i, x in enumerate(cells)),
+        kinds={i: kind for i, x in letters if x.isupper() and (kind := _ORANGE_KINDS[x.lower()])},
+        roles={i: _ORANGE_ROLES[x] for i, x in letters if x.islower()},
+    )
+
+
 _RECOGNISERS: tuple[Callable[[Text, list[str]], Format | None], ...] = (
     _gct,
     _geo,
@@ -221,4 +271,5 @@ _RECOGNISERS: tuple[Callable[[Text, list[str]], Format | None], ...] = (
     _max_quant,
     _arff,
     _orange,
+    _orange_prefixes,
 )

@@ -150,3 +150,11 @@ def test_column_statistics_equal_the_plain_ones():
 def test_a_feature_too_small_to_square_counts_as_constant():
     values = np.random.default_rng(0).random((9, 2)) * [1, 1e-200]
     assert fit_preparation(Preparation(), features_of(values)).x.shape == (9, 1)
+
+
+def test_features_that_are_constant_in_one_fold_only_get_their_own_message():
+    rare = Features(("a",), np.array([[0.0], [0], [0], [1]]))
+    with pytest.raises(InputError, match="one fold has nothing to learn from"):
+        fit_preparation(Preparation(), rare, np.arange(3))
+    with pytest.raises(InputError, match="No feature is left"):
+        fit_preparation(Preparation(), Features(("a",), np.zeros((4, 1))), np.arange(3))

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
 from mlstudio.core.evaluation.operating_point import OperatingPoint
 from mlstudio.core.evaluation.schemes import Rule, Threshold
 from mlstudio.figures.evaluation import curves, wording
@@ -20,7 +21,7 @@ from mlstudio.gui.panels.evaluation.rates import Rates
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Session
 from mlstudio.gui.slider import Slider
-from mlstudio.gui.watcher import Ask
+from mlstudio.gui.watcher import Ask, NothingToShow
 from mlstudio.project import evaluation_steps as steps
 from mlstudio.project.project import Project
 
@@ -34,6 +35,14 @@ _RULES = (
 )
 _USUALLY_REQUIRED = 0.9
 _TALLER_BY = 20
+
+
+def standing(project: Project, ask: Ask) -> Assessment:
+    """The assessment, unless a picture of it would pass for a result where there is none."""
+    found = ask(steps.assessment(project))
+    if not (found.evidence.stands if isinstance(found, ClassAssessment) else found.converged):
+        raise NothingToShow(found.verdict)
+    return found
 
 
 class ThresholdView(QWidget):
@@ -80,6 +89,7 @@ class ThresholdView(QWidget):
         self.rule.offer(_RULES, threshold.rule)
         self._required.setVisible(threshold.rule in (Rule.SENSITIVITY, Rule.SPECIFICITY))
         self.required.set_value(threshold.value)
+        standing(project, ask)
         self.point = point = steps.operating_point(project, ask)
         found = point.found
         self.rule.offer(_RULES, point.rule)

@@ -18,7 +18,7 @@ from mlstudio.gui.controls import Chooser, titled
 from mlstudio.gui.panels.evaluation.comparison import ComparisonPage, naive_parts
 from mlstudio.gui.panels.evaluation.editing import change
 from mlstudio.gui.panels.evaluation.page import Page, Parts
-from mlstudio.gui.panels.evaluation.threshold import ThresholdView
+from mlstudio.gui.panels.evaluation.threshold import ThresholdView, standing
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.gui.watcher import Ask, NothingToShow
 from mlstudio.project import data
@@ -66,7 +66,7 @@ def _page(name: str, parts: Callable[[Project, Ask], Parts]) -> Callable[[Sessio
 
 
 def _classes_assessed(project: Project, ask: Ask) -> ClassAssessment:
-    found = ask(steps.assessment(project))
+    found = standing(project, ask)
     if not isinstance(found, ClassAssessment):
         raise NothingToShow("This view needs an outcome with classes.")
     return found
@@ -77,7 +77,7 @@ def _class_count(project: Project, ask: Ask) -> int:
 
 
 def _predictions(project: Project, ask: Ask) -> Parts:
-    return (errors.predicted_against_observed(ask(steps.assessment(project))),)
+    return (errors.predicted_against_observed(standing(project, ask)),)
 
 
 def _each_class(project: Project, ask: Ask) -> Parts:
@@ -85,6 +85,7 @@ def _each_class(project: Project, ask: Ask) -> Parts:
 
 
 def _full_matrix(project: Project, ask: Ask) -> Parts:
+    standing(project, ask)
     point = steps.operating_point(project, ask)
     return (curves.confusion_map(point.found.classes, point.counts),)
 
@@ -102,6 +103,7 @@ def _calibration(session: Session) -> Page:
 
 def _misclassified(session: Session) -> Page:
     def parts(project: Project, ask: Ask) -> Parts:
+        standing(project, ask)
         listing, count = tables.misclassified(
             steps.operating_point(project, ask), session.sample_name
         )
@@ -113,7 +115,7 @@ def _misclassified(session: Session) -> Page:
 
 def _largest_errors(session: Session) -> Page:
     def parts(project: Project, ask: Ask) -> Parts:
-        return (tables.largest_errors(ask(steps.assessment(project)), session.sample_name),)
+        return (tables.largest_errors(standing(project, ask), session.sample_name),)
 
     return Page(session, "errors", parts)
 

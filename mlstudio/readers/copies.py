@@ -111,8 +111,9 @@ def _set_sizes(distances: Floats) -> Ints:
 
 def _linked(near: Ints, close: Bools) -> Ints:
     """A label for each sample, shared with all that a chain of close neighbours leads to."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
-    links = csr_array((close[close], (np.nonzero(close)[0], near[close])), (len(near),) * 2)
-    return np.asarray(connected_components(links, directed=False)[1], np.intp)
+    starts, ends = np.nonzero(close)[0], near[close]
+    samples, links = np.arange(len(near)), np.arange(len(starts))
+    # Each sample is listed once alone, and once more for each link that it has a part in.
+    members = Grouping("", np.r_[samples, starts, ends], ())
+    pairs = Grouping("", np.r_[samples, len(near) + links, len(near) + links], ())
+    return members.joined(pairs).codes[samples]

@@ -53,7 +53,7 @@ def spelt(typed: Sequence[str], name_of: Callable[[int], str]) -> tuple[list[str
         ),
         "ambiguous-letters": (
             sum(bool(each.strip("ACGU")) for each in sequences),
-            "ambiguous letters such as N. Words with one are skipped, and in the fold it stays unpaired",
+            "ambiguous letters such as N. Each stays unpaired, and words with one are skipped",
         ),
     }
     return sequences, [

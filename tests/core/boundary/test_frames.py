@@ -29,7 +29,11 @@ from mlstudio.figures.models.boundary import boundary, probed
 from mlstudio.figures.models.workings import workings
 from tests.core.learners.samples import blobs, choice
 
-PICTURED = [key for key, one in LEARNERS.items() if one.task is not Task.REGRESSION]
+PICTURED = [
+    key
+    for key, one in LEARNERS.items()
+    if one.task is not Task.REGRESSION and not one.reads_sequences
+]
 
 
 def toy(name="moons", **more):

@@ -44,6 +44,11 @@ class Lane:
         return self._process.is_alive()
 
     @property
+    def ended(self) -> bool:
+        """Nothing more will be delivered."""
+        return not (self.alive or self._courier.is_alive())
+
+    @property
     def seconds_running(self) -> float:
         return time.monotonic() - self._started_at
 

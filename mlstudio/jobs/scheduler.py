@@ -50,6 +50,8 @@ class Scheduler:
         self._stopped: dict[Step[Any], Failed | Cancelled] = {}
         self._wishes: dict[Hashable, _Wish] = {}
         self._lanes: dict[int, Lane] = {}
+        self._dying: list[Lane] = []
+        self._closed = False
 
     @property
     def folder(self) -> Path:
@@ -140,10 +142,11 @@ class Scheduler:
         self._dispatch()
 
     def close(self) -> None:
+        self._closed = True
         self._wishes.clear()
         for lane in self._lanes.values():
             lane.kill()
-        for lane in self._lanes.values():
+        for lane in (*self._dying, *self._lanes.values()):
             lane.join()
         self._lanes.clear()
         self._cache = Cache()
@@ -190,6 +193,8 @@ class Scheduler:
                     yield from ((step, step in wish.live_steps) for step in unfinished)
 
     def _dispatch(self) -> None:
+        if self._closed:
+            return
         to_run = dict(self._to_run())
         running = {lane.step for lane in self._lanes.values()}
         for step, live in to_run.items():
@@ -212,6 +217,7 @@ class Scheduler:
     def _replace(self, index: int) -> None:
         if index in self._lanes:
             self._lanes[index].kill()
+            self._dying = [*(lane for lane in self._dying if not lane.ended), self._lanes[index]]
         self._lanes[index] = Lane(_WARM_IMPORTS[index], self._deliver)
 
     def _deliver(self, lane: Lane, message: Message) -> None:

@@ -127,3 +127,12 @@ def test_part_of_an_input_shares_its_file_and_outlives_it(bench):
     assert bench.run(Step(chores.total, half), live=True).result == sum(range(100_000, 200_000))
     bench.scheduler.forget(half)
     assert not list(bench.scheduler.folder.iterdir())
+
+
+def test_closing_leaves_no_worker_or_thread_even_just_after_a_cancel(bench, tmp_path):
+    threads = threading.active_count()
+    step, process = bench.start_endless(tmp_path / "pid")
+    bench.scheduler.cancel([step])
+    bench.scheduler.close()
+    bench.scheduler.want("late", [Step(chores.ramp, 3)])
+    assert (process.is_running(), threading.active_count()) == (False, threads)

@@ -57,7 +57,8 @@ class Keeper(QObject):
 
     @property
     def is_unsaved(self) -> bool:
-        return self._session.own is not None and self._session.own != self._document.saved
+        own, saved = self._session.own, self._document.saved
+        return own is not None and own.without_views() != (saved and saved.without_views())
 
     @property
     def must_ask(self) -> bool:

@@ -1,6 +1,6 @@
 """Everything that the user chose."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.learners.one_class import SCREENING
@@ -28,6 +28,15 @@ class Project:
     evaluation: EvaluationSettings = EvaluationSettings()
     seed: int = DEFAULT_SEED
     prediction: PredictionSettings = PredictionSettings()
+
+    def without_views(self) -> "Project":
+        """Which page of a dock is showing is saved, but is no work that could be lost."""
+        return replace(
+            self,
+            explore=replace(self.explore, view="", pca_as="", angles=(0, 0)),
+            clustering=replace(self.clustering, evidence=""),
+            evaluation=replace(self.evaluation, view=""),
+        )
 
 
 def starting(data: DataSettings, loaded: Loaded) -> Project:

@@ -92,7 +92,7 @@ def test_work_is_saved_moved_reopened_and_exported_with_the_same_numbers(studio,
 def test_closing_or_replacing_asks_only_about_unsaved_work(studio, tmp_path, answer):
     window, session = studio.window, studio.session
     window.keeper.asks = True
-    studio.open(TUMOURS)
+    studio.open(TUMOURS).press("Two features")  # Looking is no change.
     studio.app.clipboard().setText((DATA / "09_train.csv").read_text())
     file_menu(studio, "Paste a table")
     assert (question(studio), window.keeper.name) == (None, "Pasted table")

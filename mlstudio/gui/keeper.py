@@ -57,8 +57,10 @@ class Keeper(QObject):
 
     @property
     def is_unsaved(self) -> bool:
-        own, saved = self._session.own, self._document.saved
-        return own is not None and own.without_views() != (saved and saved.without_views())
+        if (own := self._session.own) is None:
+            return False
+        saved = self._document.saved
+        return saved is None or own.without_views() != saved.without_views()
 
     @property
     def must_ask(self) -> bool:

@@ -16,13 +16,16 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import psutil
 from PySide6.QtCore import QPointF, Qt, QTimer
 
 from mlstudio.core.learners.learner import LearnerChoice
+from mlstudio.gui.watcher import Watcher
 from mlstudio.jobs.environment import set_library_defaults
+from mlstudio.jobs.states import Pending
 from mlstudio.project import data, evaluation_steps
 from mlstudio.project.clustering import ClusteringSettings
 from mlstudio.project.data import DataSettings
@@ -33,6 +36,11 @@ from mlstudio.project.project import Project
 from mlstudio.project.ranking import RankingSettings
 from mlstudio.readers.source import Source
 from tests.driver import Driver
+
+
+def is_drawn(panel):
+    watchers = (one for one in panel.findChildren(Watcher) if one.parent().isVisible())
+    return not any(isinstance(one.status, Pending) for one in watchers)
 
 
 class Bench:
@@ -65,7 +73,8 @@ class Bench:
         with self.timed():
             for one in panels:
                 one.show()
-            self.studio.settle()
+            self.studio.until(lambda: all(map(is_drawn, panels)))
+        self.studio.settle()
         return panel
 
     @contextmanager
@@ -74,7 +83,7 @@ class Bench:
         clock = QTimer(interval=4)
         clock.timeout.connect(lambda: ticks.append(time.perf_counter()))
         clock.start()
-        (watch := threading.Thread(target=self._watch_memory, args=(ended,))).start()
+        (watch := threading.Thread(target=self._watch_memory, args=(ended,), daemon=True)).start()
         yield
         self.studio.window.repaint()
         ticks.append(time.perf_counter())
@@ -110,7 +119,7 @@ def load(b):
     summary = b.docks["Data"].panel.summary
     before = summary.text()
     with b.timed():
-        b.studio.window.open_files([b.source.path])
+        b.studio.window.open_files([Path(b.source.path)])
         b.studio.until(lambda: summary.text() != before)
 
 

@@ -1,6 +1,7 @@
 """Settings that the numerical libraries read once, as they load."""
 
 import os
+import sys
 
 _SETTINGS = {
     # Idle threads otherwise spin for a while, on cores that the window and other workers need.
@@ -9,6 +10,9 @@ _SETTINGS = {
     # Our large arrays are short-lived, and a fresh huge page stalls badly in a virtual machine.
     "NUMPY_MADVISE_HUGEPAGE": "0",
 }
+if sys.platform == "linux":
+    # Without its own thread, polars' allocator keeps what it used for a file while a worker idles.
+    _SETTINGS["_RJEM_MALLOC_CONF"] = "background_thread:true,muzzy_decay_ms:0"
 
 
 def set_library_defaults() -> None:

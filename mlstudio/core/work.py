@@ -1,4 +1,4 @@
-"""How long computations report progress and spread independent tasks over the cores."""
+"""How long computations report progress, spread tasks over the cores and place their results."""
 
 import os
 import sys
@@ -8,10 +8,17 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, TypeVar
+from mmap import mmap
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from mlstudio.core.arrays import Floats
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+SharedMemory = Callable[[int], mmap]  # Gives this many bytes that other processes can map.
+_SHARED_FROM_CELLS = 1_000_000
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _MOST_CELLS_SIDE_BY_SIDE = 100_000_000
 
@@ -26,6 +33,7 @@ class Progress:
 class _Workplace:
     on_progress: Callable[[Progress], None]
     executor: Executor
+    shared_memory: SharedMemory | None
 
 
 # A task's thread starts without it, so tasks within a task run in turn and in silence.
@@ -33,13 +41,15 @@ _workplace: ContextVar[_Workplace | None] = ContextVar("workplace", default=None
 
 
 @contextmanager
-def working(on_progress: Callable[[Progress], None]) -> Iterator[None]:
+def working(
+    on_progress: Callable[[Progress], None], shared_memory: SharedMemory | None = None
+) -> Iterator[None]:
     """Within this block, progress is passed on and `run_tasks` uses every core.
 
     Threads suffice, since the fitting libraries release the GIL, and they share the data.
     """
     executor = ThreadPoolExecutor(CORES)
-    token = _workplace.set(_Workplace(on_progress, executor))
+    token = _workplace.set(_Workplace(on_progress, executor, shared_memory))
     try:
         yield
     finally:
@@ -50,6 +60,14 @@ def working(on_progress: Callable[[Progress], None]) -> Iterator[None]:
 def report(text: str, fraction: float | None = None) -> None:
     if workplace := _workplace.get():
         workplace.on_progress(Progress(text, fraction))
+
+
+def result_array(shape: tuple[int, int], order: Literal["C", "F"]) -> Floats:
+    """As `np.empty`, for an array that will be returned: a worker hands it over with no copy."""
+    workplace, cells = _workplace.get(), shape[0] * shape[1]
+    if workplace is None or workplace.shared_memory is None or cells < _SHARED_FROM_CELLS:
+        return np.empty(shape, order=order)
+    return np.frombuffer(workplace.shared_memory(8 * cells)).reshape(shape, order=order)
 
 
 @lru_cache(maxsize=1)

@@ -1,7 +1,9 @@
 """Results packed for the trip between processes. Large arrays travel by memory map."""
 
 import mmap
+import os
 import pickle
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -41,16 +43,44 @@ class Parcel:
         return pickle.loads(self.pickled, buffers=buffers)
 
 
-def pack(result: object, file: Path) -> Parcel:
-    spans: list[_Span] = []
+class Packer:
+    """Makes the parcel of one result. Its files are named after `file`."""
 
-    def stays_inside(buffer: pickle.PickleBuffer) -> bool:
-        if (raw := buffer.raw()).nbytes < _MAPPED_FROM_BYTES:
-            return True
-        spans.append(_within_an_input(raw) or _appended(raw, file))
-        return False
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._own: WeakValueDictionary[Path, mmap.mmap] = WeakValueDictionary()
+        self._made: list[Path] = []
 
-    return Parcel(pickle.dumps(result, protocol=5, buffer_callback=stays_inside), tuple(spans))
+    def shared_memory(self, size: int) -> mmap.mmap:
+        """Room for an array to be made in the file that it will travel in."""
+        self._made.append(file := self._file.with_suffix(f".{len(self._made)}"))
+        with file.open("w+b") as stream:
+            stream.truncate(size)
+            if hasattr(os, "posix_fallocate"):  # Or a full disk would show as a crash.
+                os.posix_fallocate(stream.fileno(), 0, size)
+            mapped = self._own[file] = mmap.mmap(stream.fileno(), size)
+        return mapped
+
+    def pack(self, result: object) -> Parcel:
+        spans: list[_Span] = []
+
+        def stays_inside(buffer: pickle.PickleBuffer) -> bool:
+            if (raw := buffer.raw()).nbytes < _MAPPED_FROM_BYTES:
+                return True
+            spans.append(_within(raw, {**_mapped, **self._own}) or _appended(raw, self._file))
+            return False
+
+        parcel = Parcel(
+            pickle.dumps(result, protocol=5, buffer_callback=stays_inside), tuple(spans)
+        )
+        self._made = [file for file in self._made if file not in parcel.files]
+        return parcel
+
+    def tidy(self) -> None:
+        """Remove the room that the result did not use."""
+        for file in self._made:
+            with suppress(PermissionError):  # Windows keeps a file that is still mapped.
+                file.unlink()
 
 
 def _view(file: Path) -> memoryview:
@@ -60,9 +90,9 @@ def _view(file: Path) -> memoryview:
     return memoryview(mapped)
 
 
-def _within_an_input(raw: memoryview) -> _Span | None:
-    """An array that is passed on unchanged, such as a table's features, is not written again."""
-    for file, mapped in _mapped.items():
+def _within(raw: memoryview, files: dict[Path, mmap.mmap]) -> _Span | None:
+    """An array that already stands in a file, such as a table's features, is not written again."""
+    for file, mapped in files.items():
         start = _address(raw) - _address(mapped)
         if 0 <= start <= len(mapped) - raw.nbytes and file.exists():
             return _Span(file, start, raw.nbytes)

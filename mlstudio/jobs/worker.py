@@ -15,7 +15,7 @@ from typing import Any
 
 from mlstudio.core.messages import InputError
 from mlstudio.core.work import Progress, working
-from mlstudio.jobs.parcel import Parcel, pack
+from mlstudio.jobs.parcel import Packer, Parcel
 from mlstudio.jobs.states import Failed
 from mlstudio.project.step import substituted
 
@@ -36,14 +36,18 @@ def serve(connection: Connection, warm_imports: Sequence[str]) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     to_import = list(warm_imports)
     inputs = _OpenInputs()
-    with working(_progress_sender(connection)):
-        while True:
-            while to_import and not connection.poll(_LULL_SECONDS):
-                import_module(to_import.pop(0))
-            try:
-                connection.send(_carry_out(connection.recv(), inputs))
-            except (EOFError, ConnectionError):
-                return
+    while True:
+        while to_import and not connection.poll(_LULL_SECONDS):
+            import_module(to_import.pop(0))
+        try:
+            order = connection.recv()
+            packer = Packer(order.result_file)
+            with working(_progress_sender(connection), packer.shared_memory):
+                outcome = _carry_out(order, inputs, packer)
+            packer.tidy()
+            connection.send(outcome)
+        except (EOFError, ConnectionError):
+            return
 
 
 def _end_with_parent() -> None:
@@ -81,10 +85,10 @@ class _OpenInputs:
         return substituted(arguments, Parcel, result)
 
 
-def _carry_out(order: Order, inputs: _OpenInputs) -> Parcel | Failed:
+def _carry_out(order: Order, inputs: _OpenInputs, packer: Packer) -> Parcel | Failed:
     try:
         result = order.function(*inputs.filled(order.arguments))
-        return pack(result, order.result_file)
+        return packer.pack(result)
     except InputError as error:
         return Failed(str(error), from_input=True)
     except MemoryError:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from mlstudio.core.messages import InputError
-from mlstudio.core.work import report
+from mlstudio.core.work import report, result_array
 
 
 def ramp(count):
@@ -43,3 +43,9 @@ def process_id(_tag):
 
 def second_half(array):
     return array[len(array) // 2 :]
+
+
+def made_in_place(keep):
+    array = result_array((1000, 1000), "F")
+    array[:] = np.arange(1000)
+    return array if keep else float(array.sum())

@@ -136,3 +136,12 @@ def test_closing_leaves_no_worker_or_thread_even_just_after_a_cancel(bench, tmp_
     bench.scheduler.close()
     bench.scheduler.want("late", [Step(chores.ramp, 3)])
     assert (process.is_running(), threading.active_count()) == (False, threads)
+
+
+def test_an_array_made_in_shared_memory_arrives_whole_and_unused_room_is_removed(bench):
+    assert bench.run(Step(chores.made_in_place, False)).result == 499_500_000
+    assert not list(bench.scheduler.folder.iterdir())
+    array = bench.run(Step(chores.made_in_place, True)).result
+    assert (array == chores.made_in_place(True)).all()
+    assert not array.flags.writeable
+    assert len(list(bench.scheduler.folder.iterdir())) == 1

@@ -4,19 +4,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.work import result_array
 
 
 def block(values: Floats, rows: Ints | None = None, columns: Ints | None = None) -> Floats:
     """A new array of these rows and columns. None means all; columns are in ascending order."""
     if columns is not None and len(columns) == values.shape[1]:
         columns = None
-    if rows is None:
-        return np.array(
-            values if columns is None else _take(values, columns, 1),
-            float,
-            copy=columns is None or None,
-        )
-    part = _take(values, rows, 0)
+    if rows is None and columns is None:
+        whole = result_array(values.shape, "F" if values.flags.f_contiguous else "C")
+        whole[:] = values
+        return whole
+    part = values if rows is None else _take(values, rows, 0)
     return np.asarray(part if columns is None else _take(part, columns, 1), float)
 
 

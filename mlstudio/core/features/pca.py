@@ -7,8 +7,10 @@ import numpy as np
 from mlstudio.core.arrays import Floats
 from mlstudio.core.features.row_space import principal_axes, row_space
 from mlstudio.core.messages import InputError
+from mlstudio.core.work import result_array
 
 COMPONENTS = 10
+_BLOCK = 4_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +49,7 @@ def principal_components(x: Floats, count: int = COMPONENTS) -> Components:
         )
     else:
         # In blocks, so that a tall table is never copied whole.
-        rows = min(20_000, max(2_000, 20_000_000 // features))
-        blocks = (x[start : start + rows] - centre for start in range(0, samples, rows))
+        blocks = (x[start : start + _BLOCK] - centre for start in range(0, samples, _BLOCK))
         squares, axes = principal_axes(np.asarray(sum(block.T @ block for block in blocks)))
         loadings = axes[:, :count]
     if not len(squares):
@@ -56,6 +57,7 @@ def principal_components(x: Floats, count: int = COMPONENTS) -> Components:
     # A component's sign is arbitrary. Fixing it keeps pictures from flipping between runs.
     largest = np.abs(loadings).argmax(axis=0)
     loadings = loadings * np.sign(loadings[largest, np.arange(loadings.shape[1])])
-    scores = (loadings.T @ x.T).T  # Column by column in memory, as plots read them.
+    scores = result_array((samples, loadings.shape[1]), "F")  # By column, as plots read them.
+    np.matmul(loadings.T, x.T, out=scores.T)
     scores -= centre @ loadings
     return Components(scores, loadings, centre, squares / (samples - 1))

@@ -16,7 +16,7 @@ import polars as pl
 
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.messages import InputError
-from mlstudio.core.work import run_tasks
+from mlstudio.core.work import result_array, run_tasks
 from mlstudio.readers import limits
 from mlstudio.readers.layout.grid import Grid, word_list
 from mlstudio.readers.layout.guess import Plan
@@ -50,7 +50,7 @@ def read_body(text: Text, plan: Plan, quote: str, above: Sequence[Sequence[str]]
     row_count = len(above) + sum(block.row_count for block in blocks)
     limits.check_cells(row_count, width)
     verbatim, codes, missing = _survey(plan.sample, plan.names)
-    numbers = np.empty((row_count, width), order="F")
+    numbers = result_array((row_count, width), "F")
     lines = np.arange(row_count) + plan.first_line - len(above)
     reader = _Reader(text, plan, quote, verbatim, missing, numbers, lines, {})
     numbers[: len(above)] = np.nan

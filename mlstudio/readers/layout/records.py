@@ -26,7 +26,7 @@ def split(
     at = 0
     while at < len(lines):
         cells, used = _record(lines, at, separator, quote)
-        yield Record(first_line + at, first_line + at + used, [cell.strip() for cell in cells])
+        yield Record(first_line + at, first_line + at + used, list(map(str.strip, cells)))
         at += used
 
 

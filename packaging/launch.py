@@ -47,7 +47,7 @@ def test(arguments: list[str]) -> int:
 
 
 def check() -> int:
-    commands = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"])
+    commands = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports", "--no-logo"])
     return max(run(*command, group="dev") for command in commands)
 
 

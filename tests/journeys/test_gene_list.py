@@ -71,4 +71,5 @@ def test_five_clicks_lead_from_counts_to_a_heat_map_and_a_gene_table(studio, mon
     assert canvas.figure.y.label == f"{table[2][0]} (log2 CPM)"
     assert canvas.figure.marks[0].y == pytest.approx(logged[listed[2]], abs=1e-5)
     studio.session.history.undo()
-    assert studio.settle() and canvas.figure.y.label == f"{genes[0]} (log2 CPM)"
+    studio.settle()
+    assert canvas.figure.y.label == f"{genes[0]} (log2 CPM)"

@@ -47,7 +47,12 @@ def test(arguments: list[str]) -> int:
 
 
 def check() -> int:
-    commands = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports", "--no-logo"])
+    commands = (
+        ["ruff", "check"],
+        ["ruff", "format", "--check"],
+        ["mypy"],
+        ["lint-imports", "--no-logo"],
+    )
     return max(run(*command, group="dev") for command in commands)
 
 

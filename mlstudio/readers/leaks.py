@@ -18,15 +18,16 @@ CHANCE = 0.01
 
 def find_leaks(profile: Profile, features: Sequence[int], classes: Floats) -> list[int]:
     labelled = np.flatnonzero(~np.isnan(classes))
-    present, y = np.unique(classes[labelled], return_inverse=True)
-    if len(present) < 2:
-        return []
-    # The same number from each class, so that a rare one is not lost in a large table.
-    members = [labelled[y == each] for each in range(len(present))]
-    few = np.concatenate([rows[spread_rows(len(rows), 100)] for rows in members])
+    present = np.unique(classes[labelled])
     columns = np.array(features, np.intp)
     distinct = profile.distinct[columns]
     columns = columns[(distinct <= max(MOST_VALUES, 2 * len(present))) & ~profile.measured[columns]]
+    if len(present) < 2 or not len(columns):
+        return []
+    y = np.searchsorted(present, classes[labelled])
+    # The same number from each class, so that a rare one is not lost in a large table.
+    members = [labelled[y == each] for each in range(len(present))]
+    few = np.concatenate([rows[spread_rows(len(rows), 100)] for rows in members])
     values = profile.table.values
     suspects = columns[_mostly_apart(block(values, few, columns), classes[few])]
     return [

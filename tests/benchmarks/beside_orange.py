@@ -61,6 +61,10 @@ def startup():
         return {"seconds": time.perf_counter() - start}
 
 
+def median(runs):
+    return sorted(runs, key=lambda run: run["seconds"])[len(runs) // 2]
+
+
 def figures(ours, theirs):
     shown = {"auc": ".3f", "inertia": ",.0f", "pan_s": ".3f"}
     both = [key for key in shown if key in ours and key in theirs]
@@ -74,9 +78,15 @@ def main(tables, orange_python, *asked):
     for entry in asked or TARGETS:
         job, table = entry.split(":")
         path = str(Path(tables, f"{table}.csv"))
-        theirs = report(orange_python, baseline, job, path, QT_QPA_PLATFORM="offscreen")
         twin = sys.executable, "-m", "tests.benchmarks.window_jobs", job, path
-        ours = startup() if job == "startup" else report(*twin)
+        our_runs, their_runs = [], []
+        # Short jobs vary most, and are cheap to repeat.
+        while not their_runs or (len(their_runs) < 3 and their_runs[0]["seconds"] < 5):
+            their_runs.append(
+                report(orange_python, baseline, job, path, QT_QPA_PLATFORM="offscreen")
+            )
+            our_runs.append(startup() if job == "startup" else report(*twin))
+        ours, theirs = median(our_runs), median(their_runs)
         ratio = theirs["seconds"] / ours["seconds"]
         print(
             f"| {job}, {table} | {ours['seconds']:.3g} | {theirs['seconds']:.3g} | {ratio:.1f} "

@@ -205,6 +205,8 @@ def _encoded(texts: pl.Series) -> tuple[Ints, pl.Series]:
     if texts.head(5000).n_unique() <= MOST_CATEGORIES:  # Hashing beats sorting.
         vocabulary = texts.unique().sort()
         codes = texts.cast(pl.Enum(vocabulary)).to_physical().to_numpy()
+    elif (texts[1:] > texts[:-1]).all():  # As running IDs are.
+        codes, vocabulary = np.arange(len(texts), dtype=np.int32), texts
     else:
         # With a second key polars sorts packed rows, three times as fast as shuffled strings.
         order = (

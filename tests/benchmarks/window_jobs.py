@@ -15,10 +15,9 @@ import time
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import count, pairwise
 from pathlib import Path
 
-import numpy as np
 import psutil
 from PySide6.QtCore import QPointF, Qt, QTimer
 
@@ -165,14 +164,13 @@ def threshold(b):
 
 
 def live_svm(b):
-    """Frames painted per second while the cost slider is dragged to and fro for three seconds."""
+    """Seconds per frame while the cost slider is dragged along its track."""
     panel = b.show("Classify", model=ModelSettings(LearnerChoice("svm", (("kernel", "rbf"),))))
     slider, picture, test = panel.learner.form.controls["cost"], panel.pictures[0], b.studio.test
     frames = []
     picture.frame_shown.connect(lambda frame: frames[-1:] == [frame] or frames.append(frame))
     test.mousePress(slider.track, Qt.MouseButton.LeftButton, pos=b.studio.slider_path(slider, 0)[0])
-    # Positions that do not come back within the cache's memory, at the rate of a mouse.
-    places = iter(np.r_[40:360, 360:40:-1].tolist() * 9)
+    places = count(10)  # At the rate of a mouse, and never back, so that no frame is cached.
     hand = QTimer(interval=8, timerType=Qt.TimerType.PreciseTimer)
     hand.timeout.connect(lambda: slider.track.setValue(next(places)))
     hand.start()

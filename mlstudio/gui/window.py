@@ -151,6 +151,7 @@ class Window(QMainWindow):
     def _put_welcome_away(self) -> None:
         self.takeCentralWidget()
         self.welcome.setParent(self)
+        self.welcome.hide()
 
     def _lay_out_docks(self, saved: QByteArray | None) -> None:
         self.docks.reset()

@@ -104,3 +104,12 @@ def test_keys_step_and_play_a_presentation_and_runs_become_gifs(studio, tmp_path
     assert bar.isHidden()
     assert window.docks["Data"].in_front
     assert not studio.session.history.canUndo()
+
+
+def test_a_file_opened_during_a_lesson_is_not_covered_by_the_welcome_page(studio):
+    window = studio.window
+    window.lesson_bar.start(lessons()[0].path)
+    studio.settle().open(RESOURCES / "examples" / "wine.csv")
+    assert not window.welcome.isVisible()
+    assert not window.lesson_bar.isVisible()
+    assert "178 samples" in studio.texts()

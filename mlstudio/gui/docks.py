@@ -148,6 +148,6 @@ class Docks(dict[str, Dock]):
         docked = {
             dock: width
             for dock, width in widths.items()
-            if width and not (dock.isHidden() or dock.isFloating())
+            if width > 0 and not (dock.isHidden() or dock.isFloating())
         }
         self._window.resizeDocks(list(docked), list(docked.values()), Qt.Orientation.Horizontal)

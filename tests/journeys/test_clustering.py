@@ -117,3 +117,10 @@ def test_the_cut_line_recolours_the_scatter_and_the_other_methods_draw(studio, p
     (features,) = marks(panel.scatter.canvas, Points)
     studio.click_on(panel.scatter.canvas, features.x[1], features.y[1])
     assert studio.session.feature_selection == ("width",)
+
+
+def test_the_step_slider_is_harmless_before_there_is_a_run(studio, tmp_path):
+    (path := tmp_path / "two.csv").write_text("length,width\n1.5,2.5\n3.5,0.5\n")
+    panel = studio.open(path).show("Cluster")
+    panel.scatter.player.track.setValue(1)
+    assert panel.scatter.player.frame == 0

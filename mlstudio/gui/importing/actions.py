@@ -135,7 +135,7 @@ def remedies(parent: QWidget, session: Session, notice: Notice) -> Sequence[Reme
             return [Remedy("Make features of them", partial(_change_features, session, read, used))]
         case "groups":
             return [Remedy("Change the groups…", groups)]
-        case "join" | "join-incomplete":
+        case "join" | "join-incomplete" if source.samples:
             return [Remedy("See who matched…", partial(_show_join, parent, session, source))]
         case kind if kind in CELL_REMEDIES:
             return [change(CELL_REMEDIES[kind], remedied(source, notice))]

@@ -26,6 +26,7 @@ class Player(QWidget):
         )
         self._play = button("Play", self._toggle, "Run the half steps one after another.")
         self.track = QSlider(Qt.Orientation.Horizontal)
+        self.track.setMaximum(0)
         self.track.setToolTip(tip("Move through the run."))
         self.track.setAccessibleName("Step")
         self._place = label(look="muted", help="Assigning and moving each count as one step.")

@@ -149,6 +149,8 @@ class DataPanel(QWidget):
         ask(step)
 
     def _draw_notices(self, project: Project, ask: Ask) -> None:
+        if not self._session.result(data.table(project.data)):
+            self.notices.set_notices(())  # Their buttons would act on another file.
         found = [*ask(data.table(project.data)).notices, *ask(data.roles(project.data)).notices]
         step = data.prepared(project.data)
         if prepared := self._session.result(step):

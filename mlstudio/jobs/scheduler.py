@@ -20,10 +20,11 @@ from mlstudio.project.step import Step
 # A new worker takes over a second to warm up, so unwanted work gets about as long to end by itself.
 GRACE_SECONDS = 2.0
 _FITTING = ("scipy.sparse", "scipy.special", "scipy.stats", "sklearn.svm", "contourpy")
-# The first lane gets the file, so it alone imports the reader before it is asked to.
+# The first lane gets the file and most jobs. The second only takes what runs beside them, and
+# stays light: the fitting libraries cost each process over 100 MB.
 _WARM_IMPORTS = (
     ("polars", "mlstudio.project.project", "mlstudio.readers.reading", *_FITTING),
-    _FITTING,
+    ("mlstudio.project.project",),
     _FITTING,
 )
 _LIVE_LANE = 2

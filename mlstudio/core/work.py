@@ -27,13 +27,15 @@ _MOST_CELLS_SIDE_BY_SIDE = 100_000_000
 class Progress:
     text: str
     fraction: float | None = None  # None when the end cannot be foreseen.
+    forecast: str = ""  # Of a long job: how long it will take, and what would be quicker.
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Workplace:
     on_progress: Callable[[Progress], None]
     executor: Executor
     shared_memory: SharedMemory | None
+    forecast: str = ""
 
 
 # A task's thread starts without it, so tasks within a task run in turn and in silence.
@@ -59,7 +61,14 @@ def working(
 
 def report(text: str, fraction: float | None = None) -> None:
     if workplace := _workplace.get():
-        workplace.on_progress(Progress(text, fraction))
+        workplace.on_progress(Progress(text, fraction, workplace.forecast))
+
+
+def forewarn(forecast: str) -> None:
+    """Every later report carries this, so that it stays in sight."""
+    if workplace := _workplace.get():
+        workplace.forecast = forecast
+        report("Starting")
 
 
 def result_array(shape: tuple[int, int], order: Literal["C", "F"]) -> Floats:

@@ -17,6 +17,7 @@ _FEWEST_SETS, _LEAST_SHARE = 8, 0.05  # Real data have a few close relatives too
 _FARTHER = 1.1  # The first outsider's distance, over that of the farthest member.
 _SURPRISE = 6  # That gap, over the usual one between successive neighbours.
 _AT_ONCE = 200  # Samples.
+_ROWS_AT_ONCE = 30_000  # So many fit the processor’s cache.
 
 
 def find_copies(profile: Profile, features: Sequence[int]) -> Grouping | None:
@@ -27,8 +28,10 @@ def find_copies(profile: Profile, features: Sequence[int]) -> Grouping | None:
         return None
     # Sums are equal for equal rows, and rule out nearly all others without sorting whole rows.
     sums = np.zeros(len(values))
-    for weight, column in enumerate(columns, start=2):
-        sums += np.fmax(values[:, column], -1e9) * np.log(weight)
+    for start in range(0, len(values), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        for weight, column in enumerate(columns, start=2):
+            sums[part] += np.fmax(values[part, column], -1e9) * np.log(weight)
     ordered = np.sort(sums)
     suspects = np.flatnonzero(np.isin(sums, ordered[1:][ordered[1:] == ordered[:-1]]))
     rows = np.nan_to_num(block(values, suspects, columns))

@@ -40,6 +40,9 @@ def likeliest(profile: Profile, free: Sequence[int]) -> list[int]:
     # A sample sheet usually starts with what the study is about.
     if described := [c for c in candidates if profile.describes(c) and profile.distinct[c] > 1]:
         edges = {free[-1]: 0.3, described[0]: 0.5}
+    if profile.omics:  # Of thousands of measurements, only those at an edge or in front can be it.
+        kept = {*edges, *described, *profile.discrete}
+        candidates = [c for c in candidates if c in kept or c < 10]
     scores = {
         column: score + edges.get(column, 0) * min(score, 1)
         for column in candidates

@@ -48,7 +48,10 @@ class Profile:
     @cached_property
     def whole(self) -> Bools:
         """Whole numbers, and every column that is not a number."""
-        return np.logical_not((np.floor(self._ordered) < self._ordered).any(axis=1))
+        whole = np.ones(len(self._ordered), bool)
+        for part in (self._ordered[:, :3], self._ordered):  # A few values rule out most columns.
+            whole[whole] = ~(np.floor(values := part[whole]) < values).any(axis=1)
+        return whole
 
     @cached_property
     def measured(self) -> Bools:

@@ -102,14 +102,19 @@ def test_a_table_is_read_back_from_any_ordinary_form(read, seed, monkeypatch):
     table = random_table(rng, turned)
     if seed % 5 == 0:
         monkeypatch.setattr(body, "BLOCK_BYTES", 200)
+    if seed % 2 == 0:
+        monkeypatch.setattr(body, "LONG_COLUMN", 1)
     assert cells(read(written(rng, table, turned))) == expected(table)
 
 
+@pytest.mark.parametrize("long_column", [1, 1000])
 @pytest.mark.parametrize("seed", range(20))
-def test_the_fast_reader_equals_the_plain_one(read, seed, monkeypatch):
+def test_the_fast_readers_equal_the_plain_one(read, seed, long_column, monkeypatch):
     rng = random.Random(-seed)
     content = written(rng, random_table(rng, False), False)
-    monkeypatch.setattr(body, "BLOCK_BYTES", 100)
+    monkeypatch.setattr(body, "BLOCK_BYTES", 400)
+    monkeypatch.setattr(body, "_LEAST_CUT_BYTES", 100)
+    monkeypatch.setattr(body, "LONG_COLUMN", long_column)
     fast = read(content)
     monkeypatch.setattr(body._Reader, "_regular", lambda *arguments: None)
     plain = read(content)

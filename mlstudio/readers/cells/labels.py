@@ -9,18 +9,17 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from mlstudio.core.arrays import Bools, Ints
+from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.messages import Notice, listed
-from mlstudio.core.table import Kind, Texts, number_text
+from mlstudio.core.table import Kind, Texts
 from mlstudio.readers.cells.dates import are_dates, read_dates
-from mlstudio.readers.layout.grid import Grid, word_list
-from mlstudio.readers.spelling import LABEL_NAME, MISSING, SURE_ID_NAME, tidy
+from mlstudio.readers.cells.vocabulary import MOST_CATEGORIES, encoded_columns, packed
+from mlstudio.readers.layout.grid import Grid
+from mlstudio.readers.spelling import LABEL_NAME, MISSING, SURE_ID_NAME
 
-MOST_CATEGORIES = 1000
 _MISSING = re.compile(MISSING)
 _GENOTYPE = re.compile(r"(?:([a-z])/?\1[ ;]?)+")  # AA, Aa and aa are three classes.
 _ALSO_NAMES = ("NA", "na", "N/A", "n/a", "-", "missing", "Missing", "null", "Null")
-_BATCH_CELLS = 500_000
 
 
 @dataclass(frozen=True)
@@ -44,28 +43,38 @@ class Labels:
         self._found: dict[str, dict[str, str]] = {}  # Notice kind -> column -> example.
 
     def read(self, chosen: Bools) -> None:
-        for column, rows, codes, vocabulary in _factorised(self._grid, chosen):
+        for column, rows, codes, vocabulary in encoded_columns(self._grid, chosen):
             if self._is_merged(column, rows, codes):
                 self._note("merged-cells", column, "")
                 every = np.arange(len(self._grid.numbers))
                 rows, codes = every, codes[np.searchsorted(rows, every, "right") - 1]
-            counts = np.bincount(codes, minlength=len(vocabulary))
-            used = np.flatnonzero(counts > 0)
-            probe = [vocabulary[i] for i in used[:: max(1, len(used) // 12)].tolist()]
-            probe = [text for text in probe if not _MISSING.fullmatch(text)]
-            if probe and are_dates(probe) and not SURE_ID_NAME.fullmatch(self._names[column]):
-                places = self._dates(column, vocabulary.gather(used))
-            elif len(used) > MOST_CATEGORIES:
-                places = self._identifiers(column, vocabulary.gather(used))
-            else:
-                texts = [vocabulary[i] for i in used.tolist()]
-                places = self._categories(
-                    column, dict(zip(texts, counts[used].tolist(), strict=True))
-                )
-            recoded = np.full(len(vocabulary), np.nan)
-            recoded[used] = np.where(places < 0, np.nan, places)
-            self._grid.numbers[:, column] = np.nan
-            self._grid.numbers[rows, column] = recoded[codes]
+            levels = self._levels(column, codes, vocabulary)
+            cells = self._grid.numbers[:, column]
+            cells[:] = np.nan
+            cells[rows] = levels[codes]
+
+    def _levels(self, column: int, codes: Ints, vocabulary: pl.Series) -> Floats:
+        """Each word's position among the column's levels, or NaN."""
+        is_used = np.zeros(len(vocabulary), bool)
+        is_used[codes] = True
+        if (count := int(is_used.sum())) > MOST_CATEGORIES:
+            texts = vocabulary.filter(is_used)
+            probe = texts.gather_every(count // 12).to_list()
+        else:
+            words = [vocabulary[at] for at in np.flatnonzero(is_used).tolist()]
+            probe = words[:: max(1, count // 12)]
+        probe = [text for text in probe if not _MISSING.fullmatch(text)]
+        if probe and are_dates(probe) and not SURE_ID_NAME.fullmatch(self._names[column]):
+            places = self._dates(column, vocabulary.filter(is_used))
+        elif count > MOST_CATEGORIES:
+            places = self._identifiers(column, texts)
+        else:
+            counts = np.bincount(codes, minlength=len(is_used))[is_used].tolist()
+            places = self._categories(column, dict(zip(words, counts, strict=True)))
+        levels = np.full(len(vocabulary), np.nan)
+        levels[is_used] = places
+        levels[levels < 0] = np.nan
+        return levels
 
     def _is_merged(self, column: int, rows: Ints, codes: Ints) -> bool:
         """Each group is named once, at the top of its rows, as merged cells are saved."""
@@ -77,8 +86,8 @@ class Labels:
 
     def _identifiers(self, column: int, texts: pl.Series) -> Ints:
         known = ~texts.str.contains(f"^(?:{MISSING})$").to_numpy()
-        self.kinds[column], self.levels[column] = Kind.TEXT, _packed(texts.filter(known))
-        return np.where(known, np.cumsum(known) - 1, -1)
+        self.kinds[column], self.levels[column] = Kind.TEXT, packed(texts.filter(known))
+        return np.cumsum(known, dtype=np.int32) * known - 1
 
     def _dates(self, column: int, texts: pl.Series) -> Ints:
         written, times, doubtful = read_dates(
@@ -86,7 +95,7 @@ class Labels:
         )
         order = pl.DataFrame({"time": times, "text": written}).sort("time", "text", nulls_last=True)
         levels = order["text"].drop_nulls().unique(maintain_order=True)
-        self.kinds[column], self.levels[column] = Kind.DATE, _packed(levels)
+        self.kinds[column], self.levels[column] = Kind.DATE, packed(levels)
         if doubtful:
             self._note("dates", column, doubtful)
         return written.cast(pl.Enum(levels)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
@@ -170,58 +179,3 @@ def _one_spelling(counts: dict[str, int], preferred: Sequence[str]) -> dict[str,
         return {text: text for text in counts}  # The alleles A and a.
     usual |= {_key(text): text for text in preferred}
     return {text: text if text in preferred else usual[_key(text)] for text in counts}
-
-
-def _packed(texts: pl.Series) -> Texts:
-    utf8 = texts.str.join("").cast(pl.Binary).item()
-    return Texts(
-        np.frombuffer(utf8, np.uint8), texts.str.len_bytes().to_numpy().cumsum(dtype=np.int64)
-    )
-
-
-def _factorised(grid: Grid, chosen: Bools) -> Iterator[tuple[int, Ints, Ints, pl.Series]]:
-    """For each column its filled rows, and their positions in a sorted vocabulary.
-
-    Short columns share a vocabulary, since a call to polars for each would cost too much.
-    """
-    columns = np.flatnonzero(chosen)
-    rows, places = np.nonzero(~np.isnan(grid.numbers[:, columns]))
-    values, codes = np.unique(grid.numbers[rows, columns[places]], return_inverse=True)
-    texts = pl.Series([number_text(value) for value in values], dtype=pl.String).gather(codes)
-    words = pl.concat([grid.words, word_list(rows, columns[places], texts)])
-    step = max(1, _BATCH_CELLS // len(grid.numbers))
-    for batch in (columns[at : at + step] for at in range(0, len(columns), step)):
-        some = words.filter(pl.col("column").is_in(batch.tolist()))
-        if len(batch) > 1:
-            some = some.sort("column")
-        encoded, vocabulary = _encoded(some["text"])
-        bounds = np.searchsorted(some["column"].to_numpy(), [batch, batch + 1]).T.tolist()
-        filled = some["row"].to_numpy()
-        for column, (start, end) in zip(batch.tolist(), bounds, strict=True):
-            yield column, filled[start:end], encoded[start:end], vocabulary
-
-
-def _encoded(texts: pl.Series) -> tuple[Ints, pl.Series]:
-    if texts.head(5000).n_unique() <= MOST_CATEGORIES:  # Hashing beats sorting.
-        vocabulary = texts.unique().sort()
-        codes = texts.cast(pl.Enum(vocabulary)).to_physical().to_numpy()
-    elif (texts[1:] > texts[:-1]).all():  # As running IDs are.
-        codes, vocabulary = np.arange(len(texts), dtype=np.int32), texts
-    else:
-        # With a second key polars sorts packed rows, three times as fast as shuffled strings.
-        order = (
-            texts.to_frame("text")
-            .select(pl.arg_sort_by("text", pl.int_range(pl.len())))
-            .to_series()
-        )
-        ordered = texts.gather(order)
-        is_new = ordered.ne_missing(ordered.shift())
-        codes = np.empty(len(texts), np.int32)
-        codes[order.to_numpy()] = is_new.cum_sum().to_numpy() - 1
-        vocabulary = ordered.filter(is_new)
-    untidy = vocabulary.str.contains(r"[^ -~]|^['=]").arg_true()
-    tidied = [tidy(text) or "?" for text in vocabulary.gather(untidy)]
-    if tidied == vocabulary.gather(untidy).to_list():
-        return codes, vocabulary
-    merged, vocabulary = _encoded(vocabulary.scatter(untidy, tidied))
-    return merged[codes], vocabulary

@@ -31,10 +31,9 @@ def read_quantities(
     `numbers` and `words` mark the columns that are known to be the one or the other.
     """
     is_numeric = ~words & ~_plainly_words(grid, numbers)
-    columns = grid.words["column"].to_numpy()
-    if not is_numeric[columns].any():
+    if (written := grid.words_in("column", is_numeric)).is_empty():
         return is_numeric, []
-    cells = _understood(grid.words.filter(is_numeric[columns]), decimal)
+    cells = _understood(written, decimal)
     unreadable, doubted = pl.col("done") == "unreadable", []
     by_column = cells.group_by("column").agg(
         unread=unreadable.sum(),
@@ -70,7 +69,7 @@ def _plainly_words(grid: Grid, numbers: Bools) -> Bools:
     row_count, width = grid.numbers.shape
     rows = np.zeros(row_count, bool)
     rows[np.linspace(0, row_count - 1, min(row_count, max(20, 20_000 // width))).astype(int)] = True
-    sample = grid.words.filter(rows[grid.words["row"].to_numpy()])
+    sample = grid.words_in("row", rows)
     columns, text = sample["column"].to_numpy(), sample.select(_PLAIN_TEXT).to_series()
 
     def per_column(pattern: str) -> Ints:

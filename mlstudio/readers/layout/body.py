@@ -1,15 +1,10 @@
-"""Reading the rows below the header into a grid.
-
-The text is cut into blocks. polars reads a block whose rows are regular; it is wrong in silence
-about others, so its result is checked, and any other block is split line by line.
-"""
+"""Reading the rows below the header into a grid: regular blocks at once, others line by line."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -18,14 +13,17 @@ from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.messages import InputError
 from mlstudio.core.work import result_array, run_tasks
 from mlstudio.readers import limits
+from mlstudio.readers.layout.blocks import Block, as_cells, as_columns, cut
 from mlstudio.readers.layout.grid import Grid, word_list
 from mlstudio.readers.layout.guess import Plan
 from mlstudio.readers.layout.parts import SEPARATORS
 from mlstudio.readers.layout.records import Record, split
-from mlstudio.readers.layout.text import Text, count
+from mlstudio.readers.layout.text import Text
 from mlstudio.readers.spelling import NO_NUMBER, SURE_ID_NAME, Shape, shape
 
-BLOCK_BYTES = 4_000_000
+BLOCK_BYTES = 2_000_000
+LONG_COLUMN = 1_000  # Rows in a block, from which reading it by columns pays.
+_LEAST_CUT_BYTES = 100_000
 _COMMENT = re.compile(r"[#%!]|//|```")
 
 
@@ -36,50 +34,19 @@ class Body:
     codes: Bools  # Columns of digits that are names, such as 007.
 
 
-class _Block(NamedTuple):
-    start: int  # In bytes.
-    end: int
-    row: int
-    row_count: int
-
-
 def read_body(text: Text, plan: Plan, quote: str, above: Sequence[Sequence[str]] = ()) -> Body:
     """`above` holds rows of words to put first."""
-    width = len(plan.names)
-    blocks = list(_blocks(text, text.offset(plan.first_line), len(above), width, quote))
+    width, start = len(plan.names), text.offset(plan.first_line)
+    blocks = list(cut(text, start, len(text.data), len(above), BLOCK_BYTES, quote))
     row_count = len(above) + sum(block.row_count for block in blocks)
     limits.check_cells(row_count, width)
     verbatim, codes, missing = _survey(plan.sample, plan.names)
     numbers = result_array((row_count, width), "F")
-    lines = np.arange(row_count) + plan.first_line - len(above)
+    lines = np.arange(row_count, dtype=np.int32) + (plan.first_line - len(above))
     reader = _Reader(text, plan, quote, verbatim, missing, numbers, lines, {})
-    numbers[: len(above)] = np.nan
     words = [reader.place_rows(above, np.arange(len(above)), np.ones(width, bool))]
     words += run_tasks(reader.read, blocks, "Reading the file")
     return Body(Grid(numbers, pl.concat(words), lines), reader.short, codes)
-
-
-def _blocks(text: Text, start: int, row: int, width: int, quote: str) -> Iterator[_Block]:
-    data = text.data
-    size = max(BLOCK_BYTES, width * BLOCK_BYTES // 2000)  # Each column has a cost in each block.
-    while start < len(data):
-        end = text.line_end(min(start + size, len(data) - 1))
-        if data.find(quote.encode(), start, end) >= 0:
-            end = _outside_quotes(text, start, end, quote)
-        rows = count(memoryview(data)[start:end], "\n") + (data[end - 1 : end] != b"\n")
-        yield _Block(start, end, row, rows)
-        start, row = end, row + rows
-
-
-def _outside_quotes(text: Text, start: int, end: int, quote: str) -> int:
-    """The next line end that is not inside a quoted cell."""
-    quotes, later = count(memoryview(text.data)[start:end], quote), end
-    for _ in range(100):
-        if quotes % 2 == 0:
-            return later
-        later, previous = text.line_end(later), later
-        quotes += count(text.data[previous:later], quote)
-    return end
 
 
 def _survey(sample: list[Record], names: list[str]) -> tuple[Bools, Bools, str]:
@@ -125,12 +92,17 @@ class _Reader:
     lines: Ints
     short: dict[int, int]
 
-    def read(self, block: _Block) -> pl.DataFrame:
+    def read(self, block: Block) -> pl.DataFrame:
         data = self.text.data[block.start : block.end]
         rows = np.arange(block.row, block.row + block.row_count)
-        for as_text in (self.verbatim, np.ones_like(self.verbatim)):
-            if (frame := self._regular(data, block.row_count, as_text)) is not None:
-                return self._place_frame(frame, rows, as_text)
+        if self.plan.layout.separator.isascii():  # polars needs a separator of one byte.
+            if (words := self._regular(data, rows)) is not None:
+                return words
+            # Often a single line is to blame, such as a note at the end.
+            if len(data) > _LEAST_CUT_BYTES:
+                parts = list(cut(self.text, *block[:3], len(data) // 6, self.quote))
+                if len(parts) > 1:
+                    return pl.concat(map(self.read, parts))
         self.numbers[rows] = np.nan
         first_line, layout = int(self.lines[block.row]), self.plan.layout
         lines = data.decode().replace("\r\n", "\n").split("\n")[: block.row_count]
@@ -139,41 +111,14 @@ class _Reader:
         used = np.array([record.line - first_line for record in filled], int)
         return self.place_rows([self._fitted(x) for x in filled], rows[used], self.verbatim)
 
-    def _regular(self, data: bytes, row_count: int, as_text: Bools) -> pl.DataFrame | None:
-        separator, decimal = self.plan.layout.separator, self.plan.layout.decimal
-        if not separator.isascii():
-            return None
-        text, number = pl.String(), pl.Float64()
-        schema = {str(i): text if is_text else number for i, is_text in enumerate(as_text.tolist())}
-        try:
-            frame = pl.read_csv(
-                data,
-                has_header=False,
-                schema=schema,
-                separator=separator,
-                quote_char=self.quote,
-                null_values=self.missing,
-                empty_string_is_null=False,
-                decimal_comma=decimal == ",",
-            )
-        except pl.exceptions.PolarsError:
-            return None
-
-        words = _flat(frame, as_text)
-
-        def outside_words(mark: str, beyond: int = 0) -> bool:
-            surplus = count(data, mark) - beyond
-            return surplus != 0 and surplus != words.str.count_matches(mark, literal=True).sum()
-
-        # polars pads a short row, takes 1.250 for a fraction even among decimal commas, and
-        # overlooks a quote that follows a blank.
-        is_wrong = (
-            frame.height != row_count
-            or outside_words(separator, row_count * (len(as_text) - 1))
-            or (decimal == "," and outside_words("."))
-            or (self.quote.encode() in data and words.str.contains(f"^ +{self.quote}").any())
-        )
-        return None if is_wrong else frame
+    def _regular(self, data: bytes, rows: Ints) -> pl.DataFrame | None:
+        layout, verbatim = self.plan.layout, self.verbatim
+        if len(rows) >= LONG_COLUMN:
+            frame = as_columns(data, len(rows), verbatim, layout, self.quote, self.missing)
+            if frame is not None:
+                return self._place_columns(frame, rows)
+        cells = as_cells(data, len(rows), len(verbatim), layout.separator, self.quote)
+        return None if cells is None else self._place_cells(cells, rows, verbatim)
 
     def _fitted(self, record: Record) -> list[str]:
         """A row at the table's width. A comment or a note is kept whole in its first cell."""
@@ -195,16 +140,17 @@ class _Reader:
             )
         return cells
 
-    def _place_frame(self, frame: pl.DataFrame, rows: Ints, as_text: Bools) -> pl.DataFrame:
-        span = slice(rows[0], rows[-1] + 1)
-        if not as_text.all():
-            numbers = _flat(frame, ~as_text).to_numpy().reshape(-1, len(rows))
-            self.numbers[span, ~as_text] = numbers.T
-        self.numbers[span, as_text] = np.nan
-        cells = _flat(frame, as_text).fill_null(self.missing)
-        columns = np.flatnonzero(as_text)
-        positions = np.tile(rows, len(columns)), np.repeat(columns, len(rows))
-        return self._place(cells.str.strip_chars(), *positions, self.verbatim)
+    def _place_columns(self, frame: pl.DataFrame, rows: Ints) -> pl.DataFrame:
+        """Each column's words stay in a chunk of their own, which polars picks out with no copy."""
+        numbers, words = self.numbers[rows[0] : rows[-1] + 1], []
+        for column, cells in enumerate(frame):
+            if self.verbatim[column]:
+                numbers[:, column] = np.nan
+                texts = cells.fill_null(self.missing).str.strip_chars()
+                words.append(word_list(rows, np.full(len(rows), column), texts).filter(texts != ""))
+            else:
+                numbers[:, column] = cells.to_numpy()
+        return pl.concat(words) if words else self.place_rows([], rows[:0], self.verbatim)
 
     def place_rows(
         self, cells: Sequence[Sequence[str]], rows: Ints, verbatim: Bools
@@ -212,24 +158,19 @@ class _Reader:
         width = len(verbatim)
         padded = ([*row[:width], *[""] * (width - len(row))] for row in cells)
         flat = pl.Series(list(chain.from_iterable(padded)), dtype=pl.String)
-        return self._place(
-            flat, np.repeat(rows, width), np.tile(np.arange(width), len(rows)), verbatim
+        return self._place_cells(flat, rows, verbatim)
+
+    def _place_cells(self, cells: pl.Series, rows: Ints, verbatim: Bools) -> pl.DataFrame:
+        def as_rows(flat: pl.Series) -> Floats:
+            return flat.to_numpy().reshape(len(rows), len(verbatim))
+
+        plain = cells
+        if self.plan.layout.decimal == ",":
+            plain = cells.str.replace_many([",", "."], [".", "_"])
+        numbers = plain.cast(pl.Float64, strict=False)
+        self.numbers[rows] = np.where(verbatim, np.nan, as_rows(numbers))
+        is_word = np.logical_or(verbatim, as_rows(numbers.is_null() & (cells != self.missing)))
+        places = np.flatnonzero(np.logical_and(is_word, as_rows(cells != "")))
+        return word_list(
+            rows[places // len(verbatim)], places % len(verbatim), cells.gather(places)
         )
-
-    def _place(self, cells: pl.Series, rows: Ints, columns: Ints, verbatim: Bools) -> pl.DataFrame:
-        is_word = verbatim[columns]
-        if not is_word.all():
-            plain = cells
-            if self.plan.layout.decimal == ",":
-                plain = cells.str.replace_many([",", "."], [".", "_"])
-            numbers = plain.cast(pl.Float64, strict=False)
-            self.numbers[rows, columns] = np.where(is_word, np.nan, numbers.to_numpy())
-            is_word |= (numbers.is_null() & (cells != self.missing)).to_numpy()
-        is_word &= (cells != "").to_numpy()
-        return word_list(rows[is_word], columns[is_word], cells.filter(is_word))
-
-
-def _flat(frame: pl.DataFrame, chosen: Bools) -> pl.Series:
-    """The chosen columns end to end."""
-    columns = [frame.to_series(i) for i in np.flatnonzero(chosen).tolist()]
-    return pl.concat(columns) if columns else pl.Series(dtype=pl.String)

@@ -1,6 +1,7 @@
 """The cells of a table, before its columns have types."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -42,17 +43,23 @@ class Grid:
         return replace(self, numbers=numbers, words=words, lines=lines)
 
     def rows_with_numbers(self) -> Bools:
-        found = np.zeros(len(self.numbers), bool)
         # A few columns settle nearly every row, and save a pass over the matrix.
-        for columns in (slice(None, None, 1 + self.numbers.shape[1] // 5), slice(None)):
-            unsure = np.flatnonzero(~found) if found.any() else slice(None)
-            found[unsure] = ~np.isnan(self.numbers[unsure, columns]).all(axis=1)
+        found = np.zeros(len(self.numbers), bool)
+        for column in self.numbers.T[:: 1 + self.numbers.shape[1] // 5]:
+            found |= ~np.isnan(column)
+        unsure = np.flatnonzero(~found) if found.any() else slice(None)
+        found[unsure] = ~np.isnan(self.numbers[unsure]).all(axis=1)
         return found
 
     def filled_rows(self) -> Bools:
         filled = self.rows_with_numbers()
-        filled[self.words["row"].to_numpy()] = True
+        filled[self.words_in("row", ~filled)["row"].to_numpy()] = True
         return filled
+
+    def words_in(self, part: Literal["row", "column"], chosen: Bools) -> pl.DataFrame:
+        return self.words.filter(
+            pl.col(part).is_in(pl.Series(np.flatnonzero(chosen), dtype=pl.Int32).implode())
+        )
 
     def texts(self, column: int) -> list[str]:
         """A column's cells as they were written."""
@@ -64,5 +71,5 @@ class Grid:
 
 def word_list(rows: Ints, columns: Ints, texts: pl.Series) -> pl.DataFrame:
     return pl.DataFrame(
-        {"row": rows.astype(np.int32), "column": columns.astype(np.int32), "text": texts}
+        {"row": rows.astype(np.int32), "column": columns.astype(np.int32), "text": texts.rechunk()}
     )

@@ -94,7 +94,7 @@ def _is_sum(numbers: Floats) -> bool:
 def _strays(grid: Grid, plan: Plan) -> list[int]:
     """Among the data: comments, subtotals, read counters, and the header of a joined file."""
     column, text = pl.col("column"), pl.col("text")
-    wordy = grid.words.filter(~grid.rows_with_numbers()[grid.words["row"].to_numpy()])
+    wordy = grid.words_in("row", ~grid.rows_with_numbers())
     found = []
     if len(named := [i for i, name in enumerate(plan.names) if name][:2]) == 2:
         is_name = pl.any_horizontal((column == i) & (text == plan.names[i]) for i in named)

@@ -27,6 +27,7 @@ def add_menus(window: "Window") -> None:
     _fill_file(bar.addMenu("&File"), window)
     _fill_edit(bar.addMenu("&Edit"), window)
     _fill_view(bar.addMenu("&View"), window)
+    _fill_help(bar.addMenu("&Help"), window)
     help = "Save the data summary, figures, scores and methods as one web page."
     report = button("Report…", partial(_report, window), help, "link")
     report.setParent(bar)  # Or Python would delete it: the corner does not take it over.
@@ -40,6 +41,16 @@ def _report(window: "Window") -> None:
     from mlstudio.gui.reporting import save_report  # It would slow the start.
 
     save_report(window, window.session)
+
+
+def _export_figure(window: "Window") -> None:
+    from mlstudio.gui.canvas.canvas import Canvas
+
+    shown = [c for c in window.findChildren(Canvas) if not c.export.visibleRegion().isEmpty()]
+    if drawn := [canvas for canvas in shown if canvas.figure.marks]:
+        max(drawn, key=lambda canvas: canvas.width() * canvas.height()).export.click()
+    else:
+        window.session.announced.emit("No figure is showing.")
 
 
 def _add(
@@ -89,6 +100,7 @@ def _fill_file(menu: QMenu, window: "Window") -> None:
         _add(menu, "Sa&ve the project", keeper.save, _KEY.Save),
         _add(menu, "Save the project &as…", partial(keeper.save, ask_where=True), "Ctrl+Shift+S"),
         _add(menu, "Predict &new samples…", partial(window.importing, choose_new_samples)),
+        _add(menu, "E&xport the main figure…", partial(_export_figure, window), "Ctrl+E"),
         _add(menu, "Export a P&ython script…", keeper.export_script),
         _add(menu, "Wri&te a report…", partial(_report, window), "Ctrl+R"),
     )
@@ -142,6 +154,21 @@ def _fill_view(menu: QMenu, window: "Window") -> None:
         action = group.addAction(_add(themes, text, partial(_choose_theme, choice)))
         action.setCheckable(True)
         action.setChecked(choice == QSettings().value("theme", "system"))
+
+
+def _fill_help(menu: QMenu, window: "Window") -> None:
+    def manual() -> None:
+        from mlstudio.gui.help.manual import show_manual  # It would slow the start.
+
+        show_manual(window)
+
+    def about() -> None:
+        from mlstudio.gui.help.about import About
+
+        About(window).open()
+
+    _add(menu, "&Manual", manual, "F1").setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)
+    _add(menu, "&About ML Studio", about)
 
 
 def _choose_theme(choice: str) -> None:

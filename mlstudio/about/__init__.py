@@ -1,0 +1,1 @@
+"""What ML Studio says of itself: the manual and the third-party notices."""

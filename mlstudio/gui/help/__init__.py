@@ -1,0 +1,1 @@
+"""The windows of the Help menu. They are imported when first opened."""

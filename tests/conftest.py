@@ -6,9 +6,9 @@ from mlstudio.jobs.environment import set_library_defaults
 set_library_defaults()
 # Tests of the window need no screen. Set QT_QPA_PLATFORM=xcb to watch them.
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-# Folds are kept in the user's cache folder. Workers inherit this one.
+# Folds and the error log are kept in the user's own folders. Workers inherit these.
 _CACHES = tempfile.TemporaryDirectory(prefix="mlstudio-tests-")
-os.environ["XDG_CACHE_HOME"] = _CACHES.name
+os.environ["XDG_CACHE_HOME"] = os.environ["XDG_DATA_HOME"] = _CACHES.name
 
 pytest_plugins = ["tests.command_line", "tests.driver"]
 
@@ -22,6 +22,10 @@ def pytest_addoption(parser):
 
 
 def pytest_ignore_collect(collection_path, config):
-    if config.getoption("--without-window") and collection_path.name in ("gui", "journeys"):
+    if config.getoption("--without-window") and collection_path.name in (
+        "gui",
+        "journeys",
+        "stress",
+    ):
         return True
     return None

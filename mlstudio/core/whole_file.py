@@ -1,34 +1,73 @@
 """Writing a file so that it is either whole or as it was."""
 
+import errno
 import os
+import platform
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from errno import EACCES
 from pathlib import Path
 from typing import BinaryIO
 
 from mlstudio.core.messages import InputError
+
+_CAUSES = {
+    errno.ENOSPC: "the disk is full",
+    errno.EDQUOT: "your share of the disk is full",
+    errno.EROFS: "the disk is read-only",
+    errno.ENOENT: "its folder is not there",
+    errno.EACCES: "it or its folder is write-protected, or it is open in another program",
+}
+
+
+class Unwritten(InputError):
+    def __init__(self, path: str | Path, error: OSError) -> None:
+        self.cause = cause_of(error)
+        remedy = "Make room, or choose" if is_disk_full(error) else "Choose"
+        super().__init__(f"“{path}” cannot be written: {self.cause}. {remedy} another place.")
+
+
+def cause_of(error: OSError) -> str:
+    """Why something could not be written, in words."""
+    return _CAUSES.get(error.errno or 0) or (error.strerror or str(error)).lower()
+
+
+def is_disk_full(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 @contextmanager
 def whole_file(path: str | Path) -> Iterator[BinaryIO]:
     """What is written takes the place of `path` only once it is all on the disk."""
     target = Path(os.path.realpath(path))
-    partial = target.parent / f".{target.name[:50]}.{os.getpid()}.partial"
+    ending = f"{zlib.crc32(platform.node().encode()):08x}.partial"
+    partial = target.parent / f".{target.name[:50]}.{os.getpid()}.{ending}"
     try:
-        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-            raise OSError(EACCES, "It is write-protected, or is no ordinary file")
+        if target.exists() and not target.is_file():
+            raise OSError("it is no ordinary file")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OSError("it is write-protected")
+        _remove_abandoned(target.parent, ending)
         with partial.open("wb") as file:
+            with suppress(OSError):  # A new file has no permissions to keep.
+                shutil.copymode(target, partial)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        with suppress(OSError):  # A new file has no permissions to keep.
-            shutil.copymode(target, partial)
         partial.replace(target)
     except OSError as error:
-        reason = error.strerror or error
-        raise InputError(f"“{path}” cannot be written: {reason}. Choose another place.") from error
+        raise Unwritten(path, error) from error
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def _remove_abandoned(folder: Path, ending: str) -> None:
+    """What killed processes left. The ending names the machine, since folders can be shared."""
+    for partial in folder.glob(f".*.{ending}"):
+        from psutil import pid_exists
+
+        with suppress(OSError, ValueError):
+            if not pid_exists(int(partial.name.split(".")[-3])):
+                partial.unlink()

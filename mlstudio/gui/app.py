@@ -5,12 +5,12 @@ import os
 import signal
 import sys
 from pathlib import Path
-from types import TracebackType
 
 from PySide6.QtCore import QMessageLogContext, QSettings, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
+from mlstudio.gui.faults import catch_faults, logged, start_log
 from mlstudio.gui.requirements import explain_no_window
 from mlstudio.gui.theme import apply_theme
 from mlstudio.gui.window import Window
@@ -19,20 +19,16 @@ from mlstudio.resource_files import RESOURCES
 
 def run(file: Path | None) -> int:
     app = create_application()
-    window = Window()
+    start_log()
+    try:
+        window = Window()
+    except Exception as error:
+        QMessageBox.critical(None, "ML Studio cannot start", logged(error, "Starting"))
+        return 1
+    catch_faults(window.session.faulted.emit)
     window.show()
     if file:
         window.open_files([file])
-
-    def report(
-        kind: type[BaseException], error: BaseException, trace: TracebackType | None
-    ) -> None:
-        sys.__excepthook__(kind, error, trace)
-        window.errands.tell(
-            f"Something failed through a fault in ML Studio ({kind.__name__}: {error})."
-        )
-
-    sys.excepthook = report
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: window.leave(keep_unsaved=True))
     return app.exec()

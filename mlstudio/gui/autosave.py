@@ -1,14 +1,15 @@
 """Each window's shelf of unsaved work, and the shelves that killed windows left behind."""
 
-import uuid
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QStandardPaths, Qt, Signal
+from PySide6.QtCore import QLockFile, QObject, Qt, Signal
 
+from mlstudio.gui.faults import own_folder
+from mlstudio.gui.scratch import locked, unique_folder, unique_folders
 from mlstudio.project.file.shelf import Shelf
 
 
@@ -26,18 +27,12 @@ class Autosave(QObject):
 
     def __init__(self, parent: QObject, home: Path | None = None) -> None:
         super().__init__(parent)
-        usual = QStandardPaths.writableLocation(
-            QStandardPaths.StandardLocation.AppLocalDataLocation
-        )
-        self._home = home or Path(usual) / "autosave"
-        self.shelf = Shelf(self._home / uuid.uuid4().hex)
+        self._home = home or own_folder() / "autosave"
+        self.shelf = Shelf(unique_folder(self._home))
         self.pending, self._is_closed = 0, False
         self._thread = ThreadPoolExecutor(1)
         self._locks: dict[Path, QLockFile] = {}
         self._ended.connect(self._end, Qt.ConnectionType.QueuedConnection)
-        with suppress(OSError):  # The first write will say so.
-            self._home.mkdir(parents=True, exist_ok=True)
-        self.claim(self.shelf.folder)
 
     def run(
         self, work: Callable[[], object], then: Callable[[BaseException | None], object]
@@ -45,15 +40,16 @@ class Autosave(QObject):
         """`then` is called on the window's thread, with the failure if there was one."""
         if self._is_closed:
             return
+        self.claim(self.shelf.folder)  # Each time, since a full disk refuses even the lock.
         self.pending += 1
         self._thread.submit(work).add_done_callback(lambda done: self._ended.emit(done, then))
 
     def claim(self, folder: Path) -> bool:
         """Fails while another running window has the folder."""
         if folder not in self._locks:
-            lock = QLockFile(f"{folder}.lock")
-            lock.setStaleLockTime(0)  # Only its owner's death frees it, never its age.
-            if lock.tryLock(0):
+            with suppress(OSError):  # The first write will say so.
+                self._home.mkdir(parents=True, exist_ok=True)
+            if lock := locked(folder):
                 self._locks[folder] = lock
         return folder in self._locks
 
@@ -64,9 +60,7 @@ class Autosave(QObject):
     def leftovers(self) -> list[Leftover]:
         """The newest first. Shelves without unsaved work are cleared away."""
         found = []
-        for folder in {
-            self._home / path.name[:32] for path in self._home.glob("[0-9a-f]" * 32 + "*")
-        }:
+        for folder in unique_folders(self._home):
             if folder not in self._locks and self.claim(folder):
                 if unsaved := Shelf(folder).unsaved():
                     found.append(Leftover(folder, *unsaved))

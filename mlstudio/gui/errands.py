@@ -3,15 +3,22 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QToolBar, QWidget
 
 from mlstudio.core.messages import InputError
 from mlstudio.gui.controls import button, label, stack
-from mlstudio.gui.session import Errand, Remedy, Session
+from mlstudio.gui.faults import show_log
+from mlstudio.gui.session import OPENING, Errand, Remedy, Session
 from mlstudio.jobs.states import Done, Failed, Pending
+
+_MOST_MESSAGES = 4
+_SHOW_LOG = Remedy("Show the error log", show_log)
 
 
 class ErrandBar(QToolBar):
+    told = Signal()
+
     def __init__(self, session: Session) -> None:
         super().__init__(movable=False)
         self.setObjectName("Messages")
@@ -29,17 +36,26 @@ class ErrandBar(QToolBar):
     def messages(self) -> list[str]:
         return [line.message.text() for line in self._shown_lines()]
 
+    @property
+    def is_exporting(self) -> bool:
+        return any(slot != OPENING for slot in self._running)
+
     def tell(self, message: str, remedies: Sequence[Remedy] = ()) -> None:
         """Show a message until the user closes it."""
+        self.told.emit()
         if message not in self.messages:
+            for old in self._cautions()[: 1 - _MOST_MESSAGES]:
+                self._remove(old)
             line = self._add_line("caution", message)
             line.offer([*remedies, Remedy("Close", lambda: None)], partial(self._remove, line))
 
+    def tell_fault(self, message: str) -> None:
+        self.tell(message, [_SHOW_LOG])
+
     def dismiss(self) -> None:
         """Messages about an earlier attempt would be taken for the next one's."""
-        for shown in self._shown_lines():
-            if shown.property("look") == "caution":
-                self._remove(shown)
+        for line in self._cautions():
+            self._remove(line)
 
     def _start(self, errand: Errand) -> None:
         self.dismiss()
@@ -80,6 +96,8 @@ class ErrandBar(QToolBar):
                 errand.then(state.result)
             elif isinstance(state, Failed) and state.from_input and errand.refused:
                 errand.refused(InputError(state.message))
+            elif isinstance(state, Failed) and state.details:
+                self.tell_fault(state.message)
             elif isinstance(state, Failed):
                 self.tell(state.message, [r for r in errand.remedies if r.when in state.message])
             if left := self._between_steps.pop(slot, None):
@@ -97,6 +115,9 @@ class ErrandBar(QToolBar):
 
     def _shown_lines(self) -> list["_Line"]:
         return [line for line in self._lines.findChildren(_Line) if not line.isHidden()]
+
+    def _cautions(self) -> list["_Line"]:
+        return [line for line in self._shown_lines() if line.property("look") == "caution"]
 
     def _add_line(self, look: str, message: str) -> "_Line":
         line = _Line(look, message)

@@ -11,7 +11,9 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from mlstudio.core.messages import InputError
+from mlstudio.core.whole_file import Unwritten, cause_of
 from mlstudio.gui.autosave import Autosave
+from mlstudio.gui.faults import logged
 from mlstudio.gui.opening import Opening, remember
 from mlstudio.gui.saving import choose_target
 from mlstudio.gui.session import Session
@@ -44,7 +46,7 @@ class Keeper(QObject):
         self._documents: dict[str, _Document] = {}
         self._files: object = None
         self._waiting: list[tuple[Project, Callable[[], None]]] = []
-        self._last_failure = ""
+        self._last_failure, self._saves = "", 0
         self._timer = QTimer(self, singleShot=True, interval=_AUTOSAVE_AFTER_MS)
         self._timer.timeout.connect(self._keep)
         session.changed.connect(self._project_changed)
@@ -70,6 +72,10 @@ class Keeper(QObject):
     def is_writing(self) -> bool:
         return bool(self.autosave.pending or self._waiting)
 
+    @property
+    def is_saving(self) -> bool:
+        return self._saves > 0
+
     def save(self, then: Callable[[], object] = lambda: None, *, ask_where: bool = False) -> None:
         from mlstudio.project.file.archive import write_archive  # Not before the first paint.
 
@@ -88,13 +94,14 @@ class Keeper(QObject):
                 self._project_changed()
                 then()
 
-            self._write(write_archive, path, saved)
+            self._write(write_archive, project, path, saved)
 
     def export_script(self) -> None:
         from mlstudio.export.script.files import write_script
 
+        project = self._session.project  # A file that is being read may replace it meanwhile.
         if path := choose_target(self._window, self._session, "analysis", {".py": "Python script"}):
-            self._write(write_script, path, lambda: None)
+            self._write(write_script, project, path, lambda: None)
 
     def when_safe(self, then: Callable[[], object]) -> None:
         """Call `then` once the open project may be given up, which may be never."""
@@ -157,7 +164,7 @@ class Keeper(QObject):
 
     def _keep(self, then: Callable[[], object] = lambda: None) -> None:
         def kept(error: BaseException | None) -> None:
-            failure = f"Autosave is not working. {_reason(error)}" if error else ""
+            failure = _autosave_failure(error, shelf.folder.parent) if error else ""
             if not error:
                 then()
             elif failure != self._last_failure:
@@ -170,11 +177,13 @@ class Keeper(QObject):
             kept,
         )
 
-    def _write(self, write: Write, path: Path, then: Callable[[], object]) -> None:
+    def _write(
+        self, write: Write, project: Project, path: Path, then: Callable[[], object]
+    ) -> None:
         """The roles are waited for. An evaluation is not: if there is none, nobody has seen it."""
         from mlstudio.project.file.resolved import resolved, steps_to_resolve
 
-        session, shelf, project = self._session, self.autosave.shelf, self._session.project
+        session, shelf = self._session, self.autosave.shelf
 
         def work(results: dict[Any, Any]) -> None:
             with suppress(InputError, OSError):  # The originals may do; if not, writing says so.
@@ -182,9 +191,10 @@ class Keeper(QObject):
             write(project, resolved(project, results.get), path, shelf.copies)
 
         def ended(error: BaseException | None) -> None:
+            self._saves -= 1
             if error:
                 session.announced.emit("")
-                session.cautioned.emit(f"“{path.name}” was not saved. {_reason(error)}")
+                session.cautioned.emit(f"“{path.name}” was not saved. {logged(error, 'Saving')}")
             else:
                 session.announced.emit(f"Saved {path}")
                 then()
@@ -194,6 +204,7 @@ class Keeper(QObject):
             self.autosave.run(partial(work, results), ended)
 
         session.announced.emit(f"Saving {path.name}…")
+        self._saves += 1
         self._waiting.append((project, start))
         self._write_what_is_ready()
 
@@ -208,9 +219,8 @@ class Keeper(QObject):
             scheduler.want(id(self), [])
 
 
-def _reason(error: BaseException) -> str:
-    if isinstance(error, InputError):
-        return str(error)
-    if isinstance(error, OSError):
-        return f"{error.filename or 'A file'}: {error.strerror or error}."
-    return f"This is a fault in ML Studio ({type(error).__name__}: {error})."
+def _autosave_failure(error: BaseException, home: Path) -> str:
+    if isinstance(error, OSError | Unwritten):
+        cause = cause_of(error) if isinstance(error, OSError) else error.cause
+        return f"Autosave cannot write to “{home}”: {cause}. Save the project somewhere else."
+    return f"Autosave is not working. {logged(error, 'Autosave')}"

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 
 from mlstudio.core.messages import Notice
-from mlstudio.gui.session import Remedy, Session
+from mlstudio.gui.session import OPENING, Remedy, Session
 from mlstudio.project.data import DataSettings
 from mlstudio.project.examples import Example
 from mlstudio.project.project import Project, starting
@@ -48,7 +48,7 @@ def open_source(
         if not (path.is_relative_to(RESOURCES) or path.is_relative_to(session.scheduler.folder)):
             remember(path, is_whole=not source.others)
 
-    session.run(f"Opening {source.name}", loaded(source), show, remedies, slot="open")
+    session.run(f"Opening {source.name}", loaded(source), show, remedies, slot=OPENING)
 
 
 def open_project(session: Session, path: Path, *, is_leftover: bool = False) -> None:
@@ -72,7 +72,7 @@ def open_project(session: Session, path: Path, *, is_leftover: bool = False) -> 
         if not is_leftover:
             remember(path)
             checking = Step(check, stored, check_inputs(stored))
-            session.run("Checking that the results are as saved", checking, tell, slot="open")
+            session.run("Checking that the results are as saved", checking, tell, slot=OPENING)
 
     def tell(notices: list[Notice]) -> None:
         for notice in notices:
@@ -80,7 +80,7 @@ def open_project(session: Session, path: Path, *, is_leftover: bool = False) -> 
 
     step = Step(read_project, path, session.scheduler.folder)
     session.scheduler.forget(step)  # It may have been saved again since.
-    session.run(f"Opening {name}", step, show, slot="open")
+    session.run(f"Opening {name}", step, show, slot=OPENING)
 
 
 def remember(path: Path, *, is_whole: bool = True) -> None:

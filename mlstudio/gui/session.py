@@ -10,6 +10,7 @@ from PySide6.QtGui import QUndoCommand, QUndoGroup, QUndoStack
 
 from mlstudio.core.arrays import Ints
 from mlstudio.core.messages import InputError
+from mlstudio.gui.scratch import Scratch
 from mlstudio.jobs.scheduler import GRACE_SECONDS, Scheduler
 from mlstudio.jobs.states import Done
 from mlstudio.project import data
@@ -18,6 +19,8 @@ from mlstudio.project.step import Step
 
 Result = TypeVar("Result")
 NO_ROWS: Ints = np.empty(0, int)
+OPENING = "open"  # The slot of errands that read a file. Any other is waited for on closing.
+_MOST_UNDONE = 500
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ class Session(QObject):
     announced = Signal(str)  # A line for the status bar.
     opening_asked = Signal(object)  # Unsaved work is asked about first.
     cautioned = Signal(str)  # A message that stays until it is closed.
+    faulted = Signal(str)  # The same, about an error that is in the log.
     dock_asked = Signal(str)  # One panel's way to bring up another, by its title.
     outcome_asked = Signal()  # For the Data dock to open its list of outcomes.
     lesson_began = Signal()
@@ -68,12 +72,15 @@ class Session(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.histories = QUndoGroup(self)
-        self._own_history, self._lesson_history = (QUndoStack(self.histories) for _ in range(2))
+        self._own_history, self._lesson_history = (
+            QUndoStack(self.histories, undoLimit=_MOST_UNDONE) for _ in range(2)
+        )
         self._own_history.setActive(True)
         self._aside: _Aside | None = None
         self._demonstrated: Project | None = None
         self.magnification = 1.0  # Of markers and lines.
-        self.scheduler = Scheduler(self._woken.emit)
+        self._scratch = Scratch()
+        self.scheduler = Scheduler(self._woken.emit, self._scratch.folder)
         self.selection = NO_ROWS  # Stable row ids, ascending.
         self.feature_selection: tuple[str, ...] = ()
         self.dragging = False
@@ -216,6 +223,7 @@ class Session(QObject):
         self._sweep.stop()
         self._project = None
         self.scheduler.close()
+        self._scratch.remove()
 
     def _publish(self, project: Project) -> None:
         # Row ids are positions in the table, so they mean nothing in another one.

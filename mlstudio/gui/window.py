@@ -67,6 +67,10 @@ class Window(QMainWindow):
         session.lesson_began.connect(self._begin_lesson)
         session.lesson_ended.connect(self._end_lesson)
         session.cautioned.connect(self.errands.tell)
+        session.faulted.connect(self.errands.tell_fault)
+        self._closing = QTimer(self, singleShot=True, interval=100)
+        self._closing.timeout.connect(self.close)
+        self.errands.told.connect(self._closing.stop)  # A failure has to be seen.
         self.keeper.changed.connect(self._show_title)
         session.dock_asked.connect(self.docks.bring_up)
         session.announced.connect(lambda text: self.statusBar().showMessage(text, 8000))
@@ -119,6 +123,11 @@ class Window(QMainWindow):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if (self.errands.is_exporting or self.keeper.is_saving) and not self._is_leaving:
+            event.ignore()
+            self.session.announced.emit("ML Studio will close when it has finished saving.")
+            self._closing.start()
+            return
         self.presentation.switch(False)
         self.session.bring_back()
         if self.keeper.must_ask and not self._is_leaving:

@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Container
-from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from mlstudio.jobs.parcel import Parcel
@@ -21,6 +21,10 @@ class Cache:
 
     def __contains__(self, step: Step[Any]) -> bool:
         return step in self._entries
+
+    @property
+    def files(self) -> set[Path]:
+        return {span.file for parcel, _ in self._entries.values() for span in parcel.spans}
 
     def parcel(self, step: Step[Any]) -> Parcel:
         self._entries.move_to_end(step)
@@ -44,15 +48,14 @@ class Cache:
         while spare and self._overfull():
             self.drop(spare.pop(0))
 
+    def make_room(self, in_use: Container[Step[Any]]) -> None:
+        for step in [step for step, (parcel, _) in self._entries.items() if parcel.spans]:
+            if step not in in_use:
+                self.drop(step)
+
     def drop(self, step: Step[Any]) -> None:
-        if step not in self._entries:
-            return
-        parcel, _ = self._entries.pop(step)
-        self._bytes -= parcel.size
-        others = (other.files for other, _ in self._entries.values())
-        for file in parcel.files and parcel.files.difference(*others):
-            with suppress(PermissionError):  # Windows keeps a file that is still mapped.
-                file.unlink(missing_ok=True)
+        if step in self._entries:
+            self._bytes -= self._entries.pop(step)[0].size
 
     def _overfull(self) -> bool:
         return self._bytes > MOST_BYTES or len(self._entries) > MOST_RESULTS

@@ -1,23 +1,29 @@
 """One warm worker process, as the window's process sees it."""
 
 import multiprocessing
+import pickle
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
 from mlstudio.core.work import Progress
 from mlstudio.jobs.parcel import Parcel
-from mlstudio.jobs.states import Failed
-from mlstudio.jobs.worker import Order, serve
+from mlstudio.jobs.states import Failed, failure
+from mlstudio.jobs.worker import Order, crash_file, serve
 from mlstudio.project.step import Step
 
 Message = Progress | Parcel | Failed
-_DIED = Failed(
+_STOPPED = Failed(
     "The computation was stopped from outside, most likely because memory ran out. "
     "Try again, or use fewer samples or features."
+)
+_FILE_GONE = Failed(
+    "A file that was in use has changed or gone, or the disk is full. Check that, and try again."
 )
 
 
@@ -25,14 +31,17 @@ class Lane:
     """Runs one step at a time. `deliver` is called on another thread."""
 
     def __init__(
-        self, warm_imports: Sequence[str], deliver: Callable[["Lane", Message], None]
+        self, warm_imports: Sequence[str], folder: Path, deliver: Callable[["Lane", Message], None]
     ) -> None:
         self.step: Step[Any] | None = None
         self.progress: Progress | None = None
-        self._started_at = 0.0
+        self.result_name = ""
+        self._started_at, self._folder = 0.0, folder
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
-        self._process = context.Process(target=serve, args=(theirs, warm_imports), daemon=True)
+        self._process = context.Process(
+            target=serve, args=(theirs, warm_imports, folder), daemon=True
+        )
         self._process.start()
         theirs.close()
         self._orders: SimpleQueue[Order | None] = SimpleQueue()
@@ -46,7 +55,7 @@ class Lane:
     @property
     def ended(self) -> bool:
         """Nothing more will be delivered."""
-        return not (self.alive or self._courier.is_alive())
+        return not self._courier.is_alive()
 
     @property
     def seconds_running(self) -> float:
@@ -54,6 +63,7 @@ class Lane:
 
     def start(self, step: Step[Any], order: Order) -> None:
         self.step, self.progress, self._started_at = step, None, time.monotonic()
+        self.result_name = order.result_file.stem
         self._orders.put(order)
 
     def kill(self) -> None:
@@ -62,18 +72,35 @@ class Lane:
         self._process.kill()
 
     def join(self) -> None:
-        self._process.join()
         self._courier.join()
 
     def _carry(self, connection: Connection, deliver: Callable[["Lane", Message], None]) -> None:
         """Sending blocks while the worker is importing, so it too stays off the window's thread."""
-        with connection:
-            try:
-                while order := self._orders.get():
-                    connection.send(order)
-                    while isinstance(message := connection.recv(), Progress):
-                        deliver(self, message)
-                    deliver(self, message)
-            except (EOFError, OSError):
-                self._process.join()
-                deliver(self, _DIED)
+        with connection, suppress(EOFError, OSError):
+            while order := self._orders.get():
+                deliver(self, self._outcome(connection, order, deliver))
+        self._process.join()
+        deliver(self, self._cause_of_death())
+
+    def _outcome(
+        self, connection: Connection, order: Order, deliver: Callable[["Lane", Message], None]
+    ) -> Message:
+        try:
+            packed = pickle.dumps(order)
+        except Exception as error:
+            return failure(error)
+        connection.send_bytes(packed)
+        while isinstance(message := connection.recv(), Progress):
+            deliver(self, message)
+        return message
+
+    def _cause_of_death(self) -> Failed:
+        report = ""
+        with suppress(OSError):
+            report = (file := crash_file(self._folder, self._process.pid)).read_text("latin-1")
+            file.unlink()
+        if "Bus error" in report:  # A mapped file was cut short, or had no room to grow.
+            return _FILE_GONE
+        if report:
+            return Failed("The computation crashed, through a fault in ML Studio.", report)
+        return _STOPPED

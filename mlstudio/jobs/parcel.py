@@ -3,8 +3,8 @@
 import mmap
 import os
 import pickle
-from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
@@ -34,10 +34,6 @@ class Parcel:
     def size(self) -> int:
         return len(self.pickled) + sum(span.length for span in self.spans)
 
-    @property
-    def files(self) -> set[Path]:
-        return {span.file for span in self.spans}
-
     def open(self) -> Any:
         buffers = [_view(file)[start : start + length] for file, start, length in self.spans]
         return pickle.loads(self.pickled, buffers=buffers)
@@ -49,11 +45,11 @@ class Packer:
     def __init__(self, file: Path) -> None:
         self._file = file
         self._own: WeakValueDictionary[Path, mmap.mmap] = WeakValueDictionary()
-        self._made: list[Path] = []
+        self._serial = count()
 
     def shared_memory(self, size: int) -> mmap.mmap:
         """Room for an array to be made in the file that it will travel in."""
-        self._made.append(file := self._file.with_suffix(f".{len(self._made)}"))
+        file = self._file.with_stem(f"{self._file.stem}.{next(self._serial)}")
         with file.open("w+b") as stream:
             stream.truncate(size)
             if hasattr(os, "posix_fallocate"):  # Or a full disk would show as a crash.
@@ -70,17 +66,8 @@ class Packer:
             spans.append(_within(raw, {**_mapped, **self._own}) or _appended(raw, self._file))
             return False
 
-        parcel = Parcel(
-            pickle.dumps(result, protocol=5, buffer_callback=stays_inside), tuple(spans)
-        )
-        self._made = [file for file in self._made if file not in parcel.files]
-        return parcel
-
-    def tidy(self) -> None:
-        """Remove the room that the result did not use."""
-        for file in self._made:
-            with suppress(PermissionError):  # Windows keeps a file that is still mapped.
-                file.unlink()
+        pickled = pickle.dumps(result, protocol=5, buffer_callback=stays_inside)
+        return Parcel(pickled, tuple(spans))
 
 
 def _view(file: Path) -> memoryview:

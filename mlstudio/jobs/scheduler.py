@@ -1,19 +1,20 @@
 """Decides which steps run where, and remembers how each one ended."""
 
 import logging
+import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from queue import SimpleQueue
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from mlstudio.core.work import Progress
 from mlstudio.jobs.cache import Cache
 from mlstudio.jobs.lane import Lane, Message
 from mlstudio.jobs.parcel import Parcel
-from mlstudio.jobs.states import Cancelled, Failed, Pending, State
+from mlstudio.jobs.states import Cancelled, Failed, Pending, State, failure
 from mlstudio.jobs.worker import Order
 from mlstudio.project.step import Step
 
@@ -28,6 +29,8 @@ _WARM_IMPORTS = (
     _FITTING,
 )
 _LIVE_LANE = 2
+_ARRAYS = ".arrays"
+_MOST_STOPPED = 200  # Besides those in use.
 
 
 @dataclass(frozen=True)
@@ -42,9 +45,9 @@ class Scheduler:
     All methods belong to one thread. `wake` is called from other threads to ask for a `poll`.
     """
 
-    def __init__(self, wake: Callable[[], None]) -> None:
-        self._wake = wake
-        self._folder = TemporaryDirectory(prefix="mlstudio-", ignore_cleanup_errors=True)
+    def __init__(self, wake: Callable[[], None], folder: Path) -> None:
+        """`folder` must be private, since what the workers write there is trusted."""
+        self._wake, self.folder = wake, folder
         self._serial = count()
         self._inbox: SimpleQueue[tuple[Lane, Message]] = SimpleQueue()
         self._cache = Cache()
@@ -53,11 +56,6 @@ class Scheduler:
         self._lanes: dict[int, Lane] = {}
         self._dying: list[Lane] = []
         self._closed = False
-
-    @property
-    def folder(self) -> Path:
-        """Private, and removed on closing."""
-        return Path(self._folder.name)
 
     @property
     def busy(self) -> bool:
@@ -113,12 +111,14 @@ class Scheduler:
 
     def forget(self, step: Step[Any]) -> None:
         self._cache.drop(step)
+        self._remove_spare_files()
 
     def poll(self) -> list[Step[Any]]:
         """Take in what the workers sent and start what can run. Returns the steps that ended."""
-        ended = []
+        ended, any_end = [], False
         while not self._inbox.empty():
             lane, message = self._inbox.get()
+            any_end |= not isinstance(message, Progress)
             if lane.step is None or lane not in self._lanes.values():
                 continue
             if isinstance(message, Progress):
@@ -128,7 +128,9 @@ class Scheduler:
             ended.append(lane.step)
             lane.step = None
         if ended:
-            self._cache.trim({*self._in_use(), *ended})
+            self._trim(ended)
+        if any_end:
+            self._remove_spare_files()
         self._dispatch()
         return ended
 
@@ -151,15 +153,36 @@ class Scheduler:
             lane.join()
         self._lanes.clear()
         self._cache = Cache()
-        self._folder.cleanup()
 
     def _record(self, step: Step[Any], outcome: Parcel | Failed) -> None:
         if isinstance(outcome, Parcel):
-            self._cache.add(step, outcome)
-            return
+            try:
+                self._cache.add(step, outcome)
+                return
+            except Exception as error:
+                outcome = failure(error)
         self._stopped[step] = outcome
         if outcome.details:
             logging.getLogger(__name__).error("%s failed\n%s", step, outcome.details)
+
+    def _trim(self, ended: list[Step[Any]]) -> None:
+        in_use = {*self._in_use(), *ended}
+        self._cache.trim(in_use)
+        outcomes = map(self._stopped.get, ended)
+        if any(isinstance(each, Failed) and not each.from_input for each in outcomes):
+            self._cache.make_room(in_use)  # Old results may be what fills the disk or the memory.
+        for step in list(self._stopped)[:-_MOST_STOPPED]:
+            if step not in in_use:
+                del self._stopped[step]
+
+    def _remove_spare_files(self) -> None:
+        """Those of dropped results, and what failed and killed steps had written."""
+        running = {lane.result_name for lane in self._lanes.values() if lane.step}
+        with suppress(OSError):
+            for name in set(os.listdir(self.folder)) - {file.name for file in self._cache.files}:  # noqa: PTH208
+                if name.endswith(_ARRAYS) and name.partition(".")[0] not in running:
+                    with suppress(PermissionError):  # Windows keeps a file while it is mapped.
+                        (self.folder / name).unlink()
 
     def _unfinished(self, steps: Iterable[Step[Any]]) -> dict[Step[Any], None]:
         """The steps that must still run to get these, inputs first."""
@@ -205,7 +228,7 @@ class Scheduler:
     def _start(self, step: Step[Any], candidates: Iterable[int]) -> None:
         for index in candidates:
             if (lane := self._lane(index)).step is None:
-                file = self.folder / f"{next(self._serial)}.arrays"
+                file = self.folder / f"{next(self._serial)}{_ARRAYS}"
                 lane.start(step, Order(step.function, step.filled(self._cache.parcel), file))
                 return
 
@@ -219,7 +242,7 @@ class Scheduler:
         if index in self._lanes:
             self._lanes[index].kill()
             self._dying = [*(lane for lane in self._dying if not lane.ended), self._lanes[index]]
-        self._lanes[index] = Lane(_WARM_IMPORTS[index], self._deliver)
+        self._lanes[index] = Lane(_WARM_IMPORTS[index], self.folder, self._deliver)
 
     def _deliver(self, lane: Lane, message: Message) -> None:
         self._inbox.put((lane, message))

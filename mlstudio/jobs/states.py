@@ -1,8 +1,12 @@
 """Where a step stands."""
 
+import tempfile
+import traceback
 from dataclasses import dataclass
 from typing import Any
 
+from mlstudio.core.messages import InputError
+from mlstudio.core.whole_file import cause_of, is_disk_full
 from mlstudio.core.work import Progress
 
 
@@ -29,3 +33,23 @@ class Cancelled:
 
 
 State = Pending | Done | Failed | Cancelled
+
+
+def failure(error: BaseException) -> Failed:
+    """What to say about an error in a step."""
+    if isinstance(error, InputError):
+        return Failed(str(error), from_input=True)
+    if isinstance(error, MemoryError):
+        return Failed("There is not enough memory for this. Use fewer samples or features.")
+    if isinstance(error, OSError) and is_disk_full(error):
+        problem = f"Working files cannot be kept in “{tempfile.gettempdir()}”: {cause_of(error)}."
+        return Failed(f"{problem} Make room there, and try again.")
+    if isinstance(error, OSError):
+        return Failed(f"A file could not be read or written: {error.strerror or error}.")
+    return fault(error)
+
+
+def fault(error: BaseException) -> Failed:
+    said = f"{type(error).__name__}: {error}".partition("\n")[0][:200]
+    details = "".join(traceback.format_exception(error))
+    return Failed(f"Something failed through a fault in ML Studio ({said}).", details)

@@ -1,22 +1,23 @@
 """What runs inside a worker process."""
 
+import faulthandler
 import multiprocessing
 import os
+import shutil
 import signal
 import threading
 import time
-import traceback
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from mlstudio.core.messages import InputError
 from mlstudio.core.work import Progress, working
 from mlstudio.jobs.parcel import Packer, Parcel
-from mlstudio.jobs.states import Failed
+from mlstudio.jobs.states import Failed, failure
 from mlstudio.project.step import substituted
 
 _PROGRESS_EVERY_SECONDS = 0.05
@@ -31,30 +32,36 @@ class Order:
     result_file: Path
 
 
-def serve(connection: Connection, warm_imports: Sequence[str]) -> None:
+def crash_file(folder: Path, pid: int | None) -> Path:
+    return folder / f"{pid}.crash"
+
+
+def serve(connection: Connection, warm_imports: Sequence[str], folder: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in a terminal is the window's affair.
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    with suppress(OSError):
+        faulthandler.enable(crash_file(folder, os.getpid()).open("w"))
+    threading.Thread(target=_end_with_parent, args=(folder,), daemon=True).start()
     to_import = list(warm_imports)
     inputs = _OpenInputs()
     while True:
-        while to_import and not connection.poll(_LULL_SECONDS):
-            import_module(to_import.pop(0))
         try:
+            while to_import and not connection.poll(_LULL_SECONDS):
+                import_module(to_import.pop(0))
             order = connection.recv()
             packer = Packer(order.result_file)
             with working(_progress_sender(connection), packer.shared_memory):
                 outcome = _carry_out(order, inputs, packer)
-            packer.tidy()
             connection.send(outcome)
         except (EOFError, ConnectionError):
-            return
+            _end_with_parent(folder)
 
 
-def _end_with_parent() -> None:
-    """A killed window must not leave a long fit running."""
+def _end_with_parent(folder: Path) -> None:
+    """A killed window must leave neither a long fit running nor its arrays on the disk."""
     if parent := multiprocessing.parent_process():
         parent.join()
-        os._exit(0)
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(0)
 
 
 def _progress_sender(connection: Connection) -> Callable[[Progress], None]:
@@ -89,12 +96,5 @@ def _carry_out(order: Order, inputs: _OpenInputs, packer: Packer) -> Parcel | Fa
     try:
         result = order.function(*inputs.filled(order.arguments))
         return packer.pack(result)
-    except InputError as error:
-        return Failed(str(error), from_input=True)
-    except MemoryError:
-        return Failed("There is not enough memory for this. Use fewer samples or features.")
-    except OSError as error:
-        return Failed(f"A file could not be read or written: {error.strerror or error}.")
-    except Exception as error:
-        message = f"This failed through a fault in ML Studio ({type(error).__name__}: {error})."
-        return Failed(message, traceback.format_exc())
+    except BaseException as error:  # A panic in polars is no `Exception`.
+        return failure(error)

@@ -14,9 +14,9 @@ from tests.jobs import chores
 
 
 class Bench:
-    def __init__(self):
+    def __init__(self, folder):
         self.woken = threading.Event()
-        self.scheduler = Scheduler(self.woken.set)
+        self.scheduler = Scheduler(self.woken.set, folder)
 
     def until(self, condition):
         deadline = time.monotonic() + 60
@@ -46,12 +46,11 @@ def ended(process):
 
 
 @pytest.fixture
-def bench():
-    made = Bench()
+def bench(tmp_path):
+    (folder := tmp_path / "work").mkdir()
+    made = Bench(folder)
     yield made
-    folder = made.scheduler.folder
     made.scheduler.close()
-    assert not folder.exists()
 
 
 def test_equal_steps_are_one_key_and_inputs_are_replaced_by_their_results():
@@ -115,18 +114,18 @@ def test_a_full_cache_drops_old_results_with_their_files_but_not_those_in_use(be
     for step in steps:
         bench.run(step)
     assert list(map(bench.scheduler.has, steps)) == [True, False, False, True]
-    assert len(list(bench.scheduler.folder.iterdir())) == 2
+    assert len(list(bench.scheduler.folder.glob("*.arrays"))) == 2
 
 
 def test_part_of_an_input_shares_its_file_and_outlives_it(bench):
     ramp = Step(chores.ramp, 200_000)
     half = Step(chores.second_half, ramp)
     assert bench.run(half).result[0] == 100_000
-    assert len(list(bench.scheduler.folder.iterdir())) == 1
+    assert len(list(bench.scheduler.folder.glob("*.arrays"))) == 1
     bench.scheduler.forget(ramp)
     assert bench.run(Step(chores.total, half), live=True).result == sum(range(100_000, 200_000))
     bench.scheduler.forget(half)
-    assert not list(bench.scheduler.folder.iterdir())
+    assert not list(bench.scheduler.folder.glob("*.arrays"))
 
 
 def test_closing_leaves_no_worker_or_thread_even_just_after_a_cancel(bench, tmp_path):
@@ -140,8 +139,8 @@ def test_closing_leaves_no_worker_or_thread_even_just_after_a_cancel(bench, tmp_
 
 def test_an_array_made_in_shared_memory_arrives_whole_and_unused_room_is_removed(bench):
     assert bench.run(Step(chores.made_in_place, False)).result == 499_500_000
-    assert not list(bench.scheduler.folder.iterdir())
+    assert not list(bench.scheduler.folder.glob("*.arrays"))
     array = bench.run(Step(chores.made_in_place, True)).result
     assert (array == chores.made_in_place(True)).all()
     assert not array.flags.writeable
-    assert len(list(bench.scheduler.folder.iterdir())) == 1
+    assert len(list(bench.scheduler.folder.glob("*.arrays"))) == 1

@@ -7,7 +7,6 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from mlstudio.core.messages import InputError
 from mlstudio.core.whole_file import whole_file
 from mlstudio.project.file.names import CONTENTS
 from mlstudio.project.project import Project
@@ -29,12 +28,8 @@ class Shelf:
                 member = self._members.setdefault(file, member_name(len(self._members) + 1, file))
                 self.folder.mkdir(0o700, exist_ok=True)
                 (copy := self.folder / member).parent.mkdir(parents=True, exist_ok=True)
-                try:
-                    with copy.open("wb") as target:
-                        copy_data(file, target)
-                except (OSError, InputError):
-                    copy.unlink(missing_ok=True)
-                    raise
+                with whole_file(copy) as target:
+                    copy_data(file, target)
                 self.copies[file] = Source.of(copy)
 
     def keep(self, project: Project) -> None:
@@ -43,7 +38,8 @@ class Shelf:
         self.keep_data(project)
         with whole_file(self.folder / CONTENTS) as file:
             file.write(contents_text(project, self._members))
-        (self.folder / "name").write_bytes(project.data.source.name.encode(errors="replace"))
+        with whole_file(self.folder / "name") as file:
+            file.write(project.data.source.name.encode(errors="replace"))
 
     def drop_settings(self) -> None:
         (self.folder / CONTENTS).unlink(missing_ok=True)

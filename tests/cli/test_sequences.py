@@ -144,6 +144,5 @@ def test_the_ways_that_save_memory_on_a_large_table_change_no_result(command, mo
 
     plain = results()
     monkeypatch.setattr("mlstudio.readers.sequence_features._SINGLE_PRECISION_FROM", 0)
-    monkeypatch.setattr("mlstudio.core.features.preparation._IN_PLACE_FROM", 0)
     monkeypatch.setattr("mlstudio.core.work._MOST_CELLS_SIDE_BY_SIDE", 0)
     assert results() == pytest.approx(plain, rel=1e-5)

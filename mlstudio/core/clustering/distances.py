@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from mlstudio.core.arrays import Floats
+from mlstudio.core.features.columns import centred
 from mlstudio.core.messages import InputError, counted, listed
 from mlstudio.core.work import run_tasks
 
@@ -47,7 +48,7 @@ class Distances:
         if self._direct:
             self._x = np.ascontiguousarray(x)
         else:
-            self._x = unit_rows(x, distance) if distance in ANGLES else x - x.mean(axis=0)
+            self._x = unit_rows(x, distance) if distance in ANGLES else centred(x)
             self._norms = np.einsum("ij,ij->i", self._x, self._x)
 
     def blocks(self) -> list[slice]:

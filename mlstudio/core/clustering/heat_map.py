@@ -11,6 +11,7 @@ from mlstudio.core.clustering.hierarchy import MOST_MERGED, agglomerate
 from mlstudio.core.clustering.methods import LINKAGE, LINKED_DISTANCE, Values
 from mlstudio.core.clustering.restarts import sample_positions
 from mlstudio.core.clustering.tree import Tree
+from mlstudio.core.features.columns import block, extremes, summed_squares
 from mlstudio.core.features.pca import principal_components
 from mlstudio.core.messages import InputError, Notice, listed
 from mlstudio.core.parameters import Choice, Flag, Number, Parameter
@@ -83,8 +84,8 @@ def heat_map(
         text = f"A random {MOST_SAMPLES:,} of the {len(rows):,} samples are shown."
         notices.append(Notice("sampled", text))
         shown = sample_positions(len(rows), MOST_SAMPLES, seed)
-        x, rows = x[shown], rows[shown]
-    varies = np.fmax.reduce(x, axis=0) > np.fmin.reduce(x, axis=0)
+        x, rows = block(x, shown), rows[shown]
+    varies = np.less(*extremes(x))
     chosen = _choose(x, names, varies, values, wanted, added)
     if flat := [names[feature] for feature in chosen[~varies[chosen]]]:
         text = f"Left out for being constant or empty: {listed(flat)}."
@@ -131,21 +132,17 @@ def _choose(
     elif values["features"] == "variable":
         candidates = np.flatnonzero(varies)
         # Summed, not averaged: a feature that was measured twice must not win by chance.
-        squares = np.nansum(_centred(x.T[candidates]) ** 2, axis=1)
+        squares = summed_squares(x)[candidates]
         chosen = candidates[np.argsort(-squares, kind="stable")].tolist()
     chosen = chosen[: values.get("count")]
     chosen += [position_of[name] for name in added if name in position_of]
     return np.array(list(dict.fromkeys(chosen)), int)
 
 
-def _centred(cells: Floats) -> Floats:
-    return cells - np.nanmean(cells, axis=1, keepdims=True)
-
-
 def _scaled(cells: Floats, scaling: str) -> tuple[Floats, Floats]:
     """The cells to show; and to cluster, in which a gap takes the mean of its feature."""
     if scaling != "none":
-        cells = _centred(cells)
+        cells = cells - np.nanmean(cells, axis=1, keepdims=True)
     if scaling == "z":
         cells /= np.nanstd(cells, axis=1, ddof=1, keepdims=True)
     return cells, np.where(np.isnan(cells), np.nanmean(cells, axis=1, keepdims=True), cells)

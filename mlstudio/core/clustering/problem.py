@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.features.columns import block, centred
 from mlstudio.core.features.pca import Components
 from mlstudio.core.features.row_space import row_space
 from mlstudio.core.messages import InputError, counted
@@ -35,10 +36,9 @@ class Projection:
     def of(cls, x: Floats, plane: Plane) -> "Projection":
         """Found from the coordinates alone, so that it serves any rotation of the features."""
         drawn_centre = plane.coordinates.mean(axis=0)
-        centred = plane.coordinates - drawn_centre
-        centre = x.mean(axis=0)
-        products = x.T @ centred - np.outer(centre, centred.sum(axis=0))
-        return cls(centre, drawn_centre, products @ np.linalg.pinv(centred.T @ centred))
+        drawn, centre = centred(plane.coordinates), x.mean(axis=0)
+        products = x.T @ drawn - np.outer(centre, drawn.sum(axis=0))
+        return cls(centre, drawn_centre, products @ np.linalg.pinv(drawn.T @ drawn))
 
     def drawn(self, points: Floats) -> Floats:
         return (points - self.centre) @ self.axes + self.drawn_centre
@@ -90,14 +90,14 @@ class Problem:
     def part(self, positions: Ints) -> "Problem":
         if len(positions) == len(self.x):
             return self
-        x, plane = self.x[positions], self.survey.plane
+        x, plane = block(self.x, positions), self.survey.plane
         plane = replace(plane, coordinates=plane.coordinates[positions])
         return Problem(x, survey(x, plane, self.survey.noun))
 
 
 def survey(x: Floats, plane: Plane, noun: str = "sample") -> Survey:
     wide = x.shape[1] > len(x)
-    rotated = np.ascontiguousarray(row_space(x - x.mean(axis=0)).coordinates) if wide else None
+    rotated = np.ascontiguousarray(row_space(centred(x)).coordinates) if wide else None
     return Survey(plane, noun, x.shape[1], _distinct_count(x), rotated)
 
 

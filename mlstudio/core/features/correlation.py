@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlstudio.core.arrays import Floats
+from mlstudio.core.features.columns import extremes, summed_squares
 from mlstudio.core.messages import InputError
 
 MOST_FEATURES = 500
@@ -29,12 +30,12 @@ def correlations(x: Floats, names: tuple[str, ...]) -> Correlations:
     from fastcluster import linkage
     from scipy.cluster.hierarchy import leaves_list
 
-    varying = np.flatnonzero(np.fmax.reduce(x) > np.fmin.reduce(x))
+    varying = np.flatnonzero(np.less(*extremes(x)))
     if len(varying) < 2:
         raise InputError("Correlations need at least two numeric features that vary.")
     chosen = varying
     if len(varying) > MOST_FEATURES:
-        chosen = varying[np.argsort(-np.nanvar(x[:, varying], axis=0))[:MOST_FEATURES]]
+        chosen = varying[np.argsort(-summed_squares(x)[varying])[:MOST_FEATURES]]
     r = _pairwise_pearson(x if len(chosen) == x.shape[1] else x[:, chosen])
     distances = 1 - np.abs(np.nan_to_num(r[np.triu_indices(len(r), 1)]))
     order = leaves_list(linkage(distances, "average"))

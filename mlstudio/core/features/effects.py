@@ -4,7 +4,7 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.dataset import Outcome
-from mlstudio.core.features.columns import group_means, group_sums, ratio
+from mlstudio.core.features.columns import by_strips, group_means, group_sums, ratio
 from mlstudio.core.features.comparisons import Comparison
 from mlstudio.core.features.mean_tests import Centred
 
@@ -23,13 +23,14 @@ def effects(comparison: Comparison, outcome: Outcome, logged: bool) -> tuple[Flo
     saved_as_logs = not logged and _looks_logged(x)
     if outcome.classes and not (logged or saved_as_logs) and np.fmin.reduce(x, axis=None) >= 0:
         return _log_ratios(x, term.astype(np.intp)), FOLD_CHANGE
-    centred = Centred(x, comparison.blocks)
-    slopes, spread = _slopes(centred, term)
+    slopes, spread, total, freedom = by_strips(
+        lambda some: _fitted(Centred(some, comparison.blocks), term), x
+    )
     if not outcome.classes:
-        return slopes * np.sqrt(spread / centred.total), CORRELATION
+        return slopes * np.sqrt(spread / total), CORRELATION
     if logged or saved_as_logs:
         return slopes, FOLD_CHANGE if logged else DIFFERENCE
-    return slopes / np.sqrt(ratio(centred.total, centred.freedom)), STANDARDISED
+    return slopes / np.sqrt(ratio(total, freedom)), STANDARDISED
 
 
 def _looks_logged(x: Floats) -> bool:
@@ -41,15 +42,16 @@ def _looks_logged(x: Floats) -> bool:
 
 def _log_ratios(x: Floats, positive: Ints) -> Floats:
     """A mean of zero is taken as half the smallest mean that was seen."""
-    means = group_means(x, positive)
+    means = by_strips(lambda some: group_means(some, positive), x)
     rest, own = np.maximum(means, means.min(where=means > 0, initial=2) / 2)
     return np.log2(own / rest)
 
 
-def _slopes(centred: Centred, term: Floats) -> tuple[Floats, Floats]:
-    """Of each feature on `term` within blocks, with the sum of squares of `term` behind each."""
+def _fitted(centred: Centred, term: Floats) -> Floats:
+    """Within blocks: each feature's slope on `term`, both sums of squares, and the freedom."""
     term = term - term.mean()
     sums = group_sums(term[:, None] * centred.known, centred.blocks)
     spread = term**2 @ centred.known - (sums**2 / centred.block_sizes.clip(1)).sum(axis=0)
     spread = np.where(spread > 1e-12 * (term @ term), spread, np.nan)
-    return term @ centred.x / spread, spread
+    slopes = term @ centred.x / spread
+    return np.array(np.broadcast_arrays(slopes, spread, centred.total, centred.freedom))

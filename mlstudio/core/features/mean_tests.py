@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
-from mlstudio.core.features.columns import extremes, group_means, group_sums, ratio
+from mlstudio.core.features.columns import extremes, group_sums, is_centre, ratio
 
 _ROUNDING = 1e-12  # A share of a sum of squares that is only rounding error.
 
@@ -46,12 +46,16 @@ class Centred:
     def __init__(self, x: Floats, blocks: Ints | None = None) -> None:
         self.blocks = np.zeros(len(x), np.intp) if blocks is None else blocks
         missing = np.isnan(x)
+        gapped = missing.any()
         # Without gaps one column stands for all, and so do the counts made from it.
-        self.known = 1.0 - missing if missing.any() else np.ones((len(x), 1))
-        means = group_means(x, self.blocks)
-        self.x = x - (means if blocks is None else means[blocks])
-        np.copyto(self.x, 0, where=missing)
+        self.known = 1.0 - missing if gapped else np.ones((len(x), 1))
         self.block_sizes = group_sums(self.known, self.blocks)
+        self.x = np.where(missing, 0, x) if gapped else x
+        means = ratio(group_sums(self.x, self.blocks), self.block_sizes)
+        if gapped or not is_centre(means, x):
+            self.x = x - (means if blocks is None else means[blocks])
+        if gapped:
+            np.copyto(self.x, 0, where=missing)
         self.freedom = (self.block_sizes - 1).clip(0).sum(axis=0)
         total = np.einsum("ij,ij->j", self.x, self.x)
         size = np.fmax(*np.abs(extremes(means)))

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.dataset import Dataset, Features
-from mlstudio.core.features.columns import extremes, medians, spread_rows
+from mlstudio.core.features.columns import block, by_strips, extremes, medians, spread_rows
 from mlstudio.core.features.preparation import (
     FittedPreparation,
     Preparation,
@@ -47,25 +47,23 @@ def prepare_all(preparation: Preparation, dataset: Dataset) -> Prepared:
 
 
 def measure_all(preparation: Preparation, dataset: Dataset) -> Measured:
-    if preparation.before_filling() == Preparation() and not dataset.features.levels:
-        return Measured(dataset.features.values, dataset.features.names, dataset.rows)
     measuring, x = fit_measuring(preparation, dataset.features)
     return Measured(x, dataset.features.named(measuring.sources), dataset.rows)
 
 
 def _what_was_done(preparation: Preparation, fitted: FittedPreparation) -> Iterator[Notice]:
     features = fitted.features
-    filtered = np.setdiff1d(features.numeric, fitted.measuring.sources)
+    filtered = np.delete(features.numeric, fitted.measuring.passed)
     if len(filtered):
         count = counted(len(filtered), "feature is", "features are")
         yield Notice("filtered", f"{count} dropped for low counts or too many missing cells.")
     used = np.zeros(len(features.names), bool)
     used[fitted.sources] = True
-    if names := features.named(np.setdiff1d(np.flatnonzero(~used), filtered)):
+    if names := features.named(np.setdiff1d(np.flatnonzero(~used), filtered, True)):
         verb = "is" if len(names) == 1 else "are"
         text = f"{listed(names, 3)} {verb} constant or empty, and {verb} left out."
         yield Notice("constant", text, names)
-    if missing := np.count_nonzero(np.isnan(features.values) & used):
+    if missing := by_strips(_gap_counts, features.values)[used].sum():
         count = counted(int(missing), "missing cell is", "missing cells are")
         commonest = ", or the commonest category" * bool(fitted.indicators)
         yield Notice(
@@ -73,12 +71,17 @@ def _what_was_done(preparation: Preparation, fitted: FittedPreparation) -> Itera
         )
 
 
+def _gap_counts(x: Floats) -> Ints:
+    missing = np.isnan(x)
+    return missing.sum(axis=0) if missing.any() else np.zeros(x.shape[1], int)
+
+
 def proposals(preparation: Preparation, features: Features) -> tuple[Notice, ...]:
     """The usual transform, when the values are raw counts or intensities."""
     if preparation.transform != "none" or features.sequences:
         return ()
     measured = features.measured or _looks_like(features)
-    if not measured or (extremes(features.values)[0] < 0).any():
+    if not measured or np.fmin.reduce(features.values, axis=None) < 0:
         return ()
     reason = "sequencing depth and a few features" if measured == "counts" else "a few large values"
     return (
@@ -91,7 +94,7 @@ def _looks_like(features: Features) -> str:
     if len(numeric) < 20:
         return ""
     rows = spread_rows(len(features.values), 100)
-    x = features.values[np.ix_(rows, numeric[spread_rows(len(numeric), 2_000)])]
+    x = block(features.values, rows, numeric[spread_rows(len(numeric), 2_000)])
     x = x[:, np.less(*extremes(x))]
     if not x.size or not _spans_orders_of_magnitude(x):
         return ""

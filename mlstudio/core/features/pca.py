@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlstudio.core.arrays import Floats
+from mlstudio.core.features.columns import is_centre
 from mlstudio.core.features.row_space import principal_axes, row_space
 from mlstudio.core.messages import InputError
 from mlstudio.core.work import result_array
@@ -42,7 +43,7 @@ def principal_components(x: Floats, count: int = COMPONENTS) -> Components:
         raise InputError("Principal components need at least two samples and one feature.")
     centre = x.mean(axis=0)
     if features > samples:
-        space = row_space(x - centre)
+        space = row_space(x if is_centre(centre, x) else x - centre)
         squares, loadings = (
             space.squared_lengths[: samples - 1],
             space.axes(min(count, samples - 1)),

@@ -8,14 +8,14 @@ import numpy as np
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.dataset import Features
 from mlstudio.core.features import transforms
-from mlstudio.core.features.columns import block, extremes
-from mlstudio.core.features.imputation import fill_from_neighbours, fill_with_medians
+from mlstudio.core.features.columns import by_strips, copy_block, each_strip, extremes
+from mlstudio.core.features.imputation import Donors, fill_with, fill_with_medians
 from mlstudio.core.messages import InputError, listed
 from mlstudio.core.parameters import Choice, Number, Parameter
+from mlstudio.core.work import result_array
 
 USUAL_LEAST_COUNT = 10
 MOST_CELLS = 500_000_000  # Of indicators: 4 GB.
-_IN_PLACE_FROM = 50_000_000  # Cells.
 _LEAST_RANGE = 1e-150  # Squares of anything smaller vanish, as with a column of E-values.
 
 PARAMETERS: tuple[Parameter, ...] = (
@@ -99,31 +99,49 @@ class Measuring:
         """For each measured column, the position of its feature."""
         return self.numeric[self.passed]
 
-    def apply(self, values: Floats) -> Floats:
-        x = _filtered(self.preparation, block(values, columns=self.numeric), self.passed)
+    def apply(self, x: Floats) -> Floats:
+        """`x` holds the numeric features, and is used up."""
+        x = _filtered(self.preparation, x, self.passed)
         for change in self.changes:
-            x = change(x)
+            change(x)
         return x
 
 
 def fit_measuring(
     preparation: Preparation, features: Features, train: Ints | None = None
 ) -> tuple[Measuring, Floats]:
-    """Also returns the training samples so measured, with their missing cells."""
-    numeric = features.numeric
-    x = block(features.values, train, numeric)
+    """Also returns the training samples so measured, with their gaps and perhaps not copied."""
+    numeric, values = features.numeric, features.values
+    if train is None and not features.levels and preparation.before_filling() == Preparation():
+        return Measuring(preparation, numeric, numeric, ()), values
+    return _fit_in_place(preparation, features, _room(values, train, numeric))
+
+
+def _room(values: Floats, rows: Ints | None, numeric: Ints, spare: int = 0) -> Floats:
+    """The numeric features, then spare columns. Every step works within this one array."""
+    if rows is None:
+        room = result_array((len(values), len(numeric) + spare), "F")
+    else:
+        room = np.empty((len(rows), len(numeric) + spare), order="F")
+    copy_block(room[:, : len(numeric)], values, rows, numeric)
+    return room
+
+
+def _fit_in_place(
+    preparation: Preparation, features: Features, x: Floats
+) -> tuple[Measuring, Floats]:
     if preparation.transform not in ("none", "glog2"):
         _refuse_negatives(x, features)
     passed = np.flatnonzero(_passes_filters(preparation, x))
     x = _filtered(preparation, x, passed)
     changes = []
     if log := transforms.fit_log(preparation.transform, x):
-        x = log(x)
+        log(x)
         changes.append(log)
     if normalise := transforms.fit_normalisation(preparation.normalise, x, preparation.logged):
-        x = normalise(x)
+        normalise(x)
         changes.append(normalise)
-    return Measuring(preparation, numeric, passed, tuple(changes)), x
+    return Measuring(preparation, features.numeric, passed, tuple(changes)), x
 
 
 def _refuse_negatives(x: Floats, features: Features) -> None:
@@ -141,23 +159,20 @@ def _passes_filters(preparation: Preparation, x: Floats) -> Bools:
         passes &= 100 * np.isnan(x).sum(axis=0) <= preparation.most_missing * len(x)
     least = preparation.least_count
     if least := USUAL_LEAST_COUNT * preparation.per_million if least is None else least:
-        passes &= np.nansum(x, axis=0) >= least
+        passes &= by_strips(lambda strip: np.nansum(strip, axis=0), x) >= least
     return passes
 
 
 def _filtered(preparation: Preparation, x: Floats, passed: Ints) -> Floats:
-    # A sample's total includes the features that are dropped.
-    return _only(transforms.per_million(x) if preparation.per_million else x, passed)
+    if preparation.per_million:  # A sample's total includes the features that are dropped.
+        transforms.per_million(x)
+    return _only(x, passed)
 
 
 def _only(x: Floats, columns: Ints) -> Floats:
-    """`x` is used up. A very large one closes its ranks in place, which spares a second copy."""
-    if len(columns) == x.shape[1]:
-        return x
-    if x.size < _IN_PLACE_FROM or not x.flags.f_contiguous:
-        return block(x, columns=columns)
-    for place, column in enumerate(columns):
-        x[:, place] = x[:, column]
+    """These columns close their ranks at the start of `x`."""
+    if len(columns) < x.shape[1]:
+        copy_block(x[:, : len(columns)], x, None, columns)
     return x[:, : len(columns)]
 
 
@@ -169,9 +184,9 @@ class _Indicators:
     seen: Ints
     commonest: int  # Stands in for a missing cell.
 
-    def apply(self, values: Floats) -> Bools:
-        codes = values[:, self.feature]
-        return np.where(np.isnan(codes), self.commonest, codes)[:, None] == self.seen
+    def apply(self, values: Floats, rows: Ints | None) -> Bools:
+        codes = values[slice(None) if rows is None else rows, self.feature]
+        return (np.where(np.isnan(codes), self.commonest, codes) == self.seen[:, None]).T
 
 
 def _fit_indicators(
@@ -200,22 +215,30 @@ class FittedPreparation:
     features: Features
     measuring: Measuring
     varying: Ints  # Positions among the measured columns.
-    # What gaps are filled from: one row of values, or the training samples with their own gaps.
-    # None for medians, which `x` gives when they are needed.
-    fill: Floats | None
+    # What gaps are filled from. A median is NaN where no training sample needed it.
+    fill: Floats | Donors
     centre: Floats
     spread: Floats
     indicators: tuple[_Indicators, ...]
 
-    def apply(self, values: Floats) -> Floats:
+    def apply(self, values: Floats, rows: Ints | None = None) -> Floats:
         """Prepare any samples. A category unseen in training has 0 in all its indicators."""
-        x = _only(self.measuring.apply(values), self.varying)
-        if self.fill is not None:
-            _fill(x, self.fill)
-        x -= self.centre
-        x /= self.spread
-        fill_with_medians(x, self.x[:, : x.shape[1]])
-        return _with_indicators(x, self.indicators, values)
+        room = _room(values, rows, self.measuring.numeric, _width(self.indicators))
+        x = _only(self.measuring.apply(room[:, : len(self.measuring.numeric)]), self.varying)
+        if isinstance(self.fill, Donors):
+            self.fill.fill(x)
+
+        def finish(strip: slice) -> None:
+            part = x[:, strip]
+            if gapped := not isinstance(self.fill, Donors) and np.isnan(part).any():
+                fill_with(part, self.fill[strip])
+            part -= self.centre[strip]
+            part /= self.spread[strip]
+            if gapped:
+                fill_with_medians(part, self.x[:, strip])
+
+        each_strip(finish, x)
+        return _with_indicators(room, len(self.varying), self.indicators, values, rows)
 
     @cached_property
     def sources(self) -> Ints:
@@ -245,10 +268,12 @@ def fit_preparation(
     preparation: Preparation, features: Features, train_positions: Ints | None = None
 ) -> FittedPreparation:
     """Learn every step from the training samples (all of them, when None)."""
-    measuring, x = fit_measuring(preparation, features, train_positions)
+    values, numeric = features.values, features.numeric
+    indicators = tuple(_fit_indicators(preparation, features, train_positions))
+    room = _room(values, train_positions, numeric, _width(indicators))
+    measuring, x = _fit_in_place(preparation, features, room[:, : len(numeric)])
     lowest, highest = extremes(x)
     varying = np.flatnonzero(highest - lowest > _LEAST_RANGE)
-    indicators = tuple(_fit_indicators(preparation, features, train_positions))
     if not len(varying) and not indicators:
         if train_positions is not None:
             fit_preparation(preparation, features)  # Perhaps it is so in the whole table.
@@ -261,25 +286,27 @@ def fit_preparation(
             "Choose other features, or loosen the preparation."
         )
     x = _only(x, varying)
-    fill = None
-    if preparation.impute == "median":
-        fill_with_medians(x, x)
+    fill: Floats | Donors
+    if preparation.impute == "neighbours":
+        (fill := Donors(x)).fill(x)
+    elif preparation.impute == "median":
+        fill = by_strips(lambda strip: fill_with_medians(strip, strip), x)
     else:
-        fill = (
-            x.copy()
-            if preparation.impute == "neighbours"
-            else _halved(lowest[varying], preparation)
-        )
-        _fill(x, fill)
+        fill_with(x, fill := _halved(lowest[varying], preparation))
     centre, spread = np.zeros(len(varying)), np.ones(len(varying))
     if preparation.scale == "z":
-        centre = x.mean(axis=0)
-        x -= centre
-        spread = np.sqrt(np.einsum("ij,ij->j", x, x) / (len(x) - 1))
-        x /= spread
-    if indicators:
-        x = _with_indicators(x, indicators, block(features.values, train_positions))
+        centre, spread = by_strips(_standardise, x)
+    x = _with_indicators(room, len(varying), indicators, values, train_positions)
     return FittedPreparation(x, features, measuring, varying, fill, centre, spread, indicators)
+
+
+def _standardise(x: Floats) -> Floats:
+    """In place. Returns the means and the standard deviations."""
+    centre = x.mean(axis=0)
+    x -= centre
+    spread = np.sqrt(np.einsum("ij,ij->j", x, x) / max(len(x) - 1, 1))
+    x /= spread
+    return np.array([centre, spread])
 
 
 def _halved(lowest: Floats, preparation: Preparation) -> Floats:
@@ -289,12 +316,15 @@ def _halved(lowest: Floats, preparation: Preparation) -> Floats:
     return np.minimum(lowest, lowest / 2)
 
 
-def _fill(x: Floats, fill: Floats) -> None:
-    if fill.ndim == 1:
-        np.copyto(x, fill, where=np.isnan(x))
-    else:
-        fill_from_neighbours(x, fill)
+def _width(indicators: tuple[_Indicators, ...]) -> int:
+    return sum(len(each.seen) for each in indicators)
 
 
-def _with_indicators(x: Floats, indicators: tuple[_Indicators, ...], values: Floats) -> Floats:
-    return np.hstack([x, *(each.apply(values) for each in indicators)]) if indicators else x
+def _with_indicators(
+    room: Floats, used: int, indicators: tuple[_Indicators, ...], values: Floats, rows: Ints | None
+) -> Floats:
+    """The `used` columns of `room`, followed by the indicators."""
+    for each in indicators:
+        room[:, used : used + len(each.seen)] = each.apply(values, rows)
+        used += len(each.seen)
+    return room[:, :used]

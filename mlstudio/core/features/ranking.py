@@ -7,16 +7,17 @@ import numpy as np
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.dataset import Dataset, Features, Grouping, Outcome
 from mlstudio.core.evaluation.batches import batch_effect
-from mlstudio.core.features.columns import block, extremes
+from mlstudio.core.features.columns import block, by_strips, extremes
 from mlstudio.core.features.comparisons import Comparison, compare
 from mlstudio.core.features.effects import effects
 from mlstudio.core.features.filters import FILTERS, Scorer, usual_filter
-from mlstudio.core.features.mean_tests import best_first, false_discovery_rates
+from mlstudio.core.features.mean_tests import Scores, best_first, false_discovery_rates
 from mlstudio.core.features.overview import proposals
 from mlstudio.core.features.preparation import Preparation, fit_measuring
 from mlstudio.core.messages import InputError, Notice, counted
 
 SIGNIFICANT = 0.05  # Of the FDR.
+_FEWEST_AT_ONCE = 10  # Features, since the work on the outcome is repeated for each strip.
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +77,7 @@ def rank_features(dataset: Dataset, preparation: Preparation, key: str | None) -
 def _by_variance(x: Floats, names: tuple[str, ...], notices: tuple[Notice, ...]) -> Ranking:
     if not names:
         raise InputError("Variance needs a numeric feature, and there is none. Use another score.")
-    values = Scorer("variance", x, classes=False)(np.zeros(len(x))).values
+    values = by_strips(lambda some: Scorer("variance", some, False)(np.empty(0)).values, x)
     order = best_first(values, None)
     ranked = tuple(names[at] for at in order.tolist())
     return Ranking("variance", "Variance", ranked, values[order], notices=notices)
@@ -137,21 +138,25 @@ def _scores(
     scorer: Scorer, comparison: Comparison, features: Features, categorical: Ints
 ) -> tuple[Floats, Floats | None]:
     """Scores and p values of the numeric features, followed by those of the categorical ones."""
-    parts, values = [], []
+    y, parts = comparison.y, []
+
+    def rows(scores: Scores) -> Floats:
+        return np.array([scores.values] if scores.p is None else [scores.values, scores.p])
+
+    def of_strip(x: Floats) -> Floats:
+        return rows(Scorer(scorer.key, x, scorer.classes, scorer.blocks)(y))
+
     if scorer.x.size:
-        parts.append(scorer(comparison.y))
-        is_t = scorer.key == "welch" and scorer.classes and len(np.unique(comparison.y)) == 2
-        values.append(np.sqrt(parts[0].values) if is_t else parts[0].values)
+        parts.append(by_strips(of_strip, scorer.x, _FEWEST_AT_ONCE))
+        if scorer.key == "welch" and scorer.classes and len(np.unique(y)) == 2:
+            parts[0][0] **= 0.5  # From F to t.
     if len(categorical):
-        codes = block(features.values, columns=categorical)[comparison.samples]
-        parts.append(
-            scorer.from_bins(np.nan_to_num(codes.T, nan=-1).astype(np.int32), comparison.y)
-        )
-        values.append(parts[-1].values)
+        codes = block(features.values, comparison.samples, categorical)
+        parts.append(rows(scorer.from_bins(np.nan_to_num(codes.T, nan=-1).astype(np.int32), y)))
     if not parts:
         raise InputError("The filters drop every feature. Loosen them under Preparation.")
-    p = [part.p for part in parts if part.p is not None]
-    return np.concatenate(values), np.concatenate(p) if len(p) == len(parts) else None
+    values, *p = map(np.concatenate, zip(*parts, strict=False))
+    return values, p[0] if p else None
 
 
 def _contrast(outcome: Outcome) -> str:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.features.columns import summed_squares
 from mlstudio.core.features.comparisons import compare
 from mlstudio.core.features.filters import FILTERS, Scorer, filter_called
 from mlstudio.core.features.mean_tests import Scores
@@ -146,7 +147,7 @@ class Selector:
         if rule.method == "variance":
             # Scaling has made all variances equal, so they are taken from before it.
             spread = np.r_[fitted.spread, np.ones(x.shape[1] - len(fitted.spread))]
-            return self._keeping(Scores(x.var(axis=0) * spread**2).best(rule.count))
+            return self._keeping(Scores(summed_squares(x) * spread**2).best(rule.count))
         picked = set(rule.names)
         sources = [at for at, name in enumerate(fitted.features.names) if name in picked]
         if not len(columns := np.flatnonzero(np.isin(fitted.sources, sources))):

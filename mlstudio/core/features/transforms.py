@@ -9,16 +9,15 @@ from functools import partial
 import numpy as np
 
 from mlstudio.core.arrays import Floats
-from mlstudio.core.features.columns import extremes, medians, ranks
+from mlstudio.core.features.columns import each_strip, extremes, medians, ranks
 from mlstudio.core.messages import InputError
 
-Change = Callable[[Floats], Floats]  # May overwrite its argument.
+Change = Callable[[Floats], None]  # Works in place.
 
 
-def per_million(counts: Floats) -> Floats:
-    totals = np.nansum(counts, axis=1, keepdims=True)
+def per_million(counts: Floats) -> None:
+    totals = counts.sum(axis=1, keepdims=True, where=~np.isnan(counts))
     counts *= 1e6 / np.where(totals > 0, totals, 1)
-    return counts
 
 
 def fit_log(transform: str, training: Floats) -> Change | None:
@@ -32,15 +31,17 @@ def fit_log(transform: str, training: Floats) -> Change | None:
     return partial(_log, offset=0.0, zero=lowest / 2)
 
 
-def _log(x: Floats, offset: float, zero: Floats | float) -> Floats:
+def _log(x: Floats, offset: float, zero: Floats | float) -> None:
     # A new sample may hold a zero although no training sample did.
     np.copyto(x, zero, where=x <= 0)
     x += offset
-    return np.log2(x, out=x)
+    np.log2(x, out=x)
 
 
-def _generalised_log(x: Floats) -> Floats:
-    return np.arcsinh(x / 2) / np.log(2)
+def _generalised_log(x: Floats) -> None:
+    x /= 2
+    np.arcsinh(x, out=x)
+    x /= np.log(2)
 
 
 def fit_normalisation(method: str, training: Floats, logged: bool) -> Change | None:
@@ -49,33 +50,53 @@ def fit_normalisation(method: str, training: Floats, logged: bool) -> Change | N
     if method == "quantile":
         return partial(_to_quantiles, reference=_mean_quantiles(training))
     target = float(np.nanmedian(medians(training.T)))
-    if logged or (training < 0).any():
-        return lambda x: x + (target - medians(x.T))[:, None]
-    return partial(_to_median, target=target)
+    return partial(_shift if logged or (training < 0).any() else _stretch, target=target)
 
 
-def _to_median(x: Floats, target: float) -> Floats:
+def _shift(x: Floats, target: float) -> None:
+    x += (target - medians(x.T))[:, None]
+
+
+def _stretch(x: Floats, target: float) -> None:
     middle = medians(x.T)
     if (middle <= 0).any():
         raise InputError(
             "Median normalisation cannot scale a sample in which most values are zero. "
             "Drop low-count features first, or use counts per million."
         )
-    return x * (target / middle)[:, None]
+    x *= (target / middle)[:, None]
 
 
 def _mean_quantiles(training: Floats) -> Floats:
     """The average sorted sample. One with missing cells is stretched to full length."""
-    ordered = np.sort(training, axis=1)
-    width = ordered.shape[1]
-    known = width - np.isnan(ordered).sum(axis=1)
-    for row in np.flatnonzero((known > 0) & (known < width)):
-        places = np.linspace(0, known[row] - 1, width)
-        ordered[row] = np.interp(places, np.arange(known[row]), ordered[row, : known[row]])
-    return ordered[known > 0].mean(axis=0)
+    width = training.shape[1]
+
+    def summed(rows: slice) -> tuple[Floats, int]:
+        ordered = np.array(training[rows], order="C")
+        ordered.sort()
+        known = width - np.isnan(ordered).sum(axis=1)
+        total = np.zeros(width)
+        for count in np.unique(known[known > 0]):
+            own = ordered[known == count, :count].sum(axis=0)
+            total += _between(own, np.linspace(0, count - 1, width))
+        return total, int(np.count_nonzero(known))
+
+    totals, counts = zip(*each_strip(summed, training.T), strict=True)
+    return np.sum(totals, axis=0) / sum(counts)
 
 
-def _to_quantiles(x: Floats, reference: Floats) -> Floats:
-    known = (~np.isnan(x)).sum(axis=1, keepdims=True)
-    shares = (ranks(x.T).T - 1) / np.maximum(known - 1, 1)
-    return np.interp(shares, np.linspace(0, 1, len(reference)), reference)
+def _to_quantiles(x: Floats, reference: Floats) -> None:
+    def change(rows: slice) -> None:
+        places = ranks(x[rows].T).T - 1
+        missing = np.isnan(places)
+        places *= (len(reference) - 1) / np.maximum((~missing).sum(axis=1, keepdims=True) - 1, 1)
+        places[missing] = 0
+        x[rows] = np.where(missing, np.nan, _between(reference, places))
+
+    each_strip(change, x.T)
+
+
+def _between(values: Floats, places: Floats) -> Floats:
+    """At fractional positions. `np.interp` would search for each."""
+    below = places.astype(np.intp)
+    return values.take(below) + (places - below) * np.diff(values, append=values[-1]).take(below)

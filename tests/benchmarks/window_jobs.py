@@ -1,152 +1,68 @@
 """Time one job through ML Studio's window: the twin of orange_baseline.py, with the same names.
 
-    python -m tests.benchmarks.window_jobs JOB CSV
+    python -m tests.benchmarks.window_jobs JOB CSV [--memory]
 
 The workers and the dock are warm, as Orange's libraries and widget are. Only the table and its
 roles are ready beforehand, as Orange's table and domain are. Prints one JSON line.
 """
 
 import json
-import statistics
 import sys
 import tempfile
-import threading
 import time
-from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import partial
-from itertools import count, pairwise
+from itertools import count
 from pathlib import Path
 
-import psutil
+import numpy as np
 from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtWidgets import QFileDialog
 
 from mlstudio.core.learners.learner import LearnerChoice
-from mlstudio.gui.watcher import Watcher
+from mlstudio.export.figure_file import write_figure
+from mlstudio.export.paper import Paper
+from mlstudio.export.table_file import write_samples
+from mlstudio.gui import predicting, reporting, saving
 from mlstudio.jobs.environment import set_library_defaults
-from mlstudio.jobs.states import Pending
-from mlstudio.project import data, evaluation_steps
-from mlstudio.project.clustering import ClusteringSettings
-from mlstudio.project.data import DataSettings
-from mlstudio.project.examples import examples
+from mlstudio.project import data, evaluation_steps, explore
 from mlstudio.project.explore import ExploreSettings
 from mlstudio.project.model import ModelSettings
-from mlstudio.project.project import Project
-from mlstudio.project.ranking import RankingSettings
-from mlstudio.readers.source import Source
-from tests.driver import Driver
+from tests.benchmarks.analyses import ANALYSES
+from tests.benchmarks.bench import Bench
 
 
-def is_drawn(panel):
-    watchers = (one for one in panel.findChildren(Watcher) if one.parent().isVisible())
-    return not any(isinstance(one.status, Pending) for one in watchers)
-
-
-class Bench:
-    def __init__(self, path, folder):
-        self.source, self.report = Source.of(path), {}
-        self.studio = Driver(folder)
-        self.session, self.docks = self.studio.session, self.studio.window.docks
-        self.session.scheduler.warm_up()
-
-    def rehearse(self, dock, **settings):
-        self.session.open(Project(DataSettings(examples()[1].source), **settings), "")
-        self.studio.show(dock)
-        while sum(worker.cpu_percent(0.1) for worker in psutil.Process().children()) > 20:
-            self.studio.settle()
-        return self.docks[dock].panel
-
-    def show(self, dock, press=None, **settings):
-        """Open the table with the dock's panels out of sight, and time bringing them back."""
-        panel = self.rehearse(dock, **settings)
-        if press:
-            self.studio.press(press)
-        panels = [
-            one.panel for title, one in self.docks.items() if one.in_front and title != "Data"
-        ]
-        for one in panels:
-            one.hide()
-        self.session.open(replace(self.session.project, data=DataSettings(self.source)), "")
-        self.studio.settle()
-        self.session.scheduler.forget(data.prepared(self.session.project.data))
-        with self.timed():
-            for one in panels:
-                one.show()
-            self.studio.until(lambda: all(map(is_drawn, panels)))
-        self.studio.settle()
-        return panel
-
-    @contextmanager
-    def timed(self):
-        ticks, ended = [time.perf_counter()], threading.Event()
-        clock = QTimer(interval=4)
-        clock.timeout.connect(lambda: ticks.append(time.perf_counter()))
-        clock.start()
-        (watch := threading.Thread(target=self._watch_memory, args=(ended,), daemon=True)).start()
-        yield
-        self.studio.window.repaint()
-        ticks.append(time.perf_counter())
-        clock.stop()
-        ended.set()
-        watch.join()
-        self.report["seconds"] = ticks[-1] - ticks[0]
-        self.report["freeze_s"] = max(b - a for a, b in pairwise(ticks))
-
-    def _watch_memory(self, ended):
-        """Proportional set size, so that a table mapped by several processes counts once."""
-        while True:
-            with suppress(psutil.Error):
-                family = [psutil.Process(), *psutil.Process().children()]
-                used = sum(process.memory_full_info().pss for process in family) >> 20
-                self.report["peak_mb"] = max(used, self.report.get("peak_mb", 0))
-            if ended.wait(0.2):
-                return
-
-    def median_of(self, moves):
-        times = []
-        for move in moves:
-            start = time.perf_counter()
-            move()
-            self.studio.app.processEvents()
-            self.studio.app.processEvents()
-            times.append(time.perf_counter() - start)
-        return statistics.median(times)
+def opened(b, path):
+    """Until the Data dock tells of the samples, features and outcome."""
+    summary = b.docks["Data"].panel.summary
+    before = summary.text()
+    with b.timed():
+        b.studio.window.open_files([Path(path)])
+        b.studio.until(lambda: summary.text() != before, 3600)
+    b.report["rows"] = b.session.result(data.table(b.session.project.data)).table.row_count
 
 
 def load(b):
     b.rehearse("Explore")
-    summary = b.docks["Data"].panel.summary
-    before = summary.text()
-    with b.timed():
-        b.studio.window.open_files([Path(b.source.path)])
-        b.studio.until(lambda: summary.text() != before)
+    b.rest()
+    opened(b, b.source.path)
 
 
-def pca(b):
-    b.show("Explore")
-
-
-def kmeans(b):
-    panel = b.show("Cluster", clustering=ClusteringSettings(fixed=(("k", 8), ("restarts", 10))))
-    b.report["inertia"] = float(panel.scatter.curve.figure.title.split(": ")[1].replace(",", ""))
-
-
-def kmeans_sweep(b):
-    b.show("Cluster", "Choose k", clustering=ClusteringSettings(fixed=(("restarts", 10),)))
-
-
-def hclust(b, linkage):
-    b.show("Cluster", clustering=ClusteringSettings("hierarchical", (("linkage", linkage),)))
-
-
-def rank(b, score):
-    b.show("Features", ranking=RankingSettings(score))
-
-
-def cross_validate(b, key, *fixed):
-    b.show("Classify", model=ModelSettings(LearnerChoice(key, fixed)))
-    found = b.session.result(evaluation_steps.assessment(b.session.project))
-    b.report["auc"] = found.headline.estimate.value
+def analyse(b, job):
+    analysis = ANALYSES[job]
+    panel = b.show(analysis.dock, analysis.press, analysis.data, **analysis.settings)
+    project, result = b.session.project, b.session.result
+    if "refused" in b.report:
+        del b.report["seconds"]
+    elif job == "pca":
+        b.report["variance_2pc"] = result(explore.components(project.data)).variance_ratio[:2].sum()
+    elif job == "kmeans":
+        b.report["inertia"] = float(
+            panel.scatter.curve.figure.title.split(": ")[1].replace(",", "")
+        )
+    elif analysis.dock in ("Classify", "Regress"):
+        score = result(evaluation_steps.assessment(project)).headline.estimate
+        is_class = analysis.dock == "Classify"
+        b.report |= {"auc": score.value} if is_class else {"r2": 1 - score.value / score.baseline}
 
 
 def scatter(b):
@@ -181,30 +97,81 @@ def live_svm(b):
     b.report["seconds"] /= len(frames)
 
 
+def answer_dialogs(b, name):
+    path = b.folder / name
+    QFileDialog.getSaveFileName = lambda *_: (str(path), "")
+    return path
+
+
+def finish(b, action, path):
+    """Time an action until its file is there."""
+    b.rest()
+    with b.timed():
+        action()
+        b.studio.until(path.exists, 600)
+
+
+def export_table(b, name):
+    b.show("Explore")
+    table, path = data.table(b.session.project.data), b.folder / name
+    finish(b, partial(saving.save, b.session, path, write_samples, table, None), path)
+
+
+def export_figure(b):
+    canvas = b.show("Explore", explore=ExploreSettings(view="scatter")).pages["scatter"].canvas
+    path = b.folder / "figure.pdf"
+    finish(b, lambda: saving.save(b.session, path, write_figure, canvas.printable(), Paper()), path)
+
+
+def save(b):
+    b.show("Classify")
+    finish(b, b.studio.window.keeper.save, path := answer_dialogs(b, "saved.mlstudio"))
+    return path
+
+
+def reopen(b):
+    path, project = save(b), b.session.project
+    b.rehearse("Classify")
+    b.rest()
+    b.session.scheduler.forget(data.table(project.data))
+    opened(b, path)
+
+
+def predict(b):
+    b.show("Classify")
+    b.rest()
+    with b.timed():
+        predicting.predict(b.session, b.source)
+        b.studio.settle()
+
+
+def report(b):
+    b.show("Classify")
+    write = partial(reporting.save_report, b.studio.window, b.session)
+    finish(b, write, answer_dialogs(b, "report.html"))
+
+
 JOBS = {
     "load": load,
-    "pca": pca,
-    "kmeans": kmeans,
-    "kmeans-sweep": kmeans_sweep,
-    "hclust": partial(hclust, linkage="ward"),
-    "hclust-average": partial(hclust, linkage="average"),
-    "rank": partial(rank, score="anova"),
-    "rank-infogain": partial(rank, score="information-gain"),
-    "cv-logistic": lambda b: cross_validate(b, "logistic"),
-    "cv-svm-rbf": lambda b: cross_validate(b, "svm", ("kernel", "rbf")),
-    "cv-forest": lambda b: cross_validate(b, "forest"),
-    "cv-knn": lambda b: cross_validate(b, "knn"),
+    **{job: partial(analyse, job=job) for job in ANALYSES},
     "scatter": scatter,
     "threshold": threshold,
     "live-svm": live_svm,
+    "export-csv": partial(export_table, name="table.csv"),
+    "export-xlsx": partial(export_table, name="table.xlsx"),
+    "export-figure": export_figure,
+    "save": save,
+    "reopen": reopen,
+    "predict": predict,
+    "report": report,
 }
 
 if __name__ == "__main__":
     set_library_defaults()
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(sys.argv[2], folder)
+        bench = Bench(sys.argv[2], Path(folder), "--memory" in sys.argv)
         try:
             JOBS[sys.argv[1]](bench)
         finally:
             bench.studio.close()
-    print(json.dumps(bench.report))
+    print(json.dumps(bench.report, default=np.generic.item))

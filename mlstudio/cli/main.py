@@ -6,6 +6,7 @@ A command's module has `add_arguments(parser)` and `run(arguments) -> Output`.
 import argparse
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -38,7 +39,7 @@ def run_command(arguments: Sequence[str]) -> int:
 
     parsed = _parser(arguments[0]).parse_args(arguments)
     try:
-        with working(_show_progress):
+        with working(partial(_show_progress, told=set())):
             output = parsed.run(parsed)
     except InputError as error:
         return _refuse(str(error))
@@ -81,7 +82,11 @@ def _refuse(message: str) -> int:
     return 2
 
 
-def _show_progress(progress: Progress) -> None:
+def _show_progress(progress: Progress, told: set[str]) -> None:
+    if progress.forecast and progress.forecast not in told:
+        told.add(progress.forecast)
+        _write_progress("")
+        print(f"Note: {progress.forecast}", file=sys.stderr, flush=True)
     share = "" if progress.fraction is None else f" {progress.fraction:.0%}"
     _write_progress(progress.text + share)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.features.columns import extremes
 from mlstudio.core.table import Table
 
 BINS = 16
@@ -33,7 +34,7 @@ class Box:
 
 def summarise(table: Table) -> ColumnSummaries:
     values = table.values
-    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+    lowest, highest = extremes(values)
     width = np.where(highest > lowest, (highest - lowest) / BINS, 1)
     width[[column for column, levels in table.levels.items() if len(levels) <= BINS]] = 1
     bins = (values[:: max(1, len(values) // _MOST_ROWS_BINNED)] - lowest) / width

@@ -11,6 +11,7 @@ from mlstudio.core.features.columns import block
 from mlstudio.core.messages import InputError, Notice, counted, listed
 from mlstudio.core.table import Kind, Table, Texts
 from mlstudio.readers.assignment import assign_roles
+from mlstudio.readers.copies import row_sums
 from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.roles import Role, RoleChoices, Roles
 from mlstudio.readers.samples import build_dataset
@@ -102,7 +103,7 @@ def _with_repeats(dataset: Dataset) -> Grouping | None:
     With few or coarse features, no single pair would show that.
     """
     values, external, subjects = dataset.features.values, dataset.rows < 0, dataset.subjects
-    sums = (np.fmax(values, -1e9) * np.log(2 + np.arange(values.shape[1]))).sum(1)
+    sums = row_sums(values, range(values.shape[1]))
     trained = np.unique(sums[~external])
     by_chance = 1 - len(trained) / (~external).sum()
     if np.isin(sums[external], trained).mean() <= 0.2 + 4 * by_chance:

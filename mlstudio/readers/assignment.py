@@ -2,16 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-import numpy as np
-
 from mlstudio.core.arrays import Floats
 from mlstudio.core.dataset import Grouping
 from mlstudio.core.messages import InputError, Notice, counted, listed
-from mlstudio.core.sequences.families import Families
 from mlstudio.core.table import Kind
 from mlstudio.readers import batches, outcomes, subjects
 from mlstudio.readers.column_names import Hint
-from mlstudio.readers.copies import find_copies, find_replicates
+from mlstudio.readers.copies import with_copies
 from mlstudio.readers.identifiers import is_identifier, is_numbered_by_class
 from mlstudio.readers.leaks import find_leaks, find_restatements
 from mlstudio.readers.loaded import Loaded
@@ -35,7 +32,11 @@ def assign_roles(loaded: Loaded, choices: RoleChoices) -> Roles:
     assignment.set_aside_descriptions()
     leaks = assignment.set_aside_leaks(y, outcome)
     contradictory = assignment.leave_out_contradictions(y)
-    in_subjects = assignment.add_copies(in_subjects, y, outcome)
+    if choices.subject != "":
+        in_subjects, told = with_copies(
+            assignment.profile, assignment.features(), in_subjects, y, outcome is not None
+        )
+        assignment.notices += (Notice("subjects", text) for text in told)
     if y is not None and not in_batches:
         columns = [column for column in unexplained if column not in leaks]
         in_batches = assignment.find_unnamed_batches(columns, y, in_subjects)
@@ -290,41 +291,6 @@ class _Assignment:
             text += f"those {len(rows):,} samples are left out."
             self.notices.append(Notice("shared-sequences", text))
         return tuple(rows.tolist())
-
-    def _add_relatives(self, found: Grouping | None, families: Families) -> Grouping | None:
-        relatives = Grouping("near-identical sequences", families.codes, ())
-        if relatives.count == self.table.row_count and not families.loosened:
-            return found
-        self.notices.append(Notice("subjects", families.description))
-        return found.joined(relatives) if found else relatives
-
-    def add_copies(
-        self, found: Grouping | None, y: Floats | None, outcome: int | None
-    ) -> Grouping | None:
-        if self.choices.subject == "":
-            return None
-        if self.loaded.sequences:
-            return self._add_relatives(found, self.loaded.sequences.families)
-        features = self.features()
-        is_explained = found is not None and found.count <= self.table.row_count / 2
-        is_open = outcome is not None and not is_explained
-        if is_open and (sets := find_replicates(self.profile, features, y)):
-            sizes, before = np.bincount(sets.codes), found.count if found else len(sets.codes)
-            found = found.joined(sets) if found else sets
-            if found.count < before:
-                text = (
-                    f"{sizes[sizes > 1].sum():,} samples form {(sizes > 1).sum():,} sets of "
-                    "near-copies, like technical replicates, so each set is kept in one fold."
-                )
-                self.notices.append(Notice("subjects", text))
-        if not (copies := find_copies(self.profile, features)):
-            return found
-        together = found.joined(copies) if found else copies
-        if not found or together.count < found.count:
-            count = counted(self.table.row_count - copies.count, "sample repeats", "samples repeat")
-            text = f"{count} the values of another, so such copies are kept in one fold."
-            self.notices.append(Notice("subjects", text))
-        return together
 
     def dropped_by_hand(self) -> tuple[int, ...]:
         chosen = {

@@ -1,12 +1,13 @@
 """Samples that were entered twice, or measured several times over."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.dataset import Grouping
 from mlstudio.core.features.columns import block, ranks, spread_rows
+from mlstudio.core.messages import counted
 from mlstudio.readers.profile import Profile
 
 COMPARED = 24  # Features.
@@ -20,18 +21,58 @@ _AT_ONCE = 200  # Samples.
 _ROWS_AT_ONCE = 30_000  # So many fit the processor’s cache.
 
 
+def with_copies(
+    profile: Profile,
+    features: Sequence[int],
+    subjects: Grouping | None,
+    classes: Floats | None,
+    has_outcome: bool,
+) -> tuple[Grouping | None, list[str]]:
+    """The subjects, joined where their samples are as good as the same, and what to say of that."""
+    count, told = profile.table.row_count, []
+
+    def join(sets: Grouping) -> bool:
+        nonlocal subjects
+        before = subjects.count if subjects else count
+        subjects = subjects.joined(sets) if subjects else sets
+        return subjects.count < before
+
+    if sequences := profile.loaded.sequences:
+        relatives = Grouping("near-identical sequences", sequences.families.codes, ())
+        if relatives.count < count or sequences.families.loosened:
+            join(relatives)
+            told.append(sequences.families.description)
+        return subjects, told
+    is_open = has_outcome and not (subjects and subjects.count <= count / 2)
+    if is_open and (sets := find_replicates(profile, features, classes)) and join(sets):
+        sizes = np.bincount(sets.codes)
+        told.append(
+            f"{sizes[sizes > 1].sum():,} samples form {(sizes > 1).sum():,} sets of "
+            "near-copies, like technical replicates, so each set is kept in one fold."
+        )
+    if (copies := find_copies(profile, features)) and join(copies):
+        repeats = counted(count - copies.count, "sample repeats", "samples repeat")
+        told.append(f"{repeats} the values of another, so such copies are kept in one fold.")
+    return subjects, told
+
+
+def row_sums(values: Floats, columns: Iterable[int]) -> Floats:
+    """Equal for equal rows, and different for nearly all others, without sorting whole rows."""
+    sums, weighted = np.zeros(len(values)), list(enumerate(columns, start=2))
+    for start in range(0, len(values), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        for weight, column in weighted:
+            sums[part] += np.fmax(values[part, column], -1e9) * np.log(weight)
+    return sums
+
+
 def find_copies(profile: Profile, features: Sequence[int]) -> Grouping | None:
     """Rows that agree in too many continuous features for it to be chance."""
     columns, values = profile.most_varied(features, COMPARED), profile.table.values
     continuous = np.isin(columns, profile.continuous(columns.tolist(), COMPARED))
     if np.count_nonzero(continuous) < 3:
         return None
-    # Sums are equal for equal rows, and rule out nearly all others without sorting whole rows.
-    sums = np.zeros(len(values))
-    for start in range(0, len(values), _ROWS_AT_ONCE):
-        part = slice(start, start + _ROWS_AT_ONCE)
-        for weight, column in enumerate(columns, start=2):
-            sums[part] += np.fmax(values[part, column], -1e9) * np.log(weight)
+    sums = row_sums(values, columns)
     ordered = np.sort(sums)
     suspects = np.flatnonzero(np.isin(sums, ordered[1:][ordered[1:] == ordered[:-1]]))
     rows = np.nan_to_num(block(values, suspects, columns))

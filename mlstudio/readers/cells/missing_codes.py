@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats
+from mlstudio.core.features.columns import extremes
 from mlstudio.core.messages import Notice, counted, listed
 from mlstudio.core.table import number_text
 
@@ -28,7 +29,7 @@ def blank_infinities(values: Floats, names: Sequence[str], ends: Floats) -> list
 
 
 def column_ends(values: Floats) -> Floats:
-    return np.array([np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)])
+    return np.array(extremes(values))
 
 
 def find_codes(values: Floats, ends: Floats, eligible: Bools) -> dict[int, float]:

@@ -7,7 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QToolBar, QWidget
 
 from mlstudio.core.messages import InputError
-from mlstudio.gui.controls import button, label, stack
+from mlstudio.core.work import Progress
+from mlstudio.gui.controls import button, clear, label, stack
 from mlstudio.gui.faults import show_log
 from mlstudio.gui.session import OPENING, Errand, Remedy, Session
 from mlstudio.jobs.states import Done, Failed, Pending
@@ -62,7 +63,7 @@ class ErrandBar(QToolBar):
         self._end(errand.slot)
         if (line := self._between_steps.pop(errand.slot, None)) is None:
             line = self._add_line("notice", "")
-            line.offer([Remedy("Cancel", partial(self._cancel, errand.slot))], lambda: None)
+            line.offer([self._cancelling(errand)])
         line.message.setText(f"{errand.text}…")
         self._running[errand.slot] = errand, line
         self._session.scheduler.retry([errand.step])
@@ -82,8 +83,8 @@ class ErrandBar(QToolBar):
             state = self._session.scheduler.state(errand.step)
             if isinstance(state, Pending):
                 fraction = state.progress.fraction if state.progress else None
-                if fraction is not None and state.progress:
-                    self._show_stage(errand, line, state.progress.text)
+                if state.progress and (fraction is not None or state.progress.forecast):
+                    self._show_stage(errand, line, state.progress)
                 line.bar.setRange(0, 0 if fraction is None else 100)
                 line.bar.setValue(round(100 * (fraction or 0)))
                 continue
@@ -103,10 +104,17 @@ class ErrandBar(QToolBar):
             if left := self._between_steps.pop(slot, None):
                 self._remove(left)
 
-    def _show_stage(self, errand: Errand, line: "_Line", stage: str) -> None:
-        if (text := f"{errand.text}. {stage}…") != line.message.text():
+    def _show_stage(self, errand: Errand, line: "_Line", progress: Progress) -> None:
+        text = f"{errand.text}. {progress.text}… {progress.forecast}".strip()
+        if text != line.message.text():
             line.message.setText(text)
-            line.offer([r for r in errand.remedies if r.when and r.when in stage], lambda: None)
+            now = [
+                remedy for remedy in errand.remedies if remedy.when and remedy.when in progress.text
+            ]
+            line.offer([*now, self._cancelling(errand)])
+
+    def _cancelling(self, errand: Errand) -> Remedy:
+        return Remedy("Cancel", partial(self._cancel, errand.slot))
 
     def _end(self, slot: str) -> None:
         if slot in self._running:
@@ -141,14 +149,19 @@ class _Line(QFrame):
         self.bar.setFixedWidth(200)
         if look != "notice":
             self.bar.hide()
-        self._buttons = QHBoxLayout()
+        self._buttons, self._offered = QHBoxLayout(), list[str]()
         layout = QHBoxLayout(self)
         layout.setContentsMargins(8, 3, 4, 3)
         layout.addWidget(self.message, 1)
         layout.addWidget(self.bar)
         layout.addLayout(self._buttons)
 
-    def offer(self, remedies: Sequence[Remedy], before: Callable[[], None]) -> None:
+    def offer(self, remedies: Sequence[Remedy], before: Callable[[], None] = lambda: None) -> None:
+        """The same buttons are left alone, since new ones would swallow a click."""
+        if (texts := [remedy.text for remedy in remedies]) == self._offered:
+            return
+        self._offered = texts
+        clear(self._buttons)
         for remedy in remedies:
             self._buttons.addWidget(made := button(remedy.text, before))
             made.show()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
@@ -53,9 +54,20 @@ def open_source(
 
 def open_project(session: Session, path: Path, *, is_leftover: bool = False) -> None:
     """Once it is open, it is refitted and compared with what was saved."""
-    from mlstudio.project.file.stored import Stored, check, check_inputs, read_project
+    from mlstudio.gui.stepwise import Asked, work_through
+    from mlstudio.project.file.archive import Contents, read_archive
+    from mlstudio.project.file.stored import Stored, check, check_inputs, settled, settled_from
 
     name = "the unsaved work" if is_leftover else path.name
+    text = f"Opening {name}"
+
+    def read_table(contents: Contents) -> None:
+        """Step by step, so that the docks find the table and its roles in the cache."""
+
+        def finish(asked: tuple[Asked, ...]) -> None:
+            session.run(text, Step(settled_from, contents, name, asked), show, slot=OPENING)
+
+        work_through(session, text, partial(settled, contents, name), finish, OPENING)
 
     def show(stored: Stored) -> None:
         origin = (None, path) if is_leftover else (path, None)
@@ -78,9 +90,9 @@ def open_project(session: Session, path: Path, *, is_leftover: bool = False) -> 
         for notice in notices:
             session.cautioned.emit(notice.text)
 
-    step = Step(read_project, path, session.scheduler.folder)
+    step = Step(read_archive, path, session.scheduler.folder)
     session.scheduler.forget(step)  # It may have been saved again since.
-    session.run(f"Opening {name}", step, show, slot=OPENING)
+    session.run(text, step, read_table, slot=OPENING)
 
 
 def remember(path: Path, *, is_whole: bool = True) -> None:

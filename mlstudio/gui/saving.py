@@ -48,7 +48,7 @@ def save(session: Session, path: Path, write: Callable[..., None], *arguments: H
     """A worker calls `write(*arguments, path)`, so `write` must not live in a Qt module."""
     step = Step(write, *arguments, path)
     session.scheduler.forget(step)  # The file may have changed since the same export last ran.
-    session.run(f"Saving {path.name}", step, lambda _: session.announced.emit(f"Saved {path}"))
+    session.run(f"Saving {path.name}", step, lambda _: session.exported.emit(path))
 
 
 def export_table(

@@ -56,6 +56,7 @@ class Session(QObject):
     jobs_changed = Signal()
     errand_asked = Signal(object)
     announced = Signal(str)  # A line for the status bar.
+    exported = Signal(object)  # The path of a file that another program can show.
     opening_asked = Signal(object)  # Unsaved work is asked about first.
     cautioned = Signal(str)  # A message that stays until it is closed.
     faulted = Signal(str)  # The same, about an error that is in the log.

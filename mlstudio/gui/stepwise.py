@@ -22,6 +22,7 @@ def work_through(
     text: str,
     plan: Callable[[Ask], object],
     then: Callable[[tuple[Asked, ...]], object],
+    slot: str = "",
 ) -> None:
     """Run the steps that `plan` asks for, with progress and Cancel.
 
@@ -51,7 +52,7 @@ def work_through(
             plan(ask)
         except _Missing as missing:
             resume = partial(carry_on, step := missing.args[0])
-            session.errand_asked.emit(Errand(text, step, resume, (), text, refused=resume))
+            session.errand_asked.emit(Errand(text, step, resume, (), slot or text, refused=resume))
             return
         except InputError:
             pass  # The worker will meet it again, and it is then shown as any failure is.

@@ -20,6 +20,7 @@ from mlstudio.gui.presentation import Presentation
 from mlstudio.gui.recovery import Recovery
 from mlstudio.gui.selection_bar import SelectionBar
 from mlstudio.gui.session import Session
+from mlstudio.gui.status_bar import StatusBar
 from mlstudio.gui.tab_order import move_focus
 from mlstudio.gui.welcome import Welcome
 from mlstudio.project import lessons
@@ -56,6 +57,7 @@ class Window(QMainWindow):
         # These are what a presenter's remote control sends.
         QShortcut(Qt.Key.Key_PageDown, self.lesson_bar, lambda: self.lesson_bar.turn(1))
         QShortcut(Qt.Key.Key_PageUp, self.lesson_bar, lambda: self.lesson_bar.turn(-1))
+        self.setStatusBar(StatusBar(session))
         self.statusBar().addPermanentWidget(self.selection_bar)
         add_menus(self)
         room = self.screen().availableSize()
@@ -73,7 +75,6 @@ class Window(QMainWindow):
         self.errands.told.connect(self._closing.stop)  # A failure has to be seen.
         self.keeper.changed.connect(self._show_title)
         session.dock_asked.connect(self.docks.bring_up)
-        session.announced.connect(lambda text: self.statusBar().showMessage(text, 8000))
 
     def choose_files(self) -> None:
         folder = str(QSettings().value("folder", str(Path.home())))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -152,8 +153,10 @@ def _with_roles(own: DataSettings, then: ResolvedRoles, ask: steps.Ask) -> DataS
     if lacking := [name for name in saved if name not in table.table]:
         raise InputError(f"Its data have no column {listed(lacking)}, though its settings do.")
 
+    guesses = cache(lambda settings: _roles(table, ask(data.roles(settings))))
+
     def now() -> ResolvedRoles:
-        return _roles(table, ask(data.roles(own)))
+        return guesses(own)
 
     single = {Role.OUTCOME: "outcome", Role.SUBJECT: "subject", Role.BATCH: "batch"}
     for role, part in single.items():

@@ -10,7 +10,13 @@ from typing import Any
 
 from mlstudio.core.messages import InputError, Notice
 from mlstudio.project import evaluation_steps as steps
-from mlstudio.project.file.archive import UNCHANGED, libraries, read_archive, write_archive
+from mlstudio.project.file.archive import (
+    UNCHANGED,
+    Contents,
+    libraries,
+    read_archive,
+    write_archive,
+)
 from mlstudio.project.file.resolved import (
     Resolved,
     as_resolved,
@@ -20,7 +26,7 @@ from mlstudio.project.file.resolved import (
 )
 from mlstudio.project.project import Project
 from mlstudio.project.source import loaded
-from mlstudio.project.step import Step, compute
+from mlstudio.project.step import Step, compute, replaying
 
 
 @dataclass(frozen=True)
@@ -38,15 +44,22 @@ def save_project(project: Project, path: Path, ask: steps.Ask) -> None:
 
 def read_project(path: Path, folder: Path, ask: steps.Ask | None = None) -> Stored:
     """The project's data are unpacked below `folder`, which must outlast it."""
-    ask = ask or partial(compute, cache={})
-    contents = read_archive(path, folder)
+    return settled(read_archive(path, folder), path.name, ask or partial(compute, cache={}))
+
+
+def settled(contents: Contents, name: str, ask: steps.Ask) -> Stored:
+    """The project of a file, with its table read and its saved guesses in force."""
     try:
         project, notices = as_resolved(contents.settings, contents.resolved, ask)
         ask(loaded(project.data.source))
     except InputError as error:
-        raise InputError(f"“{path.name}” cannot be opened. {error}") from error
+        raise InputError(f"“{name}” cannot be opened. {error}") from error
     project = steps.with_marks_renamed(project, UNCHANGED, steps.fingerprint(project))
     return Stored(project, contents.resolved, contents.libraries, tuple(notices))
+
+
+def settled_from(contents: Contents, name: str, answers: tuple[object, ...]) -> Stored:
+    return settled(contents, name, replaying(answers))
 
 
 @contextmanager

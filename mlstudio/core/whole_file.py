@@ -4,6 +4,7 @@ import errno
 import os
 import platform
 import shutil
+import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -31,6 +32,10 @@ class Unwritten(InputError):
 def cause_of(error: OSError) -> str:
     """Why something could not be written, in words."""
     return _CAUSES.get(error.errno or 0) or (error.strerror or str(error)).lower()
+
+
+def no_room_to_work() -> str:
+    return f"The disk that holds “{tempfile.gettempdir()}” is full. Make room, and try again."
 
 
 def is_disk_full(error: OSError) -> bool:

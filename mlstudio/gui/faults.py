@@ -13,7 +13,7 @@ from typing import Any
 from PySide6.QtCore import QStandardPaths, QUrl
 from PySide6.QtGui import QDesktopServices
 
-from mlstudio.jobs.states import failure, fault
+from mlstudio.jobs.states import failure
 
 MOST_BYTES = 500_000
 _HEADING = "Unexpected errors of ML Studio, the newest last. Nothing here is sent anywhere.\n"
@@ -55,7 +55,7 @@ def catch_faults(tell: Callable[[str], object]) -> None:
     def report(kind: type[BaseException], error: Any, trace: Any) -> None:
         _log.error("Unexpected error", exc_info=(kind, error, trace))
         with suppress(RuntimeError):  # The window has gone.
-            tell(f"{fault(error).message} Your work is still there, and can be saved.")
+            tell(f"{failure(error).message} Your work is still there, and can be saved.")
 
     sys.excepthook = report
     threading.excepthook = lambda raised: report(*raised[:3])

@@ -23,7 +23,7 @@ from mlstudio.project.file.names import SUFFIX
 from mlstudio.project.project import Project
 from mlstudio.readers.source import Source
 
-_AUTOSAVE_AFTER_MS = 1500
+_AUTOSAVE_AFTER_MS, _AGAIN_AFTER_MS = 1500, 20_000
 _BUTTON = QMessageBox.StandardButton
 Write = Callable[[Project, Any, Path, dict[Source, Source]], object]
 
@@ -47,7 +47,7 @@ class Keeper(QObject):
         self._files: object = None
         self._waiting: list[tuple[Project, Callable[[], None]]] = []
         self._last_failure, self._saves = "", 0
-        self._timer = QTimer(self, singleShot=True, interval=_AUTOSAVE_AFTER_MS)
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._keep)
         session.changed.connect(self._project_changed)
         session.jobs_changed.connect(self._write_what_is_ready)
@@ -159,7 +159,7 @@ class Keeper(QObject):
             self._files = files
             self.autosave.run(partial(self.autosave.shelf.keep_data, project), lambda _: None)
         if not self._timer.isActive():
-            self._timer.start()
+            self._timer.start(_AUTOSAVE_AFTER_MS)
         self.changed.emit()
 
     def _keep(self, then: Callable[[], object] = lambda: None) -> None:
@@ -170,6 +170,8 @@ class Keeper(QObject):
             elif failure != self._last_failure:
                 self._session.cautioned.emit(failure)
             self._last_failure = failure
+            if error and not self._timer.isActive():
+                self._timer.start(_AGAIN_AFTER_MS)
 
         shelf, project = self.autosave.shelf, self._session.own
         self.autosave.run(

@@ -1,12 +1,11 @@
 """Where a step stands."""
 
-import tempfile
 import traceback
 from dataclasses import dataclass
 from typing import Any
 
 from mlstudio.core.messages import InputError
-from mlstudio.core.whole_file import cause_of, is_disk_full
+from mlstudio.core.whole_file import is_disk_full, no_room_to_work
 from mlstudio.core.work import Progress
 
 
@@ -42,8 +41,7 @@ def failure(error: BaseException) -> Failed:
     if isinstance(error, MemoryError):
         return Failed("There is not enough memory for this. Use fewer samples or features.")
     if isinstance(error, OSError) and is_disk_full(error):
-        problem = f"Working files cannot be kept in “{tempfile.gettempdir()}”: {cause_of(error)}."
-        return Failed(f"{problem} Make room there, and try again.")
+        return Failed(no_room_to_work())
     if isinstance(error, OSError):
         return Failed(f"A file could not be read or written: {error.strerror or error}.")
     return fault(error)

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import shutil
 import signal
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -38,6 +39,7 @@ def crash_file(folder: Path, pid: int | None) -> Path:
 
 def serve(connection: Connection, warm_imports: Sequence[str], folder: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in a terminal is the window's affair.
+    tempfile.tempdir = str(folder.parent)  # On a full disk it would settle for another.
     with suppress(OSError):
         faulthandler.enable(crash_file(folder, os.getpid()).open("w"))
     threading.Thread(target=_end_with_parent, args=(folder,), daemon=True).start()

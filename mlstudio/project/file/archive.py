@@ -8,7 +8,7 @@ import shutil
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -16,7 +16,7 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from mlstudio.core.messages import InputError
-from mlstudio.core.whole_file import whole_file
+from mlstudio.core.whole_file import is_disk_full, no_room_to_work, whole_file
 from mlstudio.project import evaluation_steps as steps
 from mlstudio.project.file.names import CONTENTS
 from mlstudio.project.file.plain import Misfit, from_plain, to_plain
@@ -128,7 +128,11 @@ def read_archive(path: Path, folder: Path) -> Contents:
         cause = "is no ML Studio project, or is damaged or cut off"
         raise InputError(f"“{path.name}” {cause}. {again}") from error
     except OSError as error:
-        raise InputError(f"“{path}” cannot be opened: {error.strerror}. {again}") from error
+        if is_disk_full(error):
+            raise InputError(f"“{path.name}” cannot be unpacked. {no_room_to_work()}") from error
+        raise InputError(
+            f"“{path}” cannot be opened: {error.strerror or error}. {again}"
+        ) from error
 
 
 @contextmanager
@@ -174,11 +178,14 @@ def _unpacked(project: Project, open_member: Opener, folder: Path) -> Project:
     if len(files := sources_in(project)) > MOST_FILES:
         raise InputError(f"It names {len(files):,} data files, and the limit is {MOST_FILES}.")
     unpacked = {}
-    for file in files:
-        path = Path(tempfile.mkdtemp(dir=folder)) / _safe(file.path.rpartition("/")[2])
-        with open_member(file.path, MOST_BYTES) as stream, path.open("xb") as target:
-            shutil.copyfileobj(stream, target, 1 << 22)
-        unpacked[file] = Source.of(path)
+    with ExitStack() as on_failure:
+        for file in files:
+            on_failure.callback(shutil.rmtree, own := tempfile.mkdtemp(dir=folder), True)
+            path = Path(own, _safe(file.path.rpartition("/")[2]))
+            with open_member(file.path, MOST_BYTES) as stream, path.open("xb") as target:
+                shutil.copyfileobj(stream, target, 1 << 22)
+            unpacked[file] = Source.of(path)
+        on_failure.pop_all()
     return with_sources(project, lambda source: source.moved_to(unpacked[source.file]))
 
 

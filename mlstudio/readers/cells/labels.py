@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -167,6 +168,7 @@ class Labels:
             )
 
 
+@lru_cache(maxsize=4096)  # Thousands of columns of genotypes share a few labels.
 def _key(label: str) -> str:
     key = "".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
     return label if len(key) > 1 and _GENOTYPE.fullmatch(key) else key

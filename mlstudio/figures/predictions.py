@@ -41,11 +41,7 @@ def prediction_listing(found: Predictions, verified: Verification) -> Listing:
         columns.append(column("Observed", verified.observed, "The outcome in the new file."))
     caution = "Why a sample is unlike those that the model learnt from, if it is."
     columns.append(column("Caution", marks(found), caution))
-    kind, meaning, format = (
-        "Score for",
-        "Higher speaks for this class; it is no probability.",
-        ".3g",
-    )
+    kind, meaning, format = "Score for", "Higher speaks for this class; not a probability.", ".3g"
     if found.answers.probabilities:
         kind, meaning, format = "Probability of", "As the model estimates it.", ".3f"
     several = len(found.classes) > 2 and not found.answers.is_marker
@@ -68,19 +64,29 @@ def provenance(found: Predictions) -> str:
 
 def summary(found: Predictions) -> str:
     samples, predicted = counted(len(found.samples), "new sample"), found.answers.predicted
+    start = f"Predicted “{found.outcome}” for {samples}" if found.outcome else f"Screened {samples}"
     if not found.classes:
-        return f"{samples}: “{found.outcome}” from {predicted.min():.4g} to {predicted.max():.4g}"
+        return f"{start}: from {np.nanmin(predicted):.4g} to {np.nanmax(predicted):.4g}"
     sizes = np.bincount(predicted[~np.isnan(predicted)].astype(int), minlength=len(found.classes))
-    parts = [f"{size:,} {name}" for name, size in zip(found.classes, sizes, strict=True) if size]
-    return f"{samples}: {', '.join(parts[:6])}{', …' * (len(parts) > 6)}"
+    parts = [
+        f"{size:,} as “{name}”" for name, size in zip(found.classes, sizes, strict=True) if size
+    ]
+    return f"{start}: {', '.join(parts[:6])}{', …' * (len(parts) > 6)}"
 
 
 def score_text(found: Assessment) -> str:
     right = ""
     if isinstance(found, ClassAssessment) and found.evidence.stands:
         right = f"{(found.observed == found.predicted).sum():,} of {len(found.rows):,} right, "
-    figure = f"{wording.headline(found)} ({wording.uncertainty(found)})"
-    return f"Against the file’s own outcomes: {right}{figure}. {found.verdict}"
+        # A high AUC can hide a threshold that misses many in another laboratory's samples.
+        own = found.observed == found.positive
+        if own.any():
+            hits, name = (
+                (found.predicted[own] == found.positive).sum(),
+                found.classes[found.positive],
+            )
+            right += f"with {hits:,} of {own.sum():,} “{name}” found; "
+    return f"Against their known outcomes: {right}{wording.scored(found)}. {found.verdict}"
 
 
 def score_listings(found: Assessment, beta: float, prevalence: float | None) -> list[Listing]:

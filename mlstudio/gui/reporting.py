@@ -14,7 +14,8 @@ from mlstudio.project.findings import Extras, gather
 
 def save_report(parent: QWidget, session: Session) -> None:
     """Of the project as it is now, whatever is changed while the report is being made."""
-    if not (path := choose_target(parent, session, "report", {".html": "Web page"})):
+    kinds = {".html": "Web page"}
+    if not (path := choose_target(parent, session, "report", kinds, "Write a report")):
         return
     project = session.project
     permuted = session.scheduler.has(evaluation_steps.permutation_test(project))

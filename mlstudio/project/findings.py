@@ -34,12 +34,14 @@ from mlstudio.project import (
     explore,
     heat_map_steps,
     model_steps,
+    prediction_steps,
     ranking_steps,
 )
 from mlstudio.project import evaluation_steps as steps
 from mlstudio.project.evaluation import EvaluationSettings
 from mlstudio.project.evaluation_steps import Ask
 from mlstudio.project.naive import GUARDS, naive_assessments
+from mlstudio.project.prediction_steps import Predictions, Verification
 from mlstudio.project.project import Project
 from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.roles import Role, Roles
@@ -70,6 +72,12 @@ class Judged:
 
 
 @dataclass(frozen=True, eq=False)
+class Predicted:
+    found: Predictions
+    verified: Verification
+
+
+@dataclass(frozen=True, eq=False)
 class Clustered:
     survey: Survey
     clusters: Clusters
@@ -96,6 +104,7 @@ class Findings:
     prepared: Prepared
     overruled: tuple[Notice, ...]  # Of the guards that the user switched off.
     judged: Judged | None = None
+    predicted: Predicted | None = None
     outliers: Outliers | None = None
     components: Components | None = None
     ranking: Ranking | None = None
@@ -119,6 +128,9 @@ def gather(project: Project, ask: Ask, extras: Extras = Extras()) -> Findings:
             return None
 
     settings = project.evaluation
+    if project.prediction.file:
+        predicted = part("New samples", lambda: _predicted(project, ask))
+        findings = replace(findings, predicted=predicted)
     if dataset.outcome:
         findings = replace(
             findings, judged=part("Evaluation", lambda: _judged(project, ask, extras))
@@ -190,6 +202,13 @@ def _judged(project: Project, ask: Ask, extras: Extras) -> Judged:
         weights,
         chance,
     )
+
+
+def _predicted(project: Project, ask: Ask) -> Predicted:
+    found = ask(prediction_steps.predictions(project, ask))
+    if found.other_scale and not project.prediction.any_scale:
+        raise InputError(found.other_scale)
+    return Predicted(found, ask(prediction_steps.verification(project, ask)))
 
 
 def _clustered(project: Project, ask: Ask, loaded: Loaded, roles: Roles) -> Clustered:

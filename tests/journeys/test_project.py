@@ -160,14 +160,15 @@ def test_new_samples_are_predicted_by_mouse(studio, tmp_path, answer):
     evaluation = studio.window.docks["Evaluation"].panel
     answer(DATA / "09_new.csv")
     panel = studio.press("Predict…", evaluation).window.docks["Predict"].panel
-    assert panel.summary.text() == "3 new samples: 1 broad, 2 slender"
+    start = "Predicted “species” for 3 new samples"
+    assert panel.summary.text() == f"{start}: 1 as “broad”, 2 as “slender”"
     out = answer(tmp_path / "predictions.csv")
     studio.press("Export…", panel)
     lines = [line[:2] for line in csv.reader(out.read_text().splitlines())]
     assert lines[1:] == [["n1", "slender"], ["n2", "broad"], ["n3", "slender"]]
 
     studio.type_in(evaluation.view.slider.box, "0.05")
-    assert panel.summary.text() == "3 new samples: 3 slender"
+    assert panel.summary.text() == f"{start}: 3 as “slender”"
     assert "as set by hand" in panel.provenance.text()
 
     answer(tmp_path / "mm.csv").write_text("id,length,width\na,910,220\nb,210,900\nc,890,190\n")

@@ -4,6 +4,7 @@ from mlstudio.core.evaluation.verdict import CAUTIONS
 from mlstudio.core.messages import Notice, listed
 from mlstudio.project.findings import Findings
 
+GUARD_OFF = "guard-off"
 # For a paper: what happened, without the advice that the window adds.
 _ADMISSIONS = {
     "not-converged": "Some fits did not converge, so the scores are not valid.",
@@ -31,7 +32,7 @@ def cautions(findings: Findings) -> list[Notice]:
         text = _OVERRULED.get(notice.kind, "A guard on {} was switched off.").format(
             listed(notice.columns) or "the data"
         )
-        found.append(Notice("guard-off", text))
+        found.append(Notice(GUARD_OFF, text))
     if judged and judged.point and judged.point.optimistic:
         text = "The threshold was set by hand on the samples that it is judged on, so the rates at "
         found.append(Notice("threshold", text + "it are optimistic."))

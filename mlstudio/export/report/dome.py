@@ -6,7 +6,7 @@ import numpy as np
 
 from mlstudio.core.evaluation.folds import outcome_of
 from mlstudio.core.messages import counted
-from mlstudio.export.report import data_methods, model_methods
+from mlstudio.export.report import data_methods, model_methods, new_samples
 from mlstudio.export.report.blocks import Block, Facts, Paragraph, Table
 from mlstudio.export.report.cautions import cautions
 from mlstudio.figures.evaluation import wording
@@ -14,6 +14,10 @@ from mlstudio.figures.listing import Column, Listing
 from mlstudio.project.findings import Findings, Judged
 
 _MOST_FOLDS_LISTED = 20
+_ABOUT = (
+    "What the DOME recommendations (data, optimisation, model, evaluation) ask a paper on machine "
+    "learning in biology to state."
+)
 
 
 def dome(findings: Findings, judged: Judged) -> list[Block]:
@@ -25,6 +29,7 @@ def dome(findings: Findings, judged: Judged) -> list[Block]:
         ("Samples", _text(data_methods.samples(findings))),
         ("Splits", _text(model_methods.splits(judged, settings))),
         ("Independence", _text(independence)),
+        ("New samples", _text(new_samples.methods(new)) if (new := findings.predicted) else ""),
     )
     encoding = data_methods.preparation(findings.project.data.preparation, findings.dataset)
     optimisation = (
@@ -35,7 +40,10 @@ def dome(findings: Findings, judged: Judged) -> list[Block]:
     )
     model = (
         ("Output", model_methods.threshold(judged.point, settings) or "A number for each sample."),
-        ("Interpretability", "Linear: its coefficients are given above." * bool(judged.weights)),
+        (
+            "Interpretability",
+            "Linear: its largest coefficients are shown above." * bool(judged.weights),
+        ),
         ("Software", data_methods.software(findings)),
     )
     evaluation = (
@@ -51,6 +59,7 @@ def dome(findings: Findings, judged: Judged) -> list[Block]:
         "are deposited, and which other analyses were tried before this one."
     )
     return [
+        Paragraph(_ABOUT, "muted"),
         Facts(data, "Data"),
         *_folds(judged),
         Facts(optimisation, "Optimisation"),
@@ -61,7 +70,7 @@ def dome(findings: Findings, judged: Judged) -> list[Block]:
 
 
 def _text(sentences: Iterable[str]) -> str:
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))
 
 
 def _features(findings: Findings, judged: Judged) -> str:

@@ -177,7 +177,7 @@ def intervals(judged: Judged) -> str:
         return f"Its 95% confidence interval is a t interval on the log scale{by_subject}{widened}."
     return (
         f"Its 95% confidence interval rests on DeLong’s variance{by_subject}{widened}; "
-        "rates have Jeffreys intervals."
+        f"rates have Jeffreys intervals{', widened likewise' * bool(by_subject or widened)}."
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mlstudio.core.arrays import Ints
 from mlstudio.core.clustering.comparison import compare
 from mlstudio.core.evaluation.assessment import ClassAssessment
 from mlstudio.core.evaluation.operating_point import OperatingPoint
@@ -57,7 +58,8 @@ def evaluation(findings: Findings, judged: Judged) -> Iterator[Block]:
         yield Picture("Permutation test.", errors.chance(judged.chance, bool(judged.point)))
     if judged.weights:
         bars = features.weight_bars(judged.weights, findings.project.data.preparation.scale == "z")
-        yield Picture("The largest coefficients, fitted on all samples but any test set.", bars)
+        fitted_on = "outside the test set" if settings.test_set else "together"
+        yield Picture(f"The largest coefficients, fitted on all samples {fitted_on}.", bars)
     if found.chosen and judged.folds.count == 1:
         yield Paragraph(
             f"The features selected: {listed([name for name, _ in found.chosen], 100)}."
@@ -69,11 +71,12 @@ def evaluation(findings: Findings, judged: Judged) -> Iterator[Block]:
 def _of_classes(point: OperatingPoint, settings: EvaluationSettings) -> Iterator[Block]:
     found = point.found
     positive = f"“{found.classes[found.positive]}”"
-    for kind, name in ((curves.ROC, "ROC"), (curves.PRECISION_RECALL, "Precision–recall")):
-        caption = (
-            f"{name} curve for {positive} on held-out samples; the dashed line is the baseline."
-        )
-        yield Picture(caption, curves.operating_curve(kind, found, point.counts))
+    for kind, name, remark in (
+        (curves.ROC, "ROC", f"{wording.scored(found)}. {wording.pooling_remark(found)}"),
+        (curves.PRECISION_RECALL, "Precision–recall", ""),
+    ):
+        caption = f"{name} curve for {positive} on held-out samples. {remark}".strip()
+        yield Picture(caption, curves.printed_curve(kind, found, point.counts))
     estimates = tables.rate_estimates(point, settings.beta, settings.prevalence)
     at = f" at a threshold of {point.threshold:.3g}" * (point.rule is not Rule.OWN)
     yield Table(
@@ -82,15 +85,18 @@ def _of_classes(point: OperatingPoint, settings: EvaluationSettings) -> Iterator
     )
     caption = "Confusion matrix of the held-out samples."
     caption += " Counts are weighted to take the batch out." * found.within_batch
-    if len(found.classes) <= _MOST_CLASSES_TABLED:
-        yield Table(caption, tables.matrix_listing(found.classes, point.counts))
-    else:
-        yield Picture(caption, curves.confusion_map(found.classes, point.counts), wide=True)
+    yield confusion(caption, found.classes, point.counts)
     if len(found.classes) > 2 and not found.is_marker:
         caption = "Each class against the rest, with its AUC and 95% interval."
         yield Picture(caption, curves.each_class(found))
     if found.reliability:
         yield Picture("Calibration.", curves.calibration(found.reliability, positive[1:-1]))
+
+
+def confusion(caption: str, classes: tuple[str, ...], counts: Ints) -> Block:
+    if len(classes) <= _MOST_CLASSES_TABLED:
+        return Table(caption, tables.matrix_listing(classes, counts))
+    return Picture(caption, curves.confusion_map(classes, counts), wide=True)
 
 
 def outliers(findings: Findings, found: Outliers) -> Iterator[Block]:

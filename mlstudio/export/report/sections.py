@@ -6,9 +6,9 @@ import numpy as np
 
 from mlstudio.core.evaluation.verdict import CAUTIONS
 from mlstudio.core.messages import Notice, counted, listed
-from mlstudio.export.report import data_methods, model_methods, results
+from mlstudio.export.report import data_methods, model_methods, new_samples, results
 from mlstudio.export.report.blocks import Block, Facts, Items, Paragraph, Picture, Section, Table
-from mlstudio.export.report.cautions import cautions
+from mlstudio.export.report.cautions import GUARD_OFF, cautions
 from mlstudio.export.report.dome import dome
 from mlstudio.figures.evaluation import tables, wording
 from mlstudio.project.findings import Findings, Judged
@@ -29,8 +29,12 @@ def sections(findings: Findings, opening: Sequence[Notice]) -> list[Section]:
         ("Data", _data(findings)),
     ]
     if judged := findings.judged:
-        parts += [("Guards", _guards(judged)), ("Evaluation", results.evaluation(findings, judged))]
+        parts += [
+            ("Guards", _guards(findings, judged)),
+            ("Evaluation", results.evaluation(findings, judged)),
+        ]
     for title, tell, found in (
+        ("New samples", new_samples.section, findings.predicted),
         ("Unusual samples", results.outliers, findings.outliers),
         ("Principal components", results.components, findings.components),
         ("Ranking", results.ranking, findings.ranking),
@@ -71,6 +75,8 @@ def methods(findings: Findings) -> list[str]:
         ]
     else:
         first, explored = first + explored, []
+    if findings.predicted:
+        first += new_samples.methods(findings.predicted)
     first += [*(notice.text for notice in cautions(findings)), data_methods.software(findings)]
     return [" ".join(filter(None, sentences)) for sentences in (first, explored) if sentences]
 
@@ -80,12 +86,27 @@ def _summary(findings: Findings, opening: Sequence[Notice]) -> Iterator[Block]:
         found = judged.found
         yield Paragraph(wording.scored(found), "headline")
         yield Paragraph(found.verdict, "verdict")
-        yield Paragraph(f"Predicting “{found.outcome}”: {wording.provenance(found)}.")
+        rates = f" {_at_the_threshold(findings, judged)}".rstrip()
+        yield Paragraph(f"Predicting “{found.outcome}”: {wording.provenance(found)}.{rates}")
     elif findings.dataset.outcome is None:
         samples = next(data_methods.samples(findings))
         yield Paragraph(f"{samples} There is no outcome, so no model was scored.")
+    if findings.predicted:
+        yield Paragraph(new_samples.summary(findings.predicted))
     yield Items("Read with care", [n.text for n in (*opening, *cautions(findings))], "caution")
     yield Items("Not in this report", [f"{part}: {why}" for part, why in findings.left_out])
+
+
+def _at_the_threshold(findings: Findings, judged: Judged) -> str:
+    if not ((point := judged.point) and point.found.evidence.stands):
+        return ""
+    found, settings = point.found, findings.project.evaluation
+    estimates = tables.rate_estimates(point, settings.beta, settings.prevalence)
+    rates = (
+        f"{name} {wording.number(estimates[name].value)} ({wording.interval(estimates[name])})"
+        for name in ("sensitivity", "specificity")
+    )
+    return f"For “{found.classes[found.positive]}”: {', '.join(rates)}."
 
 
 def _data(findings: Findings) -> Iterator[Block]:
@@ -105,6 +126,7 @@ def _data(findings: Findings) -> Iterator[Block]:
             "Test file",
             test_file.name + " (locked)" * (not evaluation.test_is_open) if test_file else "",
         ),
+        ("New samples", new.name if (new := findings.project.prediction.file) else ""),
         ("Samples", f"{len(dataset.rows):,}"),
         ("Excluded by hand", listed(excluded, 100)),
         (
@@ -150,9 +172,11 @@ def _reading(findings: Findings) -> str:
     return text + f" Set by hand: {', '.join(given)}." * bool(given)
 
 
-def _guards(judged: Judged) -> Iterator[Block]:
+def _guards(findings: Findings, judged: Judged) -> Iterator[Block]:
+    yield Paragraph(wording.GUARDS_HELP, "muted")
     acted = [notice.text for notice in judged.found.notices if notice.kind not in CAUTIONS]
-    yield Items("", acted) if acted else Paragraph("No guard had to act on these data.")
+    acted += [notice.text for notice in cautions(findings) if notice.kind == GUARD_OFF]
+    yield Items("", acted) if acted else Paragraph(wording.NO_GUARD)
     if judged.naive:
         titles, models = zip(("With every guard", judged.found), *judged.naive, strict=True)
         caption = "The score with each guard switched off. Only the first line can be reported."

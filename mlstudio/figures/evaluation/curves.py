@@ -1,6 +1,7 @@
 """What a threshold trades for what."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -79,6 +80,18 @@ def operating_curve(kind: str, found: ClassAssessment, counts: Ints) -> Figure:
         marker,
     )
     return Figure(marks, *map(_share_axis, _LABELS[kind]))
+
+
+def printed_curve(kind: str, found: ClassAssessment, counts: Ints) -> Figure:
+    """For the report, whose table of scores is that of the marker."""
+    figure = operating_curve(kind, found, counts)
+    *lines, marker = figure.marks
+    assert isinstance(marker, Points)
+    return replace(
+        figure,
+        marks=(*lines, replace(marker, size=7, draggable=False, screen_only=False)),
+        caption="The dot is the decision that is scored below, and the dashed line the baseline.",
+    )
 
 
 def threshold_near(kind: str, curve: Curve, x: float, y: float) -> float:

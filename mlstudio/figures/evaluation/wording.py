@@ -34,6 +34,17 @@ AUC_HELP = (
 MSE_HELP = "The mean squared difference between predicted and observed values of held-out samples."
 INTERVAL_HELP = "The range in which the true value lies, with 95% confidence."
 BASELINE_HELP = "What guessing reaches, without looking at the features."
+GUARDS_HELP = (
+    "The guards look for what would flatter a score: several samples of one subject, batches, IDs "
+    "among the features, and columns that give the outcome away."
+)
+NO_GUARD = "No guard had to act on these data."
+_AIMS = {
+    Rule.YOUDEN: "for the highest sum of sensitivity and specificity",
+    Rule.BEST_F: "for the highest F score",
+    Rule.SENSITIVITY: "to reach the required sensitivity",
+    Rule.SPECIFICITY: "to reach the required specificity",
+}
 
 
 def rate_title(name: str, beta: float = 1.0, prevalence: float | None = None) -> str:
@@ -116,11 +127,16 @@ def threshold_origin(point: OperatingPoint) -> str:
     if point.rule is Rule.BY_HAND:
         return "This threshold was set before the test set was opened."
     if point.preset:
-        naive = number(float(rates(point.preset.naive_counts, found.positive)["accuracy"]))
-        return (
-            "Chosen inside each fold. Picked on the held-out samples themselves, it would claim an "
-            f"accuracy of {naive}."
+        true, naive = (
+            round(float(rates(counts, found.positive)["accuracy"]), 2)
+            for counts in (point.counts, point.preset.naive_counts)
         )
+        if naive > true:
+            return (
+                "Chosen inside each fold. Picked on the held-out samples themselves, it would "
+                f"claim an accuracy of {number(naive)}."
+            )
+        return f"Chosen inside each fold, on training samples only, {_AIMS[point.rule]}."
     positive = f"“{found.classes[found.positive]}”"
     if found.is_marker:
         return f"Youden’s threshold for {positive}, chosen inside each fold."

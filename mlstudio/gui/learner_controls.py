@@ -13,7 +13,8 @@ from mlstudio.core.parameters import Fixed
 from mlstudio.figures.models.wording import scope
 from mlstudio.gui.controls import Chooser, tip, titled
 from mlstudio.gui.form import Form
-from mlstudio.gui.session import Session
+from mlstudio.gui.importing.actions import remedies
+from mlstudio.gui.session import Remedy, Session
 from mlstudio.gui.watcher import Ask
 from mlstudio.project import data
 from mlstudio.project.project import Project
@@ -33,11 +34,23 @@ def scope_text(project: Project, ask: Ask, plane: Plane) -> str:
     return scope(plane, len(features.names), selects=project.ranking.selection is not None)
 
 
+def outcome_remedy(parent: QWidget, session: Session) -> Remedy:
+    """A matrix of genes or a lone FASTA file has no column to choose: it needs another file."""
+    loaded = session.result(data.table(session.project.data))
+    for notice in loaded.notices if loaded else ():
+        if notice.kind in ("no-groups", "one-class"):
+            return remedies(parent, session, notice)[0]
+    return Remedy("Choose the outcome", session.choose_outcome)
+
+
 class SteadyLine(QLabel):
     """For text that changes as the hand moves, and so must never resize the picture."""
 
-    def __init__(self, look: str = "", help: str = "") -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText)
+    def __init__(self, look: str = "", help: str = "", lines: int = 1) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=lines > 1)
+        self._lines = lines
+        if lines > 1:
+            self.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setToolTip(tip(help))
         self.setProperty("look", look)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -49,13 +62,14 @@ class SteadyLine(QLabel):
             self._fit_font()
 
     def _fit_font(self) -> None:
-        self.setFixedHeight(self.fontMetrics().height() + 2)
+        self.setFixedHeight(self._lines * self.fontMetrics().height() + 2)
 
 
 def abreast(*parts: tuple[QWidget, int]) -> QWidget:
     """Widgets in one line, each with its share of the spare room."""
     layout = QHBoxLayout(made := QWidget())
     layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(5)
     for widget, share in parts:
         layout.addWidget(widget, share)
     return made

@@ -11,13 +11,13 @@ from mlstudio.readers.source import Source
 
 
 def choose_new_samples(parent: QWidget, session: Session) -> None:
-    if path := _ask_for_file(parent, "Choose the new samples"):
+    if path := ask_for_file(parent, "Choose the new samples"):
         predict(session, Source.of(path))
 
 
 def choose_their_sheet(parent: QWidget, session: Session) -> None:
     new = session.project.prediction.file
-    if new and (path := _ask_for_file(parent, "Choose the new samples’ sheet")):
+    if new and (path := ask_for_file(parent, "Choose the new samples’ sheet")):
         predict(session, replace(new, samples=Source.of(path)))
 
 
@@ -26,5 +26,5 @@ def predict(session: Session, new: Source) -> None:
     session.dock_asked.emit("Predict")
 
 
-def _ask_for_file(parent: QWidget, title: str) -> str:
+def ask_for_file(parent: QWidget, title: str) -> str:
     return QFileDialog.getOpenFileName(parent, title, str(QSettings().value("folder", "")))[0]

@@ -1,20 +1,22 @@
-"""Full screen, with large text and markers, and keys to step and play."""
+"""Full screen, with large text, controls and markers, and keys to step and play."""
 
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QApplication, QMainWindow
 
 from mlstudio.gui.session import Session
 
 _MAGNIFICATION = 1.5
-# What the room has to read grows. The controls are for the presenter, and leave it the space.
-_STYLE_SHEET = """
-Plot, Legend, Legend *, Canvas > QLabel { font-size: 12pt; }
-SteadyLine, Rates > QLabel, HeadlineView > QLabel { font-size: 12pt; }
-LessonBar QLabel { font-size: 14pt; }
-"""
+# Times the usual size of text. Larger controls than these would leave the pictures no room.
+_TEXT_SIZES = {
+    "Dock QWidget, QTabBar, LessonBar QPushButton": 1.22,
+    "DataPanel QWidget": 1,
+    "Dock Plot, Legend QWidget, Canvas > QLabel, Dock SteadyLine, HeadlineView > QLabel": 1.33,
+    "LessonBar QLabel": 1.55,
+    'Dock QLabel[look="headline"]': 2.2,
+}
 _KEYS = "→ and ← step, Space plays, Page Down and Page Up turn a lesson, Esc leaves."
 
 
@@ -43,7 +45,9 @@ class Presentation(QObject):
         if on == self.is_on:
             return
         window, full = self._window, Qt.WindowState.WindowFullScreen
-        window.setStyleSheet(_STYLE_SHEET * on)
+        usual = QApplication.font().pointSizeF()
+        rules = (f"{of} {{ font-size: {round(usual * by)}pt; }}" for of, by in _TEXT_SIZES.items())
+        window.setStyleSheet("\n".join(rules) * on)
         window.setWindowState(window.windowState() | full if on else window.windowState() & ~full)
         for key in self._keys:
             key.setEnabled(on)

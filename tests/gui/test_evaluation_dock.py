@@ -76,7 +76,7 @@ def test_the_threshold_moves_everything_and_refits_nothing(studio, dock):
 
 def test_guards_show_the_naive_score_and_every_view_draws(studio, dock):
     use_learner(studio, "knn")
-    studio.press("Show the naive score", dock)
+    studio.press("Score without this guard", dock)
     titles, areas = (column.values for column in dock.view.table.listing.columns[:2])
     assert titles == ["With every guard", "Subjects ignored"]
     assert areas[1] > areas[0]

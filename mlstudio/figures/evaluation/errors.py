@@ -1,5 +1,7 @@
 """Training and validation error, and the spread of chance."""
 
+from math import ceil, floor, log10
+
 import numpy as np
 
 from mlstudio.core.arrays import Floats
@@ -24,6 +26,8 @@ from mlstudio.figures.marks import (
 from mlstudio.figures.palette import ACCENT, INK, MUTED, SEQUENTIAL, Style
 
 _TRAINING, _VALIDATION = Style(MUTED, "square"), Style(ACCENT)
+_MOST_TICKS = 6
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _WORST_SHOWN = 4  # Times the best: wild fits would flatten all the rest.
 
 
@@ -33,6 +37,24 @@ def _error_label(errors: Errors) -> str:
 
 def _gaps(errors: Errors) -> str:
     return " Gaps are fits that did not converge." if np.isnan(errors.validation).any() else ""
+
+
+def _ticks(tried: Tried) -> tuple[tuple[float, str], ...] | None:
+    """Powers of ten on a wide logarithmic axis, and few enough to stand upright."""
+    parameter, values = tried.parameter, list(tried.values)
+    if not (parameter.log or parameter.whole):
+        return None
+    if parameter.log:
+        powers = range(ceil(log10(min(values)) - 1e-9), floor(log10(max(values)) + 1e-9) + 1)
+        if len(powers) > 2:
+            every = ceil(len(powers) / _MOST_TICKS)
+            return tuple((power, _power_of_ten(power)) for power in powers if power % every == 0)
+    shown = values[:: ceil(len(values) / (_MOST_TICKS + 1))]
+    return tuple((log10(value) if parameter.log else value, f"{value:g}") for value in shown)
+
+
+def _power_of_ten(power: int) -> str:
+    return f"{10.0**power:g}" if -3 < power < 4 else "10" + str(power).translate(_RAISED)
 
 
 def error_curve(errors: Errors, current: float | None = None, caption: str = "") -> Figure:
@@ -56,18 +78,13 @@ def error_curve(errors: Errors, current: float | None = None, caption: str = "")
         ]
     if current is not None:
         marks.append(Rule("x", float(placed(current))))
-    every = -(-len(x) // 7)
-    ticks = tuple((float(at), f"{value:g}") for at, value in zip(x, tried.values, strict=True))
     heights = np.r_[0, errors.training, errors.validation]
     if not errors.of_classes and not np.isnan(errors.validation).all():
         loosest = np.fmax.reduce(np.r_[0, errors.training])  # Underfitting stays in view.
         heights = np.minimum(heights, max(_WORST_SHOWN * np.nanmin(errors.validation), 2 * loosest))
     return Figure(
         tuple(marks),
-        Axis(
-            tried.parameter.title,
-            ticks=ticks[::every] if tried.parameter.log or tried.parameter.whole else None,
-        ),
+        Axis(tried.parameter.title, ticks=_ticks(tried)),
         Axis(_error_label(errors), padded(heights)),
         legend=(Key("Training samples", _TRAINING), Key("Held-out samples", _VALIDATION)),
         caption=(caption + _gaps(errors)).strip(),

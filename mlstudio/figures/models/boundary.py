@@ -77,14 +77,14 @@ def with_cause(figure: Figure, frame: Frame, moment: int) -> Figure:
     return replace(figure, marks=(*figure.marks, ring), legend=legend)
 
 
-def smaller(figure: Figure, plane: Plane, *, bare: bool) -> Figure:
+def smaller(figure: Figure, *, bare: bool) -> Figure:
     """For one of several pictures. A `bare` one has no room for axes or a legend either."""
     marks = tuple(
         replace(mark, size=0.65 * mark.size) if isinstance(mark, Points) and mark.size else mark
         for mark in figure.marks
     )
     x, y = (replace(axis, hidden=bare) for axis in (figure.x, figure.y))
-    legend = figure.legend[: 0 if bare else len(plane.outcome.classes)]
+    legend = () if bare else tuple(k for k in figure.legend if isinstance(k, Key) and k.groups)
     return replace(figure, marks=marks, x=x, y=y, legend=legend)
 
 
@@ -102,7 +102,7 @@ def _colouring(frame: Frame, plane: Plane) -> Colouring:
         given = ~np.isnan(frame.given)
         hollow, y = hollow | given, np.where(given, frame.given, y)
         meanings += ["Given its class"] * bool(given.any())
-    solid = by_levels("", np.nan_to_num(y, nan=-1).astype(int), classes)
+    solid = by_levels(plane.outcome.name, np.nan_to_num(y, nan=-1).astype(int), classes)
     assert solid.groups is not None
     styles = (*solid.styles, *(replace(style, hollow=True) for style in solid.styles))
     groups = solid.groups % len(solid.styles) + hollow * len(solid.styles)

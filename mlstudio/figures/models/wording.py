@@ -111,7 +111,7 @@ def prediction(frame: Frame, x: float, y: float) -> str:
     winner, score = int(regions.winner[cell]), regions.score[cell]
     if frame.unusual is not None:
         return f"Here: {'unusual' if winner == NO_CLASS else 'normal'}"
-    measure = "probability" if regions.probabilities else "margin"
+    measure = "probability" if regions.probabilities else "score"
     return f"Here: {side_name(plane, winner, 18)}, {measure} {score:.2f}"
 
 

@@ -57,13 +57,15 @@ def _histograms(frame: Frame, projection: Projection) -> Figure:
     # The threshold is an edge, so that no bar straddles it.
     step = (span[1] - span[0]) / _BINS
     edges = step * np.arange(np.floor(span[0] / step), np.ceil(span[1] / step) + 1)
-    marks: list[Mark] = [Rule("x", 0, INK)]
+    marks, most = list[Mark]([Rule("x", 0, INK)]), 0
     for own in np.unique(projection.classes):
         counts = np.histogram(projection.values[projection.classes == own], edges)[0]
         marks.append(Bars(edges[:-1], edges[1:], [0], counts, class_colour(own), opacity=0.6))
-    problem = problem_title(frame.plane, projection.problem, 9 if frame.history else 22)
+        most = max(most, int(counts.max()))
+    problem = problem_title(frame.plane, projection.problem, 9 if frame.history else 28)
     label = f"{'Log odds' if projection.log_odds else 'Projection'}: {problem}"
-    return Figure(tuple(marks), Axis(label), Axis("Samples", zoomable=False))
+    whole = tuple((count, str(count)) for count in range(most + 1)) if most < 4 else None
+    return Figure(tuple(marks), Axis(label), Axis("Samples", ticks=whole, zoomable=False))
 
 
 def _training_curves(history: History, moment: int | None) -> Figure:

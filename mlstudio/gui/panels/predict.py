@@ -21,6 +21,7 @@ from mlstudio.gui.watcher import Ask, NothingToShow
 from mlstudio.project import prediction_steps as steps
 from mlstudio.project.project import Project
 from mlstudio.project.step import Step
+from mlstudio.readers.fasta import is_fasta_file
 from mlstudio.readers.source import Source
 
 _CAUTIONS = CAUTIONS | {OTHER_SCALE, "other-units", "unlike-training", "unreadable-cells"}
@@ -41,11 +42,13 @@ class PredictPanel(QWidget):
         )
         self._name = label(look="heading")
         sheet = partial(predicting.choose_their_sheet, self, session)
+        help = "See and correct how it is read."
+        self._layout = button("Its layout…", self._correct_layout, help, "link")
         self._file = row(
             self._name,
             button("Another file…", self._choose.apply, "Predict other samples.", "link"),
             button("Its sample sheet…", sheet, "With outcomes, or further features.", "link"),
-            button("Its layout…", self._correct_layout, "See and correct how it is read.", "link"),
+            self._layout,
             button("Remove", self._remove, "Take these samples out of the project.", "link"),
         )
         self.summary, self.provenance = (
@@ -78,6 +81,7 @@ class PredictPanel(QWidget):
             )
             raise NothingToShow(text, self._choose)
         self._name.setText(settings.file.name[-40:])
+        self._layout.setVisible(not is_fasta_file(settings.file.path))
         predicted, verification = steps.predictions(project, ask), steps.verification(project, ask)
         found = ask(predicted)
         if found.other_scale and not settings.any_scale:
@@ -96,6 +100,7 @@ class PredictPanel(QWidget):
         self._table *= len(listings) > 1
         self.tables.setVisible(len(listings) > 1)
         self.tables.set_value(self._table)
+        self.table.search.setVisible(not self._table)
         self.table.show_listing(listings[self._table])
 
     def _show_table(self, table: int) -> None:

@@ -10,11 +10,18 @@ from mlstudio.core.learners.catalogue import LEARNERS, values_of
 from mlstudio.figures.evaluation.errors import error_curve, predicted_against_observed
 from mlstudio.figures.marks import Figure
 from mlstudio.figures.models.curve import fitted_curve
-from mlstudio.figures.models.wording import choice_title, curve_facts
+from mlstudio.figures.models.wording import choice_title, curve_facts, left_out
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.column_options import name_options
 from mlstudio.gui.controls import Chooser, label, row, stack, titled
-from mlstudio.gui.learner_controls import LearnerControls, SteadyLine, abreast, change, scope_text
+from mlstudio.gui.learner_controls import (
+    LearnerControls,
+    SteadyLine,
+    abreast,
+    change,
+    outcome_remedy,
+    scope_text,
+)
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.gui.watcher import Ask, NothingToShow
@@ -40,6 +47,7 @@ class RegressPanel(QWidget):
             canvas.complete = self._with_scope
         self.facts = SteadyLine(help="The fit to the very samples that it was made from.")
         self._scope = label(look="muted", wrap=True)
+        self._left_out: list[str] = []
         view = partial(ResultView, session, follows=steps.pictured)
         picture = view(
             stack(QWidget(), self.canvas, self.facts, grow=self.canvas, margin=0), self._draw
@@ -69,13 +77,13 @@ class RegressPanel(QWidget):
 
     def _with_scope(self, figure: Figure) -> Figure:
         title = choice_title(self._session.project.model.regressor)
-        caption = f"A model fitted on “{self.feature.value}” alone. {figure.caption}"
-        return replace(figure, title=title, caption=caption.strip())
+        words = f"A model fitted on “{self.feature.value}” alone.", *self._left_out, figure.caption
+        return replace(figure, title=title, caption=" ".join(words).strip())
 
     def _why_not(self, outcome: str) -> NothingToShow:
         bring_up = self._session.dock_asked.emit
         wanted = "Regression predicts a number"
-        choose = Remedy("Choose the outcome", self._session.choose_outcome)
+        choose = outcome_remedy(self, self._session)
         if outcome:
             text = f"{wanted}, but “{outcome}” holds classes. Choose another outcome, or classify."
             return NothingToShow(text, choose, Remedy("Classify", partial(bring_up, "Classify")))
@@ -87,6 +95,7 @@ class RegressPanel(QWidget):
         self.refits.offer([(n, str(n) if n > 1 else "None") for n in counts], project.model.refits)
         line = self._line(project, ask)
         self._scope.setText(scope_text(project, ask, ask(line)))
+        self._left_out = left_out(ask(line))
         self._scope.show()
         self._lower.show()
         curve = ask.live(steps.curve(project, line))

@@ -29,9 +29,7 @@ _MODES = (
     (False, "My data", "The samples of the open file."),
     (True, "Playground", "Toy sets, or a copy of your samples, to edit by hand."),
 )
-_SANDBOX = (
-    "A two-dimensional model in a sandbox: your data and the scores in Evaluation stay as they are."
-)
+_SANDBOX = "A two-dimensional model to play with. Nothing here changes your data or its scores."
 
 
 @lru_cache(maxsize=2)

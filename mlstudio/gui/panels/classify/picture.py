@@ -19,7 +19,7 @@ from mlstudio.figures.models.boundary import Place, boundary, probed, smaller, w
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Spot
 from mlstudio.gui.controls import button, stack, tip
-from mlstudio.gui.learner_controls import SteadyLine, abreast, change
+from mlstudio.gui.learner_controls import SteadyLine, abreast, change, outcome_remedy
 from mlstudio.gui.panels.classify.playground import PlaygroundBar
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.saving import export_animation
@@ -152,7 +152,7 @@ class Picture(QWidget):
         if self.moment is not None:
             figure = with_cause(figure, frame, self.moment)
         if model.beside:
-            figure = smaller(figure, self._points, bare=len(model.beside) > 1)
+            figure = smaller(figure, bare=len(model.beside) > 1)
         self.frame, self._figure = frame, figure
         self.accuracy.setText(wording.accuracy(frame))
         self.facts.setText(wording.facts(frame))
@@ -167,6 +167,7 @@ class Picture(QWidget):
         if self._session.project.model.beside:
             figure = boundary(self.frame, self._points, linked=False)
         caption = f"A model fitted on these axes alone. {wording.accuracy(self.frame)}."
+        caption = " ".join([caption, *wording.left_out(self.frame.plane)])
         if self._session.project.model.playing:
             caption += " From the playground: the points may be simulated or edited."
         return replace(figure, title=self._title.text(), caption=caption)
@@ -202,8 +203,8 @@ class Picture(QWidget):
             Remedy("Try a toy set", self._playground.enter),
         ]
         if not name:
-            choose = Remedy("Choose the outcome", session.choose_outcome)
-            return NothingToShow("There is no outcome with classes yet.", choose, *remedies)
+            text = "There is no outcome with classes yet."
+            return NothingToShow(text, outcome_remedy(self, session), *remedies)
         regress = Remedy("Regress", partial(session.dock_asked.emit, "Regress"))
         return NothingToShow(
             f"“{name}” is a number, so there are no classes to tell apart.", regress, *remedies

@@ -112,12 +112,16 @@ class Workings(QWidget):
         ask.soon(data.table(project.data), data.roles(project.data))  # They hold the names.
         if learner.task is Task.ONE_CLASS:
             found, share = ask(steps.outliers(project)), values_of(choice)["share"]
-            self._list(outlier_listing(found, share, name_of), outlier_summary(found, share))
+            self._list(
+                outlier_listing(found, share, name_of),
+                outlier_summary(found, share),
+                len(found.rows),
+            )
         elif learner.uses_unlabelled:
             given = ask(steps.given_outcomes(project))
+            summary = "Outcomes given by the model on all features"
+            self._list(given_listing(given, name_of), summary, len(given.rows))
 
-            self._list(given_listing(given, name_of), "Outcomes given by the model on all features")
-
-    def _list(self, listing: Listing, summary: str) -> None:
+    def _list(self, listing: Listing, summary: str, count: int) -> None:
         self.listing.show_listing(listing)
-        self._summary.setText(summary)
+        self._summary.setText(f"First {len(listing):,} lines. " * (len(listing) < count) + summary)

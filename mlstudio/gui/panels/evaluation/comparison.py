@@ -6,7 +6,7 @@ from mlstudio.core.arrays import Floats
 from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
 from mlstudio.core.evaluation.recipe import AUTO, AUTO_TITLE
 from mlstudio.core.learners.learner import LearnerChoice
-from mlstudio.figures.evaluation import curves, tables
+from mlstudio.figures.evaluation import curves, tables, wording
 from mlstudio.gui.controls import Chooser, row, titled
 from mlstudio.gui.panels.evaluation.editing import change
 from mlstudio.gui.panels.evaluation.entries import learner_options, marker_options
@@ -65,7 +65,7 @@ def naive_parts(project: Project, ask: Ask) -> Parts:
     naive = naive_assessments(project, true)
     ask.soon(*(each.step for each in naive))
     models = [true, *(ask(each.step) for each in naive)]
-    note = "Only the first line can be reported." if naive else "No guard had to act on these data."
+    note = "Only the first line can be reported." if naive else wording.NO_GUARD
     return _side_by_side(models, ["With every guard", *(each.title for each in naive)], note)
 
 

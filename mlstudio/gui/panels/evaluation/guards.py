@@ -51,7 +51,7 @@ class Guards(QWidget):
         remedies = list(preparation.remedies(self._session, notice))
         settings = self._session.project.evaluation
         if notice.kind in GUARDS and not isinstance(settings.entry, str):
-            remedies.insert(0, Remedy("Show the naive score", self._show_naive))
+            remedies.insert(0, Remedy("Score without this guard", self._show_naive))
         if notice.kind == "batch" and settings.resampling.scheme is Scheme.FOLDS:
             remedies.append(Remedy("Leave one batch out", self._leave_one_batch_out))
         return remedies

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from mlstudio.core.arrays import Ints
@@ -19,7 +20,7 @@ from mlstudio.gui.theme import colour
 _ROLE = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _MOST_ROWS_SHOWN = 6
-_LONGEST_NAME = 14
+_PADDING = 14  # Around a title.
 _MISTAKE = "#d55e00"
 
 
@@ -28,6 +29,7 @@ class _Counts(QAbstractTableModel):
         super().__init__()
         self.classes: Sequence[str] = ()
         self.counts: Ints = np.zeros((0, 0), int)
+        self.titles: tuple[Sequence[str], Sequence[str]] = (), ()  # Of the rows, and the columns.
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.classes)
@@ -53,19 +55,9 @@ class _Counts(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         name, across = self.classes[section], orientation == Qt.Orientation.Horizontal
         if role == _ROLE.DisplayRole:
-            short = name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
-            return (
-                f"Is {short}"
-                if not across
-                else f"Called {short}"
-                if len(self.classes) == 2
-                else f"→ {short}"
-            )
-        return (
-            tip(f"{'Called' if across else 'Really is'} {name}")
-            if role == _ROLE.ToolTipRole
-            else None
-        )
+            return self.titles[across][section]
+        meaning = "Called" if across else "Really is"
+        return tip(f"{meaning} {name}") if role == _ROLE.ToolTipRole else None
 
 
 class Matrix(QTableView):
@@ -79,12 +71,8 @@ class Matrix(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setCornerButtonEnabled(False)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        rows, columns = self.verticalHeader(), self.horizontalHeader()
-        rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        rows.setDefaultSectionSize(self.fontMetrics().height() + 7)
-        columns.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        columns.setMinimumSectionSize(self.fontMetrics().horizontalAdvance("000,000") + 4)
-        columns.setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         for signal in (self.clicked, self.activated):
             signal.connect(lambda index: choose(index.row(), index.column()))
         self.export = listing_button(
@@ -96,13 +84,51 @@ class Matrix(QTableView):
         self.export.move(2, 2)
 
     def show_counts(self, classes: Sequence[str], counts: Ints) -> None:
-        if classes == self.cells.classes:
+        totals = counts.sum(axis=1)
+        if classes == self.cells.classes and np.array_equal(totals, self.cells.counts.sum(axis=1)):
             self.cells.counts = counts
             self.viewport().update()
             return
-        self.cells.beginResetModel()
         self.cells.classes, self.cells.counts = classes, counts
+        self._fit()
+
+    def event(self, event: QEvent) -> bool:
+        widened = (
+            isinstance(event, QResizeEvent) and event.size().width() != event.oldSize().width()
+        )
+        handled = super().event(event)
+        if (widened or event.type() == QEvent.Type.FontChange) and self.cells.classes:
+            self._fit()
+        return handled
+
+    def _fit(self) -> None:
+        font, classes = self.fontMetrics(), self.cells.classes
+
+        def widest(texts: Sequence[str]) -> int:
+            return max(map(font.horizontalAdvance, texts)) + _PADDING
+
+        rows, called = [f"Is {name}" for name in classes], "Called" if len(classes) == 2 else "→"
+        columns, room = [f"{called} {name}" for name in classes], self.contentsRect().width()
+        largest = f"{self.cells.counts.sum(axis=1).max():,}"
+        if widest(rows) + len(classes) * widest([*columns, largest]) > room:
+            # Long names are given once, in the rows, and the columns go by their numbers.
+            columns = [f"{called} {number}" for number in range(1, len(classes) + 1)]
+            room = max(room - len(classes) * widest([*columns, largest]), room // 2) - _PADDING
+            rows = [
+                font.elidedText(f"{number}: {name}", Qt.TextElideMode.ElideMiddle, room)
+                for number, name in enumerate(classes, 1)
+            ]
+        self.cells.beginResetModel()
+        self.cells.titles = rows, columns
         self.cells.endResetModel()
-        rows = min(len(classes), _MOST_ROWS_SHOWN) * self.verticalHeader().defaultSectionSize()
-        bar = self.horizontalScrollBar().sizeHint().height() * (len(classes) > 5)
-        self.setFixedHeight(rows + self.horizontalHeader().sizeHint().height() + bar + 2)
+        self.verticalHeader().setFixedWidth(max(widest(rows), self.export.sizeHint().width() + 4))
+        self._size_cells(widest([*columns, largest]), font.height() + 7)
+
+    def _size_cells(self, width: int, height: int) -> None:
+        rows, columns, count = self.verticalHeader(), self.horizontalHeader(), self.cells.rowCount()
+        rows.setDefaultSectionSize(height)
+        columns.setMinimumSectionSize(width)
+        scrolls = rows.width() + count * width > self.contentsRect().width()
+        bar = self.horizontalScrollBar().sizeHint().height() * (scrolls or count > _MOST_ROWS_SHOWN)
+        heading = columns.sizeHint().height()
+        self.setFixedHeight(min(count, _MOST_ROWS_SHOWN) * height + heading + bar + 2)

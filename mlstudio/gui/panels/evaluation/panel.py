@@ -1,13 +1,14 @@
 """The headline, what the guards did, and one view of the evaluation at a time."""
 
-from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from mlstudio.gui.controls import Chooser, button, stack, tip
+from mlstudio.gui.learner_controls import abreast
 from mlstudio.gui.panels.evaluation.editing import change
 from mlstudio.gui.panels.evaluation.guards import Guards
 from mlstudio.gui.panels.evaluation.headline import HeadlineView
 from mlstudio.gui.panels.evaluation.setup import Setup
-from mlstudio.gui.panels.evaluation.views import FOLDS, NAIVE, VIEWS, View
+from mlstudio.gui.panels.evaluation.views import FOLDS, NAIVE, ROC, VIEWS, View
 from mlstudio.gui.predicting import choose_new_samples
 from mlstudio.gui.session import Session
 from mlstudio.gui.watcher import Ask, Watcher
@@ -31,13 +32,9 @@ class EvaluationPanel(QWidget):
         self.headline = HeadlineView(session)
         self.guards = Guards(session, lambda: self.show_view(NAIVE))
         self._pages = QStackedWidget()
-        top = QWidget()
-        layout = QHBoxLayout(top)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.chooser, 1)
-        layout.addWidget(self._unfold)
         help = "Apply this model to a file of new samples."
-        layout.addWidget(button("Predict…", lambda: choose_new_samples(self, session), help))
+        predict = button("Predict…", lambda: choose_new_samples(self, session), help)
+        top = abreast((self.chooser, 1), (self._unfold, 0), (predict, 0))
         stack(self, top, self.setup, self.headline, self.guards, self._pages, grow=self._pages)
         self._watcher = Watcher(session, self, self._draw, _what_decides_the_views)
 
@@ -53,9 +50,10 @@ class EvaluationPanel(QWidget):
 
     def _draw(self, project: Project, ask: Ask) -> None:
         if not self._built:
-            self._offer([VIEWS[0]])  # It shows why, if the table cannot be used.
-        classes = ask(data.roles(project.data)).classes
-        self._offer([view for view in VIEWS if view.applies(project, len(classes))])
+            self._offer([ROC])  # It shows why, if the table cannot be used.
+        roles = ask(data.roles(project.data))
+        views = [view for view in VIEWS if view.applies(project, len(roles.classes))]
+        self._offer([ROC] if roles.outcome is None else views)
 
     def _offer(self, views: list[View]) -> None:
         wanted = self._session.project.evaluation.view

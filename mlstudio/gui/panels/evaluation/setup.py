@@ -3,8 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QFileDialog, QFrame
+from PySide6.QtWidgets import QFrame
 
 from mlstudio.core.evaluation.recipe import AUTO, AUTO_TITLE
 from mlstudio.core.evaluation.schemes import Scheme
@@ -12,6 +11,7 @@ from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.gui.controls import Chooser, button, checkbox, literal, row, stack, titled
 from mlstudio.gui.panels.evaluation.editing import change, the_settings
 from mlstudio.gui.panels.evaluation.entries import marker_options
+from mlstudio.gui.predicting import ask_for_file
 from mlstudio.gui.session import Session
 from mlstudio.gui.watcher import Ask, Watcher
 from mlstudio.project import data
@@ -27,7 +27,7 @@ _SCHEMES = (
 )
 _FOLDS = tuple((count, str(count)) for count in (2, 3, 4, 5, 10, 20))
 _REPEATS = tuple((count, str(count)) for count in (1, 2, 3, 5, 10, 20))
-_LEARNERS = ((None, "The learner beside this dock"), (LearnerChoice(AUTO), AUTO_TITLE))
+_LEARNERS = ((None, "The learner in Classify or Regress"), (LearnerChoice(AUTO), AUTO_TITLE))
 
 
 class Setup(QFrame):
@@ -111,7 +111,7 @@ class Setup(QFrame):
         """Where each class came in a file of its own, so do its test samples."""
         source, files = self._session.project.data.source, []
         for of_class in [f" of “{name}”" for name in source.classes] or [""]:
-            if not (path := self._ask_for_file(f"Choose the test file{of_class}")):
+            if not (path := ask_for_file(self, f"Choose the test file{of_class}")):
                 return
             files.append(Source.of(path))
         self.use_test_file(
@@ -122,8 +122,5 @@ class Setup(QFrame):
 
     def _ask_for_sheet(self) -> None:
         test_file = self._session.project.evaluation.test_file
-        if test_file and (path := self._ask_for_file("Choose the test file’s sample sheet")):
+        if test_file and (path := ask_for_file(self, "Choose the test file’s sample sheet")):
             self.use_test_file(Source.of(test_file.path, path))
-
-    def _ask_for_file(self, title: str) -> str:
-        return QFileDialog.getOpenFileName(self, title, str(QSettings().value("folder", "")))[0]

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
 from mlstudio.core.evaluation.operating_point import OperatingPoint
@@ -14,7 +13,8 @@ from mlstudio.figures.evaluation import curves, wording
 from mlstudio.figures.marks import Figure
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Drag
-from mlstudio.gui.controls import Chooser, label, stack, tip, titled
+from mlstudio.gui.controls import Chooser, stack, tip, titled
+from mlstudio.gui.learner_controls import SteadyLine, abreast, outcome_remedy
 from mlstudio.gui.panels.evaluation.editing import change, the_settings
 from mlstudio.gui.panels.evaluation.matrix import Matrix
 from mlstudio.gui.panels.evaluation.rates import Rates
@@ -22,19 +22,21 @@ from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Session
 from mlstudio.gui.slider import Slider
 from mlstudio.gui.watcher import Ask, NothingToShow
+from mlstudio.project import data
 from mlstudio.project import evaluation_steps as steps
 from mlstudio.project.project import Project
 
 _RULES = (
     (Rule.OWN, "Default"),
-    (Rule.YOUDEN, "Youden"),
-    (Rule.BEST_F, "Best F"),
+    (Rule.YOUDEN, "Balance (Youden)"),
+    (Rule.BEST_F, "Best F score"),
     (Rule.SENSITIVITY, "Set sensitivity"),
     (Rule.SPECIFICITY, "Set specificity"),
     (Rule.BY_HAND, "By hand"),
 )
+_REQUIRING = (Rule.SENSITIVITY, Rule.SPECIFICITY)
 _USUALLY_REQUIRED = 0.9
-_TALLER_BY = 20
+_TALLER_BY, _WIDE = 20, 1150
 
 
 def standing(project: Project, ask: Ask) -> Assessment:
@@ -57,38 +59,50 @@ class ThresholdView(QWidget):
             canvas.dragged.connect(self._dragged)
             canvas.complete = self._with_summary
         self.slider = Slider(self._move)
-        self.rule = Chooser(self._choose_rule, characters=8)
+        self.rule = Chooser(self._choose_rule)
         self.rule.setAccessibleName("Threshold preset")
         self.rule.setToolTip(
-            tip("Default is the learner’s own decision. Presets are chosen inside each fold.")
+            tip(
+                "How to choose the threshold. Default is the learner’s own decision. A preset is "
+                "chosen inside each fold, and the slider shows the median."
+            )
         )
         self.required = Slider(self._require, 0.5, 1)
         self._required = titled(
             "Required", self.required, "The rate to reach in each fold’s training samples."
         )
         self._slider = titled("Threshold", self.slider)
-        self.origin = label(look="muted", wrap=True)
-        # Were it to grow in a drag, the curves and the slider would move under the hand.
-        self.origin.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
-        self.origin.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.origin = SteadyLine("muted", lines=2)
         self.matrix, self.rates = Matrix(session, self._select), Rates(session)
-        self._plots = plots = _side_by_side(*self.canvases.values())
-        controls = _side_by_side(self._slider, self.rule, last_grows=False)
-        parts = (plots, controls, self._required, self.origin, self.matrix, self.rates)
-        content = stack(QWidget(), *parts, grow=plots, margin=0)
-        content.layout().addStretch()  # type: ignore[union-attr]
+        self._plots = plots = abreast(*((canvas, 1) for canvas in self.canvases.values()))
+        controls = abreast((self._slider, 1), (self.rule, 0))
+        parts = (controls, self._required, self.origin, self.matrix, self.rates)
+        self._counts = stack(QWidget(), *parts, grow=None, margin=0)
+        self._counts.layout().addStretch()  # type: ignore[union-attr]
+        self._content = content = abreast((plots, 2), (self._counts, 0))
         self.result = ResultView(session, content, self._draw, the_settings)
         stack(self, self.result, grow=self.result, margin=0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        # A ROC curve is read as a square.
-        self._plots.setMaximumHeight(self.width() // len(self.canvases) + _TALLER_BY)
+        """A ROC curve is read as a square, so in a wide dock the counts stand beside it."""
+        layout, wide = self._content.layout(), self.width() >= _WIDE
+        assert isinstance(layout, QBoxLayout)
+        across, down = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
+        layout.setDirection(across if wide else down)
+        layout.setStretch(1, int(wide))
+        self._plots.setMaximumHeight(
+            self.height() if wide else self.width() // len(self.canvases) + _TALLER_BY
+        )
 
     def _draw(self, project: Project, ask: Ask) -> None:
         settings, threshold = project.evaluation, project.evaluation.threshold
         self.rule.offer(_RULES, threshold.rule)
-        self._required.setVisible(threshold.rule in (Rule.SENSITIVITY, Rule.SPECIFICITY))
+        self._required.setVisible(threshold.rule in _REQUIRING)
         self.required.set_value(threshold.value)
+        if ask(data.roles(project.data)).outcome is None:
+            raise NothingToShow(
+                "There is no outcome to predict yet.", outcome_remedy(self, self._session)
+            )
         standing(project, ask)
         self.point = point = steps.operating_point(project, ask)
         found = point.found
@@ -131,7 +145,7 @@ class ThresholdView(QWidget):
         if rule is Rule.BY_HAND and self.point:
             self._move(self.point.threshold, False)
         else:
-            required = _USUALLY_REQUIRED * (rule in (Rule.SENSITIVITY, Rule.SPECIFICITY))
+            required = _USUALLY_REQUIRED * (rule in _REQUIRING)
             change(self._session, "Choose a threshold", threshold=Threshold(rule, required))
 
     def _require(self, value: float, dragging: bool) -> None:
@@ -145,13 +159,3 @@ class ThresholdView(QWidget):
             self._session.announced.emit("These samples are in the test file, not in the table.")
         else:
             self._session.select(self.point.rows_in(true, called))
-
-
-def _side_by_side(*parts: QWidget, last_grows: bool = True) -> QWidget:
-    made = QWidget()
-    layout = QHBoxLayout(made)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(4)
-    for part in parts:
-        layout.addWidget(part, int(last_grows or part is not parts[-1]))
-    return made

@@ -115,7 +115,10 @@ def _misclassified(session: Session) -> Page:
 
 def _largest_errors(session: Session) -> Page:
     def parts(project: Project, ask: Ask) -> Parts:
-        return (tables.largest_errors(standing(project, ask), session.sample_name),)
+        found = standing(project, ask)
+        listing = tables.largest_errors(found, session.sample_name)
+        note = f"The {len(listing):,} largest errors of {len(found.rows):,} held-out samples."
+        return (listing, note) if len(listing) < len(found.rows) else (listing,)
 
     return Page(session, "errors", parts)
 
@@ -194,18 +197,19 @@ def _thresholds(*kinds: str) -> Callable[[Session], QWidget]:
     return partial(ThresholdView, kinds=kinds)
 
 
-NAIVE = View("naive", "Naive beside true", _page("naive", naive_parts), _of_learners)
+ROC = View(
+    "roc",
+    "ROC, precision and recall",
+    _thresholds(curves.ROC, curves.PRECISION_RECALL),
+    _of_classes,
+)
+NAIVE = View("naive", "With and without the guards", _page("naive", naive_parts), _of_learners)
 FOLDS = View("folds", "Who is held out", _page("folds", _folds))
 VIEWS = (
     View(
         "predictions", "Predicted against observed", _page("predictions", _predictions), _of_numbers
     ),
-    View(
-        "roc",
-        "ROC, precision and recall",
-        _thresholds(curves.ROC, curves.PRECISION_RECALL),
-        _of_classes,
-    ),
+    ROC,
     View(
         "trade-off", "Sensitivity against specificity", _thresholds(curves.TRADE_OFF), _of_classes
     ),

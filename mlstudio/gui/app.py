@@ -45,6 +45,7 @@ def create_application() -> QApplication:
 def configure(app: QApplication) -> None:
     app.setOrganizationName("mlstudio")
     app.setApplicationName("ML Studio")
+    app.setDesktopFileName("mlstudio")
     app.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     app.setStyle("Fusion")
     apply_theme(app, str(QSettings().value("theme", "system")))

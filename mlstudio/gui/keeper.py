@@ -14,7 +14,8 @@ from mlstudio.core.messages import InputError
 from mlstudio.core.whole_file import Unwritten, cause_of
 from mlstudio.gui.autosave import Autosave
 from mlstudio.gui.faults import logged
-from mlstudio.gui.opening import Opening, remember
+from mlstudio.gui.opening import Opening
+from mlstudio.gui.recent import files_of, named, remember
 from mlstudio.gui.saving import choose_target
 from mlstudio.gui.session import Session
 from mlstudio.jobs.states import Pending
@@ -22,6 +23,7 @@ from mlstudio.project import data
 from mlstudio.project.file.names import SUFFIX
 from mlstudio.project.project import Project
 from mlstudio.readers.source import Source
+from mlstudio.resource_files import RESOURCES
 
 _AUTOSAVE_AFTER_MS, _AGAIN_AFTER_MS = 1500, 20_000
 _BUTTON = QMessageBox.StandardButton
@@ -55,7 +57,8 @@ class Keeper(QObject):
 
     @property
     def name(self) -> str:
-        return (self._document.file or self._session.project.data.source).name
+        file, source = self._document.file, self._session.project.data.source
+        return file.name if file else named(files_of(source.alone()))
 
     @property
     def is_unsaved(self) -> bool:
@@ -90,7 +93,7 @@ class Keeper(QObject):
 
             def saved() -> None:
                 document.saved, document.file = project, path
-                remember(path)
+                remember([path])
                 self._project_changed()
                 then()
 
@@ -142,7 +145,7 @@ class Keeper(QObject):
         def open_it() -> None:
             project = opening.project
             document = _Document(None if opening.leftover else project, opening.file)
-            self._documents[project.data.source.path] = document
+            self._documents[project.data.source.path], self._files = document, None
             self._session.open(project, opening.text)
             if leftover := opening.leftover:  # It goes only once this window's shelf has it.
                 self._keep(partial(self.autosave.discard, leftover))
@@ -157,10 +160,16 @@ class Keeper(QObject):
         files = project.data.source, project.evaluation.test_file, project.prediction.file
         if files != self._files:  # At once: the user may go on to edit the file.
             self._files = files
+            self._remember(files_of(project.data.source))
             self.autosave.run(partial(self.autosave.shelf.keep_data, project), lambda _: None)
         if not self._timer.isActive():
             self._timer.start(_AUTOSAVE_AFTER_MS)
         self.changed.emit()
+
+    def _remember(self, paths: list[Path]) -> None:
+        ours = RESOURCES, self._session.scheduler.folder
+        if not any(path.is_relative_to(folder) for path in paths for folder in ours):
+            remember(paths)
 
     def _keep(self, then: Callable[[], object] = lambda: None) -> None:
         def kept(error: BaseException | None) -> None:

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from mlstudio.gui.controls import button, literal
 from mlstudio.gui.importing import actions
-from mlstudio.gui.opening import recent_files
 from mlstudio.gui.predicting import choose_new_samples
+from mlstudio.gui.recent import named, recent_files
 from mlstudio.gui.theme import apply_theme
 from mlstudio.project.examples import examples
 from mlstudio.project.lessons import lessons
@@ -80,8 +80,8 @@ def _fill_file(menu: QMenu, window: "Window") -> None:
 
     def list_recent() -> None:
         recent.clear()
-        for path in recent_files():
-            _add(recent, literal(path.name), partial(window.open_files, [path]))
+        for paths in recent_files():
+            _add(recent, literal(named(paths)), partial(window.open_files, paths))
         recent.setEnabled(not recent.isEmpty())
 
     menu.aboutToShow.connect(list_recent)

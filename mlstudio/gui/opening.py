@@ -1,13 +1,12 @@
-"""Opening a data file or a project file, and remembering the recent ones."""
+"""Opening a data file or a project file."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
-
 from mlstudio.core.messages import Notice
+from mlstudio.gui.recent import files_of, named, remember
 from mlstudio.gui.session import OPENING, Remedy, Session
 from mlstudio.project.data import DataSettings
 from mlstudio.project.examples import Example
@@ -16,9 +15,6 @@ from mlstudio.project.source import loaded
 from mlstudio.project.step import Step
 from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.source import Source
-from mlstudio.resource_files import RESOURCES
-
-_MOST_RECENT = 6
 
 
 @dataclass(frozen=True)
@@ -37,19 +33,17 @@ def open_source(
     example: Example | None = None,
 ) -> None:
     """The open project stays until the file has been read. `remedies` are for a failure."""
+    name = named(files_of(source))
 
     def show(read: Loaded) -> None:
         project = starting(DataSettings(source), read)
         project = example.set_up(project) if example else project
-        session.opening_asked.emit(Opening(project, f"Open {source.name}", opened))
+        session.opening_asked.emit(Opening(project, f"Open {name}", opened))
 
     def opened() -> None:
         session.dock_asked.emit(example.dock if example else "Explore")
-        path = Path(source.path)
-        if not (path.is_relative_to(RESOURCES) or path.is_relative_to(session.scheduler.folder)):
-            remember(path, is_whole=not source.others)
 
-    session.run(f"Opening {source.name}", loaded(source), show, remedies, slot=OPENING)
+    session.run(f"Opening {name}", loaded(source), show, remedies, slot=OPENING)
 
 
 def open_project(session: Session, path: Path, *, is_leftover: bool = False) -> None:
@@ -82,7 +76,7 @@ def open_project(session: Session, path: Path, *, is_leftover: bool = False) -> 
             dock = "Regress" if roles.positive is None else "Classify"
         session.dock_asked.emit(dock)
         if not is_leftover:
-            remember(path)
+            remember([path])
             checking = Step(check, stored, check_inputs(stored))
             session.run("Checking that the results are as saved", checking, tell, slot=OPENING)
 
@@ -93,16 +87,3 @@ def open_project(session: Session, path: Path, *, is_leftover: bool = False) -> 
     step = Step(read_archive, path, session.scheduler.folder)
     session.scheduler.forget(step)  # It may have been saved again since.
     session.run(text, step, read_table, slot=OPENING)
-
-
-def remember(path: Path, *, is_whole: bool = True) -> None:
-    """One of several FASTA files is not listed: alone it would open as a single class."""
-    others = [str(other) for other in recent_files() if other != path]
-    if is_whole:
-        QSettings().setValue("recent", [str(path), *others][:_MOST_RECENT])
-    QSettings().setValue("folder", str(path.parent))
-
-
-def recent_files() -> list[Path]:
-    names: list[str] = QSettings().value("recent", [], list)  # type: ignore[assignment]
-    return [Path(name) for name in names]

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from mlstudio.gui.controls import button, label, row, stack, tip
-from mlstudio.gui.opening import recent_files
+from mlstudio.gui.recent import named, recent_files
 from mlstudio.project.examples import Example, examples
 from mlstudio.project.lessons import Listed, lessons
 from mlstudio.resource_files import RESOURCES
@@ -30,7 +30,7 @@ class Welcome(QScrollArea):
     def __init__(
         self,
         choose_file: Callable[[], object],
-        open_file: Callable[[Path], object],
+        open_files: Callable[[list[Path]], object],
         open_example: Callable[[Example], object],
         start_lesson: Callable[[Path], object],
         recovery: QWidget,
@@ -48,7 +48,8 @@ class Welcome(QScrollArea):
         column.addWidget(_drop_area(choose_file))
         if recent := recent_files():
             links = (
-                button(path.name, partial(open_file, path), str(path), "link") for path in recent
+                button(named(paths), partial(open_files, paths), str(paths[0]), "link")
+                for paths in recent
             )
             column.addWidget(row(label("Recent", "heading"), *links))
         column.addLayout(shelves := QHBoxLayout())

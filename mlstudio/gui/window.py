@@ -45,7 +45,7 @@ class Window(QMainWindow):
         self.presentation = Presentation(self, session)
         self.welcome = Welcome(
             self.choose_files,
-            lambda path: self.open_files([path]),
+            self.open_files,
             self.open_example,
             self.lesson_bar.start,
             Recovery(session, self.keeper.autosave),

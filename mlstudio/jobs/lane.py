@@ -18,6 +18,7 @@ from mlstudio.jobs.worker import Order, crash_file, serve
 from mlstudio.project.step import Step
 
 Message = Progress | Parcel | Failed
+_SLOWEST = 10  # A step that waits for a disk uses no processor.
 _STOPPED = Failed(
     "The computation was stopped from outside, most likely because memory ran out. "
     "Try again, or use fewer samples or features."
@@ -36,7 +37,7 @@ class Lane:
         self.step: Step[Any] | None = None
         self.progress: Progress | None = None
         self.result_name = ""
-        self._started_at, self._folder = 0.0, folder
+        self._started_at, self._used, self._folder = 0.0, 0.0, folder
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
         self._process = context.Process(
@@ -57,9 +58,12 @@ class Lane:
         """Nothing more will be delivered."""
         return not self._courier.is_alive()
 
-    @property
-    def seconds_running(self) -> float:
-        return time.monotonic() - self._started_at
+    def has_worked_for(self, seconds: float) -> bool:
+        """By the processor's time too: on a busy machine, a new worker would also be slow."""
+        waited = time.monotonic() - self._started_at
+        if waited < seconds:
+            return False
+        return waited > _SLOWEST * seconds or self._processor_seconds() - self._used >= seconds
 
     def start(self, step: Step[Any], order: Order) -> None:
         self.step, self.progress, self._started_at = step, None, time.monotonic()
@@ -89,10 +93,18 @@ class Lane:
             packed = pickle.dumps(order)
         except Exception as error:
             return failure(error)
+        self._used = self._processor_seconds()
         connection.send_bytes(packed)
         while isinstance(message := connection.recv(), Progress):
             deliver(self, message)
         return message
+
+    def _processor_seconds(self) -> float:
+        import psutil  # It would slow the start.
+
+        with suppress(psutil.Error):
+            return sum(psutil.Process(self._process.pid).cpu_times()[:2])
+        return 0
 
     def _cause_of_death(self) -> Failed:
         report = ""

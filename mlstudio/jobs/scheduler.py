@@ -140,7 +140,7 @@ class Scheduler:
             return
         to_run = dict(self._to_run())
         for index, lane in self._lanes.items():
-            if lane.step and lane.step not in to_run and lane.seconds_running > GRACE_SECONDS:
+            if lane.step and lane.step not in to_run and lane.has_worked_for(GRACE_SECONDS):
                 self._replace(index)
         self._dispatch()
 

@@ -1,5 +1,7 @@
 """Functions for workers to run in the scheduler's tests."""
 
+import errno
+import faulthandler
 import os
 import time
 from pathlib import Path
@@ -49,3 +51,16 @@ def made_in_place(keep):
     array = result_array((1000, 1000), "F")
     array[:] = np.arange(1000)
     return array if keep else float(array.sum())
+
+
+def crash():
+    faulthandler._sigsegv()  # It leaves no core file.
+
+
+def write_note(text, path):
+    path.write_text(text)
+
+
+def fill_the_disk():
+    result_array((1000, 1000), "F")
+    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))

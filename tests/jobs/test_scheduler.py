@@ -144,3 +144,18 @@ def test_an_array_made_in_shared_memory_arrives_whole_and_unused_room_is_removed
     assert (array == chores.made_in_place(True)).all()
     assert not array.flags.writeable
     assert len(list(bench.scheduler.folder.glob("*.arrays"))) == 1
+
+
+def test_a_crash_is_logged_with_its_place_and_an_unsendable_step_does_not_hang(bench, caplog):
+    assert "crashed" in bench.run(Step(chores.crash)).message
+    assert "in crash" in caplog.text
+    assert "a fault in ML Studio" in bench.run(Step(lambda: 1)).message
+
+
+def test_a_full_disk_is_told_and_given_back_what_is_not_in_use(bench):
+    kept, spare = (Step(chores.ramp, count) for count in (100_000, 100_001))
+    bench.scheduler.want("keeper", [kept])
+    bench.run(Step(chores.total, kept, spare))
+    assert "is full" in bench.run(Step(chores.fill_the_disk)).message
+    assert (bench.scheduler.has(kept), bench.scheduler.has(spare)) == (True, False)
+    assert len(list(bench.scheduler.folder.glob("*.arrays"))) == 1

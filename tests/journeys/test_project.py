@@ -10,6 +10,8 @@ import pytest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 import mlstudio
+from mlstudio.gui.recent import recent_files
+from mlstudio.project import data
 from mlstudio.project import evaluation_steps as steps
 from mlstudio.resource_files import RESOURCES
 from tests.driver import Driver
@@ -153,6 +155,24 @@ sys.stdin.read()
         one.close()
         other.close()
     assert not list((tmp_path / "autosave").iterdir())
+
+
+def test_a_recent_table_opens_with_its_sheet_and_a_project_is_read_once(studio, tmp_path, answer):
+    names = ("simulated_counts.csv", "simulated_samples.csv")
+    files = [Path(shutil.copy(RESOURCES / "examples" / name, tmp_path)) for name in names]
+    source = studio.open(*files).session.project.data.source
+    saved = answer(tmp_path / "counts.mlstudio")
+    file_menu(studio, "Save the project")
+    assert recent_files() == [[saved], files]
+
+    at_hand = []
+    studio.session.opening_asked.connect(
+        lambda opening: at_hand.append(studio.session.result(data.roles(opening.project.data)))
+    )
+    drop(studio, saved)
+    assert at_hand[0]
+    studio.window.open_files(recent_files()[1])
+    assert studio.settle().session.project.data.source == source
 
 
 def test_new_samples_are_predicted_by_mouse(studio, tmp_path, answer):

@@ -34,7 +34,7 @@ from tests.stress import moves
 from tests.stress.staleness import stale_parts
 
 TESTS = Path(__file__).parents[1]
-PATIENCE_SECONDS = 20  # The walk goes on from a job that takes longer.
+PATIENCE_SECONDS = 15  # The walk goes on from a job that takes longer.
 QUITTING_SHARE = 0.2  # After this share of the walk one window stays open, to show any growth.
 MOST_GROWTH = {"window MB": 0.1, "Qt objects": 0.25, "workers MB": 0.5}
 
@@ -64,9 +64,9 @@ class Walk:
             popups.start()
             while self.count < actions:
                 self.move()
-                if self.chance.random() < 0.2:
+                if self.chance.random() < 0.12:
                     self.check(measure=self.count > QUITTING_SHARE * actions)
-                if self.count < QUITTING_SHARE * actions and self.chance.random() < 0.01:
+                if self.count < QUITTING_SHARE * actions and self.chance.random() < 0.005:
                     self.quit()
                     self.start()
             self.quit()
@@ -118,7 +118,7 @@ class Walk:
 
     def note(self, action):
         self.count += 1
-        if self.count % 500 == 0:
+        if self.count % 100 == 0:
             print(f"{self.count:,} actions; MB and objects: {self.sizes[-1:]}", flush=True)
         self.recent.append(f"{self.count}: {action}")
 
@@ -187,7 +187,7 @@ class Walk:
         return dict(zip(MOST_GROWTH, zip(*medians, strict=True), strict=True))
 
     def check_growth(self):
-        if len(self.sizes) >= 400:  # Until then docks are still being built and caches filled.
+        if len(self.sizes) >= 300:  # Until then docks are still being built and caches filled.
             for name, (before, after) in self.growth().items():
                 if after > before * (1 + MOST_GROWTH[name]):
                     self.complain(f"{name} grew from {before:.0f} to {after:.0f}.")

@@ -14,6 +14,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from mlstudio.core.messages import InputError
+from mlstudio.core.whole_file import whole_file
 from mlstudio.project import data, prediction_steps
 from mlstudio.project import evaluation_steps as steps
 from mlstudio.project.file import archive
@@ -269,6 +270,8 @@ mlstudio.load({"a": [1.5, 2.5], "b": [3.5, 1.5]}).save(sys.argv[1])
         saving.kill()
     assert list(tmp_path.glob(".*.partial"))
     assert path.read_bytes() == PENGUINS.read_bytes()
+    with whole_file(tmp_path / "another file"):
+        assert len(list(tmp_path.glob(".*.partial"))) == 1  # Its own.
 
 
 def test_saving_never_replaces_the_data_nor_takes_data_that_have_changed(tmp_path, ask):

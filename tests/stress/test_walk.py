@@ -1,0 +1,19 @@
+from dataclasses import replace
+
+from mlstudio.gui.watcher import Watcher
+from mlstudio.resource_files import RESOURCES
+from tests.stress.staleness import stale_parts
+from tests.stress.walk import Walk
+
+
+def test_a_short_random_walk_meets_no_problem(qapp, tmp_path):
+    assert Walk(tmp_path, seed=1).run(50) == []
+
+
+def test_a_view_that_misses_a_change_is_found_stale(studio, monkeypatch):
+    session = studio.open(RESOURCES / "examples" / "iris.csv").session
+    assert stale_parts(studio.window) == []
+    for watcher in studio.window.docks["Explore"].findChildren(Watcher):
+        monkeypatch.setattr(watcher, "_follows", lambda _, was=watcher._followed: was)
+    session.edit("Swap the axes", explore=replace(session.project.explore, components=(1, 0)))
+    assert any("Canvas" in part for part in stale_parts(studio.settle().window))

@@ -1,13 +1,10 @@
-"""A seeded random walk over the real window: `python -m tests.stress.walk --actions 5000`.
+"""A seeded random walk over the real window.
 
 The seed fixes the choices, but not how far the workers have got, so a run may not repeat exactly.
 Each problem is therefore printed with the actions that led up to it.
 """
 
-import argparse
-import faulthandler
 import logging
-import os
 import random
 import shutil
 import statistics
@@ -27,7 +24,6 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox
 
-from mlstudio.jobs.environment import set_library_defaults
 from mlstudio.resource_files import RESOURCES
 from tests.driver import Driver
 from tests.stress import moves
@@ -213,27 +209,3 @@ def megabytes(process):
 def is_worker(process):
     """multiprocessing keeps one small process of its own, which ends with ours."""
     return "resource_tracker" not in " ".join(process.cmdline())
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--actions", type=int, default=5000)
-    parser.add_argument("--seed", type=int, default=1)
-    arguments = parser.parse_args()
-    faulthandler.enable()
-    set_library_defaults()
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    with tempfile.TemporaryDirectory(prefix="mlstudio-walk-") as folder:
-        os.environ["XDG_CACHE_HOME"] = os.environ["XDG_DATA_HOME"] = folder
-        walk = Walk(Path(folder), arguments.seed)
-        problems = walk.run(arguments.actions)
-    print(
-        f"{walk.count:,} actions, {walk.checks:,} checks of the picture, {len(problems)} problems"
-    )
-    for name, (before, after) in walk.growth().items() if len(walk.sizes) >= 4 else ():
-        print(f"{name}: {before:.0f} in the third quarter, {after:.0f} in the last")
-    return bool(problems)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

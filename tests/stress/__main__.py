@@ -1,0 +1,28 @@
+"""The long random walk: `python -m tests.stress --actions 5000`."""
+
+import argparse
+import faulthandler
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from mlstudio.jobs.environment import set_library_defaults
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--actions", type=int, default=5000)
+parser.add_argument("--seed", type=int, default=1)
+arguments = parser.parse_args()
+faulthandler.enable()
+set_library_defaults()
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+with tempfile.TemporaryDirectory(prefix="mlstudio-walk-") as folder:
+    os.environ["XDG_CACHE_HOME"] = os.environ["XDG_DATA_HOME"] = folder
+    from tests.stress.walk import Walk
+
+    walk = Walk(Path(folder), arguments.seed)
+    problems = walk.run(arguments.actions)
+print(f"{walk.count:,} actions, {walk.checks:,} checks of the picture, {len(problems)} problems")
+for name, (before, after) in walk.growth().items() if len(walk.sizes) >= 4 else ():
+    print(f"{name}: {before:.0f} in the third quarter, {after:.0f} in the last")
+sys.exit(bool(problems))

@@ -35,7 +35,9 @@ def cause_of(error: OSError) -> str:
 
 
 def no_room_to_work() -> str:
-    return f"The disk that holds “{tempfile.gettempdir()}” is full. Make room, and try again."
+    folder = Path(tempfile.gettempdir())
+    disk = next(filter(os.path.ismount, (folder, *folder.parents)), folder)
+    return f"The disk “{disk}”, which holds temporary files, is full. Make room, and try again."
 
 
 def is_disk_full(error: OSError) -> bool:

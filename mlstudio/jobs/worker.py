@@ -39,7 +39,7 @@ def crash_file(folder: Path, pid: int | None) -> Path:
 
 def serve(connection: Connection, warm_imports: Sequence[str], folder: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in a terminal is the window's affair.
-    tempfile.tempdir = str(folder.parent)  # On a full disk it would settle for another.
+    tempfile.tempdir = str(folder)  # What a killed library leaves there is cleared away too.
     with suppress(OSError):
         faulthandler.enable(crash_file(folder, os.getpid()).open("w"))
     threading.Thread(target=_end_with_parent, args=(folder,), daemon=True).start()

@@ -29,7 +29,8 @@ from mlstudio.readers.source import Source
 
 FORMAT, VERSION = "mlstudio-project", 1
 MOST_CONTENTS_BYTES = 64_000_000
-MOST_FILES = 16
+MOST_VALUES = 5_000_000  # More than saving can fit into those bytes. Each costs memory once read.
+MOST_DATA_BYTES = 16 * MOST_BYTES
 # In place of the fingerprint of a model that is as it was when the test set was opened.
 UNCHANGED = "unchanged"
 _LIBRARIES = ("mlstudio", "numpy", "scipy", "scikit-learn", "polars")
@@ -163,6 +164,8 @@ def _check_size(size: int, most: int) -> None:
 
 
 def _parsed(text: bytes) -> Contents:
+    if sum(map(text.count, b",[{")) > MOST_VALUES:
+        raise InputError(f"It holds too many settings: the limit is {MOST_VALUES:,}.")
     plain = json.loads(text)
     if not isinstance(plain, dict) or plain.get("format") != FORMAT:
         raise BadZipFile
@@ -175,16 +178,15 @@ def _parsed(text: bytes) -> Contents:
 
 
 def _unpacked(project: Project, open_member: Opener, folder: Path) -> Project:
-    if len(files := sources_in(project)) > MOST_FILES:
-        raise InputError(f"It names {len(files):,} data files, and the limit is {MOST_FILES}.")
-    unpacked = {}
+    unpacked: dict[Source, Source] = {}
     with ExitStack() as on_failure:
-        for file in files:
+        for file in sources_in(project):
             on_failure.callback(shutil.rmtree, own := tempfile.mkdtemp(dir=folder), True)
             path = Path(own, _safe(file.path.rpartition("/")[2]))
             with open_member(file.path, MOST_BYTES) as stream, path.open("xb") as target:
                 shutil.copyfileobj(stream, target, 1 << 22)
             unpacked[file] = Source.of(path)
+            _check_size(sum(each.stamp[0] for each in unpacked.values()), MOST_DATA_BYTES)
         on_failure.pop_all()
     return with_sources(project, lambda source: source.moved_to(unpacked[source.file]))
 

@@ -32,7 +32,9 @@ from mlstudio.project.ranking import RankingSettings
 from mlstudio.readers.added import AddedColumn
 from mlstudio.readers.groups import NamePart
 from mlstudio.readers.layout.parts import DECIMAL_MARKS, NO_NAMES, SEPARATORS, Corrections
+from mlstudio.readers.source import Source
 
+MOST_FILES = 1000
 _MOST = 2**31 - 1
 
 
@@ -56,6 +58,15 @@ def _parameters(parameters: Sequence[Parameter], fixed: Fixed) -> None:
         ((_, parsed),) = fix(parameters, (), name, value)
         if parsed != value or (isinstance(parsed, int) and type(value) is not type(parsed)):
             raise InputError(f"{name} should be written as {parsed!r}, not {value!r}.")
+
+
+def _source(source: Source) -> None:
+    if (files := _files_in(source)) > MOST_FILES:
+        raise InputError(f"it names {files:,} data files, and the limit is {MOST_FILES:,}.")
+
+
+def _files_in(source: Source) -> int:
+    return 1 + sum(_files_in(inner) for inner in (source.samples, *source.others) if inner)
 
 
 def _corrections(given: Corrections) -> None:
@@ -142,6 +153,7 @@ def _preparation(steps: preparation.Preparation) -> None:
 
 RANGES: Checks = {
     Project: lambda project: _within(project, seed=(0, _MOST)),
+    Source: _source,
     Corrections: _corrections,
     NamePart: lambda part: _among(part, cut=("words", "runs")),
     SequenceChoices: _sequences,

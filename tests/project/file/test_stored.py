@@ -17,9 +17,10 @@ from mlstudio.core.messages import InputError
 from mlstudio.core.whole_file import whole_file
 from mlstudio.project import data, prediction_steps
 from mlstudio.project import evaluation_steps as steps
-from mlstudio.project.file import archive
+from mlstudio.project.file import archive, ranges
 from mlstudio.project.file.names import is_project_file
 from mlstudio.project.file.plain import to_plain
+from mlstudio.project.file.resolved import Resolved
 from mlstudio.project.file.stored import opened_project, read_project, save_project
 from mlstudio.project.project import Project
 from mlstudio.project.source import with_sources
@@ -241,11 +242,25 @@ def test_names_in_the_file_never_lead_outside_its_folder(tmp_path):
     assert beside.read_text() == "a,b\n1,2\n"
 
 
-@pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_CONTENTS_BYTES", "MOST_FILES"])
+@pytest.mark.parametrize(
+    "limit", ["MOST_BYTES", "MOST_CONTENTS_BYTES", "MOST_DATA_BYTES", "MOST_VALUES"]
+)
 def test_sizes_are_bounded(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(archive, limit, 2)
     with pytest.raises(InputError, match="the limit is 2"):
         read_project(PENGUINS, tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_file_per_class_reopens_however_many_could_be_saved(tmp_path, monkeypatch):
+    for number in range(20):
+        (tmp_path / f"{number}.fa").write_text(f">s{number}\nACGU\n")
+    project = Project(data.DataSettings(Source.of_classes([*map(Source.of, tmp_path.iterdir())])))
+    archive.write_archive(project, Resolved(), path := tmp_path / "a.mlstudio")
+    assert anywhere(archive.read_archive(path, tmp_path).settings) == anywhere(project)
+    monkeypatch.setattr(ranges, "MOST_FILES", 19)
+    with pytest.raises(InputError, match="20 data files, and the limit is 19"):
+        archive.write_archive(project, Resolved(), path)
 
 
 def test_a_kill_during_a_save_leaves_the_old_file_whole(tmp_path):

@@ -7,7 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from mlstudio.cli.data_options import Cache, add_data_arguments, data_notices, project_from
-from mlstudio.cli.evaluate_options import add_evaluation_arguments, configured, entries
+from mlstudio.cli.evaluate_options import (
+    add_evaluation_arguments,
+    add_scheduler_argument,
+    configured,
+    entries,
+)
 from mlstudio.cli.output import Output
 from mlstudio.core.arrays import Ints
 from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
@@ -19,6 +24,7 @@ from mlstudio.core.learners.learner import Task
 from mlstudio.core.messages import Notice
 from mlstudio.figures.evaluation import features, tables, wording
 from mlstudio.figures.listing import Listing
+from mlstudio.jobs.cluster import on_cluster
 from mlstudio.project import data
 from mlstudio.project import evaluation_steps as steps
 from mlstudio.project.evaluation import EvaluationSettings
@@ -34,11 +40,17 @@ _MOST_FEATURES = 20
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data_arguments(parser)
     add_evaluation_arguments(parser)
+    add_scheduler_argument(parser)
     help = "write a project file, with the first learner as its model"
     parser.add_argument("--save", type=Path, metavar="PROJECT", help=help)
 
 
 def run(arguments: argparse.Namespace) -> Output:
+    with on_cluster(arguments.scheduler):
+        return _evaluated(arguments)
+
+
+def _evaluated(arguments: argparse.Namespace) -> Output:
     cache: Cache = {}
     project = configured(project_from(arguments, cache), arguments)
     ask = partial(compute, cache=cache)

@@ -76,6 +76,11 @@ def add_evaluation_arguments(parser: argparse.ArgumentParser) -> None:
     add("--explain", action="store_true", help="add the importance of features, and coefficients")
 
 
+def add_scheduler_argument(parser: argparse.ArgumentParser) -> None:
+    help = "fit on this Dask cluster, which is sent your data: tcp://HOST:PORT"
+    parser.add_argument("--scheduler", metavar="ADDRESS", help=help)
+
+
 def configured(project: Project, arguments: argparse.Namespace) -> Project:
     settings = EvaluationSettings(
         resampling=_resampling(arguments),

@@ -43,7 +43,8 @@ def _parameter_fields(parameter: Parameter) -> dict[str, Any]:
 
 
 def _text(learner: Learner) -> str:
-    lines = [f"{learner.key}: {learner.title} ({learner.task})", f"  {learner.summary}"]
+    task = learner.task + " of sequences" * learner.reads_sequences
+    lines = [f"{learner.key}: {learner.title} ({task})", f"  {learner.summary}"]
     for parameter in learner.parameters:
         default = "auto" if parameter.default is None else parameter.default
         lines.append(f"    {parameter.name:<11} {default!s:<10} {_allowed(parameter)}")

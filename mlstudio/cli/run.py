@@ -5,11 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from mlstudio.cli.evaluate_options import add_scheduler_argument
 from mlstudio.cli.output import Output
 from mlstudio.export.report.cautions import cautions
 from mlstudio.export.report.page import write_report
 from mlstudio.export.report.sections import methods
 from mlstudio.figures.evaluation import wording
+from mlstudio.jobs.cluster import on_cluster
 from mlstudio.project.file.stored import opened_project
 from mlstudio.project.findings import gather
 from mlstudio.project.source import refuse_overwriting
@@ -21,13 +23,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("project", metavar="PROJECT", help="saved by the window, or by `evaluate --save`")
     add("--report", type=Path, metavar="OUT.html", help="write the report; else print its methods")
+    add_scheduler_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> Output:
     ask, path = partial(compute, cache={}), arguments.report
     if path:
         refuse_overwriting(Source.of(arguments.project), path)
-    with opened_project(arguments.project, ask) as (project, notices):
+    with (
+        on_cluster(arguments.scheduler),
+        opened_project(arguments.project, ask) as (project, notices),
+    ):
         findings = gather(project, ask)
     paragraphs, parts = methods(findings), []
     fields: dict[str, Any] = {"report": path and str(path), "methods": "\n\n".join(paragraphs)}

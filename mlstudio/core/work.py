@@ -2,12 +2,12 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from mmap import mmap
 from typing import Any, Literal, TypeVar
 
@@ -21,6 +21,7 @@ SharedMemory = Callable[[int], mmap]  # Gives this many bytes that other process
 _SHARED_FROM_CELLS = 1_000_000
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _MOST_CELLS_SIDE_BY_SIDE = 100_000_000
+_FEW_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,15 @@ class Progress:
 @dataclass
 class _Workplace:
     on_progress: Callable[[Progress], None]
-    executor: Executor
     shared_memory: SharedMemory | None
     forecast: str = ""
+    cluster: Executor | None = None
+    cores: int = CORES  # Of the cluster, if there is one.
 
 
 # A task's thread starts without it, so tasks within a task run in turn and in silence.
 _workplace: ContextVar[_Workplace | None] = ContextVar("workplace", default=None)
+_task_cores: ContextVar[int] = ContextVar("task_cores", default=1)
 
 
 @contextmanager
@@ -50,17 +53,38 @@ def working(
 
     Threads suffice, since the fitting libraries release the GIL, and they share the data.
     """
-    executor = ThreadPoolExecutor(CORES)
-    token = _workplace.set(_Workplace(on_progress, executor, shared_memory))
+    token = _workplace.set(_Workplace(on_progress, shared_memory))
     try:
         yield
     finally:
         _workplace.reset(token)
-        executor.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def sending_to(cluster: Executor, cores: int) -> Iterator[None]:
+    """Within this block, which lies within `working`, `send_tasks` uses a cluster."""
+    workplace = _workplace.get()
+    assert workplace
+    token = _workplace.set(replace(workplace, cluster=cluster, cores=cores))
+    try:
+        yield
+    finally:
+        _workplace.reset(token)
+
+
+def cores_at_hand() -> int:
+    """How many of the tasks given to `send_tasks` can run at once."""
+    return workplace.cores if (workplace := _workplace.get()) else 1
+
+
+def own_cores() -> int:
+    """How many threads the caller may keep busy: within a task, its share of the cores."""
+    return CORES if _workplace.get() else _task_cores.get()
 
 
 def report(text: str, fraction: float | None = None) -> None:
-    if workplace := _workplace.get():
+    """Without a text there is no report."""
+    if text and (workplace := _workplace.get()):
         workplace.on_progress(Progress(text, fraction, workplace.forecast))
 
 
@@ -102,17 +126,41 @@ def run_tasks(
     libraries = _threaded_libraries(len(sys.modules))
 
     def limited(item: Item) -> Result:
+        _task_cores.set(threads)
         # The limit on BLAS holds for the process, but that on OpenMP for one thread.
         with libraries.select(user_api="openmp").limit(limits=threads):
             return task(item)
 
+    threads = max(1, CORES // len(items))
+    # Five folds would leave one of two cores idle for the last. Where memory allows, the tasks
+    # that are left over start with the first ones.
+    executor = ThreadPoolExecutor(CORES + len(items) % CORES * (0 < cells <= _FEW_CELLS))
+    try:
+        with libraries.limit(limits=threads):
+            return _gathered(executor.map(limited, items), len(items), text)
+    finally:
+        executor.shutdown(cancel_futures=True)
+
+
+def send_tasks(
+    task: partial[Result], items: Sequence[Any], text: str, cells: int = 0
+) -> list[Result]:
+    """As `run_tasks`, but on the cluster if there is one.
+
+    So the task must be a module-level function that changes nothing, bound to the data by position.
+    """
+    workplace = _workplace.get()
+    if workplace is None or workplace.cluster is None or len(items) < 2:
+        return run_tasks(task, items, text, cells)
+    return _gathered(workplace.cluster.map(task, items), len(items), text)
+
+
+def _gathered(arriving: Iterable[Result], count: int, text: str) -> list[Result]:
     report(text, 0)
     results = []
-    threads = max(1, CORES // len(items))
-    with libraries.limit(limits=threads):
-        for result in workplace.executor.map(limited, items):
-            results.append(result)
-            report(text, len(results) / len(items))
+    for result in arriving:
+        results.append(result)
+        report(text, len(results) / count)
     return results
 
 

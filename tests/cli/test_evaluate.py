@@ -249,3 +249,9 @@ def test_a_class_of_one_sample_is_named(command, tmp_path):
 )
 def test_an_option_that_cannot_be_used_is_refused_with_its_cause(command, options, cause):
     assert cause in command.refusal("evaluate", NAMES, *options.split())
+
+
+def test_the_network_trains_on_while_its_loss_falls_unless_its_epochs_are_set(command):
+    arguments = ("evaluate", real_file("parkinsons.data"), "--learner", "mlp")
+    assert command(*arguments)["models"][0]["converged"]
+    assert not command(*arguments, "--set", "mlp.epochs=3")["models"][0]["converged"]

@@ -19,7 +19,7 @@ from mlstudio.core.evaluation.headline import (
     mean_guesses,
     units_of,
 )
-from mlstudio.core.evaluation.held_out import HeldOut
+from mlstudio.core.evaluation.held_out import Automatic, HeldOut
 from mlstudio.core.evaluation.rates import Evidence, confusion, sample_worth
 from mlstudio.core.evaluation.thresholds import Curve, Sweep
 from mlstudio.core.evaluation.verdict import auc_verdict, error_verdict, spoilt
@@ -44,6 +44,7 @@ class Assessment:
     tuned: bool
     choices: tuple[LearnerChoice, ...]
     chosen: tuple[tuple[str, float], ...]
+    automatic: Automatic
     rows: Ints  # Of the held-out samples. Row r of a test file is -1 - r.
     observed: Floats
     predicted: Floats  # At the learner's own decision.
@@ -111,6 +112,7 @@ def assess(
         tuned=held_out.tuned,
         choices=held_out.choices,
         chosen=held_out.chosen,
+        automatic=held_out.automatic,
         rows=dataset.rows[held_out.positions],
         observed=outcome.values[held_out.positions],
         predicted=held_out.predicted,
@@ -135,6 +137,7 @@ def _judge_classes(outcome: Outcome, folds: Folds, held_out: HeldOut) -> tuple[H
         outcome.classes[outcome.positive],
         marker=held_out.is_marker,
         inseparable=folds.batches.inseparable,
+        units=folds.unit_name,
     )
 
 
@@ -142,7 +145,9 @@ def _judge_numbers(outcome: Outcome, folds: Folds, held_out: HeldOut) -> tuple[H
     headline = error_headline(outcome, folds, held_out.scores[:, :, 0])
     baseline = error_headline(outcome, folds, mean_guesses(outcome, folds)[None])
     estimate = replace(headline.estimate, baseline=baseline.estimate.value)
-    verdict = error_verdict(estimate, difference_p(outcome, folds, headline, baseline))
+    verdict = error_verdict(
+        estimate, difference_p(outcome, folds, headline, baseline), folds.unit_name
+    )
     return replace(headline, estimate=estimate), verdict
 
 

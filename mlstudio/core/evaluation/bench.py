@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 
 import numpy as np
@@ -13,8 +13,8 @@ from mlstudio.core.evaluation.folds import Fold, Folds, outcome_of
 from mlstudio.core.evaluation.headline import merit
 from mlstudio.core.evaluation.held_out import squashed
 from mlstudio.core.evaluation.rates import confusion, rates
-from mlstudio.core.evaluation.recipe import Recipe
-from mlstudio.core.features.columns import block, spread_rows
+from mlstudio.core.evaluation.recipe import MOST_TUNED_ON, Recipe
+from mlstudio.core.features.columns import spread_rows
 from mlstudio.core.features.preparation import FittedPreparation, Preparation, fit_preparation
 from mlstudio.core.features.row_space import row_space
 from mlstudio.core.features.selection import Reduction, Selector
@@ -22,10 +22,9 @@ from mlstudio.core.learners.catalogue import LEARNERS, candidates, trial, values
 from mlstudio.core.learners.learner import LearnerChoice, Training, Trial
 from mlstudio.core.learners.model import Answer
 from mlstudio.core.messages import InputError
-from mlstudio.core.work import run_tasks
+from mlstudio.core.work import send_tasks
 
 Grids = Sequence[Sequence[LearnerChoice]]
-MOST_TUNED_ON = 20_000  # Samples. More would hardly change the choice.
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,15 +117,15 @@ class Bench:
         choices = list(chain(*grids))
         if len(choices) == 1:
             return choices[0]
-
-        def merits(whole: Fold) -> list[float]:
-            fold = Fold(
-                *(part[spread_rows(len(part), MOST_TUNED_ON)] for part in (whole.train, whole.test))
-            )
-            return [self._merit(y, fold, answer) for answer in self.inner_answers(grids, y, fold)]
-
-        totals = np.nansum(run_tasks(merits, self.inner_folds, "Tuning"), axis=0)
+        # A fresh copy, since what this bench has cached cannot travel.
+        task = partial(Bench._merits, replace(self), grids, y)
+        totals = np.nansum(send_tasks(task, self.inner_folds, "Tuning"), axis=0)
         return choices[int(np.argmax(totals.round(12)))]
+
+    def _merits(self, grids: Grids, y: Floats, whole: Fold) -> list[float]:
+        parts = whole.train, whole.test
+        fold = Fold(*(part[spread_rows(len(part), MOST_TUNED_ON)] for part in parts))
+        return [self._merit(y, fold, answer) for answer in self.inner_answers(grids, y, fold)]
 
     def _merit(self, y: Floats, fold: Fold, answer: Answer) -> float:
         """For classes, ranking and deciding both count: settings can do one and fail the other."""
@@ -161,7 +160,7 @@ def prepared_bench(dataset: Dataset, folds: Folds, recipe: Recipe, fold: Fold) -
         fitted.categories,
         features.sequences if recipe.reads_sequences else None,
     )
-    test = fitted.apply(block(features.values, fold.test))
+    test = fitted.apply(features.values, fold.test)
     return Bench(outcome, folds, recipe, fitted, train, training, test)
 
 

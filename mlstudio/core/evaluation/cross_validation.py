@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,13 +12,16 @@ from mlstudio.core.arrays import Floats
 from mlstudio.core.dataset import Dataset, Features
 from mlstudio.core.evaluation.bench import Bench, prepared_bench
 from mlstudio.core.evaluation.folds import UNUSED, Fold, Folds, outcome_of, rebalanced
-from mlstudio.core.evaluation.held_out import HeldOut, Rehearsal
+from mlstudio.core.evaluation.held_out import Automatic, HeldOut, Rehearsal
 from mlstudio.core.evaluation.recipe import Recipe
+from mlstudio.core.evaluation.workload import Workload
 from mlstudio.core.features.selection import Reduction
+from mlstudio.core.learners.catalogue import LEARNERS
 from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.learners.model import Answer
 from mlstudio.core.messages import Notice, counted, listed
-from mlstudio.core.work import run_tasks
+from mlstudio.core.parameters import settled
+from mlstudio.core.work import send_tasks
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,35 +41,40 @@ def run_fold(bench: Bench, fold: Fold, outcomes: Floats) -> FoldResult:
         even = rebalanced(bench.folds, Fold(bench.train, fold.test), outcomes, bench.recipe.seed)
         if not even.all():
             (fair,) = bench.part(np.flatnonzero(even), bench.test).answers([choice], y[even], kept)
-            answer = Answer(fair.scores, answer.predicted, answer.converged and fair.converged)
+            answer = replace(
+                answer, scores=fair.scores, converged=answer.converged and fair.converged
+            )
     return FoldResult(choice, answer, kept)
+
+
+def _scored_fold(
+    dataset: Dataset, folds: Folds, recipe: Recipe, task: tuple[int, int]
+) -> tuple[Answer, LearnerChoice, int, list[str]]:
+    """Also how many features there were, and the names of those selected."""
+    fold = folds.fold(*task)
+    bench = prepared_bench(dataset, folds, recipe, fold)
+    found = run_fold(bench.rotated(), fold, bench.outcome.values)
+    columns = found.kept.columns if found.kept else None
+    names = [] if columns is None else [bench.fitted.names[c] for c in columns]
+    return found.answer, found.choice, bench.training.width, names
 
 
 def hold_out(dataset: Dataset, folds: Folds, recipe: Recipe) -> HeldOut:
     outcome, tested = outcome_of(dataset), folds.tested
+    repeats = len(folds.assignment)
+    tasks = [(n, r) for r in range(repeats) for n in range(folds.assignment[r].max() + 1)]
+    Workload(dataset, folds, recipe).check_folds(len(tasks))
     if recipe.select_once:
         dataset, recipe = _selected_once(dataset, folds, recipe), replace(recipe, selection=None)
-    repeats = len(folds.assignment)
+    task = partial(_scored_fold, dataset, folds, recipe)
+    results = send_tasks(task, tasks, "Evaluating", dataset.features.values.size)
+    answers, choices, widths, names = zip(*results, strict=True)
     scores = np.zeros((repeats, len(tested), max(1, len(outcome.classes))))
     predicted = np.zeros((repeats, len(tested)))
-
-    def run(task: tuple[int, int]) -> tuple[LearnerChoice, bool, int, list[str]]:
-        repeat, number = task
-        fold = folds.fold(number, repeat)
-        bench = prepared_bench(dataset, folds, recipe, fold)
-        found = run_fold(bench.rotated(), fold, outcome.values)
-        places = np.searchsorted(tested, fold.test)
-        scores[repeat, places], predicted[repeat, places] = (
-            found.answer.scores,
-            found.answer.predicted,
-        )
-        columns = found.kept.columns if found.kept else None
-        names = [] if columns is None else [bench.fitted.names[c] for c in columns]
-        return found.choice, found.answer.converged, bench.training.width, names
-
-    tasks = [(r, n) for r in range(repeats) for n in range(folds.assignment[r].max() + 1)]
-    results = run_tasks(run, tasks, "Evaluating", dataset.features.values.size)
-    choices, converged, widths, names = zip(*results, strict=True)
+    for (number, repeat), answer in zip(tasks, answers, strict=True):
+        places = folds.assignment[repeat, tested] == number
+        scores[repeat, places], predicted[repeat, places] = answer.scores, answer.predicted
+    converged = [answer.converged for answer in answers]
     chosen = Counter(name for part in names for name in part)
     return HeldOut(
         recipe.learner.key,
@@ -86,19 +96,32 @@ def hold_out(dataset: Dataset, folds: Folds, recipe: Recipe) -> HeldOut:
             *_inside_the_folds(recipe),
             *_unseen_categories(dataset.features, folds),
         ),
+        automatic=() if recipe.is_auto else _automatic(choices, answers),
     )
+
+
+def _automatic(choices: Sequence[LearnerChoice], answers: Sequence[Answer]) -> Automatic:
+    taken: dict[str, set[Any]] = {}
+    for choice, answer in zip(choices, answers, strict=True):
+        asked = dict(settled(LEARNERS[choice.key].parameters, choice.fixed))
+        for name, value in answer.automatic:
+            if name in asked and asked[name] in (None, "auto"):
+                taken.setdefault(name, set()).add(value)
+    return tuple((name, tuple(sorted(values))) for name, values in taken.items())
 
 
 def rehearse(dataset: Dataset, folds: Folds, recipe: Recipe, held_out: HeldOut) -> list[Rehearsal]:
     """Cross-validate again within each fold's training samples, with the settings it chose."""
+    Workload(dataset, folds, recipe).check_rehearsals()
+    task, chosen = partial(_rehearsed, dataset, folds, recipe), list(enumerate(held_out.choices))
+    return send_tasks(task, chosen, "Running the inner folds", dataset.features.values.size)
 
-    def run(number: int) -> Rehearsal:
-        bench = prepared_bench(dataset, folds, recipe, folds.fold(number))
-        return rehearsal_of(bench, held_out.choices[number])
 
-    return run_tasks(
-        run, range(folds.count), "Running the inner folds", dataset.features.values.size
-    )
+def _rehearsed(
+    dataset: Dataset, folds: Folds, recipe: Recipe, task: tuple[int, LearnerChoice]
+) -> Rehearsal:
+    number, choice = task
+    return rehearsal_of(prepared_bench(dataset, folds, recipe, folds.fold(number)), choice)
 
 
 def rehearsal_of(bench: Bench, choice: LearnerChoice) -> Rehearsal:

@@ -12,6 +12,7 @@ from mlstudio.core.evaluation.bench import Bench, prepared_bench
 from mlstudio.core.evaluation.folds import Fold, Folds, outcome_of
 from mlstudio.core.evaluation.recipe import Recipe
 from mlstudio.core.evaluation.splits import deal
+from mlstudio.core.evaluation.workload import Workload
 from mlstudio.core.features.columns import spread_rows
 from mlstudio.core.learners.catalogue import LEARNERS, values_of
 from mlstudio.core.learners.learner import LearnerChoice
@@ -73,10 +74,11 @@ def parameter_errors(
     numbers = {parameter.name: parameter for parameter in numbers_of(recipe.learner)}
     if missing := [name for name in names if name not in numbers]:
         raise InputError(f"{learner.title} has no number called “{missing[0]}” to vary.")
+    count = 13 if len(names) == 1 else 7
+    Workload(dataset, folds, recipe).check_settings(len(values) or count ** len(names))
     first = prepared_bench(dataset, folds, recipe, folds.fold(0))
     y = first.training.y
     units = learner.grid_units(first.labelled(y, first.select(y)))
-    count = 13 if len(names) == 1 else 7
     along = tuple(
         Tried(numbers[name], values or values_to_try(numbers[name], count, units.get(name)))
         for name in names
@@ -124,6 +126,7 @@ def size_errors(dataset: Dataset, folds: Folds, recipe: Recipe) -> Errors:
     units = len(np.unique(folds.units[train[~np.isnan(outcome.values[train])]]))
     enough = max(6, 2 * len(outcome.classes))
     used = [parts for parts in _PARTS_USED if parts * units >= enough * _PARTS or parts == _PARTS]
+    Workload(dataset, folds, recipe).check_folds(folds.count * sum(used) / _PARTS)
     tasks = list(product(used, range(folds.count)))
     found = run_tasks(run, tasks, "Learning from fewer samples", dataset.features.values.size)
     sizes, losses = zip(*found, strict=True)

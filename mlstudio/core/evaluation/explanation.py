@@ -12,6 +12,7 @@ from mlstudio.core.evaluation.folds import Fold, Folds, outcome_of
 from mlstudio.core.evaluation.headline import judged_classes, merit
 from mlstudio.core.evaluation.recipe import Recipe
 from mlstudio.core.evaluation.splits import shuffled
+from mlstudio.core.evaluation.workload import Workload
 from mlstudio.core.features.columns import spread_rows
 from mlstudio.core.features.selection import Reduction
 from mlstudio.core.learners.catalogue import LEARNERS, fit
@@ -76,6 +77,7 @@ def _fitted(bench: Bench) -> _Fitted:
 def weights(dataset: Dataset, folds: Folds, recipe: Recipe) -> Weights | None:
     """Of the model that learns from all samples but those of a test set; None if it has none."""
     outcome = outcome_of(dataset)
+    Workload(dataset, folds, recipe).check_final()
     bench = prepared_bench(dataset, folds, recipe, folds.everything)
     final = _fitted(bench)
     if final.components or (found := final.model.coefficients()) is None:
@@ -119,6 +121,8 @@ def importance(dataset: Dataset, folds: Folds, recipe: Recipe) -> Importance:
         raise InputError(f"{recipe.title} uses no features. Choose another learner to rank them.")
     classes = judged_classes(outcome, folds)
     most = MOST_SHUFFLED if len(features.names) <= 1000 else _MOST_SHUFFLED_IF_WIDE
+    scored = min(len(folds.fold(0).test), _MOST_HELD_OUT) * min(most, len(features.names))
+    Workload(dataset, folds, recipe).check_shuffling(_SHUFFLES * scored)
 
     def run(number: int) -> tuple[Floats, bool]:
         fold = folds.fold(number)

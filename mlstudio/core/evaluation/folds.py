@@ -20,7 +20,7 @@ from mlstudio.core.messages import InputError, Notice, counted, listed
 TRAIN_ONLY, UNUSED = -1, -2
 MOST_LEFT_OUT = 2000
 MOST_CLASSES = 100
-_INNER_FOLDS = 5
+INNER_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +38,7 @@ class Folds:
     description: str  # Follows "judged by".
     notices: tuple[Notice, ...] = ()
     is_test: bool = False  # The one fold is a test set.
+    unit_name: str = "samples"
 
     @property
     def count(self) -> int:
@@ -83,7 +84,7 @@ class Folds:
                 "Tuning, calibration and threshold presets need inner folds, and a single subject "
                 "is left to make them from. Switch them off, or add subjects."
             )
-        count = workable_fold_count(classes, units[known], _INNER_FOLDS)
+        count = workable_fold_count(classes, units[known], INNER_FOLDS)
         assigned = np.full(len(train), TRAIN_ONLY)
         blocks = self.batches.blocks[labelled] if self.batches.within else None
         assigned[known] = deal(classes, units[known], count, (seed, 1), blocks)
@@ -110,7 +111,7 @@ def make_folds(dataset: Dataset, resampling: Resampling, test_open: bool, seed: 
     unit = "batch" if batches.kept_whole else "subject" if dataset.subjects else "sample"
     notices = _check_classes(outcome, units, known & ~external, unit)
     classes, blocks = _classes(outcome)[known], batches.blocks[known] if batches.within else None
-    scheme, unit_count = resampling.scheme, len(np.unique(units[known]))
+    scheme, unit_count = resampling.scheme, _distinct(units[known])
     if (scheme is Scheme.FOLDS and resampling.folds >= unit_count) or (
         scheme is Scheme.LEAVE_BATCH_OUT and batches.kept_whole
     ):
@@ -145,7 +146,17 @@ def make_folds(dataset: Dataset, resampling: Resampling, test_open: bool, seed: 
     assignment[:, locked | (external & ~known)] = UNUSED
     notices = batches.notices + notices
     is_test = scheme is Scheme.TEST_FILE or (scheme is Scheme.SPLIT and test_open)
-    return Folds(scheme, assignment, renumbered(units), batches, words, notices, is_test)
+    return Folds(
+        scheme, assignment, renumbered(units), batches, words, notices, is_test, _plural(unit)
+    )
+
+
+def _plural(unit: str) -> str:
+    return "batches" if unit == "batch" else unit + "s"
+
+
+def _distinct(units: Ints) -> int:
+    return int(np.count_nonzero(np.bincount(units)))
 
 
 def _classes(outcome: Outcome) -> Ints:
@@ -154,9 +165,9 @@ def _classes(outcome: Outcome) -> Ints:
 
 
 def _check_classes(outcome: Outcome, units: Ints, known: Bools, unit: str) -> tuple[Notice, ...]:
-    name, plural = f"“{outcome.name}”", "batches" if unit == "batch" else unit + "s"
+    name, plural = f"“{outcome.name}”", _plural(unit)
     if not outcome.classes:
-        if len(np.unique(units[known])) < 4 or np.ptp(outcome.values[known]) == 0:
+        if _distinct(units[known]) < 4 or np.ptp(outcome.values[known]) == 0:
             raise InputError(f"Evaluation needs four {plural} or more that differ in {name}.")
         return ()
     counts = units_per_class(units[known], _classes(outcome)[known], len(outcome.classes))
@@ -194,7 +205,7 @@ def _by_batch(dataset: Dataset, units: Ints, known: Bools) -> Ints:
             "choose another scheme."
         )
     dealt = _one_each(dataset.batches.codes[known], "batch")
-    if units_per_class(units[known], dealt, 1).max() > len(np.unique(units[known])) - 2:
+    if units_per_class(units[known], dealt, 1).max() > _distinct(units[known]) - 2:
         raise InputError(
             "One batch has samples of nearly every subject, so leaving it out would leave none to "
             "learn from. Choose another scheme."

@@ -9,6 +9,10 @@ from mlstudio.core.evaluation.schemes import Threshold
 from mlstudio.core.evaluation.thresholds import Curve
 from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.messages import Notice
+from mlstudio.core.parameters import Value
+
+# Parameters that were left on auto, each with the different values that it took, ascending.
+Automatic = tuple[tuple[str, tuple[Value, ...]], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +32,7 @@ class HeldOut:
     # With a selection rule: each feature that was chosen, and in what share of the folds.
     chosen: tuple[tuple[str, float], ...] = ()
     notices: tuple[Notice, ...] = ()
+    automatic: Automatic = ()
 
     @property
     def is_marker(self) -> bool:

@@ -1,6 +1,9 @@
 """How often the whole recipe does as well on shuffled outcomes."""
 
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise, product
+from math import ceil
 
 import numpy as np
 
@@ -13,8 +16,9 @@ from mlstudio.core.evaluation.headline import judged_classes, merit
 from mlstudio.core.evaluation.held_out import HeldOut
 from mlstudio.core.evaluation.recipe import Recipe
 from mlstudio.core.evaluation.splits import kinds_of_units, renumbered, shuffled
+from mlstudio.core.evaluation.workload import Workload
 from mlstudio.core.messages import InputError
-from mlstudio.core.work import report, run_tasks
+from mlstudio.core.work import cores_at_hand, report, send_tasks
 
 MOST_ROUNDS = 100_000
 _MOST_CELLS = 50_000_000  # Rounds times samples times classes: 400 MB of scores.
@@ -73,25 +77,40 @@ def _shuffled_within(groups: Ints, *seed: int) -> Ints:
 def permutation_test(
     dataset: Dataset, folds: Folds, recipe: Recipe, rounds: int
 ) -> PermutationTest:
-    """Selection, tuning and fitting are all redone; each fold is prepared only once."""
+    """Selection, tuning and fitting are all redone; a fold is prepared once for many rounds."""
     outcome, tested = outcome_of(dataset), folds.tested
+    seconds = Workload(dataset, folds, recipe).check_permutations(rounds)
     outcomes = permuted_outcomes(dataset, folds, rounds, recipe.seed)
+    tasks = list(product(range(folds.count), _runs(len(outcomes), folds.count, seconds)))
+    task = partial(_scored_rounds, dataset, folds, recipe, outcomes)
+    found = send_tasks(task, tasks, "Shuffling the outcome", dataset.features.values.size)
     scores = np.empty((len(outcomes), len(tested), max(1, len(outcome.classes))))
-
-    def score_fold(number: int) -> None:
-        fold = folds.fold(number)
-        bench = prepared_bench(dataset, folds, recipe, fold).rotated()
-        if bench.selector:
-            bench.selector.foresee(outcomes[:, bench.train])
-        places = np.searchsorted(tested, fold.test)
-        for at, y in enumerate(outcomes):
-            scores[at, places] = run_fold(bench, fold, y).answer.scores
-            report("Shuffling the outcome", at / len(outcomes))
-
-    run_tasks(score_fold, range(folds.count), "Shuffling the outcome", dataset.features.values.size)
+    for number, some in tasks:
+        scores[some, folds.assignment[0, tested] == number] = found.pop(0)
     strata, classes = folds.strata()[tested], judged_classes(outcome, folds)
     pairs = zip(outcomes[:, tested], scores, strict=True)
     return _test([merit(outcome, y, found, classes, strata) for y, found in pairs])
+
+
+def _runs(rounds: int, folds: int, seconds: float) -> list[slice]:
+    """Every core gets two tasks, and more while each is still long beside preparing its fold."""
+    tasks = np.clip(seconds / 2, 2 * cores_at_hand(), 20 * cores_at_hand())
+    edges = np.linspace(0, rounds, min(rounds, ceil(tasks / folds)) + 1).astype(int).tolist()
+    return [slice(start, end) for start, end in pairwise(edges)]
+
+
+def _scored_rounds(
+    dataset: Dataset, folds: Folds, recipe: Recipe, outcomes: Floats, task: tuple[int, slice]
+) -> Floats:
+    fold, outcomes = folds.fold(task[0]), outcomes[task[1]]
+    bench = prepared_bench(dataset, folds, recipe, fold).rotated()
+    if bench.selector:
+        bench.selector.foresee(outcomes[:, bench.train])
+    scores = []
+    for y in outcomes:
+        scores.append(run_fold(bench, fold, y).answer.scores)
+        report("Shuffling the outcome", len(scores) / len(outcomes))
+    return np.array(scores)
 
 
 def marker_permutation_test(

@@ -15,6 +15,7 @@ _AUTO_CLASSIFIERS = ("logistic", "lda", "svm", "knn", "forest")
 _AUTO_REGRESSORS = ("ridge", "svr", "knn-regression", "forest-regression")
 _AUTO_FOR_LARGE_TABLES = (("logistic", "lda", "boosting"), ("ridge",))
 _LARGE = 5000  # Samples.
+MOST_TUNED_ON = 20_000  # Samples. More would hardly change the choice.
 
 
 @dataclass(frozen=True)

@@ -23,29 +23,31 @@ def spoilt(notices: Sequence[Notice]) -> str:
     return next((text for kind, text in _SPOILT.items() if kind in kinds), "")
 
 
-def auc_verdict(auc: Estimate, positive: str, *, marker: bool, inseparable: bool) -> str:
+def auc_verdict(
+    auc: Estimate, positive: str, *, marker: bool, inseparable: bool, units: str
+) -> str:
     if inseparable:
         return "No verdict: the outcome cannot be separated from the batch."
     if np.isnan(auc.value):
         return "No AUC: no held-out samples of different classes can be compared."
     if auc.low > 0.5:
         if auc.value >= 0.75 and auc.low < 0.65:
-            return "Better than chance, but more samples are needed to say by how much."
+            return f"Better than chance, but more {units} are needed to say by how much."
         how = "very well" if auc.value >= 0.93 else "well" if auc.value >= 0.8 else "in part"
         return f"Better than chance: it tells the classes apart {how}."
     if marker and auc.high < 0.5:
         return f"Lower values go with “{positive}”: read that way, the AUC is {1 - auc.value:.2f}."
     if auc.high >= 0.75:
-        return "Too few samples to tell: it may be useful, or mere chance."
+        return f"Too few {units} to tell: it may be useful, or mere chance."
     return "No better than chance, as far as these samples show."
 
 
-def error_verdict(mse: Estimate, p: float) -> str:
+def error_verdict(mse: Estimate, p: float, units: str) -> str:
     """`p` is from the paired test against the baseline."""
     if mse.value < mse.baseline and p < 0.05:
         saved = min(0.999, 1 - mse.value / mse.baseline)
         share = f"{saved:.1%}" if saved > 0.99 else f"{saved:.0%}"
         return f"Better than guessing the mean: its squared error is {share} smaller."
     if mse.value < 0.8 * mse.baseline:
-        return "Too few samples to tell whether it beats guessing the mean."
+        return f"Too few {units} to tell whether it beats guessing the mean."
     return "No better than guessing the mean, as far as these samples show."

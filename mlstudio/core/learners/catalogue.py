@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from mlstudio.core.arrays import Floats
+from mlstudio.core.effort import refusal
 from mlstudio.core.features.row_space import RowSpace, row_space
 from mlstudio.core.learners import (
     densities,
@@ -25,8 +26,9 @@ from mlstudio.core.learners import (
 )
 from mlstudio.core.learners.learner import Learner, LearnerChoice, Task, Training, Trial, Values
 from mlstudio.core.learners.model import NEVER, Answer, Classes, Coefficients, Model
+from mlstudio.core.learners.pace import Size
 from mlstudio.core.messages import InputError, counted
-from mlstudio.core.parameters import resolve
+from mlstudio.core.parameters import Parameter, resolve
 
 LEARNERS = {
     learner.key: learner
@@ -72,24 +74,68 @@ def learner_called(key: str, task: Task | None = None) -> Learner:
     return LEARNERS[plain]
 
 
+def offered(*, for_numbers: bool, sequences: bool) -> list[Learner]:
+    """The learners that suit an outcome, and a table with or without sequences."""
+    suited = (one for one in LEARNERS.values() if (one.task is Task.REGRESSION) == for_numbers)
+    return [one for one in suited if sequences or not one.reads_sequences]
+
+
 def values_of(choice: LearnerChoice) -> Values:
     return resolve(LEARNERS[choice.key].parameters, choice.fixed)
 
 
-def check_size(learner: Learner, samples: int, features: int) -> None:
-    """Refuse a table on which the learner would run for many minutes."""
-    if (limit := learner.limit) and samples > limit.samples:
-        raise InputError(
-            f"{learner.title} would take too long on {samples:,} samples of "
-            f"{counted(features, 'feature')}: it handles up to {limit.samples:,} samples. "
-            f"Use {limit.instead} instead."
+@dataclass(frozen=True)
+class Work:
+    """The seconds that it takes to learn from some samples and to score a quarter as many."""
+
+    rotating: float  # Once for these samples and any part of them.
+    once: float  # For all settings and labellings.
+    each: float
+    per_sample: float  # For every further sample that is scored.
+
+    @property
+    def whole(self) -> float:
+        return self.rotating + self.once + self.each
+
+
+def work_of(choice: LearnerChoice, size: Size) -> Work:
+    learner, values, rotating, turning = LEARNERS[choice.key], values_of(choice), 0.0, 0.0
+    if size.wide and learner.rotation_invariant(values):
+        rotating, turning = size.decomposing, 4e-11 * size.cells
+        size = replace(size, features=size.samples)
+    pace = learner.pace
+    per_sample = pace.score(size, values)
+    fitting, scoring = 3e-4 + pace.fit(size, values), per_sample * size.samples / 4
+    once = scoring * pace.scores_once
+    return Work(rotating, once, fitting + scoring - once, per_sample + turning)
+
+
+def described(title: str, size: Size) -> str:
+    return f"{title} on {size.samples:,} training samples of {counted(size.features, 'feature')}"
+
+
+def check_size(choice: LearnerChoice, size: Size, seconds: float = 0) -> None:
+    """Refuse a table past the learner's limit. `seconds` are those of a job of several fits."""
+    learner = LEARNERS[choice.key]
+    if (limit := learner.limit) and size.samples > limit.samples:
+        raise refusal(
+            described(learner.title, size),
+            f"{limit.samples:,} samples",
+            f"Use {limit.instead} instead.",
+            seconds or work_of(choice, size).whole,
         )
 
 
+def tunable(choice: LearnerChoice) -> list[Parameter]:
+    """The parameters that have a grid, that apply, and that the user left free."""
+    values, fixed = values_of(choice), dict(choice.fixed)
+    every = LEARNERS[choice.key].parameters
+    return [p for p in every if p.grid and p.name not in fixed and p.applies(values)]
+
+
 def candidates(choice: LearnerChoice, training: Training) -> list[LearnerChoice]:
-    """What tuning tries: the grids of all that the user left free. The defaults come first."""
-    learner, values, fixed = LEARNERS[choice.key], values_of(choice), dict(choice.fixed)
-    free = [p for p in learner.parameters if p.grid and p.name not in fixed and p.applies(values)]
+    """What tuning tries: every combination of the grids. The defaults come first."""
+    learner, free, fixed = LEARNERS[choice.key], tunable(choice), dict(choice.fixed)
     units = learner.grid_units(training) if free else {}
     grids = [
         [(p.name, value * units[p.name] if p.name in units else value) for value in p.grid]  # type: ignore[operator]
@@ -104,7 +150,7 @@ def candidates(choice: LearnerChoice, training: Training) -> list[LearnerChoice]
 
 def fit(choice: LearnerChoice, training: Training) -> Model:
     learner, values = LEARNERS[choice.key], values_of(choice)
-    check_size(learner, len(training.x), training.width)
+    check_size(choice, training.size)
     if learner.task is Task.REGRESSION and _has_one_outcome(learner, training):
         return regression.Line(np.zeros(training.x.shape[1]), float(training.y[0]))
     if _has_one_outcome(learner, training):
@@ -122,7 +168,7 @@ def trial(choices: Sequence[LearnerChoice], training: Training, test: Floats) ->
     The result takes `training`, or a copy with other outcomes, and gives an answer per choice.
     """
     learner, settings = LEARNERS[choices[0].key], [values_of(choice) for choice in choices]
-    check_size(learner, len(training.x), training.width)
+    check_size(choices[0], training.size)
     if _worth_rotating(learner, settings, training):
         own, test = row_space(training.x).with_others(test)
         training = replace(training, x=own, categories=())
@@ -132,7 +178,8 @@ def trial(choices: Sequence[LearnerChoice], training: Training, test: Floats) ->
         labelled = replace(training, y=labelled.y)
         if shared and not _has_one_outcome(learner, labelled):
             return shared(labelled)
-        return [fit(choice, labelled).answer(test) for choice in choices]
+        models = (fit(choice, labelled) for choice in choices)
+        return [model.signed(model.answer(test)) for model in models]
 
     return answers
 
@@ -172,6 +219,7 @@ class _Rotated(Model):
 
     def __init__(self, space: RowSpace, inner: Model) -> None:
         self.space, self.inner, self.converged = space, inner, inner.converged
+        self.automatic = inner.automatic
 
     def answer(self, x: Floats) -> Answer:
         return self.inner.answer(rotated_for(self, x))

@@ -1,13 +1,17 @@
 """Many trees together: random forests and gradient boosting."""
 
 from dataclasses import replace
+from math import isqrt
 
 from mlstudio.core.learners.estimators import EstimatedClasses, EstimatedNumbers, fitted
 from mlstudio.core.learners.learner import Learner, Limit, Task, Training, Values
 from mlstudio.core.learners.model import Model
-from mlstudio.core.learners.trees import depth_number, leaf_number
+from mlstudio.core.learners.pace import Pace, Size
+from mlstudio.core.learners.trees import depth_number, leaf_number, tree_seconds
 from mlstudio.core.parameters import Number
+from mlstudio.core.work import own_cores
 
+_FOR_THREADS = 100_000  # Cells. A smaller table's trees grow faster than threads can start them.
 _FEW_FEATURES = 100  # With more, each question chooses among a random square root of them.
 
 
@@ -19,13 +23,26 @@ def _fit_forest(training: Training, values: Values) -> Model:
         "max_depth": values["depth"],
         "min_samples_leaf": values["leaf"],
         "random_state": training.seed,
+        "n_jobs": own_cores() if training.x.size > _FOR_THREADS else 1,
     }
     if training.class_count:
         forest = fitted(RandomForestClassifier(**settings), training.x, training.codes)
-        return EstimatedClasses(training.classes, forest)
-    tried = 1 / 3 if training.width <= _FEW_FEATURES else "sqrt"
-    forest = RandomForestRegressor(max_features=tried, **settings)
-    return EstimatedNumbers(fitted(forest, training.x, training.y))
+    else:
+        tried = 1 / 3 if training.width <= _FEW_FEATURES else "sqrt"
+        forest = fitted(
+            RandomForestRegressor(max_features=tried, **settings), training.x, training.y
+        )
+    forest.n_jobs = 1  # Threads would add up the votes in any order, and round differently.
+    return (
+        EstimatedClasses(training.classes, forest)
+        if training.class_count
+        else EstimatedNumbers(forest)
+    )
+
+
+def _bins(size: Size) -> bool:
+    """Binning the features pays on many samples. On few, and on wide data, it is the slower way."""
+    return size.samples > 1_000 and not size.wide
 
 
 def _fit_boosting(training: Training, values: Values) -> Model:
@@ -36,8 +53,7 @@ def _fit_boosting(training: Training, values: Values) -> Model:
         "max_depth": values["depth"],
         "random_state": training.seed,
     }
-    # Binning the features pays on many samples. On few, and on wide data, it is the slower way.
-    if len(training.x) > 1_000 and not training.wide:
+    if _bins(training.size):
         solver = HistGradientBoostingClassifier(
             max_iter=values["trees"], early_stopping=False, l2_regularization=1, **settings
         )
@@ -47,6 +63,24 @@ def _fit_boosting(training: Training, values: Values) -> Model:
             n_estimators=values["trees"], max_features=tried, min_samples_leaf=2, **settings
         )
     return EstimatedClasses(training.classes, fitted(solver, training.x, training.codes))
+
+
+def _forest_seconds(size: Size, values: Values) -> float:
+    by_thirds = not size.classes and size.features <= _FEW_FEATURES
+    tried = 1 + size.features // 4 if by_thirds else isqrt(size.features)
+    return values["trees"] * tree_seconds(replace(size, features=tried), values)
+
+
+def _boosting_seconds(size: Size, values: Values) -> float:
+    tried = size.features if size.features <= _FEW_FEATURES else isqrt(size.features)
+    binned = 5e-4 + 7e-10 * size.cells * values["depth"]
+    each = binned if _bins(size) else tree_seconds(replace(size, features=tried), values)
+    return values["trees"] * size.problems * each
+
+
+def asking_trees(size: Size, values: Values) -> float:
+    """Seconds to score one sample."""
+    return 1e-7 * values["trees"]
 
 
 TREES = Number(
@@ -68,6 +102,7 @@ FOREST = Learner(
     family="Trees",
     parameters=(TREES, depth_number(None), replace(leaf_number(1), grid=(1, 3, 10))),
     fit=_fit_forest,
+    pace=Pace(_forest_seconds, asking_trees),
     limit=Limit("gradient boosting", samples=100_000),
     complexity="depth",
 )
@@ -102,5 +137,6 @@ BOOSTING = Learner(
         ),
     ),
     fit=_fit_boosting,
+    pace=Pace(_boosting_seconds, asking_trees),
     complexity="trees",
 )

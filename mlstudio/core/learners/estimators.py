@@ -15,6 +15,8 @@ def fitted(estimator: Any, *data: object) -> Any:
 
     # Fits run on threads, where `catch_warnings` is unsafe, so the filter stays.
     warnings.filterwarnings("ignore", category=ConvergenceWarning)
+    # It takes many small classes for a mistaken number. The folds tell of such classes.
+    warnings.filterwarnings("ignore", "The number of unique classes", UserWarning)
     # Rechecking what is already checked would take longer than a small fit.
     with config_context(assume_finite=True, skip_parameter_validation=True):
         return estimator.fit(*data)

@@ -10,6 +10,7 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.learners.model import Answer, Classes, Model
+from mlstudio.core.learners.pace import Pace, Size
 from mlstudio.core.parameters import Fixed, Parameter
 from mlstudio.core.table import Texts
 
@@ -53,6 +54,10 @@ class Training:
         return (float(some.var(axis=0, ddof=1).sum()) if len(some) > 1 else 0.0) or 1.0
 
     @property
+    def size(self) -> Size:
+        return Size(len(self.x), self.width, self.class_count)
+
+    @property
     def wide(self) -> bool:
         return self.width > len(self.x)
 
@@ -89,9 +94,11 @@ class Learner:
     # With these values it sees only distances and dot products, so wide data may be rotated
     # into its row space once and the result is the same.
     rotation_invariant: Callable[[Values], bool] = lambda values: False
+    pace: Pace = Pace()
     limit: Limit | None = None
     # Does the work that candidates and relabellings share, given the samples to be scored.
-    trial: Callable[[Training, Floats, Sequence[Values]], Trial] | None = None
+    # It returns None where there is nothing to share.
+    trial: Callable[[Training, Floats, Sequence[Values]], Trial | None] | None = None
     # For parameters whose grid holds multiples of a value that depends on the data: that value.
     grid_units: Callable[[Training], Mapping[str, float]] = lambda training: {}
     complexity: str = ""  # The parameter that trades a loose fit for a close one.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,12 +10,14 @@ from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.learners.estimators import fitted
 from mlstudio.core.learners.learner import Learner, Task, Training, Trial, Values
 from mlstudio.core.learners.model import Answer, Classes, Coefficients, Model, posteriors
-from mlstudio.core.parameters import Choice, Number
+from mlstudio.core.learners.pace import Pace, Size
+from mlstudio.core.learners.wide_logistic import FreeLogits
+from mlstudio.core.parameters import Choice, Fixed, Number
 
 _MOST_FOR_NEWTON = 1_000  # Weights. Beyond this, solving for them all at each step is too slow.
 _MOST_FOR_OWN_COST = 5_000  # Samples. With more, the penalty hardly matters.
 _FOR_HEAD_START = 30_000  # Samples.
-_BLOCK = 2_000  # Samples handled at a time, so that a tall table is never copied whole.
+_BLOCK = 2_000  # Samples handled at a time, so that nothing as long as a tall table is made.
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +27,7 @@ class LogOdds(Model):
     intercepts: Floats
     converged: bool = True
     errors: Floats | None = None
+    automatic: Fixed = ()
 
     def answer(self, x: Floats) -> Answer:
         logits = _per_class(x @ self.weights.T + self.intercepts)
@@ -36,6 +40,10 @@ class LogOdds(Model):
     def coefficients(self) -> Coefficients:
         plain = self.classes.coefficients(self.weights, self.intercepts, log_odds=True)
         return replace(plain, errors=self.errors)
+
+
+def _at(cost: float) -> Fixed:
+    return (("cost", float(cost)),)
 
 
 def _per_class(logits: Floats) -> Floats:
@@ -54,18 +62,39 @@ def _loss_and_shares(logits: Floats, codes: Ints) -> tuple[float, Floats]:
     return float(log_total.sum() - own), np.exp(logits - log_total)
 
 
-def _curvature(x: Floats, centre: Floats, shares: Floats, penalty: Floats) -> Floats:
-    rows, size = len(shares), x.shape[1] + 1
+def _blocks(count: int, size: int = _BLOCK) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, count, size)]
+
+
+def _logits(x: Floats, centre: Floats, both: Floats) -> Floats:
+    """`both` holds weights on the centred features, then the intercept."""
+    return both[:, :-1] @ x.T + (both[:, -1] - both[:, :-1] @ centre)[:, None]
+
+
+def _loss_and_slope(x: Floats, codes: Ints, centre: Floats, both: Floats) -> tuple[float, Floats]:
+    total, slope = 0.0, np.zeros_like(both)
+    for part in _blocks(len(x), 4 * _BLOCK):
+        loss, misses = _loss_and_shares(_logits(x[part], centre, both), codes[part])
+        misses -= _truth(codes[part], len(both))
+        total += loss
+        slope[:, :-1] += misses @ x[part]
+        slope[:, -1] += misses.sum(axis=1)
+    slope[:, :-1] -= slope[:, -1:] * centre
+    return total, slope
+
+
+def _curvature(x: Floats, codes: Ints, centre: Floats, both: Floats, penalty: Floats) -> Floats:
+    rows, size = both.shape
     curvature = np.zeros((rows, size, rows, size))
-    for start in range(0, len(x), _BLOCK):
-        part = slice(start, start + _BLOCK)
+    for part in _blocks(len(x)):
         block = np.ones((len(x[part]), size))
         np.subtract(x[part], centre, out=block[:, :-1])
+        shares = _loss_and_shares(both @ block.T, codes[part])[1]
         if rows == 1:
-            block *= np.sqrt(shares[0, part] * (1 - shares[0, part]))[:, None]
+            block *= np.sqrt(shares * (1 - shares)).T
             curvature[0, :, 0] += block.T @ block
             continue
-        weighted = (shares[:, part].T[:, :, None] * block[:, None]).reshape(len(block), -1)
+        weighted = (shares.T[:, :, None] * block[:, None]).reshape(len(block), -1)
         curvature -= (weighted.T @ weighted).reshape(curvature.shape)
         curvature[range(rows), :, range(rows)] += (weighted.T @ block).reshape(rows, size, size)
     square = curvature.reshape(rows * size, -1)
@@ -75,46 +104,47 @@ def _curvature(x: Floats, centre: Floats, shares: Floats, penalty: Floats) -> Fl
     return square
 
 
-def _truth(training: Training) -> Floats:
+def _rows(training: Training) -> int:
+    """Of weights: two classes share one."""
+    return 1 if len(training.classes) == 2 else len(training.classes)
+
+
+def _truth(codes: Ints, rows: int) -> Floats:
     """For each row of weights, which samples are of its class."""
-    count = len(training.classes)
-    return (training.codes == np.arange(count == 2, count)[:, None]).astype(float)
+    return (codes == np.arange(rows)[:, None] + (rows == 1)).astype(float)
 
 
 def _newton(training: Training, cost: float, start: LogOdds | None) -> tuple[LogOdds, Floats]:
     """The model and its curvature. Written out because tuning fits thousands of small models."""
-    x, codes, truth = training.x, training.codes, _truth(training)
+    x, codes = training.x, training.codes
     centre, penalty = x.mean(axis=0), np.append(np.full(x.shape[1], 1 / cost), 0)
-    both = np.zeros((len(truth), len(penalty)))  # Weights on centred features, then the intercept.
+    both = np.zeros((_rows(training), len(penalty)))
     if start:
         both = np.column_stack([start.weights, start.intercepts + start.weights @ centre])
-
-    def logits_of(both: Floats) -> Floats:
-        return both[:, :-1] @ x.T + (both[:, -1] - both[:, :-1] @ centre)[:, None]
-
-    logits, moves = logits_of(both), [np.inf]
-    loss, shares = _loss_and_shares(logits, codes)
+    (loss, slope), moves = _loss_and_slope(x, codes, centre, both), [np.inf]
+    # On a tall table the curvature is the costly part. Some of the samples give the first one,
+    # unless standard errors depend on it, and each is kept while the steps shrink fast.
+    tall, every = len(x) > _FOR_HEAD_START, len(x) // _FOR_HEAD_START if cost < np.inf else 1
     # Where classes separate perfectly and nothing is penalised, the steps never shorten.
     for _ in range(100 if cost < np.inf else 22):
-        # On a tall table the curvature is the costly part, and is kept while steps shrink fast.
-        if not (len(x) > _FOR_HEAD_START and len(moves) > 1 and moves[-1] < moves[-2] / 3):
-            curvature = _curvature(x, centre, shares, penalty)
-        totals = (misses := shares - truth).sum(axis=1)
-        slope = np.column_stack([misses @ x - np.outer(totals, centre), totals])
+        if not (tall and len(moves) > 1 and moves[-1] < moves[-2] / 2):
+            by = every if tall and len(moves) == 1 else 1
+            curvature = by * _curvature(x[::by], codes[::by], centre, both, penalty / by)
         step = np.linalg.solve(curvature, (slope + penalty * both).ravel()).reshape(both.shape)
-        change, before = logits_of(step), loss + (penalty * both**2).sum() / 2
-        for length in 0.5 ** np.arange(30):
-            loss, shares = _loss_and_shares(logits - length * change, codes)
-            if loss + (penalty * (both - length * step) ** 2).sum() / 2 <= before * (1 + 1e-9):
+        before = loss + (penalty * both**2).sum() / 2
+        for halvings in range(30):
+            tried = both - 0.5**halvings * step
+            loss, slope = _loss_and_slope(x, codes, centre, tried)
+            if loss + (penalty * tried**2).sum() / 2 <= before * (1 + 1e-9):
                 break
-        both, logits = both - length * step, logits - length * change
-        moves.append(float(np.abs(change).max()))
+        both, parts = tried, _blocks(len(x), 4 * _BLOCK)
+        moves.append(max(float(abs(_logits(x[part], centre, step)).max()) for part in parts))
         if converged := moves[-1] < 1e-3:
             break
-    exact = converged and cost == np.inf and len(truth) == 1
+    exact = converged and cost == np.inf and len(both) == 1
     weights, errors = both[:, :-1], _standard_errors(curvature, centre) if exact else None
     intercepts = both[:, -1] - weights @ centre
-    return LogOdds(training.classes, weights, intercepts, converged, errors), curvature
+    return LogOdds(training.classes, weights, intercepts, converged, errors, _at(cost)), curvature
 
 
 def _left_out_loss(training: Training, model: LogOdds, curvature: Floats) -> float:
@@ -127,7 +157,7 @@ def _left_out_loss(training: Training, model: LogOdds, curvature: Floats) -> flo
     spread = np.tensordot(inputs, inverse.reshape(rows, -1, rows, inputs.shape[1]), (1, 1))
     leverage = np.einsum("iabf,if->iab", spread, inputs)
     variance = shares[:, :, None] * (np.eye(rows) - shares[:, None, :])
-    pull = leverage @ (shares - _truth(training).T)[:, :, None]
+    pull = leverage @ (shares - _truth(training.codes, rows).T)[:, :, None]
     shift = np.linalg.solve(np.eye(rows) - leverage @ variance, pull)[:, :, 0]
     return _loss_and_shares(logits + shift.T, training.codes)[0]
 
@@ -165,7 +195,7 @@ def _many_weights(training: Training, cost: float) -> LogOdds:
     fitted(solver, training.x, training.codes)
     separated = cost == np.inf and solver.score(training.x, training.codes) == 1
     converged = bool(solver.n_iter_.max() < solver.max_iter and not separated)
-    return LogOdds(training.classes, solver.coef_, solver.intercept_, converged)
+    return LogOdds(training.classes, solver.coef_, solver.intercept_, converged, None, _at(cost))
 
 
 def _sparse(training: Training, cost: float) -> LogOdds:
@@ -187,19 +217,26 @@ def _sparse(training: Training, cost: float) -> LogOdds:
     weights = np.vstack([solver.coef_ for solver in solvers])
     intercepts = np.hstack([solver.intercept_ for solver in solvers]) - weights @ centre
     converged = all(solver.n_iter_.max() < solver.max_iter for solver in solvers)
-    return LogOdds(training.classes, weights, intercepts, converged)
+    return LogOdds(training.classes, weights, intercepts, converged, None, _at(cost))
+
+
+def _chooses_cost(training: Training, values: Values) -> bool:
+    # Far more features than samples act as a penalty by themselves, and more of it does harm.
+    at_stake = not training.very_wide and len(training.x) <= _MOST_FOR_OWN_COST
+    return values["penalty"] == "l2" and not values["cost"] and at_stake and _few_weights(training)
+
+
+def _few_weights(training: Training) -> bool:
+    return training.x.shape[1] * _rows(training) <= _MOST_FOR_NEWTON
 
 
 def fit_logistic(training: Training, values: Values, start: LogOdds | None = None) -> LogOdds:
     cost = np.inf if values["penalty"] == "none" else values["cost"] or _usual_cost(training)
-    count = len(training.classes)
     if values["penalty"] == "l1":
         return _sparse(training, cost)
-    if training.x.shape[1] * (1 if count == 2 else count) > _MOST_FOR_NEWTON:
+    if not _few_weights(training):
         return _many_weights(training, cost)
-    # Far more features than samples act as a penalty by themselves, and more of it does harm.
-    at_stake = not training.very_wide and len(training.x) <= _MOST_FOR_OWN_COST
-    if values["penalty"] == "l2" and not values["cost"] and at_stake:
+    if _chooses_cost(training, values):
         return _with_own_cost(training)
     return _newton(training, cost, start or _head_start(training, cost))[0]
 
@@ -215,17 +252,42 @@ def _head_start(training: Training, cost: float) -> LogOdds | None:
 
 def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Trial:
     """From the lowest cost up, each fit starts where the last one ended."""
+    penalised = any(values["penalty"] == "l2" for values in candidates)
+    free = FreeLogits.of(training.x) if training.wide and penalised else None
+    usual = _usual_cost(training) if free else 1.0
+
+    def fitted_to(labelled: Training, values: Values, start: LogOdds | None) -> LogOdds:
+        if free and values["penalty"] == "l2" and not _chooses_cost(labelled, values):
+            truth = _truth(labelled.codes, _rows(labelled))
+            loss = partial(_loss_and_shares, codes=labelled.codes)
+            if found := free.fit(truth, loss, cost := values["cost"] or usual):
+                return LogOdds(labelled.classes, *found, automatic=_at(cost))
+        return fit_logistic(labelled, values, start)
 
     def answers(labelled: Training) -> list[Answer]:
         found, model = {}, None
         for at in sorted(range(len(candidates)), key=lambda at: candidates[at]["cost"] or np.inf):
-            model = fit_logistic(labelled, candidates[at], model)
-            found[at] = model.answer(test)
+            model = fitted_to(labelled, candidates[at], model)
+            found[at] = model.signed(model.answer(test))
         return [found[at] for at in range(len(candidates))]
 
     return answers
 
 
+def _seconds(size: Size, values: Values) -> float:
+    weights = size.features * size.problems
+    if values.get("penalty") == "l1":
+        return 5e-7 * size.cells * size.problems
+    if size.features >= size.samples:
+        return 1e-8 * size.samples * weights
+    if weights > _MOST_FOR_NEWTON:
+        return 2e-7 * size.samples * weights
+    fits = 4 if not values["cost"] and size.samples <= _MOST_FOR_OWN_COST else 1
+    curved = min(size.samples, 2 * _FOR_HEAD_START) * weights**2 + weights**3
+    return fits * (1e-3 + 3e-10 * curved + 1e-8 * size.samples * weights)
+
+
+PACE = Pace(_seconds)
 COST = Number(
     "cost",
     "Cost (C)",
@@ -257,6 +319,7 @@ LOGISTIC = Learner(
     ),
     fit=fit_logistic,
     rotation_invariant=lambda values: values["penalty"] != "l1",
+    pace=PACE,
     trial=_trial,
     complexity="cost",
 )

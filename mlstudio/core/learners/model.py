@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.parameters import Fixed
 
 NEVER = -1e12  # The margin of a class that had no sample to learn from.
 DRAWABLE = 64  # Prepared features: two axes, either of which may be a category's indicators.
@@ -20,6 +21,7 @@ class Answer:
     scores: Floats  # Samples by classes; higher means more like that class. One column if a number.
     predicted: Floats  # The learner's own decision: class positions, or numbers.
     converged: bool = True
+    automatic: Fixed = ()  # As the model's, where evaluation asked.
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +67,14 @@ class Classes:
 
 class Model(ABC):
     converged: bool = True
+    automatic: Fixed = ()  # What the parameters that may be left on auto came to.
 
     @abstractmethod
     def answer(self, x: Floats) -> Answer: ...
+
+    def signed(self, answer: Answer) -> Answer:
+        """One of its answers, with what its automatic values were."""
+        return replace(answer, automatic=self.automatic)
 
     def scores(self, x: Floats) -> Floats:
         return self.answer(x).scores

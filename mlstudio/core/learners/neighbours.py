@@ -11,6 +11,7 @@ from mlstudio.core.learners.estimators import fitted
 from mlstudio.core.learners.kernels import Pairs
 from mlstudio.core.learners.learner import Learner, Limit, Task, Training, Trial, Values
 from mlstudio.core.learners.model import Answer, Model, numbers
+from mlstudio.core.learners.pace import Pace, Size, comparing
 from mlstudio.core.parameters import Choice, Number
 
 _FEW_PAIRS = 100_000  # Sorting this many distances is quicker than setting up a search.
@@ -58,6 +59,8 @@ def _vote(training: Training, lengths: Floats, order: Ints, values: Values) -> A
     shares = shares.reshape(-1, count).round(12)
     # Among classes that tie, the one with the nearest sample wins.
     chosen = codes[rows, shares[rows[:, None], codes].argmax(axis=1)]
+    if values["k"] >= len(training.x) and values["weights"] == "uniform":
+        chosen = shares.argmax(axis=1)  # When all samples vote, where one lies has no say.
     return training.classes.answer(shares, 0, chosen=chosen)
 
 
@@ -79,6 +82,10 @@ def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Tr
     return lambda labelled: [
         _vote(labelled, *found[values["distance"]], values) for values in candidates
     ]
+
+
+def _searching(size: Size, values: Values) -> float:
+    return 4e-10 * size.cells if values["distance"] == "manhattan" else comparing(size, values)
 
 
 def _declare(key: str, task: Task, summary: str, instead: str) -> Learner:
@@ -123,6 +130,7 @@ def _declare(key: str, task: Task, summary: str, instead: str) -> Learner:
         ),
         fit=Neighbours,
         rotation_invariant=lambda values: values["distance"] in ("euclidean", "cosine"),
+        pace=Pace(lambda size, values: 1e-7 * size.samples, _searching, scores_once=True),
         limit=Limit(instead, samples=200_000),
         trial=_trial,
         complexity="k",

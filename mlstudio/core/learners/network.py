@@ -16,11 +16,13 @@ from mlstudio.core.learners.model import (
     in_blocks,
     posteriors,
 )
-from mlstudio.core.parameters import Choice, Number
+from mlstudio.core.learners.pace import Pace, Size
+from mlstudio.core.parameters import Choice, Fixed, Number
 
 _MANY_SAMPLES = 2_000  # With more, training stops once the validation loss no longer falls.
 _PATIENCE = 10
 _MOST_MOMENTS = 200
+_USUAL_EPOCHS, _MOST_EPOCHS = 200, 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,7 @@ class Network(Model):
     weights: Floats  # Of all layers, end to end.
     converged: bool = True
     past: History | None = None
+    automatic: Fixed = ()
 
     def layers(self, flat: Floats) -> list[Floats]:
         """Views of a flat array: for each layer, inputs by outputs, with the biases last."""
@@ -127,24 +130,39 @@ def _fit(training: Training, values: Values) -> Network:
     parts = {name: (x[rows], codes[rows]) for name, rows in watched.items() if len(rows)}
     batch, drawable = int(np.clip(len(own) // 4, 32, 512)), x.shape[1] <= DRAWABLE
     models, losses, kept, best = [], list[list[float]](), 0, network
-    every = -(-values["epochs"] // _MOST_MOMENTS)
-    for epoch in range(values["epochs"]):
+    planned = values["epochs"] or _USUAL_EPOCHS
+    every = -(-planned // _MOST_MOMENTS)
+    for epoch in range(values["epochs"] or _MOST_EPOCHS):
+        if epoch >= planned and not _still_falling(losses):
+            break
         shuffled = random.permutation(own)
         for start in range(0, len(own), batch):
             descent.step(x[rows := shuffled[start : start + batch]], codes[rows])
         now = replace(network, weights=network.weights.copy())
         models += [now] * (drawable and epoch % every == 0)
+        if len(models) > _MOST_MOMENTS:
+            models, every = models[::2], 2 * every
         losses.append([now.loss(*part) for part in parts.values()])
         if not epoch or losses[-1][-1] < losses[kept][-1]:
             kept, best = epoch, now
         elif len(x) > _MANY_SAMPLES and epoch - kept >= _PATIENCE:
             break
-    curves = np.array(losses).T
-    earlier = curves[-1, : len(losses) * 9 // 10].min(initial=np.inf)
-    named = tuple(zip(parts, curves, strict=True))
-    past = History("epoch", tuple(models), kept, "Loss", named, every=every)
-    still_falling = earlier - curves[-1, kept] > 0.01
-    return replace(best, converged=not still_falling, past=past if drawable else None)
+    curves = tuple(zip(parts, np.array(losses).T, strict=True))
+    past = History("epoch", tuple(models), kept, "Loss", curves, every=every) if drawable else None
+    automatic = (("epochs", len(losses)),)
+    return replace(best, converged=not _still_falling(losses), past=past, automatic=automatic)
+
+
+def _still_falling(losses: list[list[float]]) -> bool:
+    """Whether the last tenth of the epochs lowered the loss that training goes by."""
+    watched = [each[-1] for each in losses]
+    return min(watched[: len(watched) * 9 // 10], default=np.inf) - min(watched) > 0.01
+
+
+def _seconds(size: Size, values: Values) -> float:
+    epochs = min(values["epochs"] or _USUAL_EPOCHS, 30 if size.samples > _MANY_SAMPLES else np.inf)
+    weights = values["units"] * (size.features + values["units"] * (values["layers"] - 1))
+    return epochs * (3e-4 * values["layers"] + size.samples * (2e-7 + 2e-10 * weights))
 
 
 NETWORK = Learner(
@@ -184,11 +202,13 @@ NETWORK = Learner(
         Number(
             "epochs",
             "Epochs",
-            help="The most passes through the training samples.",
+            help="The most passes through the training samples; auto is 200, and more while the "
+            "loss still falls.",
+            automatic="200, continued while the loss still fell",
             advanced=True,
-            default=200,
+            default=None,
             low=1,
-            high=2000,
+            high=_MOST_EPOCHS,
             log=True,
             whole=True,
         ),
@@ -214,6 +234,7 @@ NETWORK = Learner(
         ),
     ),
     fit=_fit,
+    pace=Pace(_seconds),
     # A rotation changes only where the random weights start.
     rotation_invariant=lambda values: True,
     complexity="units",

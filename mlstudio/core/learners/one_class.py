@@ -9,12 +9,13 @@ import numpy as np
 from mlstudio.core.arrays import Bools, Floats
 from mlstudio.core.learners.bayes import members
 from mlstudio.core.learners.densities import BANDWIDTH, bump_variance, bumps_on
-from mlstudio.core.learners.ensembles import TREES
+from mlstudio.core.learners.ensembles import TREES, asking_trees
 from mlstudio.core.learners.estimators import fitted
 from mlstudio.core.learners.gaussians import LEAST_SHRINKAGE, SHRINKAGE, Scatter, shrunk
 from mlstudio.core.learners.kernels import KernelDensity, Pairs
 from mlstudio.core.learners.learner import Learner, LearnerChoice, Limit, Task, Training, Values
 from mlstudio.core.learners.model import NEVER, Answer, Classes, Model
+from mlstudio.core.learners.pace import Pace, Seconds, Size, comparing
 from mlstudio.core.learners.svm import MOST_SAMPLES
 from mlstudio.core.messages import InputError
 from mlstudio.core.parameters import Choice, Number, Parameter
@@ -23,6 +24,7 @@ Oddness = Callable[[Floats], Floats]
 # Learns from the normal samples given first; the training set gives only its size and seed.
 Detector = Callable[[Floats, Training, Values], Oddness]
 _FOLDS = 5
+_MOST_LEFT_OUT = 5_000  # Samples. Among more, one hardly flatters itself.
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +81,11 @@ def _fit(detector: Detector, memorises: bool, training: Training, values: Values
             "Learning what is normal takes at least three samples. Choose a larger class."
         )
     oddness = detect(x)
-    own = _left_out(detect, x, training.seed) if memorises and len(x) <= 5_000 else oddness(x)
+    own = (
+        _left_out(detect, x, training.seed)
+        if memorises and len(x) <= _MOST_LEFT_OUT
+        else oddness(x)
+    )
     return Screen(oddness, own, threshold_for(own, values["share"]), chosen, classes, normal, means)
 
 
@@ -139,11 +145,22 @@ _NORMAL = Choice(
 )
 
 
+def _pace(detecting: Seconds, scoring: Seconds) -> Pace:
+    """Besides learning, a screen scores its own samples, in folds if they are few."""
+
+    def seconds(size: Size, values: Values) -> float:
+        fits = _FOLDS if size.samples <= _MOST_LEFT_OUT else 1
+        return fits * detecting(size, values) + size.samples * scoring(size, values)
+
+    return Pace(seconds, scoring)
+
+
 def _declare(
     key: str,
     title: str,
     summary: str,
     detector: Detector,
+    pace: Pace,
     *parameters: Parameter,
     most: int | None = None,
     by_distance: bool = True,
@@ -159,6 +176,7 @@ def _declare(
         fit=partial(_fit, detector, by_distance),
         probabilities=False,
         rotation_invariant=lambda values: by_distance,
+        pace=pace,
         limit=Limit("an isolation forest", samples=most) if most else None,
     )
 
@@ -169,6 +187,7 @@ SCREENS = (
         "One-class Gaussian",
         "Flags samples far from the centre of the normal ones, allowing for their shape.",
         _gaussian,
+        _pace(lambda size, _: size.decomposing, lambda size, _: 1e-10 * size.features**2),
         SHRINKAGE,
     ),
     _declare(
@@ -176,6 +195,7 @@ SCREENS = (
         "One-class density",
         "Flags samples that lie where normal ones are sparse.",
         _kernel_density,
+        _pace(lambda size, _: 1e-8 * size.cells, comparing),
         BANDWIDTH,
         most=50_000,
     ),
@@ -184,6 +204,7 @@ SCREENS = (
         "One-class SVM",
         "Draws a tight outline around the normal samples.",
         _one_class_svm,
+        _pace(lambda size, _: size.samples * (1e-9 * size.samples + 1e-10 * size.cells), comparing),
         Number(
             "gamma",
             "Gamma",
@@ -210,6 +231,7 @@ SCREENS = (
         "Isolation forest",
         "Flags samples that a few random cuts are enough to set apart.",
         _isolation_forest,
+        Pace(lambda size, values: (6e-4 + 4e-8 * size.samples) * values["trees"], asking_trees),
         TREES,
         by_distance=False,
     ),

@@ -1,15 +1,16 @@
 """Least squares: polynomials, ridge and the lasso."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats
+from mlstudio.core.effort import refusal
 from mlstudio.core.learners.estimators import fitted
 from mlstudio.core.learners.learner import Learner, Task, Training, Values
 from mlstudio.core.learners.model import Answer, Coefficients, Model, in_blocks, numbers
-from mlstudio.core.messages import InputError
-from mlstudio.core.parameters import Number
+from mlstudio.core.learners.pace import Pace, Size
+from mlstudio.core.parameters import Fixed, Number
 
 _MOST_CELLS = 50_000_000  # Samples times terms: 400 MB.
 
@@ -19,6 +20,7 @@ class Line(Model):
     weights: Floats
     intercept: float
     converged: bool = True
+    automatic: Fixed = ()
 
     def answer(self, x: Floats) -> Answer:
         return numbers(x @ self.weights + self.intercept, self.converged)
@@ -67,7 +69,8 @@ def _ridge(x: Floats, y: Floats, penalty: float | None) -> Line:
     else:
         solver = Ridge(penalty, solver="svd")
     fitted(solver, x, y)
-    return Line(solver.coef_, float(solver.intercept_))
+    chosen = (("penalty", float(penalty or solver.alpha_)),)
+    return Line(solver.coef_, float(solver.intercept_), automatic=chosen)
 
 
 def _fit_polynomial(training: Training, values: Values) -> Polynomial:
@@ -76,9 +79,11 @@ def _fit_polynomial(training: Training, values: Values) -> Polynomial:
     curved = ~((x == low) | (x == high)).all(axis=0)
     count = x.shape[1] + curved.sum() * (degree - 1)
     if len(x) * count > _MOST_CELLS:
-        raise InputError(
-            f"A polynomial of degree {degree} would have {count:,} terms for each of {len(x):,} "
-            "samples, which is too many. Lower the degree, or use ridge regression."
+        raise refusal(
+            f"A polynomial with {count:,} terms for each of {len(x):,} samples",
+            f"{_MOST_CELLS:,} terms in all",
+            "Lower the degree, or use ridge regression.",
+            memory=3 * 8 * len(x) * count,  # The solver makes two copies.
         )
     powers = _Powers((low + high) / 2, np.where(low < high, (high - low) / 2, 1), curved, degree)
     terms = in_blocks(powers, x, count)
@@ -103,7 +108,16 @@ def _fit_lasso(training: Training, values: Values) -> Line:
         shares = np.geomspace(1, 0.03 if training.wide else 1e-3, 16)
         share = fitted(LassoCV(alphas=most * shares, cv=folds, tol=1e-3), x, y).alpha_ / most
     solver = fitted(Lasso(most * share, max_iter=20_000, precompute=not training.wide), x, y)
-    return Line(solver.coef_, float(solver.intercept_), solver.n_iter_ < solver.max_iter)
+    converged, chosen = solver.n_iter_ < solver.max_iter, (("penalty", float(share)),)
+    return Line(solver.coef_, float(solver.intercept_), converged, chosen)
+
+
+def _ridge_seconds(size: Size, values: Values) -> float:
+    return 2e-3 + 1e-7 * size.cells + 3 * size.decomposing
+
+
+def _polynomial_seconds(size: Size, values: Values) -> float:
+    return _ridge_seconds(replace(size, features=size.features * values["degree"]), values) / 2
 
 
 POLYNOMIAL = Learner(
@@ -125,6 +139,7 @@ POLYNOMIAL = Learner(
         ),
     ),
     fit=_fit_polynomial,
+    pace=Pace(_polynomial_seconds),
     complexity="degree",
 )
 
@@ -147,6 +162,7 @@ RIDGE = Learner(
         ),
     ),
     fit=lambda training, values: _ridge(training.x, training.y, values["penalty"]),
+    pace=Pace(_ridge_seconds),
     rotation_invariant=lambda values: True,
     complexity="penalty",
 )
@@ -170,5 +186,6 @@ LASSO = Learner(
         ),
     ),
     fit=_fit_lasso,
+    pace=Pace(lambda size, values: 5e-3 + size.cells * (3e-8 if values["penalty"] else 2e-7)),
     complexity="penalty",
 )

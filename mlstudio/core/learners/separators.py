@@ -7,12 +7,15 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.learners.binary import Hyperplanes, multiclass_choice, problems_of, sides
-from mlstudio.core.learners.gaussians import SHRINKAGE, Scatter, shrunk
+from mlstudio.core.learners.estimators import fitted
+from mlstudio.core.learners.gaussians import GAUSSIAN_PACE, SHRINKAGE, Scatter, shrunk
 from mlstudio.core.learners.learner import Learner, Limit, Task, Training, Values
 from mlstudio.core.learners.model import DRAWABLE, History
+from mlstudio.core.learners.pace import Pace, Size
 from mlstudio.core.parameters import Number
 
 _UPDATES_KEPT = 300
+_MOST_REPLAYED = 2_000  # Samples. No picture has more, so their updates need not be kept.
 
 
 def best_threshold(above: Floats, below: Floats) -> float:
@@ -97,6 +100,20 @@ def _perceptron(signed: Floats, order: Ints, epochs: int) -> tuple[Floats, list[
     return weights - late / (epochs * len(signed)), updates
 
 
+def _compiled(signed: Floats, order: Ints, epochs: int) -> tuple[Floats, list[Update]]:
+    """As `_perceptron`, by scikit-learn, which does not tell of its updates."""
+    from sklearn.linear_model import SGDClassifier
+
+    # It wants two classes, and turning a sample round together with its label changes nothing.
+    x, labels = signed[order], np.arange(len(order)) > 0
+    x[0] *= -1
+    rule = {"loss": "perceptron", "penalty": None, "learning_rate": "constant", "eta0": 1.0}
+    passes = {"max_iter": epochs, "tol": None, "shuffle": False, "fit_intercept": False}
+    solver = fitted(SGDClassifier(average=True, **rule, **passes), x, labels)
+    last = solver._standard_coef.ravel()
+    return last if ((x @ last > 0) == labels).all() else solver.coef_[0], []
+
+
 def _fit_perceptron(training: Training, values: Values) -> Perceptrons:
     problems, x = problems_of(len(training.classes), values["multiclass"]), training.x
     # Centred, and with a constant input as long as a typical sample, so the threshold keeps pace.
@@ -108,19 +125,25 @@ def _fit_perceptron(training: Training, values: Values) -> Perceptrons:
         unit = np.linalg.norm(weights[:-1]) or 1  # So that margins are distances.
         return np.append(weights[:-1], weights[-1] * constant - weights[:-1] @ centre) / unit
 
+    run = _perceptron if len(x) <= _MOST_REPLAYED else _compiled
     runs = [
-        _perceptron(inputs * side[:, None], shuffled[side[shuffled] != 0], values["epochs"])
+        run(inputs * side[:, None], shuffled[side[shuffled] != 0], values["epochs"])
         for side in (sides(training.codes, problem) for problem in problems)
     ]
-    planes, drawable = np.array([plain(run[0]) for run in runs]), x.shape[1] <= DRAWABLE
+    planes, drawable = np.array([plain(last) for last, _ in runs]), x.shape[1] <= DRAWABLE
     return Perceptrons(
         training.classes,
         problems,
         planes[:, :-1],
         planes[:, -1],
         training=training,
-        updates=tuple([(at, plain(weights)) for at, weights in run[1] if drawable] for run in runs),
+        updates=tuple([(at, plain(then)) for at, then in past if drawable] for _, past in runs),
     )
+
+
+def _perceptron_seconds(size: Size, values: Values) -> float:
+    visit = (1e-7 if size.samples > _MOST_REPLAYED else 1e-6) + 1e-9 * size.features
+    return values["epochs"] * size.problems * size.samples * visit
 
 
 FISHER = Learner(
@@ -131,6 +154,7 @@ FISHER = Learner(
     family="Linear",
     parameters=(SHRINKAGE, multiclass_choice("ovo")),
     fit=_fit_fisher,
+    pace=GAUSSIAN_PACE,
     probabilities=False,
     rotation_invariant=lambda values: True,
 )
@@ -157,5 +181,6 @@ PERCEPTRON = Learner(
     fit=_fit_perceptron,
     probabilities=False,
     rotation_invariant=lambda values: True,
+    pace=Pace(_perceptron_seconds),
     limit=Limit("logistic regression", samples=100_000),
 )

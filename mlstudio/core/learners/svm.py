@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.learners.binary import Duels, multiclass_choice, problems_of, sides
-from mlstudio.core.learners.estimators import fitted
 from mlstudio.core.learners.kernels import Expansion, Kernel, Pairs
 from mlstudio.core.learners.learner import Learner, Limit, Task, Training, Trial, Values
 from mlstudio.core.learners.model import Answer, Coefficients, Model, numbers
+from mlstudio.core.learners.pace import Pace, Size, comparing
 from mlstudio.core.messages import InputError
-from mlstudio.core.parameters import Choice, Number
+from mlstudio.core.parameters import Choice, Fixed, Number
 
 MOST_SAMPLES = 30_000
 _MOST_FOR_KERNEL_MATRIX = 3_500  # Samples: about 100 MB a matrix.
+_FOR_CLASSES, _FOR_NUMBERS = 0, 3  # libsvm's names for C-SVC and epsilon-SVR.
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,7 @@ class Machines(Duels):
     expansion: Expansion
     support: Ints  # Positions among the training samples.
     converged: bool = True
+    automatic: Fixed = ()
 
     def margins(self, x: Floats) -> Floats:
         return self.expansion(x)
@@ -47,6 +48,7 @@ class Machines(Duels):
 class Tube(Model):
     expansion: Expansion
     converged: bool = True
+    automatic: Fixed = ()
 
     def answer(self, x: Floats) -> Answer:
         return numbers(self.expansion(x)[:, 0], self.converged)
@@ -67,31 +69,50 @@ def _kernel(training: Training, values: Values) -> Kernel:
     return Kernel(kind, gamma, values["degree"], offset=float(kind == "polynomial"))
 
 
+def _settled(kernel: Kernel) -> Fixed:
+    return (("gamma", kernel.gamma),) * (kernel.kind != "linear") + (("kernel", kernel.kind),)
+
+
 def _whole_matrix(kernel: Kernel, x: Floats) -> Floats | None:
     """BLAS makes it all sooner than libsvm makes the part it needs, unless features are few."""
     worth_it = len(x) <= _MOST_FOR_KERNEL_MATRIX and x.shape[1] > 8
     return kernel.of(Pairs(x, x)) if worth_it else None
 
 
-def _libsvm(solver: Any, kernel: Kernel, whole: bool, data: Floats, y: Floats | Ints) -> Any:
-    arguments = {"kernel": "precomputed"} if whole else kernel.libsvm_arguments()
-    # Without a stop, libsvm can run for hours on unscaled features.
-    solver = solver(max_iter=max(100_000, 200 * len(y)), **arguments)
-    try:
-        return fitted(solver, data, y)
-    except ValueError as error:
+@dataclass(frozen=True, eq=False)
+class _Solution:
+    support: Ints
+    weights: Floats
+    intercept: float
+    converged: bool
+
+
+def _libsvm(kernel: Kernel | None, data: Floats, y: Floats | Ints, **settings: float) -> _Solution:
+    """Without a kernel, `data` is its matrix. `SVC` checks for longer than a small fit takes."""
+    from sklearn.svm import _libsvm as library
+
+    library.set_verbosity_wrap(0)
+    support, _, _, weights, intercept, _, _, status, _ = library.fit(
+        np.ascontiguousarray(data, float),
+        np.ascontiguousarray(y, float),
+        cache_size=200.0,
+        # Without a stop, libsvm can run for hours on unscaled features.
+        max_iter=max(100_000, 200 * len(y)),
+        **(kernel.libsvm_arguments() if kernel else {"kernel": "precomputed"}),
+        **settings,
+    )
+    if not (np.isfinite(weights).all() and np.isfinite(intercept).all()):
         raise InputError(
             "The kernel's values are too large to compute with. Scale the features, or lower "
             "gamma or the degree."
-        ) from error
+        )
+    return _Solution(support, weights[0], float(intercept[0]), status == 0)
 
 
 def _solve(training: Training, values: Values, kernel: Kernel, matrix: Floats | None) -> Machines:
-    from sklearn.svm import SVC
-
     problems = problems_of(len(training.classes), values["multiclass"])
     weights, intercepts = np.zeros((len(training.x), len(problems))), np.zeros(len(problems))
-    classifier, converged = partial(SVC, C=values["cost"], random_state=0), True
+    own, converged = kernel if matrix is None else None, True
     for machine, problem in enumerate(problems):
         side = sides(training.codes, problem)
         rows = np.flatnonzero(side)
@@ -99,13 +120,14 @@ def _solve(training: Training, values: Values, kernel: Kernel, matrix: Floats | 
             data = training.x[rows]
         else:
             data = matrix if len(rows) == len(side) else matrix[np.ix_(rows, rows)]
-        solver = _libsvm(classifier, kernel, matrix is not None, data, side[rows])
-        weights[rows[solver.support_], machine] = solver.dual_coef_[0]
-        intercepts[machine] = solver.intercept_[0]
-        converged &= solver.fit_status_ == 0
+        found = _libsvm(own, data, side[rows], svm_type=_FOR_CLASSES, C=values["cost"])
+        # libsvm's positive side is that of the lower label.
+        weights[rows[found.support], machine] = -found.weights
+        intercepts[machine] = -found.intercept
+        converged &= found.converged
     support = np.flatnonzero(weights.any(axis=1))
     expansion = Expansion(kernel, training.x[support], weights[support], intercepts)
-    return Machines(training.classes, problems, expansion, support, converged)
+    return Machines(training.classes, problems, expansion, support, converged, _settled(kernel))
 
 
 def _fit(training: Training, values: Values) -> Machines:
@@ -115,28 +137,30 @@ def _fit(training: Training, values: Values) -> Machines:
 
 def _fit_tube(training: Training, values: Values) -> Tube:
     """On the standardised outcome, so that cost and tolerance mean the same in any units."""
-    from sklearn.svm import SVR
-
     kernel, x, y = _kernel(training, values), training.x, training.y
     matrix, centre, unit = _whole_matrix(kernel, x), y.mean(), y.std(ddof=1)
-    regressor = partial(SVR, C=values["cost"], epsilon=values["epsilon"])
-    data = x if matrix is None else matrix
-    solver = _libsvm(regressor, kernel, matrix is not None, data, (y - centre) / unit)
+    own, data = (kernel, x) if matrix is None else (None, matrix)
+    settings = {"svm_type": _FOR_NUMBERS, "C": values["cost"], "epsilon": values["epsilon"]}
+    found = _libsvm(own, data, (y - centre) / unit, **settings)
     # With every sample inside the tube there is no support vector, and one of no weight stands in.
-    vectors, weights = x[np.append(solver.support_, 0)], np.append(solver.dual_coef_, 0)[:, None]
-    expansion = Expansion(kernel, vectors, weights * unit, solver.intercept_ * unit + centre)
-    return Tube(expansion, solver.fit_status_ == 0)
+    vectors, weights = x[np.append(found.support, 0)], np.append(found.weights, 0)[:, None]
+    intercepts = np.array([found.intercept * unit + centre])
+    return Tube(
+        Expansion(kernel, vectors, weights * unit, intercepts), found.converged, _settled(kernel)
+    )
 
 
-def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Trial:
+def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Trial | None:
     """One matrix product serves every kernel, and one kernel every cost."""
     if len(training.x) > _MOST_FOR_KERNEL_MATRIX:
-        return lambda labelled: [_fit(labelled, values).answer(test) for values in candidates]
+        return None
     own, others = Pairs(training.x, training.x), Pairs(test, training.x)
     kernels = [_kernel(training, values) for values in candidates]
 
+    # Kept between labellings, which then share the one kernel too.
+    matrices = lru_cache(1)(lambda kernel: (kernel.of(own), kernel.of(others)))
+
     def answers(labelled: Training) -> list[Answer]:
-        matrices = lru_cache(1)(lambda kernel: (kernel.of(own), kernel.of(others)))
         found = {}
         for at in sorted(range(len(kernels)), key=lambda at: kernels.index(kernels[at])):
             matrix, across = matrices(kernels[at])
@@ -144,10 +168,20 @@ def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Tr
             margins = (
                 across[:, model.support] @ model.expansion.weights + model.expansion.intercepts
             )
-            found[at] = model.from_margins(margins)
+            found[at] = model.signed(model.from_margins(margins))
         return [found[at] for at in range(len(kernels))]
 
     return answers
+
+
+def _seconds(size: Size, values: Values) -> float:
+    """For classes that overlap. The better they part, the sooner it ends."""
+    machines = size.problems if size.classes else 2
+    if size.samples <= _MOST_FOR_KERNEL_MATRIX:
+        return size.samples**2 * 1.5e-8 * machines
+    # Far more steps are needed where the classes cannot be told apart by a straight line.
+    steps = 1 + 4 * values["cost"] if values["kernel"] == "linear" else 1
+    return size.samples**2 * (2e-9 + 1.5e-10 * size.features) * machines * steps
 
 
 def _grid_units(training: Training) -> dict[str, float]:
@@ -212,6 +246,7 @@ SVM = Learner(
     fit=_fit,
     probabilities=False,
     rotation_invariant=lambda values: True,
+    pace=Pace(_seconds, comparing),
     limit=Limit("logistic regression or gradient boosting", samples=MOST_SAMPLES),
     trial=_trial,
     grid_units=_grid_units,
@@ -241,6 +276,7 @@ SVR = Learner(
     ),
     fit=_fit_tube,
     rotation_invariant=lambda values: True,
+    pace=Pace(_seconds, comparing),
     limit=Limit("ridge regression", samples=MOST_SAMPLES),
     grid_units=_grid_units,
     complexity="cost",

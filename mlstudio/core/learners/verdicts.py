@@ -8,10 +8,20 @@ import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.dataset import Dataset
+from mlstudio.core.effort import announce
 from mlstudio.core.features.preparation import Preparation, fit_preparation
-from mlstudio.core.learners.catalogue import LEARNERS, check_size, fit, rotated_for, unrotated
+from mlstudio.core.learners.catalogue import (
+    LEARNERS,
+    check_size,
+    described,
+    fit,
+    rotated_for,
+    unrotated,
+    work_of,
+)
 from mlstudio.core.learners.learner import LearnerChoice, Training
 from mlstudio.core.learners.one_class import Screen, threshold_for
+from mlstudio.core.learners.pace import Size
 from mlstudio.core.learners.semi_supervised import Completed
 from mlstudio.core.messages import InputError
 
@@ -42,7 +52,14 @@ def _training(
     seed: int,
 ) -> tuple[Training, Ints]:
     rows = dataset.rows if usable is None else dataset.rows[usable]
-    check_size(LEARNERS[choice.key], len(rows), len(dataset.features.names))
+    learner, size = LEARNERS[choice.key], Size(len(rows), len(dataset.features.names), 0)
+    check_size(choice, size)
+    instead = learner.limit.instead if learner.limit else "fewer samples or features"
+    announce(
+        described(learner.title, size),
+        work_of(choice, size).whole,
+        f"To shorten it, use {instead}.",
+    )
     prepared, outcome = fit_preparation(preparation, dataset.features, usable), dataset.outcome
     y, count, positive = np.full(len(rows), np.nan), 0, 0
     if outcome and outcome.classes:

@@ -254,3 +254,10 @@ def test_a_number_is_judged_against_guessing_its_mean():
     assert some.verdict.startswith("Better")
     assert some.headline.estimate.low < 1 < some.headline.estimate.high
     assert some.headline.estimate.baseline == pytest.approx(outcomes[1].var(), rel=0.1)
+
+
+def test_what_automatic_values_came_to_is_kept():
+    assert assessed(simulated(features=400), SVM).automatic == (("kernel", ("linear",)),)
+    assert not assessed(simulated(), LOGISTIC).automatic
+    ((name, costs),) = assessed(simulated(signal=0), Recipe(LearnerChoice("logistic"))).automatic
+    assert (name, max(costs) < 1) == ("cost", True)

@@ -17,6 +17,7 @@ from mlstudio.core.learners.catalogue import (
     values_of,
 )
 from mlstudio.core.learners.learner import Task
+from mlstudio.core.learners.pace import Size
 from mlstudio.core.messages import InputError
 from mlstudio.core.parameters import Choice
 from tests.core.learners.samples import blobs, choice, training
@@ -158,7 +159,8 @@ def test_coefficients_reproduce_the_decision(learner):
 @pytest.mark.parametrize("learner", LEARNERS.values(), ids=list(LEARNERS))
 def test_the_declaration_is_whole(learner):
     names = [parameter.name for parameter in learner.parameters]
-    assert learner.complexity in ["", *names]
+    # The Regress dock draws the error against it.
+    assert learner.complexity in [""] * (learner.task is not Task.REGRESSION) + names
     for parameter in learner.parameters:
         assert parameter.help.endswith(".")
         assert parameter.parse(parameter.default) == parameter.default
@@ -172,11 +174,17 @@ def test_a_fixed_parameter_is_never_tuned():
 
 
 def test_a_table_too_large_is_refused_with_an_alternative():
-    with pytest.raises(InputError, match=r"1,000,000 samples.*Use logistic regression"):
-        check_size(LEARNERS["svm"], 1_000_000, 20)
+    with pytest.raises(InputError, match=r"1,000,000 .* about \d+ hours.*Use logistic regression"):
+        check_size(choice("svm"), Size(1_000_000, 20, 5))
 
 
 def test_a_key_follows_the_kind_of_outcome_and_an_unknown_one_lists_the_choices():
     assert learner_called(" KNN", Task.REGRESSION).key == "knn-regression"
     with pytest.raises(InputError, match="Choose from logistic"):
         learner_called("svn")
+
+
+@classifiers
+def test_classes_of_one_sample_each_raise_no_warning(learner):
+    x, _ = blobs(22, 2)
+    checked(learner, quick(learner), training(x, np.arange(22) % 13), x)

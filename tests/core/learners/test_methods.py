@@ -158,7 +158,12 @@ def test_nearest_neighbours_equal_the_plain_ones(distance, samples):
 
 
 def test_a_tied_vote_goes_to_the_nearer_neighbour():
-    assert trained("knn", [[0], [10]], [0, 1], k=2).predict(np.array([[9.0]])) == [1]
+    assert trained("knn", [[0], [10], [99]], [0, 1, 0], k=2).predict(np.array([[9.0]])) == [1]
+
+
+def test_once_every_sample_votes_the_training_error_is_that_of_guessing():
+    x, y = blobs(20)
+    assert np.mean(trained("knn", x, y, k=50).predict(x) != y) == 0.5
 
 
 def test_fishers_direction_uses_the_sum_of_the_covariances_and_its_cut_errs_least():

@@ -25,6 +25,7 @@ from mlstudio.core.evaluation.thresholds import Curve, Sweep
 from mlstudio.core.evaluation.verdict import auc_verdict, error_verdict, spoilt
 from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.messages import Notice, listed
+from mlstudio.core.work import run_tasks
 
 _IMBALANCED = 0.8  # The share of the commonest class.
 
@@ -164,8 +165,9 @@ def _with_classes(
     shares = class_shares(y, folds.batches.blocks[held_out.positions], size, weights).round(9)
     stands = held_out.converged and not folds.batches.inseparable
     evidence = Evidence(worth, confusion(y, shares.argmax(1), size, weights), positive, stands)
-    drawn = {positive, *common.headline.by_class}
-    curves = {c: Curve.of(scores[:, c], y == c, weights) for c in drawn}
+    drawn = sorted({positive, *common.headline.by_class})
+    found = run_tasks(lambda c: Curve.of(scores[:, c], y == c, weights), drawn, "")
+    curves = dict(zip(drawn, found, strict=True))
     baseline = Curve.of(shares[:, positive], y == positive, weights)
     precision = Estimate()
     if stands and (positives := (y == positive).sum()):
@@ -183,7 +185,7 @@ def _with_classes(
         counts=confusion(y, held_out.predicted, size, weights),
         evidence=evidence,
         sweep=Sweep.of(scores, y, positive, weights),
-        curves={c: curves[c].thinned() for c in sorted(curves)},
+        curves={c: curves[c].thinned() for c in drawn},
         baseline_curve=baseline.thinned(),
         average_precision=precision,
         reliability=reliability(scores[:, positive], y == positive, float(worth.min()))

@@ -12,6 +12,7 @@ from mlstudio.core.evaluation.estimate import Estimate, Units
 from mlstudio.core.evaluation.folds import Folds
 from mlstudio.core.evaluation.held_out import HeldOut
 from mlstudio.core.evaluation.splits import kinds_of_units, renumbered, units_per_class
+from mlstudio.core.work import run_tasks
 
 _ERROR_OVERLAP = 1.7  # By how much overlapping folds multiply the variance of a squared error.
 
@@ -83,10 +84,12 @@ def auc_headline(outcome: Outcome, folds: Folds, held_out: HeldOut) -> Headline:
         found = auc.score_interval(area.value, variance, area.expected, features)
         return auc.with_all_samples(found, 1 / folds.count) if features else found
 
-    areas = {}
-    for c in [outcome.positive] if held_out.is_marker else judged_classes(outcome, folds):
-        if found := list(filter(None, (area(c, repeat) for repeat in range(len(strata))))):
-            areas[c] = _Area.mean(found)
+    def repeated(c: int) -> _Area | None:
+        found = list(filter(None, (area(c, repeat) for repeat in range(len(strata)))))
+        return _Area.mean(found) if found else None
+
+    classes = [outcome.positive] if held_out.is_marker else judged_classes(outcome, folds)
+    areas = {c: a for c, a in zip(classes, run_tasks(repeated, classes, ""), strict=True) if a}
     influence = np.zeros(len(outcome.values))
     if not areas:
         return Headline(Estimate(baseline=0.5), influence)

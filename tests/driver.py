@@ -105,17 +105,23 @@ class Driver:
     def choose(self, chooser, title):
         """Open a drop-down list and click an option."""
         from PySide6.QtCore import QPoint
+        from PySide6.QtTest import QSignalSpy
 
         index = chooser.findText(title)
         assert index >= 0, f"no option “{title}”"
-        chooser.showPopup()
+        chosen = QSignalSpy(chooser.activated)
         view, item = chooser.view(), chooser.model().index(index, 0)
-        view.scrollTo(item)
-        # Qt takes a click just after opening for a slip, unless the mouse has moved far.
-        spot = view.visualRect(item).center()
-        for point in (view.visualRect(item).topLeft(), spot + QPoint(20, 0), spot):
-            self.test.mouseMove(view.viewport(), point)
-        self.click(view.viewport(), spot)
+        for _ in range(3):  # On a real screen, a late move of the pointer can spoil a click.
+            chooser.showPopup()
+            view.scrollTo(item)
+            # Qt takes a click just after opening for a slip, unless the mouse has moved far.
+            spot = view.visualRect(item).center()
+            for point in (view.visualRect(item).topLeft(), spot + QPoint(20, 0), spot):
+                self.test.mouseMove(view.viewport(), point)
+            self.click(view.viewport(), spot)
+            if chosen.count():
+                break
+        assert chosen.count(), f"“{title}” was not chosen"
         assert not view.isVisible(), "the list stayed open"
         return self.settle()
 

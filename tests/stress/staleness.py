@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from mlstudio.gui.canvas.canvas import Canvas
+from mlstudio.gui.panels.heat_map.search import Search
 from mlstudio.gui.watcher import Watcher
 from mlstudio.jobs.states import Pending
 
@@ -50,6 +51,8 @@ def shown(window):
 
 
 def content(widget):
+    if isinstance(widget.parent(), Search) or is_unzoom(widget):
+        return None  # A draw goes back to the search's first match, and zooms there.
     match widget:
         case Canvas():
             return plain(widget.figure)
@@ -68,6 +71,10 @@ def content(widget):
             corner = np.ndindex(min(rows, 8), min(columns, 6))
             return rows, columns, [model.index(*cell).data() for cell in corner]
     return None
+
+
+def is_unzoom(widget):
+    return isinstance(widget, QAbstractButton) and widget.text() == "Reset zoom"
 
 
 def plain(value):

@@ -108,7 +108,12 @@ class Labels:
     scale: float = 1.0
     bold: bool = False
     sparse: bool = False  # Leave out a label that would cover an earlier one.
+    # In place of `anchor`: each label takes the nearest spot that covers none of these points.
+    clear_of: tuple[Floats, Floats] | None = None
     screen_only: bool = False
+
+    def colour_of(self, index: int) -> Colour:
+        return self.colours if isinstance(self.colours, str) else self.colours[index]
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from mlstudio.core.features.search import Search
 from mlstudio.core.messages import counted
 from mlstudio.figures.listing import Column, Listing
 from mlstudio.figures.marks import Axis, Figure, Key, Labels, Lines, Mark, Points, Rule
-from mlstudio.figures.palette import ACCENT, DIVERGING, INK, UNKNOWN, Style
+from mlstudio.figures.palette import ACCENT, DIVERGING, INK, MUTED, UNKNOWN, Style
 
 # The best features stay separate markers when the rest turn into a density image.
 _ALWAYS_MARKERS = 3_000
@@ -66,6 +66,7 @@ class Volcano:
         lines = np.flatnonzero(self._drawn)
         # For each named mark, its points' places in the ranking.
         self.lines = {"rest": lines[_ALWAYS_MARKERS:], "best": lines[:_ALWAYS_MARKERS]}
+        self._places = self.x, self.y
         self._groups = np.full(len(self.x), -1)
         if ranking.fdr is not None:
             self._groups = np.where(ranking.fdr < SIGNIFICANT, self.x < 0, 2)
@@ -100,9 +101,8 @@ class Volcano:
                 self.x[named],
                 self.y[named],
                 [_short(ranking.names[line]) for line in named],
-                anchor=(0.5, 1.15),
                 scale=0.85,
-                sparse=True,
+                clear_of=self._places,
             ),
         ]
         across = f"{ranking.effect_title}, {ranking.contrast}" if ranking.uses_outcome else "Rank"
@@ -120,10 +120,12 @@ class Volcano:
             return ()
         counts = np.bincount(self._groups[self._drawn], minlength=3)
         titles = "Higher", "Lower", "Not significant"
-        return tuple(
+        keys = (
             Key(f"{title} ({count:,})", style)
             for title, count, style in zip(titles, counts, _STYLES, strict=False)
         )
+        cut = Key(f"FDR {SIGNIFICANT:.0%}", Style(MUTED), "dashes")
+        return *keys, *[cut] * bool(self.ranking.significant)
 
 
 def _short(name: str) -> str:

@@ -3,19 +3,22 @@ text they are given stays text.
 """
 
 import html
+import re
 from collections.abc import Callable, Sequence
-from operator import itemgetter
+from itertools import islice
 from typing import Any
 
-from PySide6.QtCore import QStringListModel, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QStringListModel, Qt, QTimer
+from PySide6.QtGui import QFocusEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
     QComboBox,
+    QCompleter,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QListView,
     QPushButton,
     QVBoxLayout,
@@ -24,7 +27,9 @@ from PySide6.QtWidgets import (
 
 from mlstudio.gui.flow_layout import FlowLayout
 
+Options = Sequence[tuple[Any, str]]
 _SEARCHABLE_FROM = 40
+_MOST_LISTED = 1000
 
 
 def tip(text: str) -> str:
@@ -35,6 +40,11 @@ def tip(text: str) -> str:
 def literal(text: str) -> str:
     """For buttons and menus, where an ampersand would mark a shortcut."""
     return text.replace("&", "&&")
+
+
+def without_options(message: str) -> str:
+    """A message names its command-line option in brackets, which means nothing in the window."""
+    return re.sub(r" \(--[a-z-]+( [a-z]+)?\)(?=[.,])", "", message)
 
 
 def label(text: str = "", look: str = "", *, help: str = "", wrap: bool = False) -> QLabel:
@@ -58,6 +68,12 @@ def checkbox(text: str, toggle: Callable[[bool], object], help: str = "") -> QCh
     made = QCheckBox(literal(text))
     made.setToolTip(tip(help))
     made.clicked.connect(lambda: toggle(made.isChecked()))
+    return made
+
+
+def search_box(purpose: str) -> QLineEdit:
+    made = QLineEdit(placeholderText=purpose, clearButtonEnabled=True)
+    made.setAccessibleName(purpose)
     return made
 
 
@@ -105,9 +121,12 @@ class Chooser(QComboBox):
     def __init__(self, choose: Callable[[Any], object], characters: int = 0) -> None:
         """It is as wide as `characters`, or else as its longest option."""
         super().__init__()
-        self._options: Sequence[tuple[Any, str]] = ()
-        self._values: list[Any] = []
-        self._titles = QStringListModel(self)
+        self._choose = choose
+        self._options: Options = ()
+        self._offered: Any = None
+        self._listed: Options = ()
+        self._found: Options = ()
+        self._titles, self._found_titles = QStringListModel(self), QStringListModel(self)
         self.setView(view := QListView(uniformItemSizes=True))
         view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setModel(self._titles)
@@ -119,35 +138,89 @@ class Chooser(QComboBox):
         self.setSizeAdjustPolicy(
             policy.AdjustToMinimumContentsLengthWithIcon if characters else policy.AdjustToContents
         )
-        self.activated.connect(lambda index: choose(self._values[index]))
+        self.activated.connect(self._activate)
 
     @property
     def value(self) -> Any:
-        return self._values[self.currentIndex()] if self.currentIndex() >= 0 else None
+        at = self.currentIndex()
+        return self._listed[at][0] if 0 <= at < len(self._listed) else None
 
-    def offer(self, options: Sequence[tuple[Any, str]], value: Any) -> None:
-        if options is not self._options and list(options) != list(self._options):
-            self._options, self._values = options, list(map(itemgetter(0), options))
-            self._titles.setStringList(list(map(itemgetter(1), options)))
-            self._allow_search(len(options) >= _SEARCHABLE_FROM)
-        self.setCurrentIndex(self._values.index(value) if value in self._values else -1)
+    def offer(self, options: Options, value: Any) -> None:
+        if options is not self._options or self._place_of(value) < 0:
+            self._options = options
+            self._list(value)
+        self._offered = value
+        self.setCurrentIndex(self._place_of(value))
         if edit := self.lineEdit():
             edit.setCursorPosition(0)
 
     def showPopup(self) -> None:
-        measure = self.fontMetrics().horizontalAdvance
-        longest = max(map(itemgetter(1), self._options), key=len, default="")
-        self.view().setMinimumWidth(min(measure(longest) + 40, 520))
+        longest = max(self._titles.stringList(), key=len, default="")
+        self.view().setMinimumWidth(min(self.fontMetrics().horizontalAdvance(longest) + 40, 520))
         super().showPopup()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if event.reason() == Qt.FocusReason.MouseFocusReason and (edit := self.lineEdit()):
+            QTimer.singleShot(
+                0, edit, edit.selectAll
+            )  # After the click, so that typing replaces it.
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            self.setEditText(self.itemText(self.currentIndex()))  # Drop a search left half typed.
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # Scrolling past a control must not change the analysis.
 
+    def _place_of(self, value: Any) -> int:
+        return next((at for at, option in enumerate(self._listed) if option[0] == value), -1)
+
+    def _list(self, value: Any) -> None:
+        """Of a very long list, only the start and the chosen option: Qt would copy them all."""
+        listed = list(self._options[:_MOST_LISTED])
+        if all(option[0] != value for option in listed):
+            listed += islice((option for option in self._options if option[0] == value), 1)
+        titles = [title for _, title in listed]
+        if rest := len(self._options) - len(listed):
+            titles.append(f"Type to find {rest:,} more…")
+        self._listed = listed
+        if titles != self._titles.stringList():
+            self._titles.setStringList(titles)
+        if (searchable := len(listed) >= _SEARCHABLE_FROM) != self.isEditable():
+            self._allow_search(searchable)
+
+    def _activate(self, index: int) -> None:
+        if index < len(self._listed):
+            self._choose(self._listed[index][0])
+        else:
+            self.setCurrentIndex(self._place_of(self._offered))
+            self.clearEditText()
+
     def _allow_search(self, allowed: bool) -> None:
         self.setEditable(allowed)
-        if completer := self.completer():
-            completer.setFilterMode(Qt.MatchFlag.MatchContains)
-            completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
+        if edit := self.lineEdit():
+            completer = QCompleter(self._found_titles, edit)
+            completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+            completer.activated.connect(self._take_found)
+            edit.setCompleter(completer)
+            edit.textEdited.connect(self._search)
+            edit.returnPressed.connect(lambda: self._take_found(edit.text()))
+
+    def _search(self, text: str) -> None:
+        wanted = text.strip().casefold()
+        found = (option for option in self._options if wanted in option[1].casefold())
+        self._found = list(islice(found, _MOST_LISTED))
+        self._found_titles.setStringList([title for _, title in self._found])
+
+    def _take_found(self, title: str) -> None:
+        """A whole name in any case, or the only one that was found."""
+        found, self._found = self._found, ()
+        exact = [option for option in found if option[1] == title]
+        alike = [option for option in found if option[1].casefold() == title.strip().casefold()]
+        if len(taken := exact or alike or found) == 1:
+            self._choose(taken[0][0])
 
 
 class Switch(QWidget):

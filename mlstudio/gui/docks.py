@@ -2,10 +2,19 @@
 
 from importlib import import_module
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDockWidget, QFrame, QMainWindow, QScrollArea, QTabWidget, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import (
+    QDockWidget,
+    QFrame,
+    QMainWindow,
+    QScrollArea,
+    QTabBar,
+    QTabWidget,
+    QWidget,
+)
 
 from mlstudio.gui.session import Session
+from mlstudio.gui.tab_order import move_focus
 
 # Each dock's title, and its panel's module and class.
 _PANELS = {
@@ -21,6 +30,7 @@ _PANELS = {
 }
 _MIDDLE = ("Explore", "Cluster", "Heat map", "Features", "Classify", "Regress", "Predict")
 _MODELS = ("Classify", "Regress", "Predict")
+_SEPARATOR = 5
 _DATA_SHARE, _EVALUATION_SHARE = 0.235, 0.31
 
 
@@ -50,6 +60,9 @@ class Dock(QDockWidget):
             self._holder.show()
         return panel
 
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return move_focus(self.window(), forwards)  # Afloat, it is its own window.
+
     def _follow_visibility(self, in_front: bool) -> None:
         # Qt moves a dock behind another tab off the screen, but still calls it visible.
         self.in_front = in_front and self._session.is_open
@@ -69,6 +82,9 @@ class Docks(dict[str, Dock]):
         for dock in self.values():
             dock.hide()
         for title in _MIDDLE:
+            self[title].visibilityChanged.connect(
+                lambda: QTimer.singleShot(0, window, self._name_tab_bars)
+            )
             self[title].topLevelChanged.connect(self._fit_title_bars)
         for title in _MODELS:
             self[title].visibilityChanged.connect(self._keep_evaluation_beside_model)
@@ -121,6 +137,12 @@ class Docks(dict[str, Dock]):
             window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self[title])
             window.tabifyDockWidget(self["Explore"], self[title])
 
+    def _name_tab_bars(self) -> None:
+        """Qt makes them as the docks are arranged."""
+        for bar in self._window.children():
+            if isinstance(bar, QTabBar):
+                bar.setAccessibleName("Docks")
+
     def _fit_title_bars(self) -> None:
         """A tab already names a dock in the middle, so its title bar shows only afloat."""
         for dock in map(self.__getitem__, _MIDDLE):
@@ -142,7 +164,7 @@ class Docks(dict[str, Dock]):
         middle = next((self[title] for title in _MIDDLE if self[title].in_front), self["Explore"])
         widths = {
             self["Data"]: data,
-            middle: total - data - evaluation - 10,
+            middle: total - data - evaluation - _SEPARATOR * (bool(data) + bool(evaluation)),
             self["Evaluation"]: evaluation,
         }
         docked = {

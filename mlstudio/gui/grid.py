@@ -6,6 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
+    QEvent,
     QItemSelection,
     QItemSelectionModel,
     QLocale,
@@ -107,7 +108,7 @@ class Grid(QTableView):
             # A header that knows the selection walks through all of it on every paint.
             header.setSelectionModel(QItemSelectionModel(self.lines, header))
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        rows.setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self._fit_rows()
         rows.hide()
         columns.setTextElideMode(Qt.TextElideMode.ElideRight)
         columns.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -153,8 +154,30 @@ class Grid(QTableView):
             self.copy(only_marked=True)
         elif event.key() == Qt.Key.Key_Escape:
             event.ignore()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._sort_by(max(self.currentIndex().column(), 0))
         else:
             super().keyPressEvent(event)
+
+    def keyboardSearch(self, text: str) -> None:
+        """Qt would read every line, for a letter typed by accident."""
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_rows()
+
+    def _fit_rows(self) -> None:
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+
+    def _sort_by(self, column: int) -> None:
+        header, order = self.horizontalHeader(), Qt.SortOrder
+        again = (header.sortIndicatorSection(), header.sortIndicatorOrder())
+        turned = again == (column, order.AscendingOrder)
+        header.setSortIndicator(column, order.DescendingOrder if turned else order.AscendingOrder)
+        self.selectionModel().setCurrentIndex(
+            self.lines.index(0, column), QItemSelectionModel.SelectionFlag.NoUpdate
+        )
 
     def _chosen(self) -> Ints:
         chosen = np.zeros(len(self.lines.marked), bool)
@@ -182,8 +205,10 @@ class Grid(QTableView):
     def _fit_columns(self, cells: Cells) -> None:
         """From a few cells only: Qt's own fitting takes minutes on a wide table."""
         measure = self.fontMetrics().horizontalAdvance
-        # Stretching walks through every column each time that one is resized.
-        self.horizontalHeader().setStretchLastSection(len(cells.titles) <= _MEASURED_COLUMNS)
+        # Stretching walks through every column, and would put numbers far from the rest.
+        last = len(cells.titles) - 1
+        stretch = 0 <= last < _MEASURED_COLUMNS and not cells.is_numeric(last)
+        self.horizontalHeader().setStretchLastSection(stretch)
         for column, title in enumerate(cells.titles[:_MEASURED_COLUMNS]):
             texts = (cells.text(line, column) for line in self.lines.order[:20])
             widest = max(measure(title) + 16, *map(measure, texts), 0)

@@ -2,12 +2,12 @@
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from mlstudio.core.arrays import Ints
 from mlstudio.export.listing_file import write_listing
 from mlstudio.figures.listing import Listing
-from mlstudio.gui.controls import button, stack
+from mlstudio.gui.controls import button, search_box, stack
 from mlstudio.gui.export_buttons import COPY_HELP, EXPORT_HELP
 from mlstudio.gui.grid import Grid
 from mlstudio.gui.saving import export_table
@@ -26,7 +26,7 @@ class ListingView(QWidget):
         self.listing = Listing(())
         self.grid = Grid()
         self.grid.setAccessibleName(name)
-        self.search = QLineEdit(placeholderText="Search by name", clearButtonEnabled=True)
+        self.search = search_box("Search by name")
         self.export = button("Export…", self._export, EXPORT_HELP, "link")
         tools = QWidget()
         self.tools = QHBoxLayout(tools)  # Owners may insert controls of their own.

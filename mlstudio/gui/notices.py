@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from mlstudio.core.messages import Notice, counted
-from mlstudio.gui.controls import button, clear, label, row, stack
+from mlstudio.gui.controls import button, clear, label, row, stack, without_options
 from mlstudio.gui.session import Remedy
 
 
@@ -57,7 +57,10 @@ class NoticeList(QWidget):
             button(text, lambda at=at: self._remedies(notice)[at].apply(), look="link")  # type: ignore[misc]
             for at, text in enumerate(offered)
         ]
-        parts = [label(notice.text, wrap=True), *([row(*buttons)] if buttons else [])]
+        parts = [
+            label(without_options(notice.text), wrap=True),
+            *([row(*buttons)] if buttons else []),
+        ]
         return stack(card, *parts, grow=None, margin=5)
 
     def _fold(self) -> None:

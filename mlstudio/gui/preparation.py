@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
 
 from mlstudio.core.features.preparation import PARAMETERS
@@ -51,6 +52,7 @@ class PreparationList(QScrollArea):
         parts = self._exclusions, self._form(), self._result, note
         self.setWidget(stack(QWidget(), *parts, spare := QWidget(), grow=spare, margin=4))
         self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         Watcher(session, self, self._draw, lambda project: project.data)
 
     def _form(self) -> QWidget:

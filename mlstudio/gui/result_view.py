@@ -6,7 +6,8 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
 
-from mlstudio.gui.controls import button, clear, label
+from mlstudio.gui.controls import button, clear, label, without_options
+from mlstudio.gui.faults import show_log
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.gui.theme import colour
 from mlstudio.gui.watcher import Ask, NothingToShow, Watcher
@@ -61,14 +62,16 @@ class ResultView(QWidget):
                 self.cover.say("Updates when you let go.", (), see_through=True)
             case Pending(progress):
                 text = f"{progress.text.rstrip('.…')}…" if progress else "Working…"
+                text += f"\n{progress.forecast}" if progress and progress.forecast else ""
                 self.cover.say(text, [Remedy("Cancel", self.watcher.cancel)], see_through=True)
                 self.cover.show_fraction(progress.fraction if progress else None)
             case Cancelled():
                 self.cover.say("Cancelled.", [again])
-            case Failed(message, _, from_input):
+            case Failed(message, details, from_input):
                 undo = [Remedy("Undo the last change", self._session.history.undo)]
                 undo *= self._session.can_undo_change
-                self.cover.say(message, undo if from_input else [again])
+                log = [Remedy("Show the error log", show_log)] * bool(details)
+                self.cover.say(message, undo if from_input else [again, *log])
             case NothingToShow(message=message, remedies=remedies):
                 self.cover.say(message, remedies)
 
@@ -93,7 +96,7 @@ class Cover(QWidget):
         inside.addLayout(self._buttons)
 
     def say(self, message: str, remedies: Sequence[Remedy], *, see_through: bool = False) -> None:
-        self.message.setText(message)
+        self.message.setText(without_options(message))
         self._bar.hide()
         # A button that was replaced between press and release would swallow the click.
         if list(remedies) != list(self._remedies):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSlider, QWidget
 
@@ -33,7 +33,7 @@ class Slider(QWidget):
         self.track = _Track(Qt.Orientation.Horizontal)
         self.track.setMinimumWidth(90)
         self.box = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
-        self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * (4 if whole else 6)) + 12)
+        self._fit_box()
         self.set_range(low, high)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -44,6 +44,14 @@ class Slider(QWidget):
         self.track.valueChanged.connect(self._slid)
         self.track.sliderReleased.connect(lambda: self._move(self._value, False))
         self.box.editingFinished.connect(self._typed)
+
+    def setAccessibleName(self, name: str) -> None:
+        for part in (self.track, self.box):
+            part.setAccessibleName(name)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_box()
 
     def set_range(self, low: float, high: float) -> None:
         self._low, self._high = low, high
@@ -64,6 +72,10 @@ class Slider(QWidget):
         if self._value_at(self.track.value()) != self._value:
             with QSignalBlocker(self.track):
                 self.track.setValue(self._position_of(self._value))
+
+    def _fit_box(self) -> None:
+        digits = "0" * (4 if self._whole else 6)
+        self.box.setFixedWidth(self.fontMetrics().horizontalAdvance(digits) + 12)
 
     def _ends(self) -> tuple[Callable[[float], float], float, float]:
         warp = math.log if self._log and not self._stepwise else float

@@ -6,6 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
+from mlstudio.resource_files import RESOURCES
+
 
 @dataclass(frozen=True)
 class Theme:
@@ -33,6 +35,8 @@ DARK = Theme(
 _STYLE_SHEET = """
 QMainWindow::separator {{ background: {window}; width: 5px; height: 5px; }}
 QMainWindow::separator:hover {{ background: {accent}; }}
+QDockWidget {{ titlebar-close-icon: url("{icons}/close.svg");
+    titlebar-normal-icon: url("{icons}/float.svg"); }}
 QDockWidget::title {{ background: {window}; padding: 4px 8px; }}
 QTabBar::tab {{ background: transparent; color: {muted}; padding: 6px 12px; border: none;
     border-bottom: 2px solid transparent; }}
@@ -48,11 +52,15 @@ QPushButton:pressed, QToolButton:pressed, QPushButton:checked, QToolButton:check
 QPushButton[look="primary"] {{ background: {accent}; color: {on_accent}; border-color: {accent}; }}
 QPushButton[look="link"] {{ background: transparent; color: {accent}; border-color: transparent;
     padding: 2px 3px; }}
-QPushButton[look="link"]:hover, QPushButton[look="link"]:focus {{ border-color: {accent}; }}
+QPushButton[look="link"]:hover {{ border-color: {accent}; }}
 QPushButton:disabled, QToolButton:disabled {{ color: {muted}; background: transparent;
     border-color: {faint}; }}
 QCheckBox::indicator:unchecked {{ width: 12px; height: 12px; background: {paper};
     border: 1px solid {muted}; border-radius: 2px; }}
+QLineEdit {{ border: 1px solid {faint}; border-radius: 3px; padding: 2px; background: {paper}; }}
+QLineEdit:focus {{ border-color: {accent}; }}
+QComboBox QLineEdit, QAbstractSpinBox QLineEdit {{ border: none; padding: 0; }}
+QLineEdit QToolButton {{ border: none; background: transparent; padding: 0; }}
 QFileDialog QToolButton {{ padding: 1px; }}
 QTabBar QToolButton {{ background: {window}; padding: 0; }}
 QLabel[look="muted"] {{ color: {muted}; }}
@@ -110,4 +118,4 @@ def apply_theme(app: QApplication, choice: str) -> None:
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.muted))
     app.setPalette(palette)
-    app.setStyleSheet(_STYLE_SHEET.format(**asdict(theme)))
+    app.setStyleSheet(_STYLE_SHEET.format(icons=RESOURCES.as_posix(), **asdict(theme)))

@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,8 @@ from sklearn.datasets import load_iris
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
-from mlstudio.figures.marks import Area, Labels, Points
+from mlstudio.figures.marks import Area, Axis, Figure, Labels, Points
+from mlstudio.gui.controls import Chooser
 from mlstudio.resource_files import RESOURCES
 
 IRIS = RESOURCES / "examples" / "iris.csv"
@@ -62,6 +64,7 @@ def test_a_lassoed_selection_is_shared_named_exported_and_excluded(studio, tmp_p
     data = studio.window.docks["Data"].panel
     studio.drag_on(canvas, (-3, -2.9), (-1.3, -2.9), (-1.3, 2.9), (-3, 2.9))
     assert studio.session.selection.tolist() == list(range(50))
+    data.tabs.setCurrentWidget(data.grid)
     assert data.grid.lines.marked.sum() == 50
 
     studio.type_in(studio.window.selection_bar.name, "small flowers")
@@ -123,3 +126,32 @@ def test_a_click_on_the_legend_selects_that_group_whatever_the_shapes(studio):
     assert click("Adelie") == rows("Adelie")
     assert click("Dream") == rows("Dream")
     assert click("Gentoo", Qt.KeyboardModifier.ShiftModifier) == rows("Dream", "Gentoo")
+
+
+def test_any_of_very_many_options_is_found_by_typing(studio):
+    chosen = []
+    chooser = Chooser(chosen.append)
+    chooser.setParent(studio.window)
+    chooser.show()
+    options = [(number, f"Gene{number}") for number in range(5000)]
+    chooser.offer(options, 4000)
+    assert (chooser.value, chooser.currentText()) == (4000, "Gene4000")
+    assert chooser.count() < 1100
+    for typed in ("gene345", "4999", "no such gene", "e49"):
+        studio.type_in(chooser.lineEdit(), typed)
+        chooser.completer().popup().hide()
+    assert set(chosen) == {345, 4999}
+
+
+def test_a_density_is_the_same_after_a_selection_as_if_drawn_afresh(studio):
+    canvas = studio.open(IRIS).show("Explore").pages["pca"].canvas
+    x, y = np.random.default_rng(0).normal(size=(2, 30_000))
+    figure = Figure((Points(x, y, rows=np.arange(30_000)),), Axis(), Axis())
+    canvas.show_figure(figure)
+    studio.session.select([1])
+    canvas.plot.set_zoom(((-1, 1), (-1, 1)))
+    canvas.show_figure(figure := replace(figure, marks=(replace(figure.marks[0], x=x + 1),)))
+    kept = canvas.plot.grab().toImage()
+    canvas.plot.main.clear()
+    canvas.show_figure(figure)
+    assert canvas.plot.grab().toImage() == kept

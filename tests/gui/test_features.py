@@ -31,9 +31,9 @@ def test_from_raw_counts_to_a_gene_list_and_an_honest_rule(studio, tmp_path, mon
     lines = list(csv.DictReader(out.read_text(encoding="utf-8-sig").splitlines()))
     assert tuple(line["Feature"] for line in lines) == ranking.names
 
-    studio.press("Use the 3 selected")
+    studio.press("Learn from the 3 selected")
     assert "this score is too high" in studio.texts(panel)
-    studio.press("Ranking").press("Use the top 20")
+    studio.press("Ranking").press("Learn from the top 20")
     assert "too high" not in studio.texts(panel)
     names, shares = (column.values for column in panel.in_use.table.listing.columns)
     assert shares[names.index("gene0")] == 1
@@ -41,7 +41,7 @@ def test_from_raw_counts_to_a_gene_list_and_an_honest_rule(studio, tmp_path, mon
 
     studio.press("Use principal components")
     assert session.project.ranking.selection.method == "pca"
-    studio.press("Search")
+    studio.press("Best combination")
     assert panel.search.table.listing.text(0, 1) in ranking.names[:3]
 
     data_panel = studio.window.docks["Data"].panel

@@ -69,7 +69,9 @@ def test_a_matrix_is_turned_back_grouped_and_joined(studio, tmp_path, monkeypatc
 
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(sheet), ""))
     studio.window.importing(actions.add_sample_sheet)
-    assert "2 matched, 1 nearly, 1 not" in dialog(studio).summary.text()
+    assert (
+        "2 matched, 1 joined though spelt differently, 1 not found" in dialog(studio).summary.text()
+    )
     studio.press("Join the similar names")
     studio.press("Use this sheet")
     assert column(table(studio), "diet") == list("abab")

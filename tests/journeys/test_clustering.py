@@ -43,7 +43,7 @@ def objective(panel):
 
 def test_kmeans_is_dragged_stepped_rewound_played_judged_and_kept(studio, panel):
     assert colours(panel).tolist() == GROUPS.tolist()
-    assert "Adjusted Rand 1.00" in studio.texts(panel)
+    assert "Agreement 1.00" in studio.texts(panel)
 
     studio.drag_on(panel.scatter.canvas, centroids(panel)[2], (1, 0))
     start = centroids(panel)

@@ -9,7 +9,7 @@ from mlstudio.project.ranking_steps import ranking
 from tests.driver import Driver
 from tests.journeys.classroom import Classroom, marks
 
-TRAINING, HELD_OUT, RAND = "Training accuracy #%", "held out #%", "Adjusted Rand #"
+TRAINING, HELD_OUT, RAND = "Training accuracy #%", "held out #%", "Agreement #"
 
 
 @pytest.fixture(scope="module")

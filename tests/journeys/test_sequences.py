@@ -1,18 +1,20 @@
 import pytest
+from PySide6.QtWidgets import QFileDialog
 
+from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.project import data, explore
-from tests.hairpins import HAIRPINS, PSEUDO, random_sequences, write_fasta
+from tests.hairpins import HAIRPINS, PSEUDO, hairpins, random_sequences, write_fasta
 
 
-def test_two_files_are_classified_a_sample_shows_its_fold_and_features_change(studio, command):
+def test_two_files_are_classified_new_sequences_are_scored_and_features_change(
+    studio, command, tmp_path, monkeypatch
+):
     session = studio.session
     studio.window.open_files([PSEUDO, HAIRPINS])
     studio.settle()
     panel = studio.window.docks["Data"].panel
     assert panel.summary.text() == "300 samples, 144 features"
     assert "Click a sample" in studio.texts(panel)
-
-    from mlstudio.gui.canvas.canvas import Canvas
 
     canvases = studio.show("Explore").findChildren(Canvas)
     canvas = next(c for c in canvases if c.isVisible() and c.figure.x.label.startswith("PC1"))
@@ -26,6 +28,14 @@ def test_two_files_are_classified_a_sample_shows_its_fold_and_features_change(st
     studio.show("Classify")
     (model,) = command("evaluate", HAIRPINS, "--negatives", PSEUDO)["models"]
     assert f"AUC {model['auc']:.2f}" in studio.texts(studio.window.docks["Evaluation"].panel)
+
+    new = write_fasta(tmp_path / "new.fa", [*hairpins(5), *random_sequences(5)])
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(new), ""))
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(new)], ""))
+    scored = studio.press("Predict…").window.docks["Predict"].panel.table.listing.exact()
+    assert list(scored["Sample"]) == [f"s{number}" for number in range(1, 11)]
+    chances = scored["Probability of positive"]
+    assert chances[:5].min() > chances[5:].max()
 
     studio.press("Rename…")
     dialog = studio.app.activeModalWidget()
@@ -45,11 +55,10 @@ def test_two_files_are_classified_a_sample_shows_its_fold_and_features_change(st
 
 
 def test_one_file_starts_one_class_learning_and_a_class_can_be_added(studio, monkeypatch):
-    from PySide6.QtWidgets import QFileDialog
-
     studio.window.open_files([HAIRPINS])
     classify = studio.settle().show("Classify")
     assert classify.learner.chooser.currentText().startswith("One-class")
+    assert "--" not in studio.texts()
     assert classify.workings.listing.isVisible()
     monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(PSEUDO)], ""))
     studio.press("Add a class…")

@@ -10,8 +10,9 @@ from mlstudio.export.paper import SMALLEST_TEXT
 from mlstudio.export.printing.lettering import width_of
 from mlstudio.export.printing.sheet import Box, Sheet, ink
 from mlstudio.figures import raster
+from mlstudio.figures.labelling import place_labels
 from mlstudio.figures.marks import Area, Bars, Cells, Image, Labels, Lines, Mark, Points, Rule, Span
-from mlstudio.figures.palette import Colour, Style
+from mlstudio.figures.palette import MUTED, Colour, Style
 
 # Each marker with the factor that makes it look as large as a circle.
 _MARKERS = {
@@ -133,31 +134,22 @@ class Layer:
         self._axes.add_collection(bars, autolim=False)
 
     def _labels(self, mark: Labels) -> None:
-        """Kept inside the layer, as on screen."""
-        sheet, frame, ((left, right), (bottom, top)) = self._sheet, self._box, self._ends
+        sheet, frame, (across, (bottom, top)) = self._sheet, self._box, self._ends
         size = max(sheet.text_size * mark.scale, min(sheet.text_size, SMALLEST_TEXT))
-        taken: list[Box] = []
-        colours = _each(mark.colours, len(mark.texts))
-        for x, y, text, colour in zip(mark.x, mark.y, mark.texts, colours, strict=True):
-            across, down = (x - left) / (right - left), (y - top) / (bottom - top)
-            if not (-1e-6 <= across <= 1 + 1e-6 and -1e-6 <= down <= 1 + 1e-6):
-                continue
-            width, height = width_of(text, size, mark.bold) + size * 0.3, size * 1.15
-            x = min(across * frame.width - mark.anchor[0] * width, frame.width - width)
-            y = min(down * frame.height - mark.anchor[1] * height, frame.height - height)
-            place = Box(frame.left + max(x, 0), frame.top + max(y, 0), width, height)
-            if mark.sparse and any(_overlap(place, other) for other in taken):
-                sheet.labels_left_out += 1
-                continue
-            taken.append(place)
-            middle = place.left + width / 2, place.top + height / 2
-            weight = "bold" if mark.bold else "normal"
-            sheet.text(*middle, text, size, "center", color=colour, weight=weight)
+
+        def measure(text: str) -> tuple[float, float]:
+            return width_of(text, size, mark.bold) + size * 0.3, size * 1.15
+
+        places = place_labels(mark, (across, (top, bottom)), (frame.width, frame.height), measure)
+        sheet.labels_left_out += places.count(None)
+        for at in filter(None, places):
+            if at.leader:
+                x, y = np.add(at.leader, (frame.left, frame.top)).T
+                sheet.page.plot(x, y, **line_look(MUTED, _THINNEST, dashed=False))
+            left, top = frame.left + at.left + at.width / 2, frame.top + at.top + at.height / 2
+            colour, weight = mark.colour_of(at.index), "bold" if mark.bold else "normal"
+            sheet.text(left, top, mark.texts[at.index], size, "center", color=colour, weight=weight)
 
 
 def _each(colours: Colour | Sequence[Colour], count: int) -> Sequence[Colour]:
     return [colours] * count if isinstance(colours, str) else colours
-
-
-def _overlap(a: Box, b: Box) -> bool:
-    return a.left < b.right and b.left < a.right and a.top < b.bottom and b.top < a.bottom

@@ -9,7 +9,7 @@ from mlstudio.core.clustering.choosing import Silhouettes, Sweep
 from mlstudio.core.clustering.comparison import Comparison, Groups
 from mlstudio.core.clustering.history import History
 from mlstudio.core.clustering.problem import Survey
-from mlstudio.core.clustering.restarts import Restarts
+from mlstudio.core.clustering.restarts import SAMPLE, Restarts
 from mlstudio.core.messages import counted
 from mlstudio.figures.extent import padded
 from mlstudio.figures.marks import Area, Axis, Bars, Figure, Labels, Lines, Mark, Points, Rule
@@ -62,7 +62,7 @@ def restart_ends(tried: Restarts, current: int | None, reached: float) -> Figure
     caption = "Higher ones are stuck in local optima."
     if tried.estimated:
         title = f"Roughly where {counted(len(numbers), 'start')} ended"
-        caption = "With this many points, starts are stopped early."
+        caption = f"Starts are stopped early, and tried on a random {SAMPLE:,} points at most."
     return Figure(
         tuple(marks),
         _counting_axis("Start", 1, len(numbers)),
@@ -73,16 +73,16 @@ def restart_ends(tried: Restarts, current: int | None, reached: float) -> Figure
     )
 
 
-def elbow(sweep: Sweep, k: int) -> Figure:
+def elbow(sweep: Sweep, k: int, point_count: int) -> Figure:
     marks = _by_count(sweep.values, k)
     x = replace(_counting_axis("", 1, len(sweep.values)), printed_label="Clusters")
+    y = Axis(zoomable=False, printed_label=sweep.criterion)
     return Figure(
-        marks, x, Axis(zoomable=False, printed_label=sweep.criterion), title=sweep.criterion
+        marks, x, y, title=sweep.criterion, caption=_sampled(sweep.point_count, point_count)
     )
 
 
 def silhouette_by_count(sweep: Sweep, k: int, point_count: int) -> Figure:
-    sampled = f"On {sweep.point_count:,} random points." * (sweep.point_count < point_count)
     return Figure(
         _by_count(sweep.silhouettes, k),
         replace(
@@ -91,8 +91,12 @@ def silhouette_by_count(sweep: Sweep, k: int, point_count: int) -> Figure:
         ),
         Axis(zoomable=False, printed_label="Mean silhouette"),
         title=f"Mean silhouette: highest at {sweep.best}",
-        caption=sampled,
+        caption=_sampled(sweep.point_count, point_count),
     )
+
+
+def _sampled(used: int, count: int) -> str:
+    return f"On a random {used:,} of the {count:,} points." * (used < count)
 
 
 def _by_count(values: Floats, k: int) -> tuple[Mark, ...]:
@@ -134,7 +138,7 @@ def silhouette_profile(found: Silhouettes, k: int, survey: Survey) -> Figure:
         marks.append(Area(*outline, cluster_style(cluster).colour, 0.9))
         ticks.append((top + len(values) / 2, str(cluster + 1)))
         top += len(values) + gap
-    sampled = f" On {len(found.values):,} random points." * (len(found.values) < survey.count)
+    sampled = _sampled(len(found.values), survey.count)
     return Figure(
         (*marks, Rule("x", found.mean, INK)),
         Axis(
@@ -145,7 +149,7 @@ def silhouette_profile(found: Silhouettes, k: int, survey: Survey) -> Figure:
         ),
         Axis("Cluster", ticks=tuple(ticks[:: 1 + k // 15]), inverted=True, zoomable=False),
         title=f"Mean silhouette: {found.mean:.3f}",
-        caption=f"Near 1: well inside its cluster. Below 0: nearer another.{sampled}",
+        caption=f"Near 1: well inside its cluster. Below 0: nearer another. {sampled}".strip(),
     )
 
 

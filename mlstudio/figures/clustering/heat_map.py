@@ -7,7 +7,9 @@ import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats
 from mlstudio.core.clustering.heat_map import OVERVIEW_FROM, HeatMap
+from mlstudio.core.clustering.methods import LINKAGE, LINKED_DISTANCE, Values
 from mlstudio.core.clustering.tree import Tree
+from mlstudio.core.features.units import axis_label
 from mlstudio.core.messages import counted
 from mlstudio.figures.clustering.dendrogram import segments
 from mlstudio.figures.clustering.tracks import Track, track_strip
@@ -31,6 +33,11 @@ from mlstudio.figures.palette import (
 
 SAMPLE_TREE, FEATURE_TREE, SPREADS = "sample tree", "feature tree", "spreads"
 _FRAME = "#15181c"  # The cells under it are light in either theme.
+_ROWS = {
+    "z": "Cells are each row’s {} as z-scores.",
+    "centred": "Cells are {} less the row’s mean.",
+    "none": "Cells are {}.",
+}
 _SCALE_TITLES = {"z": "Row z-score", "centred": "Difference from the row’s mean", "none": "Value"}
 
 
@@ -70,7 +77,21 @@ def _words(features: int, samples: int) -> tuple[str, str]:
             f"{size} Where rows share a pixel, the strongest value shows. SD is each row’s spread.",
             "Click a spike to zoom in on it.",
         )
-    return size, "To select, drag over cells or click a branch, track or name."
+    return size, "To select, drag over cells or click a branch, a coloured bar or a name."
+
+
+def method_text(values: Values, transform: str) -> str:
+    """What a reader of the printed figure needs to know."""
+    measured = axis_label("values", transform)
+    text = _ROWS[str(values["rows"])].format(measured)
+    if values["features"] == "variable":
+        text = f"The features are the most variable. {text}"
+    if trees := [side for side in ("features", "samples") if values[f"cluster_{side}"]]:
+        linkage = dict(LINKAGE.options)[values["linkage"]]
+        distance = values["distance"] if LINKED_DISTANCE.applies(values) else "euclidean"
+        how = f"{linkage} linkage, {dict(LINKED_DISTANCE.options)[distance]} distance"
+        text += f" Clustering of {' and '.join(trees)}: {how}."
+    return text
 
 
 def _spread_strip(spreads: Floats) -> Strip:

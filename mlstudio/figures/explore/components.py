@@ -41,10 +41,10 @@ def strongest(pca: Components, component: int) -> Ints:
 def loadings(pca: Components, names: tuple[str, ...], component: int) -> Figure:
     features = strongest(pca, component)
     weights, at = pca.loadings[features, component], np.arange(len(features))
-    reach = float(np.abs(weights).max()) * 1.05
+    span = padded(np.append(weights, 0))
     return Figure(
         (Bars(np.zeros(len(at)), weights, at - 0.35, at + 0.35), Rule("x", 0, dashed=False)),
-        Axis(f"Loading on PC{component + 1}", (-reach, reach), zoomable=False),
+        Axis(f"Loading on PC{component + 1}", span, zoomable=False),
         Axis(names=tuple(names[i] for i in features), inverted=True, zoomable=False),
     )
 

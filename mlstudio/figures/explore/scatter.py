@@ -52,7 +52,7 @@ def with_names(figure: Figure, name_of: Callable[[int], str]) -> Figure:
     if not isinstance(points, Points) or points.rows is None or len(points.rows) > _MOST_NAMED:
         return figure
     names = [name_of(row) for row in points.rows.tolist()]
-    labels = Labels(points.x, points.y, names, MUTED, anchor=(0.5, 1.3), scale=0.85, sparse=True)
+    labels = Labels(points.x, points.y, names, MUTED, scale=0.85, clear_of=(points.x, points.y))
     return replace(figure, marks=(*figure.marks, labels))
 
 

@@ -6,12 +6,25 @@ from dataclasses import replace
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.features.overview import Measured
 from mlstudio.figures.marks import Axis, Figure, Labels, Lines
 from mlstudio.figures.palette import MUTED
 from mlstudio.figures.raster import MOST_MARKERS
 from mlstudio.figures.samples import Colouring
 
 _DEPTH_SIZES = (5, 7, 9)
+
+
+def z_scores(measured: Measured, columns: Sequence[int]) -> tuple[Floats, Ints]:
+    """The places and rows of the samples that have all of these features."""
+    values, rows = np.array([measured.x[:, column] for column in columns], float), measured.rows
+    if not (whole := ~np.isnan(values).any(axis=0)).all():
+        values, rows = np.compress(whole, values, axis=1), rows[whole]
+    for line in values if len(rows) else ():
+        varies = np.ptp(line) > 0
+        line -= line.mean()
+        line /= np.sqrt(line @ line / len(line)) if varies else 1
+    return values.T, rows
 
 
 def turned(
@@ -26,13 +39,13 @@ def turned(
     rotation = np.array([[cos[0], 0, sin[0]], [0, 1, 0], [-sin[0], 0, cos[0]]])
     rotation = np.array([[1, 0, 0], [0, cos[1], -sin[1]], [0, sin[1], cos[1]]]) @ rotation
     radius = float(np.sqrt(np.einsum("ij,ij->i", places, places).max())) or 1.0
-    x, y, depth = rotation @ places.T
+    x, y = rotation[:2] @ places.T
     tips = rotation * radius
     across, up = (np.column_stack([-end, end]).ravel() for end in tips[:2])
     axes = Lines(across, up, MUTED, width=1, pairs=True)
     points = [colouring.points(x, y, rows)]
     if len(x) <= MOST_MARKERS:
-        bands = np.digitize(depth, (-radius / 5, radius / 5))
+        bands = np.digitize(places @ rotation[2], (-radius / 5, radius / 5))
         points = [
             replace(colouring.of(near).points(x[near], y[near], rows[near]), size=size)
             for near, size in ((bands == band, size) for band, size in enumerate(_DEPTH_SIZES))

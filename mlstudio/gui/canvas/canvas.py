@@ -13,6 +13,7 @@ from mlstudio.export.paper import for_print
 from mlstudio.figures.marks import ColourScale, Figure, Key, Lines, Mark, Points
 from mlstudio.figures.palette import INK, Style
 from mlstudio.figures.raster import MOST_MARKERS, marker_size, style_positions
+from mlstudio.gui.canvas import keys
 from mlstudio.gui.canvas.export_dialog import FigureDialog
 from mlstudio.gui.canvas.gestures import Pick, Spot
 from mlstudio.gui.canvas.legend import Legend
@@ -23,7 +24,7 @@ from mlstudio.gui.export_buttons import ExportButton
 from mlstudio.gui.session import Session
 
 _MOST_RINGED = 2000
-_UNSELECTED_OPACITY = 0.25
+_UNSELECTED_OPACITY = 0.4
 _ROOMY = 400  # With this many pixels beside the axis’s label, the export button shows its name.
 
 
@@ -32,8 +33,10 @@ class Canvas(QWidget):
 
     picked = Signal(object)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, name: str = "") -> None:
+        """`name` is for a screen reader and an exported file; without it the axes name them."""
         super().__init__(autoFillBackground=True)
+        self.name = name
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self._session = session
         # The tooltip for a place with no named point under it.
@@ -42,6 +45,8 @@ class Canvas(QWidget):
         self.complete: Callable[[Figure], Figure] = lambda figure: figure
         self.plot = Plot()
         self.pointer = pointer = Pointer(self.plot, self._tooltip)
+        keys.Keys(self.plot, pointer, lambda: session.announced.emit(keys.HELP))
+        self.plot.setAccessibleDescription(keys.HELP)
         self.dragged, self.clicked, self.hovered = pointer.dragged, pointer.clicked, pointer.hovered
         self._title, self._legend = label(look="heading", wrap=True), Legend(self._select_group)
         self._caption = label(look="muted", wrap=True)
@@ -74,7 +79,8 @@ class Canvas(QWidget):
             widget.setText(text)
             widget.setVisible(bool(text))
         self._legend.set_entries(figure.legend if any(_samples(figure)) else _inert(figure))
-        self.setAccessibleName(figure.title or f"{figure.y.label} against {figure.x.label}")
+        axes = " against ".join(filter(None, (figure.y.label, figure.x.label)))
+        self.plot.setAccessibleName(self.name or figure.title or axes or "Figure")
         marks = [self._magnified(part) for m in figure.marks for part in self._highlighted(m)]
         self.plot.show_figure(figure, marks)
         self._fit_export()
@@ -88,8 +94,7 @@ class Canvas(QWidget):
 
     def pixel(self, x: float, y: float) -> QPoint:
         """Where a place in the figure is, within `plot.viewport()`."""
-        layer = self.plot.main
-        return QPoint(round(float(layer.to_pixels(x, 0))), round(float(layer.to_pixels(y, 1))))
+        return self.plot.main.to_pixel(x, y).toPoint()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_again()
@@ -99,7 +104,7 @@ class Canvas(QWidget):
         self._fit_export()
 
     def _export(self) -> None:
-        FigureDialog(self, self._session, self.printable()).open()
+        FigureDialog(self, self._session, self.printable(), self.name).open()
 
     def _fit_export(self) -> None:
         figure, looks = self.figure, Qt.ToolButtonStyle

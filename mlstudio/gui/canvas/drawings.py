@@ -1,5 +1,6 @@
 """One kind of drawing for each kind of mark. Each updates its pyqtgraph items in place."""
 
+from operator import is_not
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
 
 from mlstudio.figures import raster
+from mlstudio.figures.labelling import place_labels
 from mlstudio.figures.marks import Area, Bars, Cells, Image, Labels, Lines, Points, Rule, Span
 from mlstudio.gui.canvas.markers import marker_look
 from mlstudio.gui.theme import colour
@@ -93,9 +95,19 @@ class ImageDrawing(Drawing):
 class DensityDrawing(ImageDrawing):
     follows_view = True
 
+    _arrays: tuple[object, ...] = (None, None, None)
+    _look: object = None
+
     def _image(self, mark: Points, view: View) -> Image:
+        """Kept, since a selection only fades it."""
         names = [colour(style.colour).name() for style in mark.styles]
-        return raster.points_image(mark, names, view, self._pixels(_DENSITY_CELL_PIXELS))
+        arrays, look = (
+            (mark.x, mark.y, mark.groups),
+            (names, view, self._pixels(_DENSITY_CELL_PIXELS)),
+        )
+        if look != self._look or any(map(is_not, arrays, self._arrays)):
+            self._arrays, self._look, self._kept = arrays, look, raster.points_image(mark, *look)
+        return self._kept
 
 
 class CellDrawing(ImageDrawing):
@@ -178,31 +190,27 @@ class _LabelItem(pg.GraphicsObject):
         mark, to_screen = self._mark, painter.transform()
         frame = to_screen.mapRect(self._bounds)
         painter.resetTransform()
+        painter.translate(frame.topLeft())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         font = self.getViewWidget().font()
         font.setPointSizeF(font.pointSizeF() * mark.scale)
         font.setBold(mark.bold)
         painter.setFont(font)
-        colours = (
-            [mark.colours] * len(mark.texts) if isinstance(mark.colours, str) else mark.colours
-        )
-        taken: list[QRectF] = []
-        for x, y, text, name in zip(mark.x, mark.y, mark.texts, colours, strict=True):
-            at = to_screen.map(QPointF(x, y))
-            left, top = at.x(), at.y()
-            if not frame.adjusted(-1, -1, 1, 1).contains(left, top):
-                continue
-            size = painter.fontMetrics().size(0, text)
-            width, height = size.width() + 6, size.height() + 2
-            place = QRectF(
-                left - mark.anchor[0] * width, top - mark.anchor[1] * height, width, height
-            )
-            place.moveLeft(max(frame.left(), min(place.left(), frame.right() - width)))
-            place.moveTop(max(frame.top(), min(place.top(), frame.bottom() - height)))
-            if mark.sparse and any(map(place.intersects, taken)):
-                continue
-            taken.append(place)
-            painter.setPen(colour(name))
-            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+        metrics, edges = painter.fontMetrics(), self._bounds
+
+        def measure(text: str) -> tuple[float, float]:
+            size = metrics.size(0, text)
+            return size.width() + 6, size.height() + 2
+
+        x, y = (edges.left(), edges.right()), (edges.top(), edges.bottom())
+        ends = (x if to_screen.m11() > 0 else x[::-1]), (y if to_screen.m22() > 0 else y[::-1])
+        for at in filter(None, place_labels(mark, ends, (frame.width(), frame.height()), measure)):
+            if at.leader:
+                painter.setPen(colour("muted", 0.7))
+                painter.drawLine(*(QPointF(*end) for end in at.leader))
+            painter.setPen(colour(mark.colour_of(at.index)))
+            place = QRectF(at.left, at.top, at.width, at.height)
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, mark.texts[at.index])
 
 
 class LabelDrawing(Drawing):

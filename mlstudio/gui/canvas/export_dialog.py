@@ -32,9 +32,12 @@ _NUMBERS = {
 
 
 class FigureDialog(StepDialog):
-    def __init__(self, parent: QWidget, session: Session, figure: Figure) -> None:
+    def __init__(self, parent: QWidget, session: Session, figure: Figure, name: str = "") -> None:
+        """`name` ends the name proposed for the file."""
         super().__init__(parent, session, "Export the figure")
         self._figure, self._paper = figure, _last_paper()
+        words = re.findall(r"\w+", figure.y.label or figure.x.label)[:3]
+        self._name = name or " ".join([*words, "figure"])
         self.preview, self.remark = Preview(), label(wrap=True)
         self.preset = Chooser(lambda paper: self._use(paper or self._paper))
         self.format = Chooser(partial(QSettings().setValue, "figure/format"))
@@ -59,6 +62,7 @@ class FigureDialog(StepDialog):
         line.addWidget(self.preview, 1)
         line.addWidget(self._controls())
         self.lay_out(body, grow=body, left=[self._copy], right=self._save)
+        self._show_number("height", self._paper.width)  # Until the suited height is known.
         self.resize(self.screen().availableSize().boundedTo(self.size().expandedTo(_USUAL_SIZE)))
         self._use(self._paper)
 
@@ -94,6 +98,7 @@ class FigureDialog(StepDialog):
         for part in (*self.words.values(), self.remark):
             form.addRow(part)
         self.preset.setAccessibleName("Size")
+        self.format.setAccessibleName("Format")
         return side
 
     def _number(self, name: str) -> QDoubleSpinBox:
@@ -141,8 +146,7 @@ class FigureDialog(StepDialog):
         self._take_typed()
         figure, session = self._worded(), self.session
         kinds = {self.format.value: FORMATS[self.format.value]} | FORMATS
-        words = re.findall(r"\w+", self._figure.y.label or self._figure.x.label)[:3]
-        if path := choose_target(self, session, " ".join([*words, "figure"]), kinds):
+        if path := choose_target(self, session, self._name, kinds):
             self.finish(lambda: save(session, path, write_figure, figure, self._paper))
 
     def _copy_it(self) -> None:

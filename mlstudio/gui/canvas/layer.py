@@ -57,6 +57,9 @@ class Layer:
         (low, high), (start, end) = self.view[axis], self._edges(axis)
         return start + (np.asarray(values, float) - low) * ((end - start) / (high - low))
 
+    def to_pixel(self, x: float, y: float) -> QPointF:
+        return QPointF(float(self.to_pixels(x, 0)), float(self.to_pixels(y, 1)))
+
     def to_data(self, pixel: QPointF) -> tuple[float, float]:
         return self._from_pixel(pixel.x(), 0), self._from_pixel(pixel.y(), 1)
 
@@ -76,7 +79,7 @@ def _same(one: Mark, other: Mark) -> bool:
         a, b = getattr(one, field.name), getattr(other, field.name)
         if a is b:
             continue
-        if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
+        if field.name == "clear_of" or isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
             if not np.array_equal(a, b):
                 return False
         elif a != b:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QLinearGradient, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
 from mlstudio.core.messages import counted
 from mlstudio.figures.marks import ColourScale, Key
@@ -42,13 +42,17 @@ class Legend(QWidget):
         self.setVisible(bool(entries))
 
 
-class _Swatch(QWidget):
+class _Swatch(QAbstractButton):
     def __init__(self, key: Key, choose: Callable[[Key, bool], object]) -> None:
         help = key.text + "\nClick to select these samples." * bool(key.groups)
-        super().__init__(toolTip=tip(help), accessibleName=key.text)
-        self._key, self._choose = key, choose
+        super().__init__()
+        self.setToolTip(tip(help))
+        self.setAccessibleName(key.text)
+        self._key = key
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus if key.groups else Qt.FocusPolicy.NoFocus)
         if key.groups:
             self.setCursor(Qt.CursorShape.PointingHandCursor)
+            self.clicked.connect(lambda: choose(key, bool(QApplication.keyboardModifiers())))
         self._text = key.text if key.style else f"{key.text}:"
         self._indent = _SWATCH if key.style else 0
 
@@ -56,10 +60,6 @@ class _Swatch(QWidget):
         font = self.fontMetrics()
         width = min(font.horizontalAdvance(self._text) + 2, _WIDEST_TEXT)
         return QSize(self._indent + width, font.height() + 2)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._key.groups:
-            self._choose(self._key, bool(event.modifiers()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         painter, key, middle = QPainter(self), self._key, self.height() / 2
@@ -87,6 +87,7 @@ class _Scale(QWidget):
             scale.title, Qt.TextElideMode.ElideRight, _WIDEST_TEXT
         )
         low, high = (f"{end:,.0f}" if 1e3 <= abs(end) < 1e7 else f"{end:.3g}" for end in scale.span)
+        low, high = (end.replace("-", "−") for end in (low, high))
         self._before, self._after = f"{title}:  {low} ", f" {high}"
 
     def sizeHint(self) -> QSize:

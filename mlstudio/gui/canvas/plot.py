@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QResizeEvent, QShowEvent
+from PySide6.QtGui import QPainter, QPen, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGraphicsView
 
 from mlstudio.figures.extent import axis_span, equally_scaled
@@ -17,6 +17,7 @@ from mlstudio.gui.theme import colour
 
 _MARGIN = 8
 _STRIP_GAP = 3
+_CURSOR = 14  # Half its width, which is enough to go round a centroid.
 _DEEPEST_ZOOM = 1e-6
 
 
@@ -27,11 +28,12 @@ class Plot(pg.GraphicsView):
         super().__init__(background=None)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)  # It would outlast a theme.
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMinimumSize(120, 70)
         self.figure = Figure((), Axis(hidden=True), Axis(hidden=True))
         self.main = Layer(self)
         self.zoom: View | None = None
+        self.key_cursor: tuple[float, float] | None = None
         self._marks: Sequence[Mark] = ()
         self._home: View = ((0, 1), (0, 1))
         self._strips: list[Layer] = []
@@ -65,6 +67,10 @@ class Plot(pg.GraphicsView):
             for (low, high), at, zooms in zip(self.main.view, centre, within, strict=True)
         )
         self.set_zoom((x, y))
+
+    def show_cursor(self, place: tuple[float, float] | None) -> None:
+        self.key_cursor = place
+        self.viewport().update()
 
     def named_strips(self) -> dict[str, Layer]:
         pairs = zip(self.figure.strips, self._strips, strict=False)
@@ -101,6 +107,13 @@ class Plot(pg.GraphicsView):
         painter.setFont(self.font())
         for ruler, layer, offset in self._rulers:
             ruler.paint(painter, layer, QRectF(self.rect()), offset)
+        if self.key_cursor and self.main.rect.contains(at := self.main.to_pixel(*self.key_cursor)):
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            for name, width in (("paper", 4), ("ink", 2)):
+                painter.setPen(QPen(colour(name), width))
+                painter.drawRect(
+                    QRectF(-_CURSOR, -_CURSOR, 2 * _CURSOR, 2 * _CURSOR).translated(at)
+                )
 
     def _allowed(self, span: Span, which: int) -> Span:
         axis, (low, high) = (self.figure.x, self.figure.y)[which], self._home[which]

@@ -46,18 +46,19 @@ class Pointer(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
         if isinstance(event, QMouseEvent):
-            if kind == QEvent.Type.MouseButtonRelease:
-                self._release(event)
-            elif kind == QEvent.Type.MouseMove:
-                self._move(event.position())
-            else:
-                self._press(event)
+            at, left = event.position(), event.button() == Qt.MouseButton.LeftButton
+            if kind == QEvent.Type.MouseMove:
+                self.move(at)
+            elif kind != QEvent.Type.MouseButtonRelease:
+                self.press(at, left=left)
+            elif not event.buttons():
+                self.release(at, left=left, add=bool(event.modifiers() & _ADDING))
         elif isinstance(event, QWheelEvent):
             if self._zoomable:
                 self._plot.zoom_about(event.position(), 0.9985 ** event.angleDelta().y())
             event.setAccepted(self._zoomable)
         elif isinstance(event, QHelpEvent):
-            self._name_what_is_under(event)
+            self.name_what_is_at(QPointF(event.pos()))
         else:
             if kind == QEvent.Type.Leave:
                 self.hovered.emit(None)
@@ -68,18 +69,17 @@ class Pointer(QObject):
     def _zoomable(self) -> bool:
         return self._plot.figure.x.zoomable or self._plot.figure.y.zoomable
 
-    def _press(self, event: QMouseEvent) -> None:
+    def press(self, at: QPointF, *, left: bool = True, lassos: bool = True) -> None:
         if self._path:
             return
-        at, left = event.position(), event.button() == Qt.MouseButton.LeftButton
         self._path = [at]
         self._held = self._handle_at(at) if left else None
         if left and self._held is None and self.strokes and self._plot.main.rect.contains(at):
             self._held = ("", -1)
-        self._panning = self._held is None and not (left and any(self._pickable()))
+        self._panning = self._held is None and not (left and lassos and any(self._pickable()))
         self._emit_drag(at, first=True, dragging=True)
 
-    def _move(self, at: QPointF) -> None:
+    def move(self, at: QPointF) -> None:
         if not self._path:
             self._hover(at)
             return
@@ -95,18 +95,17 @@ class Pointer(QObject):
             self._lasso.setBrush(colour("accent", 0.12))
             self._lasso.setPath(outline)
 
-    def _release(self, event: QMouseEvent) -> None:
-        if not self._path or event.buttons():
+    def release(self, at: QPointF, *, left: bool = True, add: bool = False) -> None:
+        if not self._path:
             return
-        at, path, self._path = event.position(), self._path, []
+        path, self._path = self._path, []
         self._lasso.setPath(QPainterPath())
-        add = bool(event.modifiers() & _ADDING)
         if self._held:
             self._emit_drag(at, first=False, dragging=False)
         elif any((point - path[0]).manhattanLength() > _CLICK_PIXELS for point in path):
             if not self._panning:
                 self._pick_inside(path, add)
-        elif event.button() == Qt.MouseButton.LeftButton:
+        elif left:
             self._click(at, add)
 
     def _hover(self, at: QPointF) -> None:
@@ -140,12 +139,14 @@ class Pointer(QObject):
         ]
         self.picked.emit(found, add)
 
-    def _name_what_is_under(self, event: QHelpEvent) -> None:
-        at = QPointF(event.pos())
-        named = [mark for mark in self._points() if mark.rows is not None or mark.names is not None]
-        over = self._plot.main.rect.contains(at)
-        text = self._describe(*self._nearest(named, at), self._spot(at)) if over else ""
-        QToolTip.showText(event.globalPos(), tip(text), self._plot)
+    def name_what_is_at(self, at: QPointF) -> None:
+        plot, text = self._plot, ""
+        if plot.main.rect.contains(at):
+            text = self._describe(*self._nearest(list(self.named()), at), self._spot(at))
+        QToolTip.showText(plot.mapToGlobal(at.toPoint()), tip(text), plot)
+
+    def named(self) -> Iterator[Points]:
+        return (mark for mark in self._points() if mark.rows is not None or mark.names is not None)
 
     def _spot(self, at: QPointF) -> Spot:
         for name, layer in self._plot.named_strips().items():

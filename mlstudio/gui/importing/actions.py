@@ -15,7 +15,7 @@ from mlstudio.gui.importing.join_dialog import JoinDialog
 from mlstudio.gui.importing.layout_dialog import LayoutDialog
 from mlstudio.gui.importing.sequences_dialog import SequencesDialog
 from mlstudio.gui.opening import open_project, open_source
-from mlstudio.gui.session import Remedy, Session
+from mlstudio.gui.session import OPENING, Errand, Remedy, Session
 from mlstudio.project import data as data_steps
 from mlstudio.project.data import DataSettings
 from mlstudio.project.file.names import is_project_file
@@ -42,7 +42,7 @@ def open_files(parent: QWidget, session: Session, paths: Sequence[str | Path]) -
     if len(files) > 2:
         raise InputError(
             "Open one table, a table with its sample sheet, or a FASTA file per class. "
-            "A test file is added afterwards, under Settings in Evaluation."
+            "New samples or a test file come afterwards, with “Predict…”."
         )
     *sheet, table = files
     if session.is_open and not sheet and table.name.lower().endswith(".cls"):
@@ -161,7 +161,21 @@ def _open(parent: QWidget, session: Session, source: Source) -> None:
 
 
 def _join(parent: QWidget, session: Session, sheet: Source) -> None:
-    _show_join(parent, session, replace(session.project.data.source, samples=sheet, aliases=()))
+    """The user is asked only where something is in doubt."""
+    source = replace(session.project.data.source, samples=sheet, aliases=())
+
+    def ask(_: object = None) -> None:
+        _show_join(parent, session, source)
+
+    def use(read: Loaded) -> None:
+        if read.join and read.join.columns and not (read.join.near or read.join.unmatched):
+            _change(parent, session, "Change the sample sheet", source)
+        else:
+            ask()
+
+    session.errand_asked.emit(
+        Errand(f"Reading {sheet.name}", loaded(source), use, (), OPENING, ask)
+    )
 
 
 def _show_join(parent: QWidget, session: Session, source: Source) -> None:
@@ -193,7 +207,7 @@ def _change_features(session: Session, before: Loaded, source: Source) -> None:
         model = _model_after(session, data, before, after)
         session.edit("Change the sequence features", data=data, model=model)
 
-    session.run(f"Reading {source.name}", loaded(source), show, slot="open")
+    session.run(f"Reading {source.name}", loaded(source), show, slot=OPENING)
 
 
 def _change(parent: QWidget, session: Session, text: str, source: Source) -> None:
@@ -211,4 +225,6 @@ def _change(parent: QWidget, session: Session, text: str, source: Source) -> Non
             session.open(starting(DataSettings(source), after), text)
 
     mend = [Remedy("Do without the sheet", partial(_change, parent, session, text, source.alone()))]
-    session.run(f"Reading {source.name}", loaded(source), show, mend * bool(source.samples), "open")
+    session.run(
+        f"Reading {source.name}", loaded(source), show, mend * bool(source.samples), OPENING
+    )

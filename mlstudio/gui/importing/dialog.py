@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QHBoxLayout, QPushButton, QWid
 
 from mlstudio.gui.controls import button, stack
 from mlstudio.gui.session import Session
+from mlstudio.gui.tab_order import move_focus
 from mlstudio.jobs.states import State
 from mlstudio.project.step import Step
 
@@ -60,6 +61,9 @@ class StepDialog(QDialog):
             focus.click()
         elif focus is None or isinstance(focus, QComboBox):
             self._main_button.click()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return move_focus(self, forwards)
 
     def finish(self, act: Callable[[], object]) -> None:
         act()  # First, so that the results are never unwanted in between.

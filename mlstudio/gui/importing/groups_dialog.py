@@ -12,7 +12,7 @@ from mlstudio.gui.controls import Chooser, button, label, row, titled
 from mlstudio.gui.importing.dialog import StepDialog
 from mlstudio.gui.session import Session
 from mlstudio.jobs.states import Done, Failed, State
-from mlstudio.project.source import name_parts
+from mlstudio.project.source import loaded, name_parts
 from mlstudio.readers.groups import Groups, NamePart, Naming, sizes_text
 from mlstudio.readers.source import Source
 
@@ -27,6 +27,7 @@ class GroupsDialog(StepDialog):
     ) -> None:
         super().__init__(parent, session, "Name the groups")
         self._naming, self._is_new = Naming((), ()), source.groups is None
+        self._has_more = False
         self.groups = source.groups or Groups()
         self.part = Chooser(self._take_part, 30)
         self.column = QLineEdit(self.groups.column)
@@ -57,7 +58,7 @@ class GroupsDialog(StepDialog):
             right=self._use,
         )
         self.resize(560, 600)
-        self.ask(name_parts(without))
+        self.ask(name_parts(without), loaded(without))
 
     def _make_table(self) -> QTableWidget:
         table = QTableWidget(0, 2)
@@ -74,12 +75,13 @@ class GroupsDialog(StepDialog):
         return table
 
     def show_states(self, *states: State) -> None:
-        (named,) = states
+        named, read = states
         if isinstance(named, Failed):
             self.summary.setText(named.message)
-        if not isinstance(named, Done):
+        if not (isinstance(named, Done) and isinstance(read, Done)):
             return
         self._naming = naming = named.result
+        self._has_more = read.result.table.row_count > len(naming.names)
         with QSignalBlocker(self.table):
             self.table.setRowCount(len(naming.names))
             for place, name in enumerate(naming.names):
@@ -109,7 +111,7 @@ class GroupsDialog(StepDialog):
 
     def _fill(self) -> None:
         self.part.offer(
-            [*self._naming.parts, (None, "No part: I will type them")], self.groups.part
+            [*self._naming.parts, (None, "Nothing: I will type the groups")], self.groups.part
         )
         groups = self.groups.of(self._naming.names)
         with QSignalBlocker(self.table):
@@ -117,5 +119,6 @@ class GroupsDialog(StepDialog):
                 self.table.item(place, 1).setText(group)  # type: ignore[union-attr]
         sizes = Counter(filter(None, groups))
         rest = f"; {groups.count(''):,} in no group" if "" in groups else ""
-        self.summary.setText(sizes_text(sizes) + rest if sizes else "No groups yet")
+        listed = f"Of the first {len(groups):,} samples: " * self._has_more
+        self.summary.setText(listed + sizes_text(sizes) + rest if sizes else "No groups yet")
         self._use.setEnabled(bool(sizes))

@@ -46,7 +46,7 @@ class JoinDialog(StepDialog):
             button(
                 "Sheet’s layout…", self._correct_sheet, "See and correct how the sheet is read."
             ),
-            button("Do without", lambda: self.finish(lambda: use(without)), "Use no sample sheet."),
+            button("Use no sheet", lambda: self.finish(lambda: use(without))),
             self._accept,
         ]
         self.lay_out(
@@ -85,15 +85,19 @@ class JoinDialog(StepDialog):
 def _summary(report: JoinReport) -> str:
     if report.columns is None:
         return f"The sheet has no IDs, so its {counted(report.matched, 'row')} are joined by order."
-    return (
-        f"“{report.columns[0]}” is matched to the sheet’s “{report.columns[1]}”:"
-        f" {report.matched:,} matched, {len(report.near):,} nearly, {len(report.unmatched):,} not."
+    counts = (
+        (report.matched, "matched"),
+        (len(report.near), "joined though spelt differently"),
+        (len(report.unmatched), "not found"),
     )
+    found = ", ".join(f"{count:,} {how}" for count, how in counts if count)
+    return f"“{report.columns[0]}” is matched to the sheet’s “{report.columns[1]}”: {found}."
 
 
 def _listing(report: JoinReport) -> Listing:
     """What needs a look comes first."""
     similar = {other for _, other in report.unmatched}
+    more = report.matched - len(report.examples)
     lines = [
         *(
             (name, other, "Not joined: only similar" if other else "Not in the sheet")
@@ -104,6 +108,7 @@ def _listing(report: JoinReport) -> Listing:
             for name, other in report.near[:_MOST_LINES]
         ),
         *((name, name, "Matched") for name in report.examples),
+        *[("…", "…", f"{more:,} more matched")] * (more > 0),
         *(
             ("", other, "In the sheet only")
             for other in report.unused[:_MOST_LINES]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import zip_longest
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QTableWidget, QTableWidgetItem, QWidget
@@ -96,8 +97,10 @@ class LayoutDialog(StepDialog):
         if isinstance(read, Done):
             table = read.result.table
             size = f"{counted(table.row_count, 'sample')} and {counted(len(table.names), 'column')}"
-            self.summary.setText(f"Understood as {size}")
-            self.result_grid.show_cells(_first_cells(table))
+            first = _first_cells(table)
+            is_part = (len(first), len(first.columns)) != table.values.shape
+            self.summary.setText(f"Understood as {size}" + "; the first are shown" * is_part)
+            self.result_grid.show_cells(first)
         elif isinstance(read, Failed):
             self.summary.setText("Not understood yet")
             self.result_grid.show_cells(Listing(()))
@@ -145,10 +148,22 @@ class _FileCells(QTableWidget):
                     use = of_column
                 if text:
                     self.setItem(place, column, self._item(text, use))
+        self._fit_columns(preview)
         if is_new:
             top = next((i for i, row in enumerate(preview.rows) if row.use is not Use.NONE), 0)
             self.updateGeometries()
             self.verticalScrollBar().setValue(max(0, top - 4))
+
+    def _fit_columns(self, preview: Preview) -> None:
+        """To the names and the data. A title runs on across the empty cells beside it."""
+        self.clearSpans()
+        for place, row in enumerate(preview.rows):
+            if row.use is Use.NONE and not any(row.cells[1:]) and self.columnCount() > 1:
+                self.setSpan(place, 0, 1, self.columnCount())
+        measure = self.fontMetrics().horizontalAdvance
+        used = [row.cells for row in preview.rows if row.use is not Use.NONE][:10]
+        for column, texts in enumerate(zip_longest(*used, fillvalue="")):
+            self.setColumnWidth(column, min(round(1.2 * max(map(measure, texts))) + 16, 200))
 
     def _item(self, text: str, use: Use) -> QTableWidgetItem:
         item, font = QTableWidgetItem(text), self.font()

@@ -61,7 +61,10 @@ class ComparePage(Page):
     def __init__(self, session: Session) -> None:
         self.canvas = Canvas(session)
         self.chooser = Chooser(self._choose, 10)
-        help = "1 when the clusters are the column’s groups, and near 0 when they are unrelated."
+        help = (
+            "The adjusted Rand index: 1 when the clusters are the column’s groups, "
+            "and near 0 when they are unrelated."
+        )
         self._index = label(look="heading", help=help)
         self._groups: Groups | None = None
         column = titled("With", self.chooser, "The column to set the clusters against.")
@@ -86,7 +89,7 @@ class ComparePage(Page):
         comparison = compare(shown.clusters.labels, shown.clusters.k, groups)
         if not comparison.counts.any():
             raise NothingToShow(f"“{column}” is empty for all of these samples.")
-        self._index.setText(f"Adjusted Rand {comparison.adjusted_rand:.2f}")
+        self._index.setText(f"Agreement {comparison.adjusted_rand:.2f}")
         self._listing = cross_listing(groups, comparison)
         self.canvas.show_figure(figures.cross_table(groups, comparison))
         # A few groups would stretch into tall blocks. The heading takes two lines' room.
@@ -115,21 +118,19 @@ class MembersPage(Page):
     def __init__(self, session: Session) -> None:
         self.table = ListingView(session, "feature clusters", searchable=True)
         super().__init__(session, self.table)
+        self._names: tuple[str, ...] = ()
+        self._labels: Ints = np.empty(0, int)
         self.table.lines_chosen.connect(self._select)
 
     def applies(self, shown: Shown) -> bool:
         return shown.settings.of_features
 
     def draw(self, project: Project, ask: Ask, shown: Shown) -> None:
-        columns = (
-            Column("Feature", shown.members.names or ()),
-            Column("Cluster", shown.clusters.labels + 1),
-        )
-        listed = self.table.listing.columns
+        names, labels = shown.members.names or (), shown.clusters.labels
         # A selection redraws the dock, and must not scroll the list from under the hand.
-        if not listed or not all(
-            np.array_equal(a.values, b.values) for a, b in zip(listed, columns, strict=True)
-        ):
+        if names != self._names or not np.array_equal(labels, self._labels):
+            self._names, self._labels = names, labels
+            columns = Column("Feature", names), Column("Cluster", labels + 1)
             self.table.show_listing(Listing(columns))
         if shown.members.selected is not None:
             self.table.mark(shown.members.selected)
@@ -167,7 +168,7 @@ class CountPage(Page):
 
     def draw(self, project: Project, ask: Ask, shown: Shown) -> None:
         sweep, k = ask(steps.sweep(project, self.most.value)), shown.clusters.k
-        self.elbow.show_figure(figures.elbow(sweep, k))
+        self.elbow.show_figure(figures.elbow(sweep, k, shown.survey.count))
         self.silhouettes.show_figure(figures.silhouette_by_count(sweep, k, shown.survey.count))
 
     def _reach(self, most: int) -> None:

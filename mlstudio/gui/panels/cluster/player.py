@@ -30,10 +30,7 @@ class Player(QWidget):
         self.track.setToolTip(tip("Move through the run."))
         self.track.setAccessibleName("Step")
         self._place = label(look="muted", help="Assigning and moving each count as one step.")
-        measure = self.fontMetrics().horizontalAdvance
-        # Fixed, so that a button stays under the hand while its name changes.
-        self._step.setFixedWidth(max(map(measure, (*Action, _AGAIN))) + 30)
-        self._play.setFixedWidth(measure("Pause") + 26)
+        self._fit_buttons()
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)
@@ -67,6 +64,16 @@ class Player(QWidget):
     def pause(self) -> None:
         self._timer.stop()
         self._name_buttons()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_buttons()
+
+    def _fit_buttons(self) -> None:
+        """Fixed, so that a button stays under the hand while its name changes."""
+        measure = self.fontMetrics().horizontalAdvance
+        self._step.setFixedWidth(max(map(measure, (*Action, _AGAIN))) + 30)
+        self._play.setFixedWidth(measure("Pause") + 26)
 
     def hideEvent(self, event: QEvent) -> None:
         self.pause()

@@ -9,7 +9,6 @@ from PySide6.QtCore import QAbstractListModel, QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
-    QLineEdit,
     QMenu,
     QStyle,
     QStyledItemDelegate,
@@ -22,7 +21,7 @@ from mlstudio.core.messages import counted
 from mlstudio.core.summaries import BINS, ColumnSummaries
 from mlstudio.core.table import Kind, Table, number_text
 from mlstudio.figures.palette import class_style
-from mlstudio.gui.controls import stack, tip
+from mlstudio.gui.controls import search_box, stack, tip
 from mlstudio.gui.grid import ROOT, Index
 from mlstudio.gui.theme import colour
 from mlstudio.readers.roles import Role, Roles
@@ -61,7 +60,8 @@ class ColumnModel(QAbstractListModel):
         if role == Qt.ItemDataRole.AccessibleDescriptionRole:
             return f"{its_role}, {self.details(column)}"
         if role == Qt.ItemDataRole.ToolTipRole:
-            lines = name, self.details(column), self._range(column), _ROLE_HELP[its_role]
+            facts = self.details(column), self._range(column), self._sampled(column)
+            lines = name, *facts, _ROLE_HELP[its_role]
             return tip("\n".join(filter(None, lines)))
         return None
 
@@ -72,6 +72,13 @@ class ColumnModel(QAbstractListModel):
             text = counted(len(self.table.levels[column]), "category", "categories")
         missing = self.summaries.missing[column] if self.summaries else 0
         return f"{text}, {missing:,} missing" if missing else text
+
+    def _sampled(self, column: int) -> str:
+        if not self.summaries or self.table.kinds[column] is Kind.TEXT:
+            return ""
+        binned = int(self.summaries.histograms[column].sum())
+        is_part = binned < self.table.row_count - self.summaries.missing[column]
+        return f"The histogram is of {binned:,} evenly spaced samples." * bool(is_part)
 
     def _range(self, column: int) -> str:
         if not self.summaries or column in self.table.levels:
@@ -159,6 +166,9 @@ class _ColumnView(QTableView):
         if on_role and event.button() == Qt.MouseButton.LeftButton:
             self._offer_roles(at)
 
+    def keyboardSearch(self, text: str) -> None:
+        """Qt would read every line; the box above searches."""
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Space):
             self._offer_roles(self.visualRect(self.currentIndex()).center())
@@ -175,7 +185,7 @@ class ColumnList(QWidget):
         self.view.setModel(self.model)
         self.view.setItemDelegate(_ColumnPainter(self.model, self))
         self.menu = QMenu(self, toolTipsVisible=True)
-        self.search = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
+        self.search = search_box("Find a column")
         self.search.textChanged.connect(self._filter)
         self._names: tuple[str, ...] = ()
         stack(self, self.search, self.view, grow=self.view, margin=0)

@@ -55,6 +55,7 @@ class DataPanel(QWidget):
         tabs.addTab(self.columns, "Columns")
         tabs.addTab(self.grid, "Table")
         tabs.addTab(preparation.PreparationList(session), "Preparation")
+        tabs.tabBar().setAccessibleName("Views of the data")
         self.sequence: SequenceView | None = None
         tabs.setCornerWidget(TableButton("table", self.grid.copy, self._export))
         self._layout_link = button(
@@ -119,9 +120,8 @@ class DataPanel(QWidget):
         excluded = len(left_out := project.data.excluded.plus(roles.contradictory))
         samples = counted(table.row_count - excluded, "sample")
         features = counted(roles.of_column.count(Role.FEATURE), "feature")
-        self.summary.setText(
-            f"{samples}, {features}" + f" ({excluded:,} excluded)" * bool(excluded)
-        )
+        samples += f" ({excluded:,} left out)" * bool(excluded)
+        self.summary.setText(f"{samples}, {features}")
         outcome = "" if roles.outcome is None else table.names[roles.outcome]
         self.outcome.offer(column_options(table, roles, "none"), outcome)
         self.reading.offer(_NUMBER_READINGS, not roles.classes)

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+from PySide6.QtGui import QShowEvent
+
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.table import Kind, Table
 from mlstudio.export.csv_file import Column
@@ -25,7 +28,8 @@ class TableCells:
         first = [
             column for column in (self.roles.identifier, self.roles.outcome) if column is not None
         ]
-        return list(dict.fromkeys([*first, *range(len(self.table.names))]))
+        rest = np.delete(np.arange(len(self.table.names)), first)
+        return [*dict.fromkeys(first), *rest.tolist()]
 
     @cached_property
     def titles(self) -> Sequence[str]:
@@ -56,12 +60,30 @@ class SampleGrid(Grid):
         super().__init__()
         self._session = session
         self._shown: tuple[object, ...] = ()
+        self._wanted: tuple[Table, Roles, Ints] | None = None
         self.setAccessibleName("Samples")
         self.verticalHeader().show()
         self.lines_chosen.connect(session.select)
         session.selection_changed.connect(self._mark_selection)
 
     def show_table(self, table: Table, roles: Roles, excluded: Ints) -> None:
+        """Not until it is seen: Qt takes a while over a very wide table."""
+        self._wanted = table, roles, excluded
+        if self.isVisible():
+            self._fill()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._fill()
+
+    def copy(self, *, only_marked: bool = False) -> None:
+        self._fill()
+        super().copy(only_marked=only_marked)
+
+    def _fill(self) -> None:
+        if self._wanted is None:
+            return
+        table, roles, excluded = self._wanted
         if (table, roles) != self._shown:
             self._shown = table, roles
             self.show_cells(TableCells(table, roles))
@@ -70,4 +92,5 @@ class SampleGrid(Grid):
 
     def _mark_selection(self) -> None:
         selection = self._session.selection
-        self.mark(selection[selection < len(self.lines.marked)])
+        if self.isVisible():
+            self.mark(selection[selection < len(self.lines.marked)])

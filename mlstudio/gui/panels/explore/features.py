@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 
@@ -12,7 +11,7 @@ from mlstudio.core.features.units import axis_label
 from mlstudio.core.messages import counted
 from mlstudio.figures.explore.groups import by_group
 from mlstudio.figures.explore.scatter import scatter
-from mlstudio.figures.explore.space import turned
+from mlstudio.figures.explore.space import turned, z_scores
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.column_options import name_options
 from mlstudio.gui.controls import Chooser, titled
@@ -78,18 +77,18 @@ class SpacePage(_FeaturePage):
             for title, chooser in zip(("Across", "Up", "Deep"), self.features, strict=True)
         )
         self.lay_out(self.canvas, *axes, self.colour.control)
+        self._placed: tuple[object, ...] = ()
         self.canvas.set_strokes(True)
         turn_by_hand(session, self.canvas)
 
     def draw(self, project: Project, ask: Ask) -> None:
         measured = ask(data.measured(project.data))
         columns, labels = zip(*self._columns(project, measured), strict=True)
-        x = measured.x[:, columns]
-        whole = ~np.isnan(x).any(axis=1)
-        if not whole.any():
+        if (measured, columns) != self._placed:  # Not again at every turn of the hand.
+            self._placed, self._cloud = (measured, columns), z_scores(measured, columns)
+        places, rows = self._cloud
+        if not len(rows):
             raise NothingToShow("No sample has all three of these features. Choose others.")
-        x, rows = x[whole], measured.rows[whole]
-        places = (x - x.mean(axis=0)) / np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1)
         colouring = self.colour.colouring(project, ask, rows)
         figure = turned(places, labels, rows, colouring, project.explore.angles)
         caption = f"Each axis is in z-scores. {figure.caption}"

@@ -29,9 +29,14 @@ class PcaPage(Page):
         self.way = Chooser(lambda way: change(session, "Change the view", pca_as=way))
         self.axes = [Chooser(partial(self._choose_axis, axis)) for axis in (0, 1)]
         self.loadings_of = Chooser(lambda n: change(session, "Change loadings", loadings_of=n))
+        self._pair = 0, 1
         self._listing = partial(figures.component_listing, "feature", (), np.empty((0, 0)))
         loadings_controls = row(
-            titled("Loadings", self.loadings_of, "The features that weigh most in a component."),
+            titled(
+                "Top features of",
+                self.loadings_of,
+                "The loadings: the features that weigh most in a component.",
+            ),
             listing_button(session, "loadings", lambda: self._listing()),
         )
         side = stack(
@@ -64,6 +69,7 @@ class PcaPage(Page):
         if pca.count < 2 + in_space:
             self._refuse(pca.count)
         pair = settings.components if max(settings.components) < pca.count else (0, 1)
+        self._pair = pair
         weighed = min(settings.loadings_of, pca.count - 1)
         options = [(component, f"PC{component + 1}") for component in range(pca.count)]
         for chooser, component in zip(
@@ -100,7 +106,7 @@ class PcaPage(Page):
     def _choose_axis(self, axis: int, component: int) -> None:
         pair = [chooser.value for chooser in self.axes]
         if pair[1 - axis] == component:  # Choosing the other axis's component swaps the two.
-            pair[1 - axis] = self.session.project.explore.components[axis]
+            pair[1 - axis] = self._pair[axis]
         change(self.session, "Change components", components=tuple(pair))
 
     def _select_feature(self, spot: Spot) -> None:

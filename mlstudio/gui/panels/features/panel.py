@@ -20,7 +20,11 @@ class FeaturesPanel(QWidget):
         self.in_use = InUsePage(session)
         options = (
             (self.ranking, "Ranking", "Each feature judged on its own."),
-            (self.search, "Search", "Features added or removed one by one, judged by a learner."),
+            (
+                self.search,
+                "Best combination",
+                "Features added or removed one by one, judged by a learner.",
+            ),
             (self.in_use, "Used by models", "What the models learn from, and how stable that is."),
         )
         self._switch, self._pages = Switch(options, self._show), QStackedWidget()

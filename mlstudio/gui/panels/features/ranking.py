@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from mlstudio.core.arrays import Ints
+from mlstudio.core.clustering.heat_map import PARAMETERS
 from mlstudio.core.features.filters import FILTERS
 from mlstudio.core.features.selection import PICKED, Selection
+from mlstudio.core.parameters import fix
 from mlstudio.figures.ranking import Volcano, ranking_listing
 from mlstudio.gui.canvas.gestures import Pick
 from mlstudio.gui.controls import Chooser, button, titled
@@ -26,13 +28,13 @@ class RankingPage(Page):
         self.score = Chooser(lambda key: change(session, "Change the score", score=key))
         self.top = Slider(self._set_top, 1, 2_000, log=True, whole=True)
         self._use_top = button(
-            "Use the top",
+            "Learn from the top",
             lambda: use(Selection(self.score.value, session.project.ranking.top)),
             "Models get the rule, not this list: each fold ranks its own training samples.",
             "primary",
         )
         self._use_selected = button(
-            "Use the selected",
+            "Learn from the selected",
             lambda: use(Selection(PICKED, names=session.feature_selection)),
             "Models get just these features, and their scores are marked as too optimistic.",
         )
@@ -43,11 +45,14 @@ class RankingPage(Page):
             "link",
         )
         controls = (
-            titled("Score", self.score, "How each feature is judged."),
+            titled("Rank by", self.score, "How each feature is judged."),
             titled("Top", self.top, "How many features the rule keeps."),
             self._use_top,
             self._use_selected,
             self._plot,
+            button(
+                "Heat map", self._map, "Map the selected features, or else the top ones.", "link"
+            ),
         )
         self.lay_out(
             controls,
@@ -67,7 +72,7 @@ class RankingPage(Page):
         self._use_top.setEnabled(False)
         found = ask(ranking(project))
         self.score.offer(_SCORES, found.key)
-        self._use_top.setText(f"Use the top {min(settings.top, len(found.names)):,}")
+        self._use_top.setText(f"Learn from the top {min(settings.top, len(found.names)):,}")
         self._use_top.setEnabled(True)
         self.notices.set_notices(found.notices)
         if self.volcano is None or self.volcano.ranking is not found:
@@ -77,7 +82,7 @@ class RankingPage(Page):
     def mark(self, lines: Ints) -> None:
         super().mark(lines)
         self._use_selected.setText(
-            f"Use the {len(lines):,} selected" if len(lines) else "Use the selected"
+            f"Learn from the {len(lines):,} selected" if len(lines) else "Learn from the selected"
         )
         for control in (self._use_selected, self._plot):
             control.setEnabled(bool(len(lines)))
@@ -92,6 +97,14 @@ class RankingPage(Page):
             # A lasso reports each mark in turn, and the first report starts the selection.
             later = pick.name == "best" and len(self.volcano.lines["rest"]) > 0
             self.select(self.volcano.lines[pick.name][pick.indices], pick.add or later)
+
+    def _map(self) -> None:
+        session, settings = self.session, self.session.project.heat_map
+        which = "selected" if session.feature_selection else "ranked"
+        fixed = fix(PARAMETERS, settings.fixed, "features", which)
+        fixed = fix(PARAMETERS, fixed, "count", max(session.project.ranking.top, 2))
+        session.edit("Show a heat map", heat_map=replace(settings, fixed=fixed))
+        session.dock_asked.emit("Heat map")
 
     def _plot_by_group(self) -> None:
         explore = self.session.project.explore

@@ -30,6 +30,7 @@ class Drawn:
     table: Table
     tracks: Sequence[Track]
     figure: Figure
+    method: str  # For the printed caption.
     # False while the rows are the selected features: selecting would redraw them under the hand.
     selects_features: bool
 
@@ -39,7 +40,7 @@ class MapView(QWidget):
         super().__init__()
         self._session = session
         self.drawn: Drawn | None = None
-        self.canvas = canvas = Canvas(session)
+        self.canvas = canvas = Canvas(session, "heat map")
         self.bars = QScrollBar(Qt.Orientation.Horizontal), QScrollBar(Qt.Orientation.Vertical)
         self._found = _NONE, _NONE
         self._corner = 0, 0
@@ -102,9 +103,10 @@ class MapView(QWidget):
             self.canvas.show_figure(figures.with_outlines(drawn.figure, samples, features))
 
     def _with_notices(self, figure: Figure) -> Figure:
-        notices = [notice.text for notice in self.drawn.shown.notices] if self.drawn else []
+        assert self.drawn
+        notices = [notice.text for notice in self.drawn.shown.notices]
         caption = "Part of " * bool(self.canvas.plot.zoom) + figure.caption
-        return replace(figure, caption=" ".join([caption, *notices]))
+        return replace(figure, caption=" ".join([caption, self.drawn.method, *notices]))
 
     def _cell(self, x: float, y: float) -> tuple[int, int]:
         assert self.drawn

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from mlstudio.core.clustering.heat_map import PARAMETERS
 from mlstudio.core.messages import counted
 from mlstudio.core.parameters import Fixed
-from mlstudio.figures.clustering.heat_map import heat_map_figure
+from mlstudio.figures.clustering.heat_map import heat_map_figure, method_text
 from mlstudio.figures.clustering.tracks import tracks
 from mlstudio.gui.column_options import Options, column_options
 from mlstudio.gui.controls import Chooser, button, row, stack, tip
@@ -25,6 +25,8 @@ from mlstudio.project import data
 from mlstudio.project import heat_map_steps as steps
 from mlstudio.project.project import Project
 
+_ALWAYS_NAMED = 40
+
 
 class HeatMapPanel(QWidget):
     def __init__(self, session: Session) -> None:
@@ -33,20 +35,20 @@ class HeatMapPanel(QWidget):
         self._tracks: tuple[str, ...] = ()
         self.map = MapView(session)
         self.form = Form(self._set_values)
-        self.track_chooser = Chooser(self._toggle_track, 6)
+        self.track_chooser = Chooser(self._toggle_track, 8)
         self.search = Search(self.map, self._add_features)
         self.notices = NoticeList(lambda notice: remedies(session, notice), most=2)
         self._drop = button(
             "", lambda: self._change("Remove added features", added=()), look="link"
         )
-        zoom = button(
+        self._zoom = button(
             "Zoom to names",
             lambda: self.map.zoom_to_name(1),
             "Zoom in until the features’ names can be read; the wheel zooms too.",
         )
-        self.track_chooser.setAccessibleName("Tracks")
+        self.track_chooser.setAccessibleName("Annotate")
         self.track_chooser.setToolTip(
-            tip("Pick a column to show it above the map, or to take it away.")
+            tip("Pick a column to show it as a coloured bar above the map, or to take it away.")
         )
         self.view = ResultView(
             session,
@@ -54,7 +56,9 @@ class HeatMapPanel(QWidget):
             self._draw,
             lambda p: (p.data, p.heat_map, p.ranking, p.evaluation.resampling, p.seed),
         )
-        tools = row(self.form, self.track_chooser, zoom, self.search.box, self.search, self._drop)
+        tools = row(
+            self.form, self.track_chooser, self._zoom, self.search.box, self.search, self._drop
+        )
         stack(self, tools, self.notices, self.view, grow=self.view)
         session.feature_selection_changed.connect(self._follow_features)
 
@@ -80,13 +84,15 @@ class HeatMapPanel(QWidget):
         self.notices.set_notices([*proposed, *shown.notices])
         annotation = tracks(loaded, roles, self._tracks, shown.rows)
         figure = heat_map_figure(shown, names, annotation, settings.values["rows"])
-        self.map.show_map(Drawn(shown, names, table, annotation, figure, not of_selected))
+        method = method_text(settings.values, project.data.preparation.transform)
+        self._zoom.setVisible(len(shown.names) > _ALWAYS_NAMED)
+        self.map.show_map(Drawn(shown, names, table, annotation, figure, method, not of_selected))
         self.search.search()
 
     def _offer_tracks(self, columns: Options) -> None:
         ticked = [(name, f"✓ {name}") for name in self._tracks]
         others = [option for option in columns if option[0] not in self._tracks]
-        self.track_chooser.offer([("", "Tracks…"), *ticked, *others], "")
+        self.track_chooser.offer([("", "Annotate…"), *ticked, *others], "")
 
     def _follow_features(self) -> None:
         if (

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from mlstudio.core.arrays import Ints
 from mlstudio.core.messages import counted, listed
-from mlstudio.gui.controls import button, label, literal, tip
+from mlstudio.gui.controls import button, label, literal, search_box, tip
 from mlstudio.gui.panels.heat_map.map_view import MapView
 
 _MOST_ADDED = 200
@@ -22,7 +22,7 @@ class Search(QWidget):
         self._places: list[tuple[int, int]] = []  # Axis and position.
         self._absent: list[str] = []
         self._turn = 0
-        self.box = QLineEdit(placeholderText="Search by name", clearButtonEnabled=True)
+        self.box = search_box("Search by name")
         self.box.setToolTip(tip("Part of a name, or several with commas; Enter goes to the next."))
         self.box.setFixedWidth(150)
         self._count = label(look="muted")

@@ -1,0 +1,119 @@
+"""Where labels go, on screen and on paper alike. Lengths run from the plot's top left corner."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlstudio.core.arrays import Bools, Floats, Ints
+from mlstudio.figures.marks import Labels, Span
+from mlstudio.figures.raster import pixel_of
+
+Size = tuple[float, float]
+_CELLS_PER_LINE = 6
+_MARKER_CELLS = 2  # How far a marker reaches from its centre.
+_DIRECTIONS = ((0, -1), (1, 0), (-1, 0), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1))
+_DISTANCES = (0.55, 1.1, 1.7, 2.5, 3.5, 5, 7, 10)  # In lines of text. The first needs no leader.
+
+
+@dataclass(frozen=True)
+class Placed:
+    index: int  # Which of the mark's labels.
+    left: float
+    top: float
+    width: float
+    height: float
+    leader: tuple[Size, Size] | None = None  # A line from its point, where it stands far off.
+
+    def overlaps(self, other: "Placed") -> bool:
+        return (
+            self.left < other.left + other.width
+            and other.left < self.left + self.width
+            and self.top < other.top + other.height
+            and other.top < self.top + self.height
+        )
+
+
+def place_labels(
+    mark: Labels, ends: tuple[Span, Span], frame: Size, measure: Callable[[str], Size]
+) -> list[Placed | None]:
+    """Each label in view, or None where it has no room.
+
+    `ends` are the values at the left and right of the plot, and at its top and bottom.
+    """
+    across, down = (
+        (np.asarray(values, float) - start) / (end - start)
+        for values, (start, end) in zip((mark.x, mark.y), ends, strict=True)
+    )
+    in_view = np.flatnonzero(np.maximum(abs(across - 0.5), abs(down - 0.5)) <= 0.501).tolist()
+    room = _Room(mark.clear_of, ends, frame, measure("x")[1]) if mark.clear_of else None
+    found: list[Placed | None] = []
+    for index in in_view:
+        x, y, size = across[index] * frame[0], down[index] * frame[1], measure(mark.texts[index])
+        if room:
+            found.append(room.take(_around(index, (x, y), size)))
+            continue
+        left = max(0, min(x - mark.anchor[0] * size[0], frame[0] - size[0]))
+        top = max(0, min(y - mark.anchor[1] * size[1], frame[1] - size[1]))
+        place = Placed(index, left, top, *size)
+        covers = mark.sparse and any(map(place.overlaps, filter(None, found)))
+        found.append(None if covers else place)
+    return found
+
+
+def _around(index: int, point: Size, size: Size) -> Iterator[Placed]:
+    """The places that a point's label may take, nearest first."""
+    (x, y), (width, height) = point, size
+    for distance in _DISTANCES:
+        for right, down in _DIRECTIONS:
+            end = x + right * distance * height, y + down * distance * height
+            corner = end[0] + (right - 1) * width / 2, end[1] + (down - 1) * height / 2
+            yield Placed(index, *corner, *size, (point, end) if distance > _DISTANCES[0] else None)
+
+
+class _Room:
+    """A grid of what is still free."""
+
+    def __init__(
+        self, points: tuple[Floats, Floats], ends: tuple[Span, Span], frame: Size, line: float
+    ) -> None:
+        columns, rows = (max(1, round(length * _CELLS_PER_LINE / line)) for length in frame)
+        self._frame, self._scale = frame, np.array([columns, rows]) / frame
+        dots = np.zeros((rows + 2, columns + 2), bool)
+        dots.ravel()[pixel_of(*points, ends, (columns, rows))] = True
+        self._dots: Bools = dots[1:-1, 1:-1]
+        self._leaders, self._texts = np.zeros((2, rows, columns), bool)
+
+    def take(self, places: Iterator[Placed]) -> Placed | None:
+        for place in filter(self._is_inside, places):
+            cells = self._cells(place)
+            if self._dots[self._cells(place, _MARKER_CELLS)].any():
+                continue
+            if self._texts[cells].any() or self._leaders[cells].any():
+                continue
+            if place.leader:
+                if self._texts[path := self._path(place.leader)].any():
+                    continue
+                self._leaders[path] = True
+            self._texts[cells] = True
+            return place
+        return None
+
+    def _is_inside(self, place: Placed) -> bool:
+        width, height = self._frame
+        return 0 <= place.left <= width - place.width and 0 <= place.top <= height - place.height
+
+    def _cells(self, place: Placed, margin: int = 0) -> tuple[slice, slice]:
+        across, down = self._scale
+        rows, columns = (
+            slice(max(0, int(start * scale) - margin), int((start + length) * scale) + 1 + margin)
+            for start, length, scale in (
+                (place.top, place.height, down),
+                (place.left, place.width, across),
+            )
+        )
+        return rows, columns
+
+    def _path(self, leader: tuple[Size, Size]) -> tuple[Ints, ...]:
+        steps = np.linspace(*leader, int(_DISTANCES[-1] * _CELLS_PER_LINE)) * self._scale
+        return tuple(steps[:, ::-1].astype(int).clip(0, np.subtract(self._dots.shape, 1)).T)

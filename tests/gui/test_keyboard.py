@@ -1,0 +1,122 @@
+"""The whole window without a mouse, on a screen of 1366 x 768."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+
+from mlstudio.gui.controls import Switch
+from mlstudio.gui.importing import actions
+from mlstudio.gui.importing.join_dialog import JoinDialog
+from mlstudio.gui.theme import apply_theme, current_theme
+from mlstudio.project import data, explore
+from mlstudio.readers.source import Source
+from mlstudio.resource_files import RESOURCES
+from tests.gui.access import faults, tab_round
+from tests.hairpins import HAIRPINS, PSEUDO
+
+IRIS = RESOURCES / "examples" / "iris.csv"
+KEY, HELD = Qt.Key, Qt.KeyboardModifier
+
+
+def views(studio):
+    """Shows each dock and each of its pages in turn."""
+    for title in studio.window.docks:
+        panel = studio.show("Classify" if title == "Evaluation" else title)
+        yield
+        for switch in panel.findChildren(Switch)[: title != "Evaluation"]:
+            for button in reversed(switch.buttons.values()):
+                if button.isVisible() and button.text() != "t-SNE":
+                    studio.press(button.text(), switch)
+                    yield
+    tabs = studio.window.docks["Data"].panel.tabs
+    for tab in range(tabs.count()):
+        tabs.setCurrentIndex(tab)
+        yield
+    studio.show("Classify")
+    studio.press("Settings")
+    yield
+
+
+def dialogs(studio):
+    window, session = studio.window, studio.session
+    source = Source.of(IRIS, IRIS)
+    for show in (
+        lambda: window.importing(actions.show_layout),
+        lambda: window.importing(actions.name_groups),
+        lambda: JoinDialog(window, session, source, print).open(),
+        lambda: studio.show("Explore").pages["pca"].canvas.export.click(),
+        lambda: (
+            window.open_files([HAIRPINS, PSEUDO]),
+            studio.settle().window.importing(actions.choose_sequence_features),
+        ),
+    ):
+        show()
+        yield (dialog := studio.settle().app.activeModalWidget())
+        dialog.reject()
+
+
+def test_every_control_is_named_whole_and_reached_by_tab_in_reading_order(studio):
+    found = set(faults(studio.window))
+    studio.open(IRIS).session.select([0])
+    for _ in views(studio):
+        found.update(faults(studio.settle().window))
+    for dialog in dialogs(studio):
+        found.update(faults(dialog))
+    assert not found, "\n".join(sorted(found))
+
+
+@pytest.mark.parametrize("theme", ["dark", "light"])
+def test_the_control_that_tab_reaches_is_ringed(studio, theme):
+    apply_theme(studio.app, theme)
+    window, ink = studio.open(IRIS).window, QColor(current_theme().ink)
+
+    def is_ringed(control):
+        return control.grab().toImage().pixelColor(control.width() // 2, 0) == ink
+
+    window.activateWindow()
+    studio.until(window.isActiveWindow)
+    for control in tab_round(window):
+        assert window.focusWidget() is control
+        assert is_ringed(control)
+        studio.test.keyClick(control, KEY.Key_Tab)
+        assert not is_ringed(control)
+
+
+def test_samples_are_selected_and_a_centroid_is_moved_by_keys(studio):
+    session, key = studio.session, studio.test.keyClick
+    canvas = studio.open(IRIS).show("Explore").pages["pca"].canvas
+    across = session.result(explore.components(session.project.data)).scores[:, 0]
+    key(canvas.plot, KEY.Key_Right)
+    key(canvas.plot, KEY.Key_Space)
+    (first,) = session.selection
+    key(canvas.plot, KEY.Key_Right, HELD.ShiftModifier)
+    (second,) = set(session.selection) - {first}
+    assert across[second] > across[first]
+
+    entry = next(stop for stop in tab_round(studio.window) if stop.accessibleName() == "setosa")
+    key(entry, KEY.Key_Space)
+    assert session.selection.tolist() == list(range(50))
+
+    panel = studio.window.docks["Data"].panel
+    panel.tabs.setCurrentWidget(panel.grid)
+    panel.grid.setCurrentIndex(panel.grid.lines.index(0, 1))
+    for _ in range(2):
+        key(panel.grid, KEY.Key_Return)
+    key(panel.grid, KEY.Key_Down)
+    values = session.result(data.table(session.project.data)).table.values
+    column = values[:, panel.grid.lines.cells.columns[1]]
+    assert column[session.selection] == np.sort(column)[-2]
+
+    panel = studio.show("Cluster")
+    plot, before = panel.scatter.canvas.plot, panel.shown.clusters.history.frames[-1].centres
+    steps = session.history.count()
+    for _ in range(2):
+        key(plot, KEY.Key_Return)
+    for _ in range(3):
+        studio.test.keyPress(plot, KEY.Key_Up, HELD.ControlModifier)
+    studio.test.keyRelease(plot, KEY.Key_Control)
+    moved = np.array(session.project.clustering.placed) - before
+    assert moved[1, 1] > 0.1
+    assert np.delete(moved.ravel(), 3) == pytest.approx(0, abs=1e-6)
+    assert session.history.count() == steps + 1

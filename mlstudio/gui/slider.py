@@ -29,7 +29,7 @@ class Slider(QWidget):
     ) -> None:
         super().__init__()
         self._move, self._log, self._whole = move, log, whole
-        self._value = low
+        self._value, self._shown = low, ""
         self.track = _Track(Qt.Orientation.Horizontal)
         self.track.setMinimumWidth(90)
         self.box = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
@@ -64,7 +64,8 @@ class Slider(QWidget):
         """An `automatic` value is one that the user has not set; None is one not yet known."""
         text = "auto" if value is None else f"{value:.0f}" if self._whole else f"{value:.4g}"
         self.box.setPlaceholderText(text)
-        self.box.setText("" if automatic or value is None else text)
+        self._shown = "" if automatic or value is None else text
+        self.box.setText(self._shown)
         if self.track.isSliderDown():
             return
         self._value = self._value_at(self.track.maximum() // 2) if value is None else value
@@ -108,7 +109,7 @@ class Slider(QWidget):
         except ValueError:
             typed = math.nan
         if math.isnan(typed):
-            self.set_value(self._value)
+            self.box.setText(self._shown)
             return
         typed = min(max(typed, self._low), self._high)
         self.set_value(round(typed) if self._whole else typed)

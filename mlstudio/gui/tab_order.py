@@ -50,10 +50,15 @@ def _stops(widget: QWidget, now: QWidget | None) -> Iterator[QWidget]:
     shown = (
         part
         for part in parts
-        if not part.isWindow() and (part.isVisible() or (now and part.isAncestorOf(now)))
+        if not part.isWindow() and (_shows(part) or (now and part.isAncestorOf(now)))
     )
     for part in sorted(shown, key=cmp_to_key(_read_after)):
         yield from _stops(part, now)
+
+
+def _shows(widget: QWidget) -> bool:
+    """Qt parks docks and tab bars that it does not need off the screen."""
+    return widget.isVisible() and widget.geometry().right() >= 0
 
 
 def _read_after(one: QWidget, other: QWidget) -> int:

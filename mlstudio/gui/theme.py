@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
+from mlstudio.figures.palette import CLASS_COLOURS
 from mlstudio.resource_files import RESOURCES
 
 
@@ -31,6 +32,9 @@ DARK = Theme(
     *("#23262d", "#181a1f", "#1d2026", "#e6e8ec", "#a0a7b4"),
     *("#3a3f4a", "#62a5f5", "#10131a", "#22344d", "#3d3420"),
 )
+
+# The palette's colours that are too dim on dark paper.
+_LIGHTER = {CLASS_COLOURS[0]: "#1a8ad4"}
 
 _STYLE_SHEET = """
 QMainWindow::separator {{ background: {window}; width: 5px; height: 5px; }}
@@ -94,6 +98,8 @@ def current_theme() -> Theme:
 
 def colour(name: str, opacity: float = 1.0) -> QColor:
     """A figure's colour on screen: "#rrggbb", or the name of one of the theme's."""
+    if name in _LIGHTER and current_theme() is DARK:
+        name = _LIGHTER[name]
     result = QColor(name if name.startswith("#") else getattr(current_theme(), name))
     result.setAlphaF(opacity)
     return result

@@ -33,7 +33,7 @@ _CONTROLS = _WHOLE | QAbstractButton | QSlider | Plot
 
 def faults(window):
     shown = [w for w in window.findChildren(QWidget) if w.isVisible() and w.window() is window]
-    shown = [widget for widget in shown if _is_in_front(widget)]
+    shown = [widget for widget in shown if _place(widget).right() >= 0]  # Qt parks some aside.
     controls = list(filter(_is_control, shown))
     reached = tab_round(window)
     yield from (f"no name: {_called(each)}" for each in controls if not _name(each))
@@ -62,10 +62,6 @@ def tab_round(window):
 def _ancestors(widget):
     while widget := widget.parentWidget():
         yield widget
-
-
-def _is_in_front(widget):
-    return all(each.in_front for each in _ancestors(widget) if isinstance(each, QDockWidget))
 
 
 def _is_control(widget):

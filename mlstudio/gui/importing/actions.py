@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QMimeData, QSettings
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from mlstudio.core.messages import InputError, Notice
@@ -52,7 +52,7 @@ def open_files(parent: QWidget, session: Session, paths: Sequence[str | Path]) -
 
 
 def paste(parent: QWidget, session: Session) -> None:
-    copied = QApplication.clipboard().mimeData()
+    copied = QApplication.clipboard().mimeData() or QMimeData()
     if files := [url.toLocalFile() for url in copied.urls() if url.isLocalFile()]:
         open_files(parent, session, files)
         return

@@ -1,6 +1,7 @@
 """The side of the dock that judges the clusters."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -45,7 +46,8 @@ class Page(QWidget):
         self.shown = shown
         self.view.refresh()
 
-    def applies(self, shown: Shown) -> bool:
+    @staticmethod
+    def applies(shown: Shown) -> bool:
         return True
 
     def draw(self, project: Project, ask: Ask, shown: Shown) -> None:
@@ -74,7 +76,8 @@ class ComparePage(Page):
         self.canvas.clicked.connect(self._select_cell)
         self.canvas.describe = self._describe
 
-    def applies(self, shown: Shown) -> bool:
+    @staticmethod
+    def applies(shown: Shown) -> bool:
         return not shown.settings.of_features
 
     def draw(self, project: Project, ask: Ask, shown: Shown) -> None:
@@ -122,7 +125,8 @@ class MembersPage(Page):
         self._labels: Ints = np.empty(0, int)
         self.table.lines_chosen.connect(self._select)
 
-    def applies(self, shown: Shown) -> bool:
+    @staticmethod
+    def applies(shown: Shown) -> bool:
         return shown.settings.of_features
 
     def draw(self, project: Project, ask: Ask, shown: Shown) -> None:
@@ -185,7 +189,8 @@ class StartsPage(Page):
         super().__init__(session, self.canvas)
         self.canvas.picked.connect(self._pick)
 
-    def applies(self, shown: Shown) -> bool:
+    @staticmethod
+    def applies(shown: Shown) -> bool:
         return isinstance(shown.settings.method, Iterative)
 
     def draw(self, project: Project, ask: Ask, shown: Shown) -> None:
@@ -199,7 +204,7 @@ class StartsPage(Page):
             change(self.session, "Follow another start", restart=int(pick.indices[0]))
 
 
-_PAGES = {
+_PAGES: dict[str, tuple[Any, str]] = {
     "Compare": (ComparePage, "Set the clusters against any column."),
     "Members": (MembersPage, "List the features with their clusters."),
     "Silhouettes": (SilhouettePage, "How well each member fits its cluster."),
@@ -212,24 +217,25 @@ _KEYS = dict(zip(_PAGES, EVIDENCE_KEYS, strict=True))
 class Evidence(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.pages: dict[str, Page] = {title: page(session) for title, (page, _) in _PAGES.items()}
+        self.pages: dict[str, Page] = {}  # Each is built when it is first shown.
         self._session = session
         self._switch = Switch(
             [(title, title, help) for title, (_, help) in _PAGES.items()], self._choose
         )
         self._holder = QStackedWidget()
-        for page in self.pages.values():
-            self._holder.addWidget(page)
         stack(self, self._switch, self._holder, grow=self._holder, margin=0)
 
     def show_clusters(self, shown: Shown, *, has_groups: bool) -> None:
-        offered = [title for title, page in self.pages.items() if page.applies(shown)]
-        for title, page in self.pages.items():
-            self._switch.buttons[title].setVisible(title in offered)
-            page.show_clusters(shown)
+        offered = [title for title, (page, _) in _PAGES.items() if page.applies(shown)]
+        for title, made in self._switch.buttons.items():
+            made.setVisible(title in offered)
         usual = offered[0] if has_groups or shown.settings.of_features else "Silhouettes"
         title = next((each for each in offered if _KEYS[each] == shown.settings.evidence), usual)
         self._switch.set_value(title)
+        if title not in self.pages:
+            self.pages[title] = _PAGES[title][0](self._session)
+            self._holder.addWidget(self.pages[title])
+        self.pages[title].show_clusters(shown)
         self._holder.setCurrentWidget(self.pages[title])
 
     def _choose(self, title: str) -> None:

@@ -43,7 +43,8 @@ def run(arguments: argparse.Namespace) -> Output:
             raise InputError(f"{found.other_scale} If they really are so, add --any-scale.")
         verified = ask(steps.verification(project, ask))
     listing, settings = shown.prediction_listing(found, verified), project.evaluation
-    fields: dict[str, Any] = {"learner": found.answers.key, "predictions": _objects(found)}
+    objects = _objects(found) if arguments.json else []
+    fields: dict[str, Any] = {"learner": found.answers.key, "predictions": objects}
     parts: list[str | Listing] = [f"{shown.provenance(found)}\n{shown.summary(found)}"]
     if arguments.out:
         write_listing(listing, arguments.out)

@@ -33,6 +33,13 @@ class Texts:
         ends = np.cumsum([len(string) for string in encoded], dtype=np.int64)
         return cls(np.frombuffer(b"".join(encoded), np.uint8), ends)
 
+    def take(self, positions: Ints) -> "Texts":
+        """These strings, and an empty one for -1, without unpacking any."""
+        lengths = np.append(np.diff(self.ends, prepend=0), 0)[positions]
+        ends = np.cumsum(lengths)
+        shifts = np.append(self.ends, 0)[positions] - ends
+        return Texts(self.utf8[np.arange(lengths.sum()) + np.repeat(shifts, lengths)], ends)
+
     def __len__(self) -> int:
         return len(self.ends)
 

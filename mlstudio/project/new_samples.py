@@ -66,7 +66,10 @@ def names_of(second: Loaded, own: Loaded, roles: Roles) -> Texts:
     name = None if roles.identifier is None else own.table.names[roles.identifier]
     if name is None or name not in second.table:
         return Texts.of(sample_names(second))
-    codes, levels = second.table.categories(second.table.position(name))
+    table, column = second.table, second.table.position(name)
+    if column in table.levels and not np.isnan(table.values[:, column]).any():
+        return table.levels[column].take(table.values[:, column].astype(np.intp))
+    codes, levels = table.categories(column)
     rows = enumerate(codes.tolist(), 1)
     return Texts.of(levels[code] if code >= 0 else f"Row {row}" for row, code in rows)
 

@@ -152,7 +152,7 @@ def _verified(
     observed: Texts | Floats = table.values[:, column]
     if found.classes or column in table.levels:
         codes, levels = table.categories(column)
-        observed = Texts.of(levels[code] if code >= 0 else "" for code in codes.tolist())
+        observed = Texts.of(levels).take(codes)
     try:
         whole = completed(second, dataset.features.names)
         both = with_test_samples(dataset, own, roles, whole, choices)

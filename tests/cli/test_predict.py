@@ -161,6 +161,17 @@ def test_a_file_on_another_scale_is_refused_unless_the_user_insists(command, tra
     assert any("“e” are far outside" in notice["text"] for notice in in_grams["notices"])
 
 
+def test_logarithms_that_stay_within_the_training_range_are_noticed(command, trained, write):
+    def graded(columns, change=float):
+        random, count = np.random.default_rng(len(columns["y"])), len(columns["y"])
+        grades = {name: random.integers(10, size=count).tolist() for name in NAMES}
+        return columns | {name: list(map(change, cells)) for name, cells in grades.items()}
+
+    project = trained(columns=graded(TRAIN))
+    assert "other-scale" not in kinds(command("predict", project, write(graded(NEW))))
+    assert "another scale" in command.refusal("predict", project, write(graded(NEW, np.log1p)))
+
+
 def test_deeper_sequencing_is_no_other_scale_for_counts_per_million(command, trained, write):
     project = trained("--transform", "log2-cpm")
     deeper = command("predict", project, write({**NEW, **{n: NEW[n] * 20 for n in NAMES}}))
@@ -247,6 +258,7 @@ def test_a_fasta_file_is_scored_by_classes_or_as_unusual(command, trained, tmp_p
     found = command("predict", project, new_real, "--negatives", new_pseudo)
     assert found["evaluation"]["auc"] > 0.7
     assert called(command("predict", project, new_real)) == called(found)[:6]
+    assert "seen-in-training" in kinds(command("predict", project, real)) - kinds(found)
     command("outliers", real, "--save", project)
     (odd := tmp_path / "odd.fa").write_text(">repeat\n" + "AC" * 400)
     assert called(command("predict", project, odd)) == ["unusual"]

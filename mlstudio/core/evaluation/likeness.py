@@ -9,13 +9,17 @@ from mlstudio.core.features.columns import block, extremes, medians, ratio, spre
 from mlstudio.core.features.preparation import FittedPreparation
 from mlstudio.core.learners.kernels import Pairs
 from mlstudio.core.messages import Notice, counted, listed
+from mlstudio.core.table import Texts
+from mlstudio.core.work import run_tasks
 
 OTHER_SCALE = "other-scale"
 _MOST_COMPARED = 2000  # Training samples.
 _AT_ONCE = 2000  # New samples.
+_FIRST_COMPARED = 100  # Training samples. Most new ones have a neighbour among so few already.
 _FAR = 1.5  # Times the distance within which 95% of the training samples have a neighbour.
 _RESCALED = 3  # A feature's size has changed by at least this factor.
 _FEW = 3  # With fewer new samples, one odd sample looks like another scale.
+_ENOUGH = 20  # Training samples, to tell what is usual within their range.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,17 +49,19 @@ def likeness(
     for feature in features.levels.keys() & set(needed.tolist()):
         codes = features.values[:, feature]
         unseen |= ~np.isnan(codes[new]) & ~np.isin(codes[new], codes[train])
-    far = _far(block(fitted.x, some, used), units[some], block(x, columns=used))
-    # What is worked out from sequences cannot be in the wrong units.
-    notices = () if features.sequences else _scale(fitted, train[some], new, x, used)
+    far = _far(block(fitted.x, some, used), units[some], x, used)
+    if features.sequences:  # What is worked out from them cannot be in the wrong units.
+        notices = _seen(features.sequences, train, new)
+    else:
+        notices = _scale(fitted, train[some], new, x, used)
     return Likeness(far, gaps > max(0.5, np.quantile(own_gaps, 0.99)), unseen, notices)
 
 
-def _far(own: Floats, units: Ints, new: Floats) -> Bools:
+def _far(own: Floats, units: Ints, new: Floats, used: Ints) -> Bools:
     """Distances are in standard deviations, whether or not the model's are."""
     centre, spread = own.mean(axis=0), own.std(axis=0)
     spread[spread == 0] = np.inf
-    own, new = (own - centre) / spread, np.clip((new - centre) / spread, -1e100, 1e100)
+    own = (own - centre) / spread
     # A new sample has no part in the deviations, so each training sample is measured without its.
     others = len(own) - 1
     variances = (1 - own**2 / others) * len(own) / others
@@ -64,8 +70,28 @@ def _far(own: Floats, units: Ints, new: Floats) -> Bools:
     # A subject's other samples are nearer than any new sample can be expected to be.
     nearest = np.where(units[:, None] == units, np.inf, squares).min(1)
     limit = _FAR**2 * max(1, np.quantile(nearest, 0.95, method="higher"))
-    parts = (new[start : start + _AT_ONCE] for start in range(0, len(new), _AT_ONCE))
-    return np.concatenate([Pairs(part, own).squared_distances.min(1) > limit for part in parts])
+
+    def of_part(start: int) -> Bools:
+        part = block(new[start : start + _AT_ONCE], columns=used)
+        part, far = np.clip((part - centre) / spread, -1e100, 1e100), np.ones(len(part), bool)
+        for compared in (own[spread_rows(len(own), _FIRST_COMPARED)], own):
+            far[far] = Pairs(part[far], compared).squared_distances.min(1) > limit
+        return far
+
+    starts = range(0, len(new), _AT_ONCE)
+    return np.concatenate(run_tasks(of_part, starts, "Comparing with the training samples"))
+
+
+def _seen(sequences: Texts, train: Ints, new: Ints) -> tuple[Notice, ...]:
+    letters = list(sequences)
+    known = {letters[row] for row in train.tolist()} - {""}
+    if not (count := sum(letters[row] in known for row in new.tolist())):
+        return ()
+    text = (
+        f"{counted(count, 'new sequence is', 'new sequences are')} also in the training set, so "
+        "the model has been told the answer there."
+    )
+    return (Notice("seen-in-training", text),)
 
 
 def _scale(
@@ -90,6 +116,15 @@ def _scale(
     # A logarithm hardly resizes small numbers, but it moves nearly all of them out of range.
     is_moved = not is_few and outside.sum() >= max(3, 0.7 * present.sum())
     rescaled = outside & (is_resized | is_moved)
+    if not is_few and len(train) >= _ENOUGH:
+        # It may also leave them in range: crowded at its edge, or smaller and no longer whole.
+        own = block(fitted.x, spread_rows(len(fitted.x), _MOST_COMPARED))[:, :count]
+        lower, upper = np.quantile(own, [0.05, 0.95], axis=0)
+        inside = is_resized & ((middle < lower) | (middle > upper))
+        if sizes[1][present].sum() < sizes[0][present].sum() / 1.5:
+            were_whole = ~(before % 1 > 0).any(0) & (after % 1 > 0).any(0)
+            inside |= were_whole & (not fitted.measuring.preparation.per_million)
+        rescaled |= inside & (inside.sum() >= max(3, 0.7 * present.sum()))
     if rescaled.sum() >= max(present.sum() * (0.4 if is_few else 0.2), 2 * is_few):
         at = np.flatnonzero(rescaled)[np.argsort(factor[rescaled])[rescaled.sum() // 2]]
         text = (

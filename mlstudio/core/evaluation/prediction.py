@@ -16,6 +16,7 @@ from mlstudio.core.evaluation.markers import marker_rehearsal, marker_scores
 from mlstudio.core.evaluation.recipe import Recipe
 from mlstudio.core.evaluation.schemes import Rule, Scheme, Threshold
 from mlstudio.core.evaluation.thresholds import Sweep
+from mlstudio.core.evaluation.workload import Workload
 from mlstudio.core.features.columns import block
 from mlstudio.core.features.preparation import FittedPreparation, Preparation, fit_preparation
 from mlstudio.core.features.selection import Reduction
@@ -44,6 +45,7 @@ def score_new(
     dataset: Dataset, folds: Folds, new: NewSamples, recipe: Recipe, calibrate: bool, rehearse: bool
 ) -> Scored:
     """A test set that is still locked stays out of training."""
+    Workload(dataset, folds, recipe).check_final()
     report("Fitting the model on all training samples")
     outcome, fold = outcome_of(dataset), Fold(folds.everything.train, new.positions)
     folds = replace(folds, scheme=Scheme.TEST_FILE)
@@ -143,7 +145,7 @@ def _plain_likeness(
 ) -> tuple[FittedPreparation, Floats, Likeness]:
     fitted = fit_preparation(preparation, new.features, train)
     _refuse_unusable(new, fitted, None)
-    x = fitted.apply(block(new.features.values, new.positions))
+    x = fitted.apply(new.features.values, new.positions)
     return fitted, x, likeness(fitted, train, new.positions, x, _used(fitted, None), train)
 
 

@@ -109,14 +109,7 @@ class Workload:
         if not self._searches:
             return size.decomposing / 10 if rule.method == PCA else 1e-9 * size.cells
         choice = searcher(rule.learner, size.classes)
-        size = replace(size, samples=min(size.samples, wrappers.MOST_SAMPLES) * 4 // 5)
-        steps = self._kept(size).features
-        if rule.method == "forward" and wrappers._growing(choice):
-            return wrappers.FOLDS * steps * (1e-4 + 6e-9 * size.cells)
-        offered = min(size.features, max(wrappers.SHORTLIST, steps))
-        steps = steps if rule.method == "forward" else offered
-        work = work_of(choice, replace(size, features=max(1, steps // 2)))
-        return wrappers.FOLDS * steps * (offered - steps / 2) * (work.once + work.each)
+        return wrappers.search_seconds(rule.method, choice, size, rule.count)
 
     def _check(self, seconds: float, tasks: float, extras: list[tuple[str, str]]) -> None:
         """`extras` are what multiplies the work, each with the way to avoid it."""

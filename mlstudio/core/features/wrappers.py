@@ -8,11 +8,13 @@ import numpy as np
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.evaluation.held_out import squashed
 from mlstudio.core.evaluation.splits import deal, renumbered, shuffled
-from mlstudio.core.features.columns import block
+from mlstudio.core.features.columns import block, by_strips, strips
 from mlstudio.core.features.filters import Scorer
-from mlstudio.core.features.incremental import Growing, GrowingLda, GrowingNaiveBayes
-from mlstudio.core.learners.catalogue import LEARNERS, fit, values_of
+from mlstudio.core.features.incremental import Fold, Stepwise, StepwiseLda, StepwiseNaiveBayes
+from mlstudio.core.features.mean_tests import Scores
+from mlstudio.core.learners.catalogue import LEARNERS, fit, values_of, work_of
 from mlstudio.core.learners.learner import LearnerChoice, Training
+from mlstudio.core.learners.pace import Size
 from mlstudio.core.messages import InputError
 from mlstudio.core.work import report, run_tasks
 
@@ -35,25 +37,19 @@ class Path:
 
 
 @dataclass(frozen=True, eq=False)
-class _Fold:
-    training: Training
-    test: Floats
-    truth: Floats
-
-
-@dataclass(frozen=True, eq=False)
 class _Search:
     """Losses come in pairs: the error, and a smooth loss that settles the error's many ties."""
 
     choice: LearnerChoice
-    folds: list[_Fold]
+    folds: list[Fold]
     columns: Ints  # The candidates' positions among all columns.
 
     def losses(self, subset: Sequence[int]) -> Floats:
         total = np.zeros(2)
         for fold in self.folds:
-            training = replace(fold.training, x=fold.training.x[:, subset], width=len(subset))
-            answer = fit(self.choice, training).answer(fold.test[:, subset])
+            x = fold.x[:, subset]
+            training = replace(fold.training, x=x[fold.train], width=len(subset))
+            answer = fit(self.choice, training).answer(x[fold.test])
             if training.class_count:
                 own = answer.scores[np.arange(len(fold.truth)), fold.truth.astype(np.intp)]
                 belief = own if LEARNERS[self.choice.key].probabilities else squashed(own)
@@ -61,6 +57,21 @@ class _Search:
             else:
                 total += ((answer.predicted - fold.truth) ** 2).sum()
         return total
+
+    def refitted(self, subsets: list[list[int]], text: str) -> Floats:
+        return np.array(run_tasks(self.losses, subsets, text)).T
+
+    def models(self) -> list[Stepwise]:
+        """A model for each fold, if the learner has a way round refitting."""
+        kind = stepwise(self.choice)
+        return [kind(fold, values_of(self.choice)) for fold in self.folds] if kind else []
+
+    @property
+    def most_stepwise(self) -> int:
+        """With more features than this, LDA would shrink its covariance."""
+        if self.choice.key != "lda":
+            return len(self.columns)
+        return min(len(fold.train) - len(fold.training.classes) for fold in self.folds) // 2
 
     def path(self, order: Sequence[int], errors: Sequence[float]) -> Path:
         samples = sum(len(fold.truth) for fold in self.folds)
@@ -70,19 +81,22 @@ class _Search:
 def _search(choice: LearnerChoice, training: Training, units: Ints, most: int | None) -> _Search:
     rows = np.flatnonzero(~np.isnan(training.y))
     rows = np.sort(rows[shuffled(len(rows), training.seed)[:MOST_SAMPLES]])
-    x, y, units = block(training.x, rows), training.y[rows], renumbered(units[rows])
+    x = training.x if len(rows) == len(training.x) else block(training.x, rows)
+    y, units = training.y[rows], renumbered(units[rows])
     if units.max() < 3:
         raise InputError("Searching for features takes at least four independent samples.")
     columns = np.arange(x.shape[1])
     if most is not None and most < len(columns):
-        columns = np.sort(Scorer("anova", x, bool(training.class_count))(y).best(most))
+        scores = by_strips(lambda s: Scorer("anova", s, bool(training.class_count))(y).values, x)
+        columns = np.sort(Scores(scores).best(most))
         x = x[:, columns]
     classes = y.astype(np.intp) if training.class_count else np.zeros(len(y), np.intp)
     numbers = deal(classes, units, FOLDS, (training.seed, 7))
-    folds = [
-        _Fold(replace(training, x=x[~held], y=y[~held], categories=()), x[held], y[held])
-        for held in numbers == np.arange(numbers.max() + 1)[:, None]
-    ]
+    folds = []
+    for number in range(numbers.max() + 1):
+        train, test = np.flatnonzero(numbers != number), np.flatnonzero(numbers == number)
+        bare = replace(training, x=x[train, :0], y=y[train], categories=())
+        folds.append(Fold(x, train, test, bare, y[test]))
     return _Search(choice, folds, columns)
 
 
@@ -91,57 +105,47 @@ def _lowest(losses: Floats) -> int:
     return int(fewest[losses[1, fewest].round(6).argmin()])
 
 
-def _growing(choice: LearnerChoice) -> Callable[..., Growing] | None:
+def stepwise(choice: LearnerChoice) -> Callable[..., Stepwise] | None:
     if choice.key == "lda" and not values_of(choice)["shrinkage"]:
-        return GrowingLda
-    return GrowingNaiveBayes if choice.key == "naive-bayes" else None
+        return StepwiseLda
+    return StepwiseNaiveBayes if choice.key == "naive-bayes" else None
 
 
 def forward_path(choice: LearnerChoice, training: Training, units: Ints, count: int) -> Path:
     """Add the feature that lowers the error most, up to `count` times."""
-    growing = _growing(choice)
-    search = _search(choice, training, units, None if growing else max(SHORTLIST, count))
-    count = min(count, len(search.columns))
-    return _grown(search, growing, count) if growing else _refitted(search, count)
-
-
-def _refitted(search: _Search, count: int) -> Path:
+    search = _search(choice, training, units, None if stepwise(choice) else max(SHORTLIST, count))
+    models, count = search.models(), min(count, len(search.columns))
+    count = min(count, max(1, search.most_stepwise)) if models else count
     chosen: list[int] = []
     errors = []
     for step in range(count):
-        free = [column for column in range(len(search.columns)) if column not in chosen]
-        subsets = [[*chosen, column] for column in free]
-        losses = np.array(
-            run_tasks(search.losses, subsets, f"Choosing feature {step + 1} of {count}")
-        ).T
-        best = _lowest(losses)
-        chosen.append(free[best])
+        free = np.delete(np.arange(len(search.columns)), chosen)
+        text = f"Choosing feature {step + 1} of {count}"
+        if models:
+            report(text, step / count)
+            losses = _with_each(models, search)[:, free]
+        else:
+            losses = search.refitted([[*chosen, column] for column in free.tolist()], text)
+        chosen.append(int(free[best := _lowest(losses)]))
         errors.append(losses[0, best])
-    return search.path(chosen, errors)
-
-
-def _grown(search: _Search, growing: Callable[..., Growing], count: int) -> Path:
-    folds, values = search.folds, values_of(search.choice)
-    if growing is GrowingLda:
-        # With more features than this the learner would shrink its covariance.
-        freedom = min(len(fold.training.y) - len(fold.training.classes) for fold in folds)
-        count = min(count, max(1, freedom // 2))
-    models = [growing(fold.training, fold.test, values) for fold in folds]
-    chosen: list[int] = []
-    errors = []
-    for step in range(count):
-        report("Choosing features", step / count)
-        losses = np.sum(list(map(_candidate_losses, models, folds)), axis=0)
-        losses[0, chosen] = np.inf
-        chosen.append(_lowest(losses))
-        errors.append(losses[0, chosen[-1]])
         for model in models:
             model.add(chosen[-1])
     return search.path(chosen, errors)
 
 
-def _candidate_losses(model: Growing, fold: _Fold) -> Floats:
-    joint, present = model.log_joint(), fold.training.classes.present
+def _with_each(models: list[Stepwise], search: _Search) -> Floats:
+    def of_strip(strip: slice) -> Floats:
+        joints = (model.with_each(strip) for model in models)
+        return np.sum(list(map(_losses, joints, search.folds)), axis=0)
+
+    first = search.folds[0]
+    parts = strips(len(first.test) * len(first.training.classes), len(search.columns), least=16)
+    return np.hstack(run_tasks(of_strip, parts, ""))
+
+
+def _losses(joint: Floats, fold: Fold) -> Floats:
+    """For each candidate, from the log joint densities, which are used up."""
+    present = fold.training.classes.present
     taught = np.flatnonzero(np.isin(fold.truth, present))
     joint -= joint.max(axis=0)
     own = np.searchsorted(present, fold.truth[taught]), taught
@@ -153,17 +157,30 @@ def _candidate_losses(model: Growing, fold: _Fold) -> Floats:
 def backward_path(choice: LearnerChoice, training: Training, units: Ints, count: int) -> Path:
     """Remove the feature that is missed least, until one is left."""
     search = _search(choice, training, units, max(SHORTLIST, count))
-    kept, removed = list(range(len(search.columns))), []
+    models, kept, removed = search.models(), list(range(len(search.columns))), []
     errors = [search.losses(kept)[0]]
     while len(kept) > 1:
-        subsets = [kept[:at] + kept[at + 1 :] for at in range(len(kept))]
-        losses = np.array(
-            run_tasks(search.losses, subsets, f"Removing one of {len(kept)} features")
-        ).T
-        best = _lowest(losses)
-        removed.append(kept.pop(best))
+        if models and len(kept) - 1 <= search.most_stepwise:
+            joints = (model.without_each(kept) for model in models)
+            losses = np.sum(list(map(_losses, joints, search.folds)), axis=0)
+        else:
+            subsets = [kept[:at] + kept[at + 1 :] for at in range(len(kept))]
+            losses = search.refitted(subsets, f"Removing one of {len(kept)} features")
+        removed.append(kept.pop(best := _lowest(losses)))
         errors.append(losses[0, best])
     return search.path(kept + removed[::-1], errors[::-1])
+
+
+def search_seconds(method: str, choice: LearnerChoice, size: Size, count: int) -> float:
+    """Roughly, on one core."""
+    size = replace(size, samples=min(size.samples, MOST_SAMPLES) * (FOLDS - 1) // FOLDS)
+    offered = min(size.features, max(SHORTLIST, count))
+    steps = min(count, size.features) if method == "forward" else offered
+    if stepwise(choice):
+        cells = size.cells if method == "forward" else size.samples * offered * (1 + offered / 100)
+        return steps * (1e-3 + 5e-9 * cells * size.classes)
+    work = work_of(choice, replace(size, features=max(1, steps // 2)))
+    return FOLDS * steps * (offered - steps / 2) * (work.once + work.each)
 
 
 WRAPPERS = {"forward": forward_path, "backward": backward_path}

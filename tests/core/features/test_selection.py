@@ -69,16 +69,18 @@ def test_components_come_from_the_training_samples():
 
 @pytest.mark.parametrize("key", ["lda", "naive-bayes"])
 @pytest.mark.parametrize("classes", [2, 3])
-def test_incremental_forward_selection_equals_refitting(monkeypatch, key, classes):
-    x, y = problem(90, 12, classes, shift=0.8)
+@pytest.mark.parametrize("method", wrappers.WRAPPERS)
+def test_a_stepwise_search_equals_refitting(monkeypatch, key, classes, method):
+    x, y = problem(90, 18 if method == "forward" else 9, classes, shift=0.8)
     x[:, 1] += x[:, 3]
     x[:, 2] = x[:, 2] + y > 1
     x[:, 4] = x[:, 5]
+    monkeypatch.setattr("mlstudio.core.features.columns._STRIP_CELLS", 100)
     training = selector_for(None, x, y).training
     arguments = LearnerChoice(key), training, np.arange(90), 6
-    fast = wrappers.forward_path(*arguments)
-    monkeypatch.setattr(wrappers, "_growing", lambda choice: None)
-    plain = wrappers.forward_path(*arguments)
+    fast = wrappers.WRAPPERS[method](*arguments)
+    monkeypatch.setattr(wrappers, "stepwise", lambda choice: None)
+    plain = wrappers.WRAPPERS[method](*arguments)
     assert fast.columns.tolist() == plain.columns.tolist()
     np.testing.assert_allclose(fast.errors, plain.errors)
 

@@ -16,7 +16,7 @@ from mlstudio.cli.output import Output
 from mlstudio.core.clustering.clusters import Clusters
 from mlstudio.core.clustering.comparison import compare
 from mlstudio.core.clustering.methods import METHODS, Hierarchical, Iterative, Method
-from mlstudio.core.messages import InputError, counted
+from mlstudio.core.messages import InputError, Notice, counted
 from mlstudio.core.parameters import Choice, Fixed, Flag, Parameter, settled
 from mlstudio.export.listing_file import write_listing
 from mlstudio.figures.clustering import tables
@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> Output:
     if arguments.out:
         refuse_overwriting(project, arguments.out)
     found = compute(steps.result(project), cache)
-    sections = [_summary(project, found, cache)]
+    sections = [_summary(project, found, arguments.choose_k is not None, cache)]
     if not of_features:
         sections.append(_comparison(project, found, cache))
     if arguments.choose_k is not None:
@@ -70,6 +70,7 @@ def run(arguments: argparse.Namespace) -> Output:
             *data_notices(project, cache),
             *compute(data.prepared(project.data), cache).notices,
             *found.notices,
+            *sections[0].notices,
         ],
     )
 
@@ -113,7 +114,7 @@ def _fixed(method: Method, arguments: argparse.Namespace) -> Fixed:
     return fixed
 
 
-def _summary(project: Project, found: Clusters, cache: Cache) -> Output:
+def _summary(project: Project, found: Clusters, chooses: bool, cache: Cache) -> Output:
     method, survey = project.clustering.method, compute(steps.survey(project), cache)
     silhouettes = compute(steps.silhouettes(project), cache)
     numbers, by_cluster = np.arange(found.k) + 1, silhouettes.by_cluster(found.k)
@@ -138,12 +139,17 @@ def _summary(project: Project, found: Clusters, cache: Cache) -> Output:
         lines.append(f"Last merges at: {', '.join(f'{height:.5g}' for height in heights[-5:])}")
     if found.k > 1:
         lines.append(f"Mean silhouette: {silhouettes.mean:.3f}")
+    notices = []
+    if (measured := len(silhouettes.values)) < survey.count:
+        what = "Silhouettes and the choice of k are" if chooses else "Silhouettes are"
+        text = f"{what} measured on a random {measured:,} of the {survey.count:,} {survey.noun}s."
+        notices.append(Notice("sampled", text))
     columns = (
         Column("Cluster", numbers),
         Column("Size", found.sizes),
         Column("Silhouette", by_cluster, format=".3f"),
     )
-    return Output(fields, ["\n".join(lines), Listing(columns)])
+    return Output(fields, ["\n".join(lines), Listing(columns)], notices)
 
 
 def _comparison(project: Project, found: Clusters, cache: Cache) -> Output:

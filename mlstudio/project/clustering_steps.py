@@ -11,7 +11,7 @@ from mlstudio.core.clustering.choosing import Silhouettes, Sweep
 from mlstudio.core.clustering.clusters import Clusters
 from mlstudio.core.clustering.comparison import Groups, column_groups
 from mlstudio.core.clustering.methods import METHODS, Hierarchical, Iterative
-from mlstudio.core.clustering.problem import Problem, Survey, plane_of
+from mlstudio.core.clustering.problem import Problem, Survey
 from mlstudio.core.clustering.restarts import Restarts
 from mlstudio.core.clustering.tree import Tree
 from mlstudio.core.features.overview import Prepared
@@ -123,7 +123,7 @@ def _problem(prepared: Prepared, surveyed: Survey) -> Problem:
 
 def _survey_samples(prepared: Prepared, components: Components, scaled: bool) -> Survey:
     names = [f"{name} (z-score)" if scaled else name for name in prepared.names[:2]]
-    return problem.survey(prepared.x, plane_of(prepared.x, names, components))
+    return problem.survey(prepared.x, names, components)
 
 
 def _survey_features(prepared: Prepared) -> Survey:
@@ -131,7 +131,7 @@ def _survey_features(prepared: Prepared) -> Survey:
     if all(np.allclose(feature, x[0]) for feature in x):
         raise InputError("There are no two different features to cluster. Cluster the samples.")
     names = [f"Row {row + 1}" for row in prepared.rows[:2]]
-    return problem.survey(x, plane_of(x, names, principal_components(x, 2)), "feature")
+    return problem.survey(x, names, principal_components(x, 2), "feature")
 
 
 def _tree(prepared: Prepared, surveyed: Survey, key: str, values: Fixed) -> Tree:

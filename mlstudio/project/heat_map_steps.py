@@ -21,7 +21,7 @@ _GUESSED_LEVELS = 14  # Of all tracks but the outcome's, to keep the legend shor
 _CHOSEN_BY_OUTCOME = Notice(
     "ranked-heat-map",
     "These features were picked for following the outcome, so even pure noise would show a "
-    "pattern here. Evaluation tells whether it holds for new samples.",
+    "pattern here.",
 )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mlstudio.core.effort import refusal
 from mlstudio.core.messages import InputError, Notice, counted
 from mlstudio.core.sequences.choices import SequenceChoices
 from mlstudio.core.sequences.collection import Sequences
@@ -99,10 +100,9 @@ def _with_room(table: Table, names: Sequence[str]) -> Table:
     """The table with more columns, yet to be filled."""
     shape = table.row_count, len(table.names) + len(names)
     if (cells := shape[0] * shape[1]) > MOST_CELLS:
-        raise InputError(
-            f"{shape[0]:,} sequences with {len(names):,} features would pass the limit of "
-            f"{MOST_CELLS:,} cells. Use shorter words, or fewer sequences."
-        )
+        job = f"Analysing {shape[0]:,} sequences with {len(names):,} features"
+        instead = "Use shorter words, or fewer sequences."
+        raise refusal(job, f"{MOST_CELLS:,} cells", instead, memory=12 * cells)
     values = np.empty(shape, np.float32 if cells > _SINGLE_PRECISION_FROM else float, "F")
     values[:, : len(table.names)] = table.values
     taken = set(names)

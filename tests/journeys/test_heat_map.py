@@ -70,7 +70,7 @@ def test_cells_names_and_tracks_line_up_and_select_what_they_show(studio, panel)
     assert absent in canvas.figure.y.names
     studio.type_in(panel.search.box, " ").press("Remove 1 added feature")
 
-    studio.choose(panel.form.controls["features"], "Top ranked")
+    studio.choose(panel.form.controls["features"], "Differ most by outcome")
     assert set(canvas.figure.y.names) == set(GENES[:40])
     assert "even pure noise" in studio.texts(panel)
 

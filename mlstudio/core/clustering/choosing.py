@@ -6,11 +6,13 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.clustering import clusters
+from mlstudio.core.clustering.distances import seconds_per_pair
 from mlstudio.core.clustering.methods import WITHIN_SQUARES, Direct, Iterative, Method, Values
 from mlstudio.core.clustering.problem import Problem
 from mlstudio.core.clustering.quality import SILHOUETTE_SAMPLE, silhouettes, within_squares
-from mlstudio.core.clustering.restarts import sample_positions
+from mlstudio.core.clustering.restarts import sample_positions, seconds_for
 from mlstudio.core.clustering.tree import Tree
+from mlstudio.core.effort import announce
 from mlstudio.core.messages import InputError, counted
 from mlstudio.core.work import run_tasks
 
@@ -63,6 +65,14 @@ def sweep(
         there = counted(part.survey.count, part.survey.noun)
         raise InputError(f"With only {there}, there is no number of clusters to choose.")
 
+    distance = method.distance(values)
+    seconds = seconds_per_pair(_points(part, distance).shape[1], distance) * len(positions) ** 2 / 2
+    if isinstance(method, Iterative):
+        descent = method.descent(part, {**values, "k": (most + 1) // 2})
+        seconds += most * seconds_for(descent, method.points(part), values["restarts"] or 10, False)
+    job = f"Trying up to {most} clusters of {part.survey.described}"
+    announce(job, seconds, "Try fewer clusters or starts, or use k-means.")
+
     def attempt(k: int) -> tuple[Ints, float]:
         if isinstance(method, Iterative):
             return _best_run(part, method, {**values, "k": k}, seed)
@@ -76,7 +86,6 @@ def sweep(
     # The slowest go first, so that the cores finish together.
     attempts = run_tasks(attempt, range(most, 0, -1), "Trying each number of clusters")
     labelings, criteria = zip(*reversed(attempts), strict=True)
-    distance = method.distance(values)
     means = [each.mean() for each in silhouettes(_points(part, distance), labelings, distance)]
     if not isinstance(method, Iterative):
         name = WITHIN_SQUARES

@@ -12,10 +12,10 @@ from mlstudio.core.clustering.distances import require_directions
 from mlstudio.core.clustering.history import History, Recorder
 from mlstudio.core.clustering.methods import Direct, Hierarchical, Iterative, Values
 from mlstudio.core.clustering.problem import Problem, Survey
-from mlstudio.core.clustering.restarts import Restarts, Run, restart_count, try_starts
+from mlstudio.core.clustering.restarts import Restarts, Run, restart_count, seconds_for, try_starts
 from mlstudio.core.clustering.tree import Tree
+from mlstudio.core.effort import announce
 from mlstudio.core.messages import Notice, counted
-from mlstudio.core.work import run_tasks
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +32,16 @@ class Clusters:
 
 def restarts(problem: Problem, method: Iterative, values: Values, seed: int) -> Restarts:
     problem.survey.require(values["k"])
-    count = values["restarts"] or restart_count(len(problem.x), values["k"])
-    return try_starts(method.points(problem), method.descent(problem, values), count, seed)
+    x, descent = method.points(problem), method.descent(problem, values)
+    count = values["restarts"] or restart_count(len(x), values["k"])
+    _announce(problem, method, values, seconds_for(descent, x, count))
+    return try_starts(x, descent, count, seed)
+
+
+def _announce(problem: Problem, method: Iterative, values: Values, seconds: float) -> None:
+    job = f"Making {counted(values['k'], 'cluster')} of {problem.survey.described}"
+    other = "" if method.key == "kmeans" else "Use k-means, or "
+    announce(job, seconds, f"{other}ask for fewer clusters or starts.".capitalize())
 
 
 def from_restart(
@@ -42,6 +50,7 @@ def from_restart(
     """Repeat one start on all points, the best unless `number` says otherwise, and record it."""
     x, descent = method.points(problem), method.descent(problem, values)
     starts = [tried.starts[tried.chosen(number)], *(tried.rivals if number is None else ())]
+    _announce(problem, method, values, seconds_for(descent, x, 0))
 
     def follow(start: object) -> tuple[float, Clusters]:
         recorder = Recorder(x, problem.survey.plane)
@@ -49,7 +58,7 @@ def from_restart(
         order = np.argsort(-np.bincount(run.labels, minlength=values["k"]), kind="stable")
         return run.objective, _recorded(run, recorder.history().renumbered(order))
 
-    return min(run_tasks(follow, starts, "Clustering all points"), key=lambda pair: pair[0])[1]
+    return min(map(follow, starts), key=lambda pair: pair[0])[1]
 
 
 def from_placed(

@@ -6,8 +6,8 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats
 from mlstudio.core.features.columns import centred
-from mlstudio.core.messages import InputError, counted, listed
-from mlstudio.core.work import run_tasks
+from mlstudio.core.messages import InputError, listed
+from mlstudio.core.work import CORES, run_tasks
 
 ANGLES = ("correlation", "cosine")
 _DIRECT = 2e8  # Up to this many differences are taken one by one, which keeps exact ties.
@@ -34,6 +34,11 @@ def unit_rows(x: Floats, distance: str) -> Floats:
     """Rows whose dot products are their correlations, or their cosines."""
     rows = x - x.mean(axis=1, keepdims=True) if distance == "correlation" else x
     return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+def seconds_per_pair(width: int, distance: str) -> float:
+    """Roughly, on all cores."""
+    return (4e-9 + width * (3e-10 if distance == "manhattan" else 3e-11)) / CORES
 
 
 class Distances:
@@ -82,15 +87,3 @@ class Distances:
 
         run_tasks(fill, self.blocks(), "Measuring distances")
         return triangle
-
-
-def require_memory(needed: float, job: str, count: int) -> None:
-    """Refuse at once what would exhaust the machine."""
-    import psutil
-
-    if needed > (free := psutil.virtual_memory().available) * 0.8:
-        raise InputError(
-            f"{job} keeps every distance between {counted(count, 'point')}, which takes "
-            f"{needed / 1e9:,.1f} GB, and this computer has {free / 1e9:,.1f} GB free. "
-            "Ward linkage and k-means need very little memory: choose one of them."
-        )

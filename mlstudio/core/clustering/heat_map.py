@@ -24,11 +24,11 @@ PARAMETERS: tuple[Parameter, ...] = (
         "features", "Features", default="variable",
         options=(
             ("variable", "Most variable"),
-            ("ranked", "Top ranked"),
+            ("ranked", "Differ most by outcome"),
             ("selected", "Selected"),
             ("all", "All"),
         ),
-        help="Which features get a row. Top-ranked and selected ones come from the Features dock.",
+        help="Which features get a row. The ranking and the selection are the Features dock’s.",
     ),
     Number(
         "count", "How many", default=40, low=2, high=MOST_MERGED, log=True, whole=True,

@@ -1,13 +1,16 @@
 """Hierarchies, built from the leaves up or from the whole down, as SciPy's linkage matrices."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats
-from mlstudio.core.clustering.distances import ANGLES, Distances, require_memory, unit_rows
+from mlstudio.core.clustering.distances import ANGLES, Distances, seconds_per_pair, unit_rows
 from mlstudio.core.clustering.mutual_neighbours import mutual_linkage
 from mlstudio.core.clustering.tree import by_height
-from mlstudio.core.messages import InputError
-from mlstudio.core.work import report
+from mlstudio.core.effort import announce, refusal
+from mlstudio.core.features.memory import require_memory
+from mlstudio.core.work import CORES, report
 
 MOST_MERGED = 100_000
 MOST_DIVIDED = 5_000
@@ -18,25 +21,44 @@ _MANY = 12_000  # From here it is avoided wherever the linkage allows, even at a
 def agglomerate(x: Floats, linkage: str, distance: str) -> Floats:
     import fastcluster
 
-    count = len(x)
-    _require_at_most(count, MOST_MERGED, "A dendrogram")
-    if count > max(_FEW, x.shape[1]):
-        if linkage == "ward":
-            return mutual_linkage(x, ward=True)
-        if linkage == "average" and distance in ANGLES:
-            return mutual_linkage(unit_rows(x, distance), ward=False)
+    count, width = x.shape
+    job, angles = f"{linkage.capitalize()} linkage of {count:,} points", distance in ANGLES
+    by_means = linkage == "ward" or (linkage == "average" and angles)
+    instead = "Use k-means, or fewer points."
+    if not by_means and count <= MOST_MERGED:
+        instead = "Use Ward linkage or k-means, which are quicker and need little memory."
+
+    def check(seconds_per_square: float, memory: float = 0) -> None:
+        seconds = seconds_per_square * count**2
+        if count > MOST_MERGED:
+            raise refusal(job, f"{MOST_MERGED:,} points", instead, seconds, memory)
+        require_memory(job, memory, instead)
+        announce(job, seconds, instead)
+
+    if by_means and count > max(_FEW, width):
+        check((3e-9 + 1e-10 * width) / CORES)
+        return mutual_linkage(unit_rows(x, distance) if angles else x, ward=linkage == "ward")
     if count > _MANY and linkage in ("single", "centroid"):
+        check(1e-9 + (1.5e-10 if linkage == "single" else 3e-10) * width)
         report("Joining branches")
         metric = {"manhattan": "cityblock", "correlation": "cosine"}.get(distance, distance)
-        points = unit_rows(x, distance) if distance in ANGLES else x
+        points = unit_rows(x, distance) if angles else x
         return fastcluster.linkage_vector(points, linkage, metric).clip(0)  # Cosines round.
-    require_memory(4 * count**2, f"{linkage.capitalize()} linkage", count)
-    distances = Distances(x, distance).condensed()
-    report("Joining branches")
-    merges = np.empty((count - 1, 4))
-    # `fastcluster.linkage` copies the distances even when told not to, which doubles the memory.
-    fastcluster.linkage_wrap(count, distances, merges, fastcluster.mthidx[linkage])
-    return merges
+    check(1.2e-8 + seconds_per_pair(width, distance) / 2, 4 * count**2)
+    return fastcluster.linkage(_Triangle(x, distance), linkage, preserve_input=False)
+
+
+@dataclass(frozen=True)
+class _Triangle:
+    """fastcluster asks NumPy for a copy of its input. Made on request, the copy is the only one."""
+
+    x: Floats
+    distance: str
+
+    def __array__(self, dtype: object = None, copy: bool | None = None) -> Floats:
+        triangle = Distances(self.x, self.distance).condensed()
+        report("Joining branches")
+        return triangle
 
 
 def divide(x: Floats, distance: str) -> Floats:
@@ -44,8 +66,15 @@ def divide(x: Floats, distance: str) -> Floats:
     from scipy.spatial.distance import squareform
 
     count = len(x)
-    _require_at_most(count, MOST_DIVIDED, "Divisive clustering")
-    require_memory(20 * count**2, "Divisive clustering", count)
+    job, instead = f"Divisive clustering of {count:,} points", "Use Ward linkage or k-means."
+    seconds, memory = (
+        (2.5e-8 + seconds_per_pair(x.shape[1], distance) / 2) * count**2,
+        20 * count**2,
+    )
+    if count > MOST_DIVIDED:
+        raise refusal(job, f"{MOST_DIVIDED:,} points", instead, seconds, memory)
+    require_memory(job, memory, instead)
+    announce(job, seconds, instead)
     # Each split is found before those of its parts, so read backwards they are merges.
     splits = np.zeros((count - 1, 4))
     waiting = [(0, np.arange(count), squareform(Distances(x, distance).condensed()))]
@@ -83,11 +112,3 @@ def _splinter(distances: Floats) -> Bools:
         if pull[point := pull.argmax()] <= 0:
             break
     return splinter
-
-
-def _require_at_most(count: int, most: int, job: str) -> None:
-    if count > most:
-        raise InputError(
-            f"{job} compares every pair of points, and is limited to {most:,}; there are "
-            f"{count:,}. Choose {'Ward linkage or ' * (count <= MOST_MERGED)}k-means instead."
-        )

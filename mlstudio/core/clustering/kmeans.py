@@ -1,18 +1,25 @@
 """k-means and k-medians, written out so that every half step can be shown."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.clustering.history import Action, Recorder
 from mlstudio.core.clustering.restarts import FEW, SAMPLE, Run
 from mlstudio.core.clustering.starts import STARTS
-from mlstudio.core.work import report
+from mlstudio.core.features.columns import copy_block, strips
+from mlstudio.core.work import report, run_tasks
 
+Result = TypeVar("Result")
 MOST_ROUNDS = 500
 POLISHED = 2_000  # Beyond this many points, moving one of them hardly shifts a centroid.
 _BLOCK = 16_384
+_NARROW = 100  # Features.
 
 
 class _Means:
@@ -25,17 +32,23 @@ class _Means:
         self.sums = np.zeros((k, x.shape[1]))
         self.total = float(np.einsum("ij,ij->", x, x))
 
-    @staticmethod
-    def costs(block: Floats, centres: Floats) -> Floats:
-        """Squared distances, centres by points, less each point's own squared length."""
-        costs = (-2 * centres) @ block.T
-        costs += np.einsum("ij,ij->i", centres, centres)[:, None]
-        return costs
+    def assign(self, centres: Floats) -> int:
+        """Give each point to its nearest centre, and count the changes. In a tie it stays."""
 
-    def transfer(self, points: Ints, joined: Ints) -> None:
+        def look(block: slice) -> tuple[Ints, Ints]:
+            costs, labels = _squares(self.x[block], centres), self.labels[block]
+            points = _movers(costs, costs.min(axis=0), labels)
+            return block.start + points, costs[:, points].argmin(axis=0)
+
+        moves = _in_blocks(look, len(self.x))
+        for points, joined in moves:
+            self._transfer(points, joined)
+        return sum(len(points) for points, _ in moves)
+
+    def _transfer(self, points: Ints, joined: Ints) -> None:
         clusters = np.arange(len(self.sizes))[:, None]
         change = (joined == clusters).astype(float) - (self.labels[points] == clusters)
-        self.sums += change @ self.x[points]
+        self.sums += change @ (self.x if len(points) == len(self.x) else self.x[points])
         self.sizes += change.sum(axis=1)
         self.labels[points] = joined
 
@@ -49,26 +62,75 @@ class _Means:
         )
 
 
-class _Medians(_Means):
-    @staticmethod
-    def costs(block: Floats, centres: Floats) -> Floats:
+class _Medians:
+    """Each half step adds up its distances, so the objective needs no pass of its own."""
+
+    def __init__(self, x: Floats, k: int) -> None:
+        self.x = x
+        self.labels = np.full(len(x), -1)
+        self.sizes = np.zeros(k, int)
+        self._distances = np.zeros(k)  # From each centre to its members.
+        self._changed = np.zeros(k, bool)
+
+    def assign(self, centres: Floats) -> int:
         from scipy.spatial.distance import cdist
 
-        return cdist(centres, block, "cityblock")
+        def look(block: slice) -> tuple[int, ArrayLike]:
+            x, labels = self.x[block], self.labels[block]
+            parts = strips(len(x), x.shape[1], least=100)
+            costs = reduce(np.add, (cdist(centres[:, s], x[:, s], "cityblock") for s in parts))
+            points = _movers(costs, lowest := costs.min(axis=0), labels)
+            left, labels[points] = labels[points], costs[:, points].argmin(axis=0)
+            self._changed[np.r_[left[left >= 0], labels[points]]] = True
+            return len(points), np.bincount(labels, lowest, len(centres))
+
+        moved, distances = zip(*_in_blocks(look, len(self.x)), strict=True)
+        self._distances = np.sum(distances, axis=0)
+        self.sizes = np.bincount(self.labels, minlength=len(centres))
+        return sum(moved)
 
     def centre(self, previous: Floats) -> Floats:
         centres = previous.copy()
-        for cluster in np.flatnonzero(self.sizes):
-            # A full sort is vectorised, and beats the partial one inside `np.median`.
-            members = np.sort(self.x[self.labels == cluster], axis=0)
-            centres[cluster] = (members[(len(members) - 1) // 2] + members[len(members) // 2]) / 2
+
+        def move(cluster: int) -> None:
+            members = np.flatnonzero(self.labels == cluster)
+            half, self._distances[cluster] = len(members) // 2, 0
+            for strip in strips(len(members), self.x.shape[1]):
+                lines = np.empty((strip.stop - strip.start, len(members)))
+                copy_block(lines.T, self.x[:, strip], members, None)
+                lines.partition(half)  # With one place, unlike in `np.median`, this is vectorised.
+                below, above = lines[:, : len(members) - half], lines[:, half:]
+                centres[cluster, strip] = (below.max(axis=1) + above[:, 0]) / 2
+                self._distances[cluster] += above.sum() - below.sum()
+
+        changed = np.flatnonzero(self._changed & (self.sizes > 0)).tolist()
+        self._changed[:] = False
+        if len(self.x) > SAMPLE:
+            run_tasks(move, changed, "")
+        else:
+            for cluster in changed:
+                move(cluster)
         return centres
 
     def objective(self, centres: Floats) -> float:
-        return sum(
-            float(self.costs(self.x[self.labels == cluster], centres[[cluster]]).sum())
-            for cluster in range(len(centres))
-        )
+        return max(0, float(self._distances.sum()))
+
+
+def _in_blocks(task: Callable[[slice], Result], count: int) -> list[Result]:
+    blocks = [slice(first, first + _BLOCK) for first in range(0, count, _BLOCK)]
+    return run_tasks(task, blocks, "")
+
+
+def _squares(block: Floats, centres: Floats) -> Floats:
+    """Squared distances, centres by points, less each point's own squared length."""
+    costs = (-2 * centres) @ block.T
+    costs += np.einsum("ij,ij->i", centres, centres)[:, None]
+    return costs
+
+
+def _movers(costs: Floats, lowest: Floats, labels: Ints) -> Ints:
+    own = costs.take(labels * len(labels) + np.arange(len(labels)))
+    return np.flatnonzero((lowest < own) | (labels < 0))
 
 
 @dataclass(frozen=True)
@@ -82,6 +144,11 @@ class KMeans:
     def heeds_outliers(self) -> bool:
         return not self.medians
 
+    def seconds_per_point(self, width: int) -> float:
+        if self.medians:
+            return width * (4e-9 + 5e-10 * self.k)
+        return width * (7e-10 + 3e-11 * self.k) + 1.5e-9 * self.k
+
     def start(self, x: Floats, rng: np.random.Generator) -> Floats:
         return STARTS[self.starting](x, self.k, rng)
 
@@ -89,11 +156,11 @@ class KMeans:
         return centres
 
     def run(self, x: Floats, start: Floats, recorder: Recorder | None = None) -> Run[Floats]:
-        clusters = (_Medians if self.medians else _Means)(x, self.k)
+        clusters = _Medians(x, self.k) if self.medians else _Means(x, self.k)
         centres, converged = start, False
         # Among many points, the last few can change sides for hundreds of rounds.
         if recorder:
-            stragglers = len(x) // 1000 if len(x) > SAMPLE else 0
+            stragglers = len(x) // (200 if self.medians else 1000) if len(x) > SAMPLE else 0
         else:
             stragglers = len(x) // 200 if len(x) > FEW else 0
 
@@ -104,7 +171,7 @@ class KMeans:
 
         record(Action.START)
         for round_number in range(MOST_ROUNDS):
-            moved = _assign(clusters, centres)
+            moved = clusters.assign(centres)
             record(Action.ASSIGN)
             if len(x) > SAMPLE:
                 report(f"Round {round_number + 1}: {moved:,} changed cluster")
@@ -113,31 +180,23 @@ class KMeans:
                 record(Action.MOVE)
             if converged := moved <= stragglers and bool(clusters.sizes.all()):
                 break
-        if self.polish and not self.medians and len(x) <= POLISHED and _polish(clusters):
+        if (
+            self.polish
+            and isinstance(clusters, _Means)
+            and len(x) <= POLISHED
+            and _polish(clusters)
+        ):
             centres = clusters.centre(centres)
             record(Action.POLISH)
         return Run(centres, clusters.labels, clusters.objective(centres), converged)
 
 
-def _assign(clusters: _Means, centres: Floats) -> int:
-    """Give each point to its nearest centre, and count the changes. In a tie it stays."""
-    moved = 0
-    for first in range(0, len(clusters.x), _BLOCK):
-        costs = clusters.costs(clusters.x[first : first + _BLOCK], centres)
-        labels = clusters.labels[first : first + _BLOCK]
-        own = costs.take(labels * len(labels) + np.arange(len(labels)))
-        points = np.flatnonzero((costs.min(axis=0) < own) | (labels < 0))
-        clusters.transfer(first + points, costs[:, points].argmin(axis=0))
-        moved += len(points)
-    return moved
-
-
-def _refilled(clusters: _Means, centres: Floats) -> Floats:
+def _refilled(clusters: _Means | _Medians, centres: Floats) -> Floats:
     """A centre that has no points jumps to the point that is farthest from all the others."""
     x = clusters.x
     filled = clusters.sizes > 0
     for empty in np.flatnonzero(~filled):
-        gaps = _Means.costs(x, centres[filled]).min(axis=0) + np.einsum("ij,ij->i", x, x)
+        gaps = _squares(x, centres[filled]).min(axis=0) + np.einsum("ij,ij->i", x, x)
         centres[empty], filled[empty] = x[gaps.argmax()], True
     return centres
 
@@ -152,16 +211,25 @@ def _polish(clusters: _Means) -> bool:
     if not sizes.all():
         return False
     everyone, norms = np.arange(len(x)), np.einsum("ij,ij->i", x, x)
+    # A move changes two sums by one point, and so their products with all points by one row.
+    products, gram = clusters.sums @ x.T, x @ x.T if x.shape[1] > _NARROW else None
     moves = 0
     while True:
-        squares = clusters.costs(x, clusters.sums / sizes[:, None]) + norms
-        leaving = np.where(sizes > 1, sizes / np.maximum(sizes - 1, 1), 0)
-        saved = squares[labels, everyone] * leaving[labels]
+        lengths = np.einsum("ij,ij->i", clusters.sums, clusters.sums) / sizes**2
+        squares = products * (-2 / sizes)[:, None]
+        squares += lengths[:, None]
+        squares += norms
+        own = labels * len(x) + everyone
+        saved = squares.take(own) * (sizes / np.maximum(sizes - 1, 1) * (sizes > 1))[labels]
         squares *= (sizes / (sizes + 1))[:, None]
-        squares[labels, everyone] = np.inf
+        squares.put(own, np.inf)
         gains = saved - squares.min(axis=0)
-        point = gains.argmax(keepdims=True)
-        if gains[point] <= 1e-12 * clusters.total:
+        if gains[point := gains.argmax()] <= 1e-12 * clusters.total:
             return moves > 0
-        clusters.transfer(point, squares[:, point].argmin(axis=0))
+        joined, row = squares[:, point].argmin(), x @ x[point] if gram is None else gram[point]
+        for cluster, sign in ((labels[point], -1), (joined, 1)):
+            products[cluster] += sign * row
+            clusters.sums[cluster] += sign * x[point]
+            sizes[cluster] += sign
+        labels[point] = joined
         moves += 1

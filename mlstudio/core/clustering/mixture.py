@@ -1,19 +1,22 @@
 """Gaussian mixtures by expectation and maximisation, written out so that each step can be shown."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
-from mlstudio.core.arrays import Floats
+from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.clustering.history import Action, Recorder
 from mlstudio.core.clustering.kmeans import KMeans
 from mlstudio.core.clustering.restarts import FEW, SAMPLE, Run
+from mlstudio.core.features.columns import by_strips, strips
 from mlstudio.core.messages import InputError, counted
-from mlstudio.core.work import report
+from mlstudio.core.work import report, run_tasks
 
 MOST_ROUNDS = 300
 RIDGE = 1e-4  # The share of each feature's variance below which no cluster can shrink.
-_BLOCK_CELLS = 200_000
+_BLOCK_CELLS, _PARTS = 60_000, 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,10 @@ class Mixture:
     starting: str = "kmeans++"
     settle: bool = True  # Let k-means move the starting centres first.
     heeds_outliers = False
+
+    def seconds_per_point(self, width: int) -> float:
+        each = 1.5e-9 + 6e-11 * width if self.shape == "full" else 2e-10
+        return width * 2e-9 + self.k * (1e-8 + width * each)
 
     def start(self, x: Floats, rng: np.random.Generator) -> Gaussians:
         kmeans = KMeans(self.k, self.starting, polish=False)
@@ -48,11 +55,11 @@ class Mixture:
         # Of the log-likelihood per point.
         tolerance = 1e-5 if len(x) <= FEW else 1e-4 if recorder else 1e-3
         model, converged = start, False
-        shares, objective = _weigh(x, model)
+        shares, labels, objective = _weigh(x, model)
         if recorder:
             spreads = _projected(model, recorder.projection.axes)
             recorder.add(Action.START, np.nan, model.means, spreads=spreads)
-            recorder.add(Action.WEIGH, objective, model.means, shares.argmax(axis=0), spreads)
+            recorder.add(Action.WEIGH, objective, model.means, labels, spreads)
         for round_number in range(MOST_ROUNDS):
             if len(x) > FEW:
                 report(f"Fitting the mixture, round {round_number + 1}")
@@ -62,15 +69,15 @@ class Mixture:
                 plane = recorder.plane
                 seen = _fit(plane.coordinates, shares, self.shape if plane.exact else "full", 0)
                 spreads = _projected(seen, np.eye(2))
-            shares, objective = _weigh(x, model)
+            shares, labels, objective = _weigh(x, model)
             if recorder:
                 recorder.add(Action.REFIT, objective, model.means, spreads=spreads)
-                recorder.add(Action.WEIGH, objective, model.means, shares.argmax(axis=0), spreads)
+                recorder.add(Action.WEIGH, objective, model.means, labels, spreads)
             if converged := abs(previous - objective) < tolerance * len(x):
                 break
         fewest = x.shape[1] + 2 if self.shape == "full" else 2
         collapsed = bool(model.weights.min() * len(x) < fewest - 0.5)
-        return Run(model, shares.argmax(axis=0), objective, converged, collapsed)
+        return Run(model, labels, objective, converged, collapsed)
 
     def bic(self, x: Floats, objective: float) -> float:
         """The Bayesian information criterion, which charges for every fitted number."""
@@ -93,52 +100,83 @@ def mixture_shape(asked: str, point_count: int, width: int, k: int) -> str:
 
 
 def _floor(x: Floats) -> Floats:
-    variances = x[:: max(1, len(x) // SAMPLE)].var(axis=0)
+    variances = by_strips(lambda strip: strip.var(axis=0), x[:: max(1, len(x) // SAMPLE)])
     return RIDGE * np.where(variances > 0, variances, variances.mean() or 1)
 
 
-def _blocks(x: Floats) -> list[slice]:
-    step = max(1, _BLOCK_CELLS // x.shape[1])
-    return [slice(first, first + step) for first in range(0, len(x), step)]
+def _summed(task: Callable[[slice], Floats], x: Floats) -> Floats:
+    """Over blocks of points that stay in the cache; on all cores if there are many."""
+    step = max(256, _BLOCK_CELLS // x.shape[1])
+    blocks = [slice(first, first + step) for first in range(0, len(x), step)]
+    parts = [blocks[first::_PARTS] for first in range(min(_PARTS, len(blocks)))]
+    return reduce(np.add, run_tasks(lambda part: reduce(np.add, map(task, part)), parts, ""))
 
 
-def _weigh(x: Floats, model: Gaussians) -> tuple[Floats, float]:
-    """Each cluster's share in each point, and minus the log-likelihood."""
-    full = model.covariances.ndim == 3
-    if full:
-        whitening = np.linalg.inv(np.linalg.cholesky(model.covariances)).transpose(0, 2, 1)
-        log_scales = np.log(np.diagonal(whitening, axis1=1, axis2=2)).sum(axis=1)
-    else:
-        whitening = model.covariances**-0.5
-        log_scales = np.log(whitening).sum(axis=1)
-    logs = np.empty((len(model.means), len(x)))
-    for block in _blocks(x):
-        for cluster, mean in enumerate(model.means):
-            gaps = x[block] - mean
-            gaps = gaps @ whitening[cluster] if full else gaps * whitening[cluster]
-            logs[cluster, block] = -0.5 * np.einsum("ij,ij->i", gaps, gaps)
-    logs += (np.log(model.weights) + log_scales - x.shape[1] * np.log(2 * np.pi) / 2)[:, None]
-    peaks = logs.max(axis=0)
-    # Shares too small to matter would be subnormal numbers, which are very slow.
-    shares = np.exp(np.maximum(logs - peaks, -100, out=logs), out=logs)
-    totals = shares.sum(axis=0)
-    shares /= totals
-    return shares, -float((peaks + np.log(totals)).sum())
+def _weigh(x: Floats, model: Gaussians) -> tuple[Floats, Ints, float]:
+    """Each cluster's share in each point, the largest of them, and minus the log-likelihood."""
+    squares, log_scales = (_tilted if model.covariances.ndim == 3 else _upright)(model)
+    levels = np.log(model.weights) + log_scales - x.shape[1] * np.log(2 * np.pi) / 2
+    shares, labels = np.empty((len(levels), len(x))), np.empty(len(x), np.intp)
+
+    def of_block(block: slice) -> Floats:
+        logs = levels[:, None] - squares(x[block].T) / 2
+        peaks, labels[block] = logs.max(axis=0), logs.argmax(axis=0)
+        # Shares too small to matter would be subnormal numbers, which are very slow.
+        own = np.exp(np.maximum(logs - peaks, -100, out=logs), out=logs)
+        totals = own.sum(axis=0)
+        np.divide(own, totals, out=shares[:, block])
+        return (peaks + np.log(totals)).sum()
+
+    return shares, labels, -float(_summed(of_block, x))
+
+
+def _tilted(model: Gaussians) -> tuple[Callable[[Floats], Floats], Floats]:
+    """Squared Mahalanobis distances as a function of features by points, and log scales."""
+    whitening = np.linalg.inv(np.linalg.cholesky(model.covariances))
+    offsets = whitening @ model.means[:, :, None]
+
+    def squares(lines: Floats) -> Floats:
+        found = np.empty((len(whitening), lines.shape[1]))
+        for own, turn, offset in zip(found, whitening, offsets, strict=True):
+            gaps = turn @ lines
+            gaps -= offset
+            np.einsum("ij,ij->j", gaps, gaps, out=own)
+        return found
+
+    return squares, np.log(np.diagonal(whitening, axis1=1, axis2=2)).sum(axis=1)
+
+
+def _upright(model: Gaussians) -> tuple[Callable[[Floats], Floats], Floats]:
+    precisions = 1 / model.covariances
+    pulls = precisions * model.means
+    offsets = (pulls * model.means).sum(axis=1, keepdims=True)
+
+    def squares(lines: Floats) -> Floats:
+        parts = strips(lines.shape[1], len(lines))
+        return sum((precisions[:, s] @ lines[s] ** 2 for s in parts), offsets - 2 * (pulls @ lines))
+
+    return squares, np.log(precisions).sum(axis=1) / 2
 
 
 def _fit(x: Floats, shares: Floats, shape: str, floor: Floats | float) -> Gaussians:
     sizes = shares.sum(axis=1)
     means = shares @ x / sizes[:, None]
+
+    def scatters(block: slice) -> Floats:
+        found = np.empty((len(means), x.shape[1], x.shape[1]))
+        for own, mean, roots in zip(found, means, np.sqrt(shares[:, block]), strict=True):
+            gaps = x[block].T - mean[:, None]
+            gaps *= roots
+            np.matmul(gaps, gaps.T, out=own)
+        return found
+
+    def squares(block: slice) -> Floats:
+        return by_strips(lambda strip: shares[:, block] @ strip**2, x[block])
+
     if shape == "full":
-        covariances = np.zeros((len(means), x.shape[1], x.shape[1]))
-        for block in _blocks(x):
-            for cluster, mean in enumerate(means):
-                gaps = x[block] - mean
-                gaps *= np.sqrt(shares[cluster, block, None])
-                covariances[cluster] += gaps.T @ gaps / sizes[cluster]
+        covariances = _summed(scatters, x) / sizes[:, None, None]
         return Gaussians(sizes / len(x), means, covariances + np.eye(x.shape[1]) * floor)
-    squares = sum(shares[:, block] @ x[block] ** 2 for block in _blocks(x))
-    variances = np.maximum(squares / sizes[:, None] - means**2, 0) + floor
+    variances = np.maximum(_summed(squares, x) / sizes[:, None] - means**2, 0) + floor
     if shape == "spherical":
         variances[:] = variances.mean(axis=1, keepdims=True)
     return Gaussians(sizes / len(x), means, variances)

@@ -9,7 +9,6 @@ import numpy as np
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.features.columns import block, centred
 from mlstudio.core.features.pca import Components
-from mlstudio.core.features.row_space import row_space
 from mlstudio.core.messages import InputError, counted
 
 MOST_CLUSTERS = 200
@@ -61,6 +60,10 @@ class Survey:
     def count(self) -> int:
         return len(self.plane.coordinates)
 
+    @property
+    def described(self) -> str:
+        return f"{counted(self.count, self.noun)} with {counted(self.width, 'value')} each"
+
     def require(self, k: int) -> None:
         if k > self.distinct:
             repeats = self.distinct < self.count
@@ -90,19 +93,19 @@ class Problem:
     def part(self, positions: Ints) -> "Problem":
         if len(positions) == len(self.x):
             return self
-        x, plane = block(self.x, positions), self.survey.plane
-        plane = replace(plane, coordinates=plane.coordinates[positions])
-        return Problem(x, survey(x, plane, self.survey.noun))
+        x, whole = block(self.x, positions), self.survey
+        plane = replace(whole.plane, coordinates=whole.plane.coordinates[positions])
+        rotated = None if whole.row_space is None else whole.row_space[positions]
+        return Problem(x, Survey(plane, whole.noun, whole.width, _distinct_count(x), rotated))
 
 
-def survey(x: Floats, plane: Plane, noun: str = "sample") -> Survey:
-    wide = x.shape[1] > len(x)
-    rotated = np.ascontiguousarray(row_space(centred(x)).coordinates) if wide else None
-    return Survey(plane, noun, x.shape[1], _distinct_count(x), rotated)
-
-
-def plane_of(x: Floats, names: Sequence[str], components: Components) -> Plane:
+def survey(x: Floats, names: Sequence[str], components: Components, noun: str = "sample") -> Survey:
     """`names` and `components` are those of the columns of `x`."""
+    plane = _plane(x, names, components)
+    return Survey(plane, noun, x.shape[1], _distinct_count(x), components.row_space)
+
+
+def _plane(x: Floats, names: Sequence[str], components: Components) -> Plane:
     if exact := x.shape[1] <= 2:
         columns, labels = x, list(names)
     else:

@@ -7,7 +7,8 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.clustering.history import Recorder
-from mlstudio.core.work import run_tasks
+from mlstudio.core.features.columns import block
+from mlstudio.core.work import CORES, run_tasks
 
 State = TypeVar("State")
 FEW = 2_000  # With more points, a start that is only being tried stops before it has settled.
@@ -30,6 +31,9 @@ class Descent(Protocol[State]):
     @property
     def heeds_outliers(self) -> bool:
         """A few far points, which a sample would miss, can decide its best solution."""
+
+    def seconds_per_point(self, width: int) -> float:
+        """Roughly, for one round on one core."""
 
     def start(self, x: Floats, rng: np.random.Generator) -> State: ...
 
@@ -62,9 +66,15 @@ def restart_count(point_count: int, k: int) -> int:
     return int(np.clip(15_000 // (point_count * k), 10, 50))
 
 
+def seconds_for(descent: Descent[Any], x: Floats, starts: int, finished: bool = True) -> float:
+    """Roughly, on all cores. A trial takes some 30 rounds, and the run on all points 60."""
+    points = 30 * starts * min(len(x), SAMPLE) + 60 * len(x) * finished
+    return points * descent.seconds_per_point(x.shape[1]) / CORES
+
+
 def try_starts(x: Floats, descent: Descent[Any], count: int, seed: int) -> Restarts:
     sampled = len(x) > SAMPLE
-    tried = x[sample_positions(len(x), SAMPLE, seed)] if sampled else x
+    tried = block(x, sample_positions(len(x), SAMPLE, seed)) if sampled else x
 
     def attempt(number: int) -> tuple[Any, float, bool]:
         start = descent.start(tried, np.random.default_rng([seed, number]))

@@ -7,10 +7,14 @@ import numpy as np
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.clustering.kmeans import KMeans
 from mlstudio.core.clustering.restarts import SAMPLE, sample_positions, try_starts
+from mlstudio.core.effort import announce
+from mlstudio.core.features.columns import block
 from mlstudio.core.messages import Notice
-from mlstudio.core.work import report
+from mlstudio.core.work import CORES, report, run_tasks
 
 _DENSE = 500
+_TREE_WIDTH = 6  # With more features, a search tree is slower than comparing every pair.
+_AT_ONCE = 10_000
 
 
 def spectral(x: Floats, k: int, neighbours: int | None, seed: int) -> tuple[Ints, list[Notice]]:
@@ -18,11 +22,15 @@ def spectral(x: Floats, k: int, neighbours: int | None, seed: int) -> tuple[Ints
     from sklearn.neighbors import NearestNeighbors
 
     # Repeats would fill each other's lists of neighbours, and cut themselves off.
-    points, copy_of = np.unique(x, axis=0, return_inverse=True)
-    nodes = points[sample_positions(len(points), SAMPLE, seed)]
+    distinct, copy_of = _distinct(x)
+    nodes = block(x, distinct[sample_positions(len(distinct), SAMPLE, seed)])
+    pairs = len(nodes) * (len(nodes) + len(x) / 2 * (len(nodes) < len(distinct)))
+    seconds = pairs * (3e-10 + 3e-11 * x.shape[1]) / CORES
+    announce(f"Spectral clustering of {len(x):,} points", seconds, "Use k-means, or fewer points.")
     report("Finding neighbours")
     reach = min(neighbours or np.clip(len(nodes) // k // 2, 2, 10), len(nodes) - 1)
-    search = NearestNeighbors(n_neighbors=int(reach)).fit(nodes)
+    way = "kd_tree" if x.shape[1] <= _TREE_WIDTH else "brute"
+    search = NearestNeighbors(n_neighbors=int(reach), algorithm=way).fit(nodes)
     graph = search.kneighbors_graph()
     graph = (graph + graph.T) / 2
     piece_count, pieces = connected_components(graph, directed=False)
@@ -39,12 +47,39 @@ def spectral(x: Floats, k: int, neighbours: int | None, seed: int) -> tuple[Ints
         labels = (
             pieces if piece_count == k else _kmeans(_embedding(graph, pieces, k, seed), k, seed)
         )
-    if len(nodes) < len(points):
-        report("Placing the other points")
-        labels = labels[search.kneighbors(points, 1, return_distance=False)[:, 0]]
-        text = f"The graph holds {SAMPLE:,} random points. The others follow their nearest one."
-        notices.append(Notice("sampled", text))
-    return labels[copy_of.ravel()], notices
+    if len(nodes) == len(distinct):
+        return labels[copy_of], notices
+    text = f"The graph holds {SAMPLE:,} random points. The others follow their nearest one."
+    return labels[_nearest(x, nodes, search)], [*notices, Notice("sampled", text)]
+
+
+def _distinct(x: Floats) -> tuple[Ints, Ints]:
+    """The first of each kind of row, and each row's kind. Hashes sort far faster than rows."""
+    hashes = np.zeros(len(x), np.uint64)
+    for column in x.T:
+        hashes ^= (column + 0.0).view(np.uint64)  # Adding zero makes −0 and 0 alike.
+        for _ in range(2):
+            hashes ^= hashes >> 32
+            hashes *= 0x9E3779B97F4A7C15
+    return np.unique(hashes, return_index=True, return_inverse=True)[1:]
+
+
+def _nearest(x: Floats, nodes: Floats, search: Any) -> Ints:
+    """Where a tree cannot prune, single precision halves the work, and errs only in near ties."""
+    unit = np.abs(nodes).max()
+    targets = np.vstack([-2 * nodes.T / unit, ((nodes / unit) ** 2).sum(axis=1)]).astype(np.float32)
+
+    def of_part(first: int) -> Ints:
+        part = x[first : first + _AT_ONCE]
+        if x.shape[1] <= _TREE_WIDTH:
+            return search.kneighbors(part, 1, return_distance=False)[:, 0]
+        rows = np.column_stack([part / unit, np.ones(len(part))]).astype(np.float32, "C")
+        few = (rows[at : at + 64] for at in range(0, len(rows), 64))
+        return np.concatenate([(some @ targets).argmin(axis=1) for some in few])
+
+    return np.concatenate(
+        run_tasks(of_part, range(0, len(x), _AT_ONCE), "Placing the other points")
+    )
 
 
 def _embedding(graph: Any, pieces: Ints, k: int, seed: int) -> Floats:

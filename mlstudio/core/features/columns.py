@@ -29,7 +29,7 @@ def each_strip(task: Callable[[slice], Result], x: Floats, least: int = 1) -> li
     parts = strips(len(x), x.shape[1], least)
     if x.size < _THREADED_FROM:
         return [task(part) for part in parts]
-    return run_tasks(task, parts, "Going through the table")
+    return run_tasks(task, parts, "")
 
 
 def by_strips(measure: Callable[[Floats], NDArray[Any]], x: Floats, least: int = 1) -> NDArray[Any]:

@@ -24,7 +24,9 @@ class Filter:
 FILTERS = {
     each.key: each
     for each in (
-        Filter("welch", "Welch’s t-test", "Compares class means without assuming equal spread."),
+        Filter(
+            "welch", "t-test", "Compares class means: Welch’s test, or the paired one for pairs."
+        ),
         Filter("anova", "ANOVA", "Compares class means; for two classes it is Student’s t-test."),
         Filter("rank", "Rank test", "Compares ranks, so outliers and skew matter little."),
         Filter("chi2", "Chi-square", "Tests whether a feature’s quartile goes with the class."),

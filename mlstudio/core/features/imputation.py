@@ -3,8 +3,9 @@
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.effort import announce
 from mlstudio.core.features.columns import block, by_strips, medians, spread_rows, strips
-from mlstudio.core.work import run_tasks
+from mlstudio.core.work import CORES, run_tasks
 
 NEIGHBOURS = 5
 MOST_DONORS = 2_000  # Keeps the work linear in the number of samples.
@@ -43,6 +44,9 @@ class Donors:
             x[rows] = own
 
         gapped = np.flatnonzero(np.isnan(x).any(axis=1))
+        seconds = len(gapped) * len(self.values) * (1.5e-8 + 1.7e-10 * x.shape[1]) / CORES
+        job = f"Filling the gaps of {len(gapped):,} samples from their nearest ones"
+        announce(job, seconds, "Filling with the median takes a moment.")
         parts = [gapped[first : first + _AT_ONCE] for first in range(0, len(gapped), _AT_ONCE)]
         run_tasks(fill_some, parts, "Filling gaps from the nearest samples")
 

@@ -8,6 +8,7 @@ import numpy as np
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.dataset import Dataset, Features
 from mlstudio.core.features.columns import block, by_strips, extremes, medians, spread_rows
+from mlstudio.core.features.imputation import MOST_DONORS
 from mlstudio.core.features.preparation import (
     FittedPreparation,
     Preparation,
@@ -66,9 +67,10 @@ def _what_was_done(preparation: Preparation, fitted: FittedPreparation) -> Itera
     if missing := by_strips(_gap_counts, features.values)[used].sum():
         count = counted(int(missing), "missing cell is", "missing cells are")
         commonest = ", or the commonest category" * bool(fitted.indicators)
-        yield Notice(
-            "imputed", f"{count} filled with {_FILLED_WITH[preparation.impute]}{commonest}."
-        )
+        source = _FILLED_WITH[preparation.impute]
+        if preparation.impute == "neighbours" and len(fitted.x) > MOST_DONORS:
+            source += f" among {MOST_DONORS:,} spread through the table"
+        yield Notice("imputed", f"{count} filled with {source}{commonest}.")
 
 
 def _gap_counts(x: Floats) -> Ints:

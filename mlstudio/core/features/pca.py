@@ -1,17 +1,23 @@
 """Principal component analysis, exact on wide and on tall data."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
+from operator import iadd
 
 import numpy as np
 
 from mlstudio.core.arrays import Floats
-from mlstudio.core.features.columns import is_centre
-from mlstudio.core.features.row_space import principal_axes, row_space
+from mlstudio.core.effort import announce
+from mlstudio.core.features.columns import strips
+from mlstudio.core.features.memory import require_memory
+from mlstudio.core.features.row_space import largest_first, principal_axes
 from mlstudio.core.messages import InputError
-from mlstudio.core.work import result_array
+from mlstudio.core.work import CORES, result_array
 
 COMPONENTS = 10
 _BLOCK = 4_000
+_MOST_SOLVED = 3_000  # With more samples and more features, only the first components are found.
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +25,9 @@ class Components:
     scores: Floats  # Samples by components.
     loadings: Floats  # Features by components; unit columns.
     centre: Floats
-    variances: Floats  # Of every component, also those beyond `scores`.
+    variances: Floats  # Also of the components beyond `scores`, unless the table is very large.
+    total_variance: float
+    row_space: Floats | None  # Wide samples at the same distances, in as few columns as rows.
 
     @property
     def count(self) -> int:
@@ -27,7 +35,7 @@ class Components:
 
     @property
     def variance_ratio(self) -> Floats:
-        return self.variances / self.variances.sum()
+        return self.variances / self.total_variance
 
     def project(self, x: Floats) -> Floats:
         return (x - self.centre) @ self.loadings
@@ -41,18 +49,22 @@ def principal_components(x: Floats, count: int = COMPONENTS) -> Components:
     samples, features = x.shape
     if samples < 2 or features == 0:
         raise InputError("Principal components need at least two samples and one feature.")
-    centre = x.mean(axis=0)
-    if features > samples:
-        space = row_space(x if is_centre(centre, x) else x - centre)
-        squares, loadings = (
-            space.squared_lengths[: samples - 1],
-            space.axes(min(count, samples - 1)),
-        )
+    size, wide = min(samples, features), features > samples
+    job, instead = f"PCA of {samples:,} samples and {features:,} features", "Use fewer of either."
+    require_memory(job, 16 * size**2, instead)
+    announce(job, (2e-11 * x.size * size + 3e-7 * size**2) / CORES, instead)
+    centre = x.mean(axis=0, dtype=float)
+    # A few columns or rows at a time, so that the table is never copied whole.
+    if wide:
+        parts = strips(samples, features, least=_BLOCK // 4)
+        squares, vectors, total = _axes((x[:, part] - centre[part] for part in parts), count)
+        squares, vectors = squares[: samples - 1], vectors[:, : samples - 1]
+        weights = vectors[:, :count] / np.sqrt(squares[:count])
+        loadings = np.vstack([(x[:, part] - centre[part]).T @ weights for part in parts])
     else:
-        # In blocks, so that a tall table is never copied whole.
-        blocks = (x[start : start + _BLOCK] - centre for start in range(0, samples, _BLOCK))
-        squares, axes = principal_axes(np.asarray(sum(block.T @ block for block in blocks)))
-        loadings = axes[:, :count]
+        parts = strips(features, samples, least=_BLOCK)
+        squares, vectors, total = _axes(((x[part] - centre).T for part in parts), count)
+        loadings = vectors[:, :count]
     if not len(squares):
         raise InputError("All samples are the same, so there are no principal components.")
     # A component's sign is arbitrary. Fixing it keeps pictures from flipping between runs.
@@ -61,4 +73,20 @@ def principal_components(x: Floats, count: int = COMPONENTS) -> Components:
     scores = result_array((samples, loadings.shape[1]), "F")  # By column, as plots read them.
     np.matmul(loadings.T, x.T, out=scores.T)
     scores -= centre @ loadings
-    return Components(scores, loadings, centre, squares / (samples - 1))
+    is_whole = wide and size <= _MOST_SOLVED
+    rotated = np.ascontiguousarray(vectors * np.sqrt(squares)) if is_whole else None
+    freedom = samples - 1
+    return Components(scores, loadings, centre, squares / freedom, total / freedom, rotated)
+
+
+def _axes(parts: Iterable[Floats], count: int) -> tuple[Floats, Floats, float]:
+    """Eigenvalues, eigenvectors and trace of the parts' summed products with themselves."""
+    products = reduce(iadd, (part @ part.T for part in parts))
+    size, total = len(products), float(products.trace())
+    if size <= _MOST_SOLVED or count > size // 10 or not total:
+        return *principal_axes(products), total
+    from scipy.sparse.linalg import eigsh
+
+    start = np.random.default_rng(0).normal(size=size)
+    values, vectors = eigsh(products, count, which="LA", v0=start, tol=1e-10)
+    return *largest_first(values, vectors), total

@@ -119,10 +119,8 @@ def fit_measuring(
 
 def _room(values: Floats, rows: Ints | None, numeric: Ints, spare: int = 0) -> Floats:
     """The numeric features, then spare columns. Every step works within this one array."""
-    if rows is None:
-        room = result_array((len(values), len(numeric) + spare), "F")
-    else:
-        room = np.empty((len(rows), len(numeric) + spare), order="F")
+    shape = len(values if rows is None else rows), len(numeric) + spare
+    room = result_array(shape, "F") if rows is None else np.empty(shape, order="F")
     copy_block(room[:, : len(numeric)], values, rows, numeric)
     return room
 

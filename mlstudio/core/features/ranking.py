@@ -17,6 +17,7 @@ from mlstudio.core.features.preparation import Preparation, fit_measuring
 from mlstudio.core.messages import InputError, Notice, counted
 
 SIGNIFICANT = 0.05  # Of the FDR.
+_T = "|t|"
 _FEWEST_AT_ONCE = 10  # Features, since the work on the outcome is repeated for each strip.
 
 
@@ -34,6 +35,7 @@ class Ranking:
     effect_title: str = ""
     contrast: str = ""  # "treated against control"
     notices: tuple[Notice, ...] = ()
+    statistic: str = "Variance"  # What the scores are.
 
     @property
     def significant(self) -> int:
@@ -71,6 +73,9 @@ def rank_features(dataset: Dataset, preparation: Preparation, key: str | None) -
         effect_title,
         _contrast(outcome),
         (*notices, *design, *_untested(values, outcome)),
+        "Score"
+        if len(categorical) and key in ("welch", "anova")
+        else _statistic(scorer, comparison),
     )
 
 
@@ -131,7 +136,19 @@ def _test_title(scorer: Scorer, comparison: Comparison) -> str:
         return f"{'Paired' if comparison.paired else 'Within-batch'} {name}"
     if key == "rank":
         return "Mann–Whitney test" if two else "Kruskal–Wallis test"
-    return "Welch’s ANOVA" if key == "welch" and not two else FILTERS[key].title
+    return "ANOVA" if key == "anova" else f"Welch’s {'t-test' if two else 'ANOVA'}"
+
+
+def _statistic(scorer: Scorer, comparison: Comparison) -> str:
+    if scorer.key == "welch" and scorer.classes and len(np.unique(comparison.y)) == 2:
+        return _T
+    return (
+        "F"
+        if scorer.key in ("welch", "anova")
+        else "Bits"
+        if "information" in scorer.key
+        else "Chi-square"
+    )
 
 
 def _scores(
@@ -148,8 +165,8 @@ def _scores(
 
     if scorer.x.size:
         parts.append(by_strips(of_strip, scorer.x, _FEWEST_AT_ONCE))
-        if scorer.key == "welch" and scorer.classes and len(np.unique(y)) == 2:
-            parts[0][0] **= 0.5  # From F to t.
+        if _statistic(scorer, comparison) == _T:
+            parts[0][0] **= 0.5  # From F.
     if len(categorical):
         codes = block(features.values, comparison.samples, categorical)
         parts.append(rows(scorer.from_bins(np.nan_to_num(codes.T, nan=-1).astype(np.int32), y)))

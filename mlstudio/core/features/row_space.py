@@ -40,6 +40,9 @@ def row_space(x: Floats) -> RowSpace:
 
 def principal_axes(products: Floats) -> tuple[Floats, Floats]:
     """Eigenvalues and eigenvectors of a Gram or scatter matrix, largest first, less the zeros."""
-    values, vectors = np.linalg.eigh(products)
-    real = values > max(values[-1], 0) * len(values) * np.finfo(values.dtype).eps
+    return largest_first(*np.linalg.eigh(products))
+
+
+def largest_first(values: Floats, vectors: Floats) -> tuple[Floats, Floats]:
+    real = values > max(values[-1], 0) * len(vectors) * np.finfo(values.dtype).eps
     return values[real][::-1], vectors[:, real][:, ::-1]

@@ -4,7 +4,7 @@ import numpy as np
 
 from mlstudio.core.clustering import clusters
 from mlstudio.core.clustering.methods import METHODS
-from mlstudio.core.clustering.problem import Problem, plane_of, survey
+from mlstudio.core.clustering.problem import Problem, survey
 from mlstudio.core.features.pca import principal_components
 from mlstudio.core.parameters import settled
 
@@ -13,7 +13,7 @@ def problem(x):
     x = np.array(x, float)
     x.flags.writeable = False  # As it is in a worker.
     names = [f"f{column}" for column in range(x.shape[1])]
-    return Problem(x, survey(x, plane_of(x, names, principal_components(x))))
+    return Problem(x, survey(x, names, principal_components(x)))
 
 
 def blobs(sizes, width=2, seed=0, apart=8):

@@ -1,3 +1,4 @@
+import tracemalloc
 from types import SimpleNamespace
 
 import numpy as np
@@ -132,12 +133,21 @@ def test_a_constant_point_is_named_under_correlation():
 
 def test_a_matrix_that_would_not_fit_is_refused_with_a_method_that_does(monkeypatch):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=4e9))
-    with pytest.raises(InputError, match=r"10\.0 GB.*4\.0 GB free.*Ward"):
+    with pytest.raises(InputError, match=r"about 10 GB.*3\.2 GB.*Ward"):
         agglomerate(np.zeros((50_000, 2)), "complete", "euclidean")
 
 
 def test_too_many_points_are_refused_at_once():
-    with pytest.raises(InputError, match=r"limited to 100,000.*Choose k-means"):
+    with pytest.raises(InputError, match=r"would take about.*limit is 100,000.*Use k-means"):
         agglomerate(np.zeros((100_001, 2)), "ward", "euclidean")
-    with pytest.raises(InputError, match=r"limited to 5,000.*Ward"):
+    with pytest.raises(InputError, match=r"limit is 5,000.*Ward"):
         divide(np.zeros((5_001, 2)), "euclidean")
+
+
+def test_the_distances_are_held_only_once():
+    x = np.random.default_rng(0).normal(size=(3000, 2))
+    tracemalloc.start()
+    agglomerate(x, "complete", "euclidean")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1.6 * 4 * len(x) ** 2

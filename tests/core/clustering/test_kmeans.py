@@ -3,15 +3,17 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans as PlainKMeans
 
-from mlstudio.core.clustering import clusters
+from mlstudio.core.clustering import clusters, kmeans
 from mlstudio.core.clustering.history import Action
 from mlstudio.core.clustering.kmeans import KMeans
 from mlstudio.core.clustering.methods import METHODS
 from mlstudio.core.clustering.quality import within_squares
 from mlstudio.core.clustering.restarts import SAMPLE
 from mlstudio.core.messages import InputError
+from mlstudio.core.work import working
 from tests.core.clustering.cases import blobs, iterate, problem, same_partition, values
 
 
@@ -52,7 +54,9 @@ def test_wide_data_is_clustered_in_its_row_space_and_drawn_at_its_means():
     assert last.centres == pytest.approx(np.array(means), abs=1e-6)
 
 
-def test_no_single_move_helps_after_polishing():
+@pytest.mark.parametrize("narrow", [0, 100])
+def test_no_single_move_helps_after_polishing(monkeypatch, narrow):
+    monkeypatch.setattr(kmeans, "_NARROW", narrow)
     x = np.random.default_rng(1).normal(size=(20, 60))
     labels = iterate(x, restarts=1).labels
     moved = (np.where(np.arange(20) == i, c, labels) for i in range(20) for c in range(3))
@@ -119,3 +123,30 @@ def test_with_repeats_and_ties_the_objective_falls_and_no_cluster_is_empty(x, k,
     assert found.sizes.all()
     assert not found.notices
     assert (np.diff([frame.objective for frame in found.history.frames[1:]]) <= 1e-9).all()
+
+
+@pytest.mark.parametrize("shape", [(301, 4), (41, 250)])
+def test_medians_in_blocks_and_on_threads_follow_the_plain_half_steps(monkeypatch, shape):
+    for name, value in (("_BLOCK", 16), ("SAMPLE", 0), ("FEW", 1000)):
+        monkeypatch.setattr(kmeans, name, value)
+    monkeypatch.setattr("mlstudio.core.features.columns._STRIP_CELLS", 100)
+    x = np.random.default_rng(0).normal(size=shape)
+    with working(lambda progress: None):
+        run = KMeans(4, medians=True).run(x, centres := x[:4])
+    for _ in range(50):
+        labels = cdist(x, centres, "cityblock").argmin(axis=1)
+        centres = np.array([np.median(x[labels == each], axis=0) for each in range(4)])
+    assert run.end == pytest.approx(centres)
+    assert run.objective == pytest.approx(np.abs(x - centres[labels]).sum())
+
+
+def test_a_long_job_is_announced_before_its_first_start():
+    def stop(progress):
+        raise InputError(progress.forecast)
+
+    x = np.random.default_rng(0).normal(size=(5000, 50))
+    with (
+        pytest.raises(InputError, match=r"200 clusters of 5,000.*take about.*fewer"),
+        working(stop),
+    ):
+        iterate(x, "kmedians", k=200, restarts=1000)

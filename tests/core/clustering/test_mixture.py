@@ -6,6 +6,7 @@ from sklearn.mixture import GaussianMixture
 from mlstudio.core.clustering.history import Action
 from mlstudio.core.clustering.mixture import Mixture
 from mlstudio.core.messages import InputError
+from mlstudio.core.work import working
 from tests.core.clustering.cases import blobs, iterate, same_partition
 
 
@@ -52,3 +53,16 @@ def test_repeated_points_and_a_constant_feature_stay_finite():
 def test_a_cluster_of_one_point_is_reported():
     x, _ = blobs([40, 1], apart=60)
     assert [notice.kind for notice in iterate(x, "mixture", k=2).notices] == ["collapsed-cluster"]
+
+
+@pytest.mark.parametrize("shape", ["full", "diagonal"])
+def test_the_fit_is_the_same_in_blocks_and_on_threads(monkeypatch, shape):
+    x, _ = blobs([500, 400], width=3, apart=3)
+    whole = iterate(x, "mixture", k=2, shape=shape, restarts=1).history.frames[-1]
+    monkeypatch.setattr("mlstudio.core.clustering.mixture._BLOCK_CELLS", 1)
+    monkeypatch.setattr("mlstudio.core.features.columns._STRIP_CELLS", 1)
+    with working(lambda progress: None):
+        parts = iterate(x, "mixture", k=2, shape=shape, restarts=1).history.frames[-1]
+
+    assert parts.objective == pytest.approx(whole.objective, rel=1e-9)
+    assert parts.spreads == pytest.approx(whole.spreads)

@@ -38,7 +38,10 @@ def test_more_pieces_than_clusters_join_the_nearest_and_say_so():
     assert [notice.kind for notice in notices] == ["disconnected"]
 
 
-def test_points_beyond_the_sample_follow_their_nearest_one(monkeypatch):
+@pytest.mark.parametrize("tree_width", [0, 2])
+def test_points_beyond_the_sample_follow_their_nearest_one(monkeypatch, tree_width):
+    monkeypatch.setattr(module, "_TREE_WIDTH", tree_width)
+    monkeypatch.setattr(module, "_AT_ONCE", 700)
     monkeypatch.setattr(module, "SAMPLE", 300)
     x, truth = make_circles(2000, noise=0.03, factor=0.3, random_state=0)
     labels, notices = spectral(x, 2, None, 1)
@@ -49,3 +52,10 @@ def test_points_beyond_the_sample_follow_their_nearest_one(monkeypatch):
 
 def test_every_point_can_have_its_own_cluster():
     assert sorted(spectral(np.eye(3) * [1, 2, 3], 3, None, 1)[0]) == [0, 1, 2]
+
+
+def test_repeats_are_found_as_by_sorting_the_rows():
+    x = np.random.default_rng(0).integers(-1, 2, (500, 5)) * [1, -1, 0.5, 2.0, 1e9]
+    first, kinds = module._distinct(x)
+    assert same_partition(kinds, np.unique(x + 0.0, axis=0, return_inverse=True)[1].ravel())
+    assert (x[first[kinds]] == x).all()

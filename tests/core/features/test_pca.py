@@ -39,3 +39,14 @@ def test_the_row_space_keeps_distances_and_products_with_other_rows(shape):
 def test_identical_samples_are_refused():
     with pytest.raises(InputError, match="All samples are the same"):
         principal_components(np.ones((5, 3)))
+
+
+@pytest.mark.parametrize("shape", [(120, 300), (300, 120)])
+def test_the_first_components_of_a_very_large_table_are_those_of_a_full_svd(monkeypatch, shape):
+    monkeypatch.setattr("mlstudio.core.features.pca._MOST_SOLVED", 100)
+    monkeypatch.setattr("mlstudio.core.features.pca._BLOCK", 100)
+    monkeypatch.setattr("mlstudio.core.features.columns._STRIP_CELLS", 100)
+    x = np.random.default_rng(0).normal(5, 1, shape)
+    ours, plain = principal_components(x), PCA(10, svd_solver="full").fit(x)
+    assert ours.variance_ratio == pytest.approx(plain.explained_variance_ratio_)
+    assert np.abs(ours.scores) == pytest.approx(np.abs(plain.transform(x)), abs=1e-6)

@@ -116,3 +116,10 @@ def test_paired_letters_are_drawn_side_by_side(sequence):
     assert np.isfinite(drawing.places).all()
     for i, j in base_pairs(drawing.structure):
         assert np.linalg.norm(drawing.places[i] - drawing.places[j]) < 20
+
+
+def test_folds_are_the_same_where_the_c_function_is_not_exported(monkeypatch):
+    sequences = random_sequences(5, seed=3)
+    expected = list(map(folding._folder(), sequences))
+    monkeypatch.setattr(folding.ctypes, "CDLL", lambda path: object())
+    assert list(map(folding._folder.__wrapped__(), sequences)) == expected

@@ -35,7 +35,7 @@ def test_real_files_open_to_their_classes(command, name, sheet, samples, feature
 
 def test_the_layout_can_be_corrected_by_options(command, tmp_path):
     (path := tmp_path / "t.txt").write_text("id\tx\ty\na\t1,250\t7\nb\t2,500\t9\nc\t3,125\t4\n")
-    assert "--decimal comma" in command.refusal("inspect", path)
+    assert "(--decimal)" in command.refusal("inspect", path)
     found = command("inspect", path, "--decimal", "comma", "--rows", "features")
     assert (found["samples"], found["features"]) == (2, ["a", "b", "c"])
 

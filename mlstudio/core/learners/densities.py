@@ -160,7 +160,9 @@ def _fit_histograms(training: Training, values: Values) -> ClassDensities:
 
 def _mixture_seconds(size: Size, values: Values) -> float:
     full = size.samples >= 2 * size.features * size.classes
-    return values["components"] * (3e-3 + size.cells * (3e-8 + 2e-9 * min(size.features, 100) * full))
+    return values["components"] * (
+        3e-3 + size.cells * (3e-8 + 2e-9 * min(size.features, 100) * full)
+    )
 
 
 _SMOOTHING = Number(

@@ -13,7 +13,7 @@ from mlstudio.readers.spelling import ID_NAME, NO_NUMBER, NOT_DETECTED, NUMBER, 
 
 _PLAIN_TEXT = pl.col("text").str.normalize("NFKC").str.replace_all(r"[\p{Cc}\p{Cf}]", "")
 _DONE = {
-    "unreadable": "Took {cells} with no readable number as missing",
+    "unreadable": "Words among the numbers count as missing: {cells}",
     "undetected": "Took {cells} marked as not detected as missing",
     "below": "Took {cells} below a limit as half of that limit",
     "above": "Took {cells} beyond or near a value as that value",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QToolBar, QWidget
 
 from mlstudio.core.messages import InputError
@@ -14,6 +14,7 @@ from mlstudio.gui.session import OPENING, Errand, Remedy, Session
 from mlstudio.jobs.states import Done, Failed, Pending
 
 _MOST_MESSAGES = 4
+_EDGES = 12  # Pixels, of the toolbar.
 _SHOW_LOG = Remedy("Show the error log", show_log)
 
 
@@ -27,6 +28,7 @@ class ErrandBar(QToolBar):
         self._running: dict[str, tuple[Errand, _Line]] = {}
         self._between_steps: dict[str, _Line] = {}
         self._lines = stack(QWidget(), grow=None, margin=2)
+        self._lines.installEventFilter(self)
         self.addWidget(self._lines)
         self.toggleViewAction().setVisible(False)
         self.hide()
@@ -57,6 +59,16 @@ class ErrandBar(QToolBar):
         """Messages about an earlier attempt would be taken for the next one's."""
         for line in self._cautions():
             self._remove(line)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # A toolbar would leave room for the text to wrap, however wide the window is.
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._fit_height()
+        return False
+
+    def _fit_height(self) -> None:
+        width = self.window().width() - _EDGES
+        self._lines.setFixedHeight(max(0, self._lines.heightForWidth(width)))
 
     def _start(self, errand: Errand) -> None:
         self.dismiss()

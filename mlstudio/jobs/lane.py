@@ -2,6 +2,8 @@
 
 import multiprocessing
 import pickle
+import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -111,7 +113,8 @@ class Lane:
         with suppress(OSError):
             report = (file := crash_file(self._folder, self._process.pid)).read_text("latin-1")
             file.unlink()
-        if "Bus error" in report:  # A mapped file was cut short, or had no room to grow.
+        # A mapped file was cut short, or had no room to grow. Then there is none for a report.
+        if sys.platform != "win32" and self._process.exitcode == -signal.SIGBUS:
             return _FILE_GONE
         if report:
             return Failed("The computation crashed, through a fault in ML Studio.", report)

@@ -23,6 +23,8 @@ with tempfile.TemporaryDirectory(prefix="mlstudio-walk-") as folder:
     walk = Walk(Path(folder), arguments.seed)
     problems = walk.run(arguments.actions)
 print(f"{walk.count:,} actions, {walk.checks:,} checks of the picture, {len(problems)} problems")
-for name, (before, after) in walk.growth().items() if len(walk.sizes) >= 4 else ():
-    print(f"{name}: {before:.0f} in the third quarter, {after:.0f} in the last")
+if len(walk.sizes) >= 4:
+    for name, (before, after) in walk.growth().items():
+        print(f"{name}: {before:.0f} in the third quarter, {after:.0f} in the last")
+    print("Qt objects added in the second half:", walk.multiplied())
 sys.exit(bool(problems))

@@ -13,7 +13,7 @@ import tempfile
 import threading
 import time
 import traceback
-from collections import deque
+from collections import Counter, deque
 from pathlib import Path
 
 import psutil
@@ -39,7 +39,7 @@ class Walk:
     def __init__(self, folder, seed):
         self.folder, self.chance = folder, random.Random(seed)
         self.problems, self.recent, self.sizes = {}, deque(maxlen=8), []
-        self.count = self.checks = 0
+        self.count, self.checks, self.kinds = 0, 0, []
         for name in ("files", "temporary"):
             (folder / name).mkdir()
         stored = (TESTS / "stored_projects").glob("*.mlstudio")
@@ -114,7 +114,7 @@ class Walk:
 
     def note(self, action):
         self.count += 1
-        if self.count % 100 == 0:
+        if self.count % 250 == 0:
             print(f"{self.count:,} actions; MB and objects: {self.sizes[-1:]}", flush=True)
         self.recent.append(f"{self.count}: {action}")
 
@@ -154,7 +154,11 @@ class Walk:
             self.complain(f"Stale: {stale}", key=stale.partition(":")[0])
         if measure:
             workers = psutil.Process().children()
-            sizes = megabytes(psutil.Process()), len(self.window.findChildren(QObject))
+            objects = self.window.findChildren(QObject)
+            self.kinds.append(
+                Counter(f"{type(o).__name__} in {type(o.parent()).__name__}" for o in objects)
+            )
+            sizes = megabytes(psutil.Process()), len(objects)
             self.sizes.append((*sizes, sum(map(megabytes, workers))))
 
     def quit(self):
@@ -181,6 +185,9 @@ class Walk:
         parts = self.sizes[2 * quarter : 3 * quarter], self.sizes[3 * quarter :]
         medians = (map(statistics.median, zip(*part, strict=True)) for part in parts)
         return dict(zip(MOST_GROWTH, zip(*medians, strict=True), strict=True))
+
+    def multiplied(self):
+        return (self.kinds[-1] - self.kinds[len(self.kinds) // 2]).most_common(6)
 
     def check_growth(self):
         if len(self.sizes) >= 300:  # Until then docks are still being built and caches filled.

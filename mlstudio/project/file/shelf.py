@@ -26,7 +26,7 @@ class Shelf:
         for file in sources_in(project):
             if file not in self.copies:
                 member = self._members.setdefault(file, member_name(len(self._members) + 1, file))
-                self.folder.mkdir(0o700, exist_ok=True)
+                self.folder.mkdir(0o700, parents=True, exist_ok=True)
                 (copy := self.folder / member).parent.mkdir(parents=True, exist_ok=True)
                 with whole_file(copy) as target:
                     copy_data(file, target)

@@ -6,14 +6,20 @@ from typing import cast
 import numpy as np
 
 from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
+from mlstudio.core.evaluation.likeness import OTHER_SCALE
 from mlstudio.core.evaluation.operating_point import OperatingPoint
 from mlstudio.core.evaluation.schemes import Rule, Threshold
+from mlstudio.core.evaluation.verdict import CAUTIONS
 from mlstudio.core.messages import counted
 from mlstudio.core.table import Texts
 from mlstudio.figures.evaluation import tables, wording
 from mlstudio.figures.listing import Column, Listing
 from mlstudio.project.prediction_steps import Predictions, Verification
 
+# The kinds of notice that cast doubt on the predictions or on their scores.
+DOUBTS = CAUTIONS | {
+    *(OTHER_SCALE, "other-units", "unlike-training", "unreadable-cells", "seen-in-training")
+}
 _MARKS = ("", "far from training", "unknown category", "mostly missing")
 
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QWidget
 
 from mlstudio.core.boundary.plane import Plane
-from mlstudio.core.learners.catalogue import LEARNERS
+from mlstudio.core.learners.catalogue import LEARNERS, offered
 from mlstudio.core.learners.learner import LearnerChoice, Task
 from mlstudio.core.parameters import Fixed
 from mlstudio.figures.models.wording import scope
@@ -18,14 +18,18 @@ from mlstudio.gui.session import Remedy, Session
 from mlstudio.gui.watcher import Ask
 from mlstudio.project import data
 from mlstudio.project.project import Project
+from mlstudio.project.source import loaded
 
 
 def change(session: Session, text: str, *, dragging: bool = False, **settings: Any) -> None:
     session.edit(text, dragging=dragging, model=replace(session.project.model, **settings))
 
 
-def learner_options(*, for_numbers: bool) -> tuple[tuple[str, str], ...]:
-    suited = (one for one in LEARNERS.values() if (one.task is Task.REGRESSION) == for_numbers)
+def learner_options(session: Session, current: str) -> tuple[tuple[str, str], ...]:
+    """Those that suit the open table, for the same kind of outcome as the `current` one."""
+    read, own = session.result(loaded(session.project.data.source)), LEARNERS[current]
+    sequences = own.reads_sequences or bool(read and read.sequences)
+    suited = offered(for_numbers=own.task is Task.REGRESSION, sequences=sequences)
     return tuple((learner.key, learner.title) for learner in suited)
 
 
@@ -36,8 +40,8 @@ def scope_text(project: Project, ask: Ask, plane: Plane) -> str:
 
 def outcome_remedy(parent: QWidget, session: Session) -> Remedy:
     """A matrix of genes or a lone FASTA file has no column to choose: it needs another file."""
-    loaded = session.result(data.table(session.project.data))
-    for notice in loaded.notices if loaded else ():
+    read = session.result(loaded(session.project.data.source))
+    for notice in read.notices if read else ():
         if notice.kind in ("no-groups", "one-class"):
             return remedies(parent, session, notice)[0]
     return Remedy("Choose the outcome", session.choose_outcome)
@@ -79,14 +83,13 @@ class LearnerControls:
     def __init__(self, session: Session, which: str) -> None:
         """`which` is the field of the model settings: "classifier" or "regressor"."""
         self._session, self._which = session, which
-        self._options = learner_options(for_numbers=which == "regressor")
         self.chooser = Chooser(self._choose)
         self.control = titled("Learner", self.chooser)
         self.form = Form(self._set)
 
     def show(self, project: Project) -> None:
         choice = getattr(project.model, self._which)
-        self.chooser.offer(self._options, choice.key)
+        self.chooser.offer(learner_options(self._session, choice.key), choice.key)
         self.control.setToolTip(tip(LEARNERS[choice.key].summary))
         self.form.set_values(LEARNERS[choice.key].parameters, choice.fixed)
 

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
@@ -21,6 +22,7 @@ from mlstudio.export.report.sections import methods
 from mlstudio.project import data
 from mlstudio.project.evaluation_steps import with_settings, with_test_opened
 from mlstudio.project.findings import gather
+from mlstudio.project.prediction import PredictionSettings
 from mlstudio.project.project import Project
 from mlstudio.project.ranking import RankingSettings
 from mlstudio.project.step import compute
@@ -202,7 +204,35 @@ def test_a_mark_is_among_the_cautions_and_in_the_methods(project, change, words)
 def test_a_guard_that_was_switched_off_is_admitted_at_the_top(tmp_path):
     visits = {"patient": [f"P{n // 2}" for n in range(40)], "group": two_classes(40), **noise(40)}
     report = report_of(Project(saved(tmp_path, visits, subject="")), tmp_path)
-    assert "treated as independent, although “patient”" in report.sections["Summary"]
+    for section in ("Summary", "Guards"):
+        assert "treated as independent, although “patient”" in report.sections[section]
+    assert "No guard had to act" not in report.text
+
+
+def with_new_samples(project, folder, columns):
+    (folder / "new").mkdir(exist_ok=True)
+    return replace(project, prediction=PredictionSettings(saved(folder / "new", columns).source))
+
+
+def test_new_samples_with_a_known_number_are_scored_by_their_error(tmp_path):
+    own, new = noise(40), noise(12, seed=1)
+    for columns in (own, new):
+        columns["dose"] = columns["m0"] * 2 + columns.pop("m1")
+    project = with_new_samples(Project(saved(tmp_path, own, outcome="dose")), tmp_path, new)
+    error = np.mean((findings_of(project).predicted.found.answers.predicted - new["dose"]) ** 2)
+    assert f"Mean squared error {error:.3g}" in report_of(project, tmp_path).sections["New samples"]
+
+
+def test_new_samples_on_another_scale_are_withheld_as_in_the_window(project, tmp_path):
+    scaled = {name: 1000 * values for name, values in noise(12, seed=1).items()}
+    findings = findings_of(with_new_samples(project, tmp_path, scaled))
+    assert (findings.predicted, findings.left_out[0][0]) == (None, "New samples")
+    assert "new samples" not in methods(findings)[0]
+
+
+def test_new_samples_that_repeat_the_training_samples_are_no_test(project):
+    repeated = replace(project, prediction=PredictionSettings(project.data.source))
+    assert "No independent test" in methods_of(repeated)
 
 
 def test_the_methods_tell_what_ran_and_nothing_else(project):
@@ -225,6 +255,17 @@ def test_the_methods_tell_what_ran_and_nothing_else(project):
         *("over cost (C) (1, 0.1, 10).", "Platt", "Youden", "random seed 7"),
     ):
         assert words in told
+
+
+def test_the_methods_say_what_values_left_on_auto_came_to(tmp_path):
+    wide = Project(saved(tmp_path, {"group": two_classes(20), **noise(20, 200)}))
+    assert "(kernel: linear; cost [C]: 1)" in methods_of(
+        with_settings(wide, entry=LearnerChoice("svm"))
+    )
+    narrow = Project(saved(tmp_path, {"group": two_classes(20), **noise(20, 4)}))
+    told = methods_of(with_settings(narrow, entry=LearnerChoice("svm")))
+    # Each of 4 features has a variance of 1, or of 15/16 if that is taken over n.
+    assert re.search(r"kernel: radial.*gamma: 0\.2(5|67), from the rule “1 / the total", told)
 
 
 def test_a_marker_is_not_said_to_have_been_scaled_or_fitted(project):

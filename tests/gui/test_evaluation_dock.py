@@ -121,3 +121,13 @@ def test_nothing_is_drawn_for_an_outcome_that_is_the_batch(studio, tmp_path):
     studio.session.edit("Not a batch", data=studio.session.project.data.with_roles(batch=""))
     studio.settle()
     assert view.canvases[ROC].figure.marks
+
+
+def test_long_class_names_show_whole_in_the_matrix(studio, tmp_path):
+    names = [f"Acute leukaemia of the {kind} lineage" for kind in ("myeloid", "B-cell", "T-cell")]
+    studio.open(saved(tmp_path, {"class": names * 10, **noise(30)}).source.path).show("Classify")
+    matrix = studio.window.docks["Evaluation"].panel.view.matrix
+    rows, columns = matrix.cells.titles
+    assert rows == [f"{at}: {name}" for at, name in enumerate(sorted(names), 1)]
+    assert columns == ["→ 1", "→ 2", "→ 3"]
+    assert not matrix.horizontalScrollBar().isVisible()

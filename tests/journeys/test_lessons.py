@@ -109,6 +109,9 @@ def test_lesson_4_only_support_vectors_matter_and_a_low_cost_widens_the_margin(s
     room.studio.drag_on(room.panel("Classify").pictures[0].canvas, far, far + 0.5)
     assert room.project.model.playground.edits
     assert room.read(width) == before
+    ringed, middle = room.frame.margins.support[0], room.frame.margins.support.mean(axis=0)
+    room.studio.drag_on(room.panel("Classify").pictures[0].canvas, ringed, (ringed + middle) / 2)
+    assert room.read(width) < before
     for words in ("At {cost} the margin is only {width:.2f} wide", "of {cost} violations"):
         room.next()
         room.says(words.format(cost=room.fixed("cost"), width=room.read(width)))

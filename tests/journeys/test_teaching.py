@@ -2,7 +2,7 @@
 
 from PIL import Image, ImageChops
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton
 
 from mlstudio.project.file.shelf import Shelf
 from mlstudio.project.lessons import lessons
@@ -78,9 +78,11 @@ def test_keys_step_and_play_a_presentation_and_runs_become_gifs(studio, tmp_path
     bar.start(lessons()[0].path)
     scatter = studio.settle().window.docks["Cluster"].panel.scatter
     usual = scatter.canvas.plot.font().pointSizeF()
+    control = scatter.player.findChild(QPushButton)
     press(KEY.Key_F5, KEY.Key_Right, KEY.Key_Right, KEY.Key_Left)
     assert window.isFullScreen()
     assert scatter.canvas.plot.font().pointSizeF() > usual
+    assert control.font().pointSizeF() > usual
     assert scatter.player.frame == 1
     press(KEY.Key_Space)
     studio.until(lambda: scatter.player.frame == 3)

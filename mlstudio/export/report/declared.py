@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from mlstudio.core.learners.catalogue import LEARNERS, values_of
+from mlstudio.core.evaluation.held_out import Automatic
+from mlstudio.core.learners.catalogue import LEARNERS, tunable, values_of
 from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.parameters import Choice, Parameter, Value
 
@@ -28,26 +29,41 @@ def value_words(parameter: Parameter, value: Value) -> str:
     return ("no", "yes")[value] if isinstance(value, bool) else f"{value:g}"
 
 
-def settings_words(parameters: Sequence[Parameter], values: Mapping[str, Value]) -> str:
+def _taken_words(parameter: Parameter, taken: Sequence[Value]) -> str:
+    """What a value left on auto came to in the folds, and by what rule."""
+    if isinstance(parameter, Choice):
+        return " or ".join(value_words(parameter, value) for value in taken)
+    ends = (value_words(parameter, float(f"{value:.3g}")) for value in (taken[0], taken[-1]))
+    span, rule = " to ".join(dict.fromkeys(ends)), value_words(parameter, None)
+    return span if rule.startswith(f"{span},") else f"{span}, from the rule “{rule}”"
+
+
+def settings_words(
+    parameters: Sequence[Parameter], values: Mapping[str, Value], automatic: Automatic = ()
+) -> str:
     """In brackets, after a space; nothing if there are none."""
-    words = (f"{within_sentence(p.title)}: {value_words(p, values[p.name])}" for p in parameters)
+    taken = dict(automatic)
+    words = (
+        f"{within_sentence(p.title)}: "
+        + (_taken_words(p, taken[p.name]) if p.name in taken else value_words(p, values[p.name]))
+        for p in parameters
+    )
     return f" ({'; '.join(words).translate(_INNER_BRACKETS)})" if parameters else ""
 
 
-def tuned_parameters(choice: LearnerChoice) -> list[Parameter]:
-    values, fixed = values_of(choice), dict(choice.fixed)
-    every = LEARNERS[choice.key].parameters
-    return [p for p in every if p.grid and p.name not in fixed and p.applies(values)]
-
-
-def learner_words(choice: LearnerChoice, *, tuned: bool, class_count: int) -> str:
+def learner_words(
+    choice: LearnerChoice, *, tuned: bool, class_count: int, automatic: Automatic = ()
+) -> str:
     """With every value that applied, but for those that tuning chose."""
-    learner, values = LEARNERS[choice.key], values_of(choice)
-    unsaid = {p.name for p in tuned_parameters(choice) if tuned}
+    learner, values = LEARNERS[choice.key], dict(values_of(choice))
+    values |= {name: taken[0] for name, taken in automatic if len(taken) == 1}
+    unsaid = {p.name for p in tunable(choice) if tuned}
     unsaid |= {"multiclass"} if class_count < 3 else set()
     unsaid |= set() if class_count else {"normal"}  # With no outcome, all samples are.
     said = [p for p in learner.parameters if p.applies(values) and p.name not in unsaid]
-    return f"the {within_sentence(learner.title)} algorithm{settings_words(said, values)}"
+    return (
+        f"the {within_sentence(learner.title)} algorithm{settings_words(said, values, automatic)}"
+    )
 
 
 def grid_words(parameter: Parameter) -> str:

@@ -8,7 +8,7 @@ from mlstudio.core.evaluation.operating_point import OperatingPoint
 from mlstudio.core.evaluation.schemes import Rule, Scheme
 from mlstudio.core.features.selection import PICKED, searcher
 from mlstudio.core.features.wrappers import WRAPPERS
-from mlstudio.core.learners.catalogue import LEARNERS
+from mlstudio.core.learners.catalogue import LEARNERS, tunable
 from mlstudio.core.messages import counted
 from mlstudio.export.report import declared
 from mlstudio.export.report.data_methods import class_counts
@@ -35,8 +35,9 @@ def model(judged: Judged) -> str:
     if recipe is None:
         return f"“{judged.found.title}” was judged as it stands, higher values meaning positive."
     task = "Samples were classified" if outcome.classes else "The outcome was predicted"
+    tuned, automatic, count = judged.found.tuned, judged.found.automatic, len(outcome.classes)
     learners = [
-        declared.learner_words(choice, tuned=judged.found.tuned, class_count=len(outcome.classes))
+        declared.learner_words(choice, tuned=tuned, class_count=count, automatic=automatic)
         for choice in recipe.contenders(outcome)
     ]
     letters = ", which read the sequences themselves" * (not uses_features(judged))
@@ -60,7 +61,7 @@ def tuning(judged: Judged) -> str:
         return ""
     outcome, grids = outcome_of(judged.dataset), []
     for choice in recipe.contenders(outcome) if judged.found.tuned else ():
-        if words := [declared.grid_words(p) for p in declared.tuned_parameters(choice)]:
+        if words := [declared.grid_words(p) for p in tunable(choice)]:
             whose = f" for {within_sentence(LEARNERS[choice.key].title)}" * recipe.is_auto
             grids.append(joined(words) + whose)
     if not (grids or recipe.is_auto):

@@ -17,7 +17,10 @@ _MOST_LISTED = 100
 
 def summary(new: Predicted) -> str:
     scored = new.verified.assessment
-    return f"{shown.summary(new.found)}. {shown.score_text(scored) if scored else ''}".strip()
+    doubts = [each.text for each in new.found.notices if each.kind in shown.DOUBTS]
+    return " ".join(
+        [f"{shown.summary(new.found)}.", *([shown.score_text(scored)] if scored else []), *doubts]
+    )
 
 
 def methods(new: Predicted) -> Iterator[str]:

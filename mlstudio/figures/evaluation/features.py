@@ -39,11 +39,14 @@ def weight_bars(found: Weights, scaled: bool) -> Figure:
     )
 
 
-def weight_listing(found: Weights) -> Listing:
+def weight_listing(found: Weights, scaled: bool = False) -> Listing:
     columns = [Column("Feature", found.names)]
     if len(set(found.classes)) > 1:
         columns.append(Column("Class", found.classes))
     columns.append(Column("Weight", found.weights, "Per unit of the feature as prepared."))
+    if scaled and found.log_odds:  # A whole unit can be far more than a feature ever varies.
+        meaning = "What one more standard deviation of the feature multiplies the odds by."
+        columns.append(Column("OR per SD", np.exp(found.weights.clip(-700, 700)), meaning))
     values = np.array([found.per_unit, found.low, found.high])
     title, meaning = "Per unit", "The weight per unit of the feature before scaling."
     if found.log_odds:

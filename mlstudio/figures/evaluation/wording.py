@@ -97,6 +97,14 @@ def provenance(found: Assessment) -> str:
     return f"{found.title}{rule}, judged by {found.judged_by}{within}"
 
 
+def typical_error(found: Assessment) -> str:
+    """A squared error is in no unit that anyone measures in."""
+    if isinstance(found, ClassAssessment) or not found.converged:
+        return ""
+    root = number(found.headline.estimate.value**0.5, share=False)
+    return f"A typical prediction is off by {root}, the root of this error."
+
+
 def pooling_remark(found: Assessment) -> str:
     """Why the drawn curve looks other than the headline, where that would show."""
     if not (isinstance(found, ClassAssessment) and len(found.classes) == 2) or found.within_batch:

@@ -7,8 +7,6 @@ from pathlib import Path
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QWidget
 
-from mlstudio.core.evaluation.likeness import OTHER_SCALE
-from mlstudio.core.evaluation.verdict import CAUTIONS
 from mlstudio.figures import predictions as shown
 from mlstudio.gui import predicting
 from mlstudio.gui.controls import Switch, button, label, row, stack
@@ -24,7 +22,6 @@ from mlstudio.project.step import Step
 from mlstudio.readers.fasta import is_fasta_file
 from mlstudio.readers.source import Source
 
-_CAUTIONS = CAUTIONS | {OTHER_SCALE, "other-units", "unlike-training", "unreadable-cells"}
 _TABLES = (
     (0, "Samples", "The prediction for each new sample."),
     (1, "Confusion matrix", "The predictions against the outcomes in the new file."),
@@ -56,7 +53,7 @@ class PredictPanel(QWidget):
             label("", "muted", wrap=True),
         )
         self.score = label(wrap=True)
-        self.notices = NoticeList(most=2, cautions=_CAUTIONS)
+        self.notices = NoticeList(most=2, cautions=shown.DOUBTS)
         self.tables = Switch(_TABLES, self._show_table)
         self.table = ListingView(session, "predictions", searchable=True)
         parts = self.summary, self.provenance, self.score, self.notices, self.tables, self.table
@@ -96,7 +93,7 @@ class PredictPanel(QWidget):
         self.score.setText(shown.score_text(judged) if judged else "")
         self.score.setVisible(judged is not None)
         notices = (*found.notices, *verified.notices)
-        self.notices.set_notices(sorted(notices, key=lambda notice: notice.kind not in _CAUTIONS))
+        self.notices.set_notices(sorted(notices, key=lambda each: each.kind not in shown.DOUBTS))
         self._table *= len(listings) > 1
         self.tables.setVisible(len(listings) > 1)
         self.tables.set_value(self._table)

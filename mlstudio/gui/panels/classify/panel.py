@@ -152,9 +152,8 @@ class ClassifyPanel(QWidget):
         for at, used in enumerate((True, beside > 1)):
             self._grid.setRowStretch(at, used)
         self._arrange()
-        self.beside.offer(
-            ((_SAME, "This learner, as it is now"), *learner_options(for_numbers=False)), None
-        )
+        others = learner_options(self._session, self._session.project.model.classifier.key)
+        self.beside.offer(((_SAME, "This learner, as it is now"), *others), None)
         self.beside.setEnabled(beside < _MOST_BESIDE)
 
     def _follow_frame(self, frame: Frame | None) -> None:

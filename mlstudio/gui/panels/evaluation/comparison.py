@@ -40,12 +40,12 @@ class ComparisonPage(Page):
         )
 
     def _compare(self, project: Project, ask: Ask) -> Parts:
-        table, roles = ask(data.table(project.data)).table, ask(data.roles(project.data))
+        loaded, roles = ask(data.table(project.data)), ask(data.roles(project.data))
         options: list[tuple[Entry, str]] = [
-            *learner_options(roles),
+            *learner_options(loaded, roles),
             (LearnerChoice(AUTO), AUTO_TITLE),
         ]
-        titles = dict(options + marker_options(table, roles))
+        titles = dict(options + marker_options(loaded.table, roles))
         # What suited an earlier outcome waits until that is chosen again.
         compared = [entry for entry in project.evaluation.compared if entry in titles]
         self.remove.offer([(entry, titles.pop(entry)) for entry in compared], None)
@@ -57,6 +57,10 @@ class ComparisonPage(Page):
         models = list(map(ask, wanted))
         p = ask(steps.paired_p_values(project, wanted))
         note = f"The best of several is partly luck: “{AUTO_TITLE}” allows for that."
+        if not compared:
+            note = (
+                "Add another learner, or a single column as a marker, to compare on the same folds."
+            )
         return _side_by_side(models, [found.title for found in models], note, p)
 
 

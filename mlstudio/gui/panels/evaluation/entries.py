@@ -1,17 +1,15 @@
 """The learners and columns that can be judged."""
 
-from mlstudio.core.learners.catalogue import LEARNERS
-from mlstudio.core.learners.learner import LearnerChoice, Task
+from mlstudio.core.learners.catalogue import offered
+from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.table import Table
+from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.roles import Role, Roles
 
 
-def learner_options(roles: Roles) -> list[tuple[LearnerChoice, str]]:
-    return [
-        (LearnerChoice(key), learner.title)
-        for key, learner in LEARNERS.items()
-        if (learner.task is Task.REGRESSION) != bool(roles.classes)
-    ]
+def learner_options(loaded: Loaded, roles: Roles) -> list[tuple[LearnerChoice, str]]:
+    suited = offered(for_numbers=not roles.classes, sequences=bool(loaded.sequences))
+    return [(LearnerChoice(learner.key), learner.title) for learner in suited]
 
 
 def marker_options(table: Table, roles: Roles) -> list[tuple[str, str]]:

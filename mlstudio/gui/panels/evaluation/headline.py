@@ -45,9 +45,8 @@ class HeadlineView(QWidget):
         self.uncertainty.setText(wording.uncertainty(found))
         self.verdict.setText(found.verdict)
         tuned = f". The inner folds chose: {wording.settled_on(found)}" if found.tuned else ""
-        self.provenance.setText(
-            f"{wording.provenance(found)}{tuned}. {wording.pooling_remark(found)}".strip()
-        )
+        remark = wording.pooling_remark(found) or wording.typical_error(found)
+        self.provenance.setText(f"{wording.provenance(found)}{tuned}. {remark}".strip())
 
     def _follow_status(self) -> None:
         status = self._watcher.status

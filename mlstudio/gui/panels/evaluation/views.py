@@ -172,7 +172,7 @@ def _weights(project: Project, ask: Ask) -> Parts:
             "This model has no coefficients. “Importance of features” suits any learner."
         )
     scaled = project.data.preparation.scale == "z"
-    return features.weight_bars(found, scaled), features.weight_listing(found)
+    return features.weight_bars(found, scaled), features.weight_listing(found, scaled)
 
 
 def _importance(project: Project, ask: Ask) -> Parts:

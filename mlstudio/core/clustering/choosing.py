@@ -48,9 +48,7 @@ class Silhouettes:
 
 def measure(problem: Problem, labels: Ints, distance: str, seed: int) -> Silhouettes:
     positions = sample_positions(len(labels), SILHOUETTE_SAMPLE, seed)
-    (values,) = silhouettes(
-        _points(problem.part(positions), distance), [labels[positions]], distance
-    )
+    (values,) = silhouettes(problem.part(positions).points(distance), [labels[positions]], distance)
     return Silhouettes(positions, labels[positions], values)
 
 
@@ -66,7 +64,7 @@ def sweep(
         raise InputError(f"With only {there}, there is no number of clusters to choose.")
 
     distance = method.distance(values)
-    seconds = seconds_per_pair(_points(part, distance).shape[1], distance) * len(positions) ** 2 / 2
+    seconds = seconds_per_pair(part.points(distance).shape[1], distance) * len(positions) ** 2 / 2
     if isinstance(method, Iterative):
         descent = method.descent(part, {**values, "k": (most + 1) // 2})
         seconds += most * seconds_for(descent, method.points(part), values["restarts"] or 10, False)
@@ -86,7 +84,7 @@ def sweep(
     # The slowest go first, so that the cores finish together.
     attempts = run_tasks(attempt, range(most, 0, -1), "Trying each number of clusters")
     labelings, criteria = zip(*reversed(attempts), strict=True)
-    means = [each.mean() for each in silhouettes(_points(part, distance), labelings, distance)]
+    means = [each.mean() for each in silhouettes(part.points(distance), labelings, distance)]
     if not isinstance(method, Iterative):
         name = WITHIN_SQUARES
     else:
@@ -100,7 +98,3 @@ def _best_run(problem: Problem, method: Iterative, values: Values, seed: int) ->
     run = descent.run(x, tried.starts[tried.best])
     value = method.criterion[1](descent, x, run.objective) if method.criterion else run.objective
     return run.labels, value
-
-
-def _points(problem: Problem, distance: str) -> Floats:
-    return problem.euclidean if distance == "euclidean" else problem.x

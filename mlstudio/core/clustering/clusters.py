@@ -17,6 +17,8 @@ from mlstudio.core.clustering.tree import Tree
 from mlstudio.core.effort import announce
 from mlstudio.core.messages import Notice, counted
 
+_MANY_CELLS = 1_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class Clusters:
@@ -104,7 +106,9 @@ def grow(
 ) -> Tree:
     problem.survey.require(2)
     require_directions(problem.x, method.distance(values), name_of)
-    return Tree.of(method.linkage(problem.x, values), problem.survey.plane.coordinates[:, 0])
+    # Rotating the points spares most of the work on a wide table, but blurs exact ties.
+    x = problem.points(method.distance(values)) if problem.x.size > _MANY_CELLS else problem.x
+    return Tree.of(method.linkage(x, values), problem.survey.plane.coordinates[:, 0])
 
 
 def cut(tree: Tree, survey: Survey, k: int) -> Clusters:

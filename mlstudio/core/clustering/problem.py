@@ -90,6 +90,9 @@ class Problem:
         """Centred points at the same straight-line distances, in as few columns as will do."""
         return self.centred if self.survey.row_space is None else self.survey.row_space
 
+    def points(self, distance: str) -> Floats:
+        return self.euclidean if distance == "euclidean" else self.x
+
     def part(self, positions: Ints) -> "Problem":
         if len(positions) == len(self.x):
             return self

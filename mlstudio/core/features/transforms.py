@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from mlstudio.core.arrays import Floats
-from mlstudio.core.features.columns import each_strip, extremes, medians, ranks
+from mlstudio.core.features.columns import each_strip, extremes, medians, ranks, strips
 from mlstudio.core.messages import InputError
 
 Change = Callable[[Floats], None]  # Works in place.
@@ -70,19 +70,16 @@ def _stretch(x: Floats, target: float) -> None:
 def _mean_quantiles(training: Floats) -> Floats:
     """The average sorted sample. One with missing cells is stretched to full length."""
     width = training.shape[1]
-
-    def summed(rows: slice) -> tuple[Floats, int]:
+    total, samples = np.zeros(width), 0
+    for rows in strips(width, len(training), least=8):
         ordered = np.array(training[rows], order="C")
         ordered.sort()
         known = width - np.isnan(ordered).sum(axis=1)
-        total = np.zeros(width)
         for count in np.unique(known[known > 0]):
             own = ordered[known == count, :count].sum(axis=0)
             total += _between(own, np.linspace(0, count - 1, width))
-        return total, int(np.count_nonzero(known))
-
-    totals, counts = zip(*each_strip(summed, training.T), strict=True)
-    return np.sum(totals, axis=0) / sum(counts)
+        samples += int(np.count_nonzero(known))
+    return total / samples
 
 
 def _to_quantiles(x: Floats, reference: Floats) -> None:

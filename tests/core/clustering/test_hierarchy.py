@@ -151,3 +151,9 @@ def test_the_distances_are_held_only_once():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1.6 * 4 * len(x) ** 2
+
+
+def test_a_wide_tables_tree_is_the_same_in_its_row_space(monkeypatch):
+    monkeypatch.setattr(clusters, "_MANY_CELLS", 0)
+    x = np.random.default_rng(0).normal(3, 1, size=(30, 200))
+    assert grow(x, linkage="average").heights == pytest.approx(linkage(x, "average")[:, 2])

@@ -14,7 +14,7 @@ from mlstudio.core.whole_file import whole_file
 
 Column = NDArray[Any] | Sequence[str]
 
-_FORMULA = re.compile(r"\s*[-+=@].|[\t\r]", re.DOTALL)
+_FORMULA = re.compile(r"(?s)^(\s*[-+=@].|[\t\r])")
 _NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
@@ -33,7 +33,7 @@ def write_csv(columns: Mapping[str, Column], path: str | Path) -> None:
         frame.write_csv(file, include_bom=not _is_ascii(frame))
 
 
-def cells_of(column: Column) -> list[str | float]:
+def _cells_of(column: Column) -> list[str | float]:
     """Plain strings and numbers, with an empty string for a missing cell."""
     cells = column.tolist() if isinstance(column, np.ndarray) else column
     return ["" if cell != cell else cell for cell in cells]
@@ -49,7 +49,7 @@ def pasteable(columns: Mapping[str, Column], decimal_mark: str = ".") -> str:
 
     writer = csv.writer(text := io.StringIO(), "excel-tab")
     writer.writerow(map(as_text, columns))
-    writer.writerows(zip(*(map(written, cells_of(c)) for c in columns.values()), strict=True))
+    writer.writerows(zip(*(map(written, _cells_of(c)) for c in columns.values()), strict=True))
     return text.getvalue()
 
 
@@ -57,7 +57,9 @@ def _series(name: str, cells: Column) -> Any:
     import polars as pl
 
     if not isinstance(cells, np.ndarray) or cells.dtype.kind in "OU":
-        return pl.Series(name, [as_text(str(cell)) or None for cell in cells], dtype=pl.String)
+        words = pl.Series(name, list(map(str, cells)), dtype=pl.String).replace("", None)
+        is_number = words.str.contains(f"^{_NUMBER.pattern}$")
+        return words.zip_with(~words.str.contains(_FORMULA.pattern) | is_number, "'" + words)
     series = pl.Series(name, cells, nan_to_null=True)
     if cells.dtype.kind != "f":
         return series

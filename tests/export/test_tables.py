@@ -1,11 +1,17 @@
 import csv
 
+import fastexcel
 import numpy as np
 import pytest
+import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from openpyxl import load_workbook
+from polars.testing import assert_frame_equal
 
 from mlstudio.core.evaluation.estimate import Estimate
 from mlstudio.core.messages import InputError
+from mlstudio.export import csv_file, workbook_file
 from mlstudio.export.listing_file import listing_text, write_listing
 from mlstudio.export.table_file import write_columns
 from mlstudio.figures.evaluation.tables import rate_listing
@@ -35,6 +41,30 @@ def test_missing_and_infinite_numbers_do_not_spoil_a_workbook(tmp_path):
     assert [row[0].value for row in sheet_of(tmp_path / "t.xlsx")] == ["x", None, "inf", 1]
 
 
+def test_a_workbook_equals_the_one_that_xlsxwriter_writes_cell_by_cell(tmp_path, monkeypatch):
+    monkeypatch.setattr(workbook_file, "_CELLS_AT_ONCE", 9)
+    words = [" a ", "a\nb", "a\rb", "\x01\uffff", "_x0041__x0042_", "&amp; <é>", "", "x" * 40_000]
+    columns = {"word": words, "whole": np.arange(8) * 10**14, "part": np.logspace(-300, 300, 8)}
+    write_columns(columns, tmp_path / "ours.xlsx")
+    with xlsxwriter.Workbook(tmp_path / "plain.xlsx") as book:
+        sheet = book.add_worksheet()
+        for place, (name, cells) in enumerate(columns.items()):
+            sheet.write_column(0, place, [name, *cells])
+    ours, plain = (
+        fastexcel.read_excel(tmp_path / name).load_sheet(0).to_polars()
+        for name in ("ours.xlsx", "plain.xlsx")
+    )
+    assert_frame_equal(ours, plain, rel_tol=1e-15, abs_tol=0)
+    sheet = load_workbook(tmp_path / "ours.xlsx").active
+    assert (sheet.dimensions, sheet.freeze_panes) == ("A1:C9", "A2")
+    assert [sheet[at].number_format for at in ("A2", "B2")] == ["@", "General"]
+
+
+def test_a_table_with_no_rows_gives_a_workbook_of_its_header(tmp_path):
+    write_columns({"a": [], "b": np.zeros(0)}, tmp_path / "t.xlsx")
+    assert [[cell.value for cell in row] for row in sheet_of(tmp_path / "t.xlsx")] == [["a", "b"]]
+
+
 def test_csv_and_the_clipboard_keep_every_digit_and_run_no_formula(tmp_path):
     listing = Listing((Column("=name", NAMES), Column("value", NUMBERS, format=".1f")))
     write_listing(listing, tmp_path / "t.csv")
@@ -44,6 +74,12 @@ def test_csv_and_the_clipboard_keep_every_digit_and_run_no_formula(tmp_path):
         assert header == ["'=name", "value"]
         assert [row[0] for row in rows] == ["<b>x</b>", "'=1+1", "$a$", '"; import os']
         np.testing.assert_array_equal([float(row[1] or "nan") for row in rows], NUMBERS)
+
+
+@settings(derandomize=True, max_examples=50, deadline=None)
+@given(st.lists(st.text("=+-@ \t\r\n1.e'µ", max_size=5), min_size=1))
+def test_a_whole_column_is_guarded_as_each_of_its_cells_would_be(cells):
+    assert csv_file._series("a", cells).to_list() == [csv_file.as_text(c) or None for c in cells]
 
 
 def test_the_clipboard_uses_the_spreadsheets_decimal_mark_in_numbers_only():

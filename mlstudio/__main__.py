@@ -1,6 +1,7 @@
 """`mlstudio [FILE]` opens the window; `mlstudio COMMAND` works without one."""
 
 import multiprocessing
+import os
 import sys
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from mlstudio.jobs.environment import set_library_defaults
 
 
 def main() -> int:
+    if sys.stderr is None:  # A Windows program without a console has nowhere to print.
+        sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
     multiprocessing.freeze_support()  # In the bundle, a worker starts through this same program.
     set_library_defaults()
     from mlstudio.cli.main import is_command_line, run_command

@@ -1,4 +1,4 @@
-"""Set ML Studio up inside this checkout and run it. Needs only Python 3.11 or later and pip.
+"""Set ML Studio up inside this checkout and run it. Needs only Python and pip.
 
 python packaging/launch.py [FILE]        open the window
 python packaging/launch.py COMMAND ...   run a command, such as `evaluate`
@@ -7,43 +7,57 @@ python packaging/launch.py check         run the linters and the type checker
 python packaging/launch.py bundle        build the desktop bundle into dist/
 """
 
+from __future__ import annotations
+
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 TOOLS = ROOT / ".tools"
 UV = "uv==0.14.0"
+# fastcluster and hmmlearn have no wheels for later ones. uv finds or fetches one in this range.
+PYTHON = sys.executable if (3, 11) <= sys.version_info < (3, 14) else ">=3.11,<3.14"
+DEVELOP = ("--group", "dev", "--extra", "cluster", "--compile-bytecode")
 
 
-def run(*command: str, group: str = "", folder: Path | None = ROOT) -> int:
-    """Run a command in the checkout's own environment, which uv keeps as the lock file says."""
-    options = ["--project", str(ROOT), "--python", sys.executable, "--frozen", "--compile-bytecode"]
-    groups = ["--no-default-groups", *(["--group", group] if group else [])]
-    return subprocess.call(
-        [find_uv(), "run", "--system-certs", *options, *groups, *command], cwd=folder
-    )
+def run(*arguments: str, environment: str = ".venv", folder: Path | None = ROOT) -> int:
+    """`uv run`, in an environment of the checkout's own that is kept as the lock file says."""
+    options = ["--project", str(ROOT), "--python", PYTHON, "--frozen", "--no-default-groups"]
+    variables = {**os.environ, "UV_PROJECT_ENVIRONMENT": str(ROOT / environment)}
+    variables.pop("VIRTUAL_ENV", None)
+    command = [find_uv(), "run", "--system-certs", *options, *arguments]
+    return subprocess.call(command, cwd=folder, env=variables)
 
 
 def find_uv() -> str:
     program = TOOLS / "bin" / ("uv.exe" if os.name == "nt" else "uv")
     if not program.exists():
+        if not find_spec("pip"):
+            sys.exit(
+                "This Python has no pip. On Debian or Ubuntu: sudo apt-get install python3-pip\n"
+                f"Elsewhere: {sys.executable} -m ensurepip"
+            )
         print("Setting up. The first time takes a minute or two.", file=sys.stderr)
         install = ["pip", "install", "--quiet", "--upgrade", "--target", str(TOOLS), UV]
-        subprocess.run([sys.executable, "-m", *install], check=True, stdout=sys.stderr)
+        if subprocess.call([sys.executable, "-m", *install], stdout=sys.stderr):
+            sys.exit("Setting up failed. It needs the network, and the right to write here.")
     return str(program)
 
 
 def test(arguments: list[str]) -> int:
     """pytest-qt cannot even start without Qt's system libraries, so look for them first."""
+    if status := run(*DEVELOP, "python", "-c", ""):
+        return status
     probe = "from mlstudio.gui.requirements import exit_unless_qt_loads as probe; probe()"
-    if status := run("python", "-c", probe, group="dev"):
-        if status != 2 or os.environ.get("CI"):
+    if status := run("--no-sync", "python", "-c", probe):
+        if os.environ.get("CI"):
             return status
         print("The tests of the window are skipped until then.", file=sys.stderr)
         arguments = ["-p", "no:pytest-qt", "--without-window", *arguments]
-    return run("pytest", "--numprocesses", "auto", "--maxprocesses", "4", *arguments, group="dev")
+    return run("--no-sync", "pytest", "--numprocesses", "auto", "--maxprocesses", "4", *arguments)
 
 
 def check() -> int:
@@ -53,20 +67,22 @@ def check() -> int:
         ["mypy"],
         ["lint-imports", "--no-logo"],
     )
-    return max(run(*command, group="dev") for command in commands)
+    return max(run(*DEVELOP, *command) for command in commands)
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("ML Studio needs Python 3.11 or later.")
     if arguments[:1] == ["test"]:
         return test(arguments[1:])
     if arguments == ["check"]:
         return check()
-    if arguments == ["bundle"]:
-        return run("pyinstaller", "--noconfirm", "packaging/mlstudio.spec", group="bundle")
-    return run("mlstudio", *arguments, folder=None)
+    if arguments == ["bundle"]:  # Apart, or PyInstaller would take in the tools that it finds.
+        script = "packaging/bundle.py"
+        return run("--exact", "--group", "bundle", "python", script, environment="build/venv")
+    return run("--compile-bytecode", "mlstudio", *arguments, folder=None)
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QStandardPaths, QUrl
-from PySide6.QtGui import QDesktopServices
 
+from mlstudio.gui.outside import open_outside
 from mlstudio.jobs.states import failure
 
 MOST_BYTES = 500_000
@@ -30,7 +30,7 @@ def log_path() -> Path:
 
 
 def show_log() -> None:
-    QDesktopServices.openUrl(QUrl.fromLocalFile(log_path()))
+    open_outside(QUrl.fromLocalFile(log_path()))
 
 
 def start_log() -> None:

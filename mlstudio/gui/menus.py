@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
 from mlstudio.gui.controls import button, literal
+from mlstudio.gui.faults import show_log
 from mlstudio.gui.importing import actions
 from mlstudio.gui.predicting import choose_new_samples
 from mlstudio.gui.recent import named, recent_files
@@ -88,7 +89,7 @@ def _fill_file(menu: QMenu, window: "Window") -> None:
     shipped = menu.addMenu("Open an &example")
     for example in examples():
         _add(shipped, example.title, partial(window.open_example, example))
-    taught = menu.addMenu("Start a lesson")
+    taught = menu.addMenu("Start a &lesson")
     for lesson in lessons():
         _add(taught, lesson.title, partial(window.lesson_bar.start, lesson.path))
     _add(menu, "Open a lesson &file…", window.lesson_bar.choose)
@@ -107,7 +108,7 @@ def _fill_file(menu: QMenu, window: "Window") -> None:
     menu.addSeparator()
     _only_with_project(
         window,
-        _add(menu, "Correct the &layout…", partial(window.importing, actions.show_layout)),
+        _add(menu, "&Correct the layout…", partial(window.importing, actions.show_layout)),
         _add(menu, "Add a &sample sheet…", partial(window.importing, actions.add_sample_sheet)),
         _add(menu, "Name the &groups…", partial(window.importing, actions.name_groups)),
     )
@@ -168,6 +169,7 @@ def _fill_help(menu: QMenu, window: "Window") -> None:
         About(window).open()
 
     _add(menu, "&Manual", manual, "F1").setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)
+    _add(menu, "Open the error &log", show_log)
     _add(menu, "&About ML Studio", about)
 
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QStatusBar
 
 from mlstudio.gui.controls import button
+from mlstudio.gui.outside import open_outside
 from mlstudio.gui.session import Session
 
 _SHOWN_MS = 8000
@@ -29,4 +29,4 @@ class StatusBar(QStatusBar):
         self._open.show()
 
     def _show_file(self) -> None:
-        QDesktopServices.openUrl(self._exported)
+        open_outside(self._exported)

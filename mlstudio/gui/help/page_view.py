@@ -8,7 +8,6 @@ from typing import Any
 from PySide6.QtCore import QEvent, Qt, QTimer, QUrl
 from PySide6.QtGui import (
     QColor,
-    QDesktopServices,
     QImage,
     QResizeEvent,
     QTextCharFormat,
@@ -18,6 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QTextBrowser, QTextEdit
 
 from mlstudio.about.manual import Page
+from mlstudio.gui.outside import open_outside
 from mlstudio.gui.theme import current_theme
 
 _STYLE = """
@@ -108,6 +108,6 @@ class PageView(QTextBrowser):
 
     def _follow(self, link: QUrl) -> None:
         if link.scheme() == "https":
-            QDesktopServices.openUrl(link)
+            open_outside(link)
         else:
             self.setSource(self.source().resolved(link))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QToolBar, QWidg
 
 from mlstudio.core.messages import InputError
 from mlstudio.core.work import Progress
-from mlstudio.gui.controls import button, clear, label, stack
+from mlstudio.gui.controls import button, clear, label, stack, without_options
 from mlstudio.gui.faults import show_log
 from mlstudio.gui.session import OPENING, Errand, Remedy, Session
 from mlstudio.jobs.states import Done, Failed, Pending
@@ -46,7 +46,7 @@ class ErrandBar(QToolBar):
     def tell(self, message: str, remedies: Sequence[Remedy] = ()) -> None:
         """Show a message until the user closes it."""
         self.told.emit()
-        if message not in self.messages:
+        if (message := without_options(message)) not in self.messages:
             for old in self._cautions()[: 1 - _MOST_MESSAGES]:
                 self._remove(old)
             line = self._add_line("caution", message)

@@ -1,5 +1,6 @@
 """The main window. It only lays out the parts."""
 
+import gc
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -146,6 +147,7 @@ class Window(QMainWindow):
         if self.isVisible():
             self.session.scheduler.warm_up()
             import_module("mlstudio.gui.canvas.canvas")
+            gc.freeze()  # Or each full collection would pause the window to go through the modules.
 
     def _show_title(self) -> None:
         mark = " (unsaved changes)" * self.keeper.is_unsaved

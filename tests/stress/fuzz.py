@@ -234,6 +234,9 @@ def campaign(parser, seeds, folder):
 
 
 def main():
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))  # A runaway ends here.
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("parsers", nargs="*", default=list(PARSERS))
     options.add_argument("--rounds", type=int, default=20_000)

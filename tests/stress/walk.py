@@ -115,7 +115,7 @@ class Walk:
     def note(self, action):
         self.count += 1
         if self.count % 250 == 0:
-            print(f"{self.count:,} actions; MB and objects: {self.sizes[-1:]}", flush=True)
+            print(f"{self.count:,} actions", *self.sizes[-1:], flush=True)
         self.recent.append(f"{self.count}: {action}")
 
     def wait(self, milliseconds):

@@ -104,6 +104,9 @@ class Bench:
         """Wide data in its row space, if these settings (or the recipe's) cannot tell."""
         if self.recipe.selection or not self.training.wide:
             return self
+        refits = grids or self.recipe.tune or self.recipe.is_auto or self.folds.one_at_a_time
+        if not refits and self.recipe.learners[0].pace.scores_once:
+            return self  # Its one search costs less than rotating.
         choices = chain(*(grids or self.grids(self.training)))
         if not all(LEARNERS[c.key].rotation_invariant(values_of(c)) for c in choices):
             return self

@@ -169,7 +169,7 @@ def trial(choices: Sequence[LearnerChoice], training: Training, test: Floats) ->
     """
     learner, settings = LEARNERS[choices[0].key], [values_of(choice) for choice in choices]
     check_size(choices[0], training.size)
-    if _worth_rotating(learner, settings, training):
+    if _worth_rotating(learner, settings, training) and not learner.pace.scores_once:
         own, test = row_space(training.x).with_others(test)
         training = replace(training, x=own, categories=())
     shared = learner.trial(training, test, settings) if learner.trial else None

@@ -16,7 +16,7 @@ from mlstudio.core.parameters import Choice, Fixed, Number
 
 _MOST_FOR_NEWTON = 1_000  # Weights. Beyond this, solving for them all at each step is too slow.
 _MOST_FOR_OWN_COST = 5_000  # Samples. With more, the penalty hardly matters.
-_FOR_HEAD_START = 30_000  # Samples.
+_TALL = 30_000  # Samples.
 _BLOCK = 2_000  # Samples handled at a time, so that nothing as long as a tall table is made.
 
 
@@ -114,6 +114,12 @@ def _truth(codes: Ints, rows: int) -> Floats:
     return (codes == np.arange(rows)[:, None] + (rows == 1)).astype(float)
 
 
+def _every(training: Training) -> int:
+    """Of a tall table, one sample in this many gives a rough fit: 60 for each weight."""
+    count, weights = len(training.x), training.x.shape[1] * _rows(training)
+    return int(np.clip(count // (60 * weights), 1, 25)) if count > _TALL else 1
+
+
 def _newton(training: Training, cost: float, start: LogOdds | None) -> tuple[LogOdds, Floats]:
     """The model and its curvature. Written out because tuning fits thousands of small models."""
     x, codes = training.x, training.codes
@@ -124,11 +130,11 @@ def _newton(training: Training, cost: float, start: LogOdds | None) -> tuple[Log
     (loss, slope), moves = _loss_and_slope(x, codes, centre, both), [np.inf]
     # On a tall table the curvature is the costly part. Some of the samples give the first one,
     # unless standard errors depend on it, and each is kept while the steps shrink fast.
-    tall, every = len(x) > _FOR_HEAD_START, len(x) // _FOR_HEAD_START if cost < np.inf else 1
+    tall, every = len(x) > _TALL, _every(training) if cost < np.inf else 1
     # Where classes separate perfectly and nothing is penalised, the steps never shorten.
     for _ in range(100 if cost < np.inf else 22):
         if not (tall and len(moves) > 1 and moves[-1] < moves[-2] / 2):
-            by = every if tall and len(moves) == 1 else 1
+            by = every if len(moves) == 1 else 1
             curvature = by * _curvature(x[::by], codes[::by], centre, both, penalty / by)
         step = np.linalg.solve(curvature, (slope + penalty * both).ravel()).reshape(both.shape)
         before = loss + (penalty * both**2).sum() / 2
@@ -243,7 +249,7 @@ def fit_logistic(training: Training, values: Values, start: LogOdds | None = Non
 
 def _head_start(training: Training, cost: float) -> LogOdds | None:
     """On a tall table, a fit to some of the samples saves most of the steps over all of them."""
-    if (every := len(training.x) // _FOR_HEAD_START) < 3:
+    if (every := _every(training)) < 3:
         return None
     some = replace(training, x=training.x[::every], y=training.y[::every])
     whole = len(some.classes) == len(training.classes)
@@ -283,7 +289,7 @@ def _seconds(size: Size, values: Values) -> float:
     if weights > _MOST_FOR_NEWTON:
         return 2e-7 * size.samples * weights
     fits = 4 if not values["cost"] and size.samples <= _MOST_FOR_OWN_COST else 1
-    curved = min(size.samples, 2 * _FOR_HEAD_START) * weights**2 + weights**3
+    curved = min(size.samples, _TALL + size.samples // 10) * weights**2 + weights**3
     return fits * (1e-3 + 3e-10 * curved + 1e-8 * size.samples * weights)
 
 

@@ -7,12 +7,13 @@ from functools import partial
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats
+from mlstudio.core.learners import libsvm
 from mlstudio.core.learners.bayes import members
 from mlstudio.core.learners.densities import BANDWIDTH, bump_variance, bumps_on
 from mlstudio.core.learners.ensembles import TREES, asking_trees
 from mlstudio.core.learners.estimators import fitted
 from mlstudio.core.learners.gaussians import LEAST_SHRINKAGE, SHRINKAGE, Scatter, shrunk
-from mlstudio.core.learners.kernels import KernelDensity, Pairs
+from mlstudio.core.learners.kernels import Kernel, KernelDensity, Pairs
 from mlstudio.core.learners.learner import Learner, LearnerChoice, Limit, Task, Training, Values
 from mlstudio.core.learners.model import NEVER, Answer, Classes, Model
 from mlstudio.core.learners.pace import Pace, Seconds, Size, comparing
@@ -108,12 +109,12 @@ def _kernel_density(x: Floats, training: Training, values: Values) -> Oddness:
 
 
 def _one_class_svm(x: Floats, training: Training, values: Values) -> Oddness:
-    from sklearn.svm import OneClassSVM
-
     gamma = values["gamma"] or 0.5 / (x.var(axis=0, ddof=1).sum() or 1)
-    solver = fitted(OneClassSVM(gamma=gamma, nu=values["nu"]), x)
-    shares = solver.dual_coef_[0] / solver.dual_coef_.sum()
-    return _as_distance(KernelDensity(solver.support_vectors_, shares, 0.5 / gamma))
+    matrix = libsvm.whole_matrix(kernel := Kernel("rbf", gamma), x)
+    own, data = (kernel, x) if matrix is None else (None, matrix)
+    found = libsvm.solve(own, data, np.ones(len(x)), svm_type=libsvm.FOR_ONE_CLASS, nu=values["nu"])
+    shares = found.weights / found.weights.sum()
+    return _as_distance(KernelDensity(x[found.support], shares, 0.5 / gamma))
 
 
 def _isolation_forest(x: Floats, training: Training, values: Values) -> Oddness:

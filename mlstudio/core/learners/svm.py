@@ -7,17 +7,15 @@ from functools import lru_cache
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.learners import libsvm
 from mlstudio.core.learners.binary import Duels, multiclass_choice, problems_of, sides
 from mlstudio.core.learners.kernels import Expansion, Kernel, Pairs
 from mlstudio.core.learners.learner import Learner, Limit, Task, Training, Trial, Values
 from mlstudio.core.learners.model import Answer, Coefficients, Model, numbers
 from mlstudio.core.learners.pace import Pace, Size, comparing
-from mlstudio.core.messages import InputError
 from mlstudio.core.parameters import Choice, Fixed, Number
 
 MOST_SAMPLES = 30_000
-_MOST_FOR_KERNEL_MATRIX = 3_500  # Samples: about 100 MB a matrix.
-_FOR_CLASSES, _FOR_NUMBERS = 0, 3  # libsvm's names for C-SVC and epsilon-SVR.
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,42 +71,6 @@ def _settled(kernel: Kernel) -> Fixed:
     return (("gamma", kernel.gamma),) * (kernel.kind != "linear") + (("kernel", kernel.kind),)
 
 
-def _whole_matrix(kernel: Kernel, x: Floats) -> Floats | None:
-    """BLAS makes it all sooner than libsvm makes the part it needs, unless features are few."""
-    worth_it = len(x) <= _MOST_FOR_KERNEL_MATRIX and x.shape[1] > 8
-    return kernel.of(Pairs(x, x)) if worth_it else None
-
-
-@dataclass(frozen=True, eq=False)
-class _Solution:
-    support: Ints
-    weights: Floats
-    intercept: float
-    converged: bool
-
-
-def _libsvm(kernel: Kernel | None, data: Floats, y: Floats | Ints, **settings: float) -> _Solution:
-    """Without a kernel, `data` is its matrix. `SVC` checks for longer than a small fit takes."""
-    from sklearn.svm import _libsvm as library
-
-    library.set_verbosity_wrap(0)
-    support, _, _, weights, intercept, _, _, status, _ = library.fit(
-        np.ascontiguousarray(data, float),
-        np.ascontiguousarray(y, float),
-        cache_size=200.0,
-        # Without a stop, libsvm can run for hours on unscaled features.
-        max_iter=max(100_000, 200 * len(y)),
-        **(kernel.libsvm_arguments() if kernel else {"kernel": "precomputed"}),
-        **settings,
-    )
-    if not (np.isfinite(weights).all() and np.isfinite(intercept).all()):
-        raise InputError(
-            "The kernel's values are too large to compute with. Scale the features, or lower "
-            "gamma or the degree."
-        )
-    return _Solution(support, weights[0], float(intercept[0]), status == 0)
-
-
 def _solve(training: Training, values: Values, kernel: Kernel, matrix: Floats | None) -> Machines:
     problems = problems_of(len(training.classes), values["multiclass"])
     weights, intercepts = np.zeros((len(training.x), len(problems))), np.zeros(len(problems))
@@ -120,7 +82,7 @@ def _solve(training: Training, values: Values, kernel: Kernel, matrix: Floats | 
             data = training.x[rows]
         else:
             data = matrix if len(rows) == len(side) else matrix[np.ix_(rows, rows)]
-        found = _libsvm(own, data, side[rows], svm_type=_FOR_CLASSES, C=values["cost"])
+        found = libsvm.solve(own, data, side[rows], svm_type=libsvm.FOR_CLASSES, C=values["cost"])
         # libsvm's positive side is that of the lower label.
         weights[rows[found.support], machine] = -found.weights
         intercepts[machine] = -found.intercept
@@ -132,16 +94,16 @@ def _solve(training: Training, values: Values, kernel: Kernel, matrix: Floats | 
 
 def _fit(training: Training, values: Values) -> Machines:
     kernel = _kernel(training, values)
-    return _solve(training, values, kernel, _whole_matrix(kernel, training.x))
+    return _solve(training, values, kernel, libsvm.whole_matrix(kernel, training.x))
 
 
 def _fit_tube(training: Training, values: Values) -> Tube:
     """On the standardised outcome, so that cost and tolerance mean the same in any units."""
     kernel, x, y = _kernel(training, values), training.x, training.y
-    matrix, centre, unit = _whole_matrix(kernel, x), y.mean(), y.std(ddof=1)
+    matrix, centre, unit = libsvm.whole_matrix(kernel, x), y.mean(), y.std(ddof=1)
     own, data = (kernel, x) if matrix is None else (None, matrix)
-    settings = {"svm_type": _FOR_NUMBERS, "C": values["cost"], "epsilon": values["epsilon"]}
-    found = _libsvm(own, data, (y - centre) / unit, **settings)
+    settings = {"svm_type": libsvm.FOR_NUMBERS, "C": values["cost"], "epsilon": values["epsilon"]}
+    found = libsvm.solve(own, data, (y - centre) / unit, **settings)
     # With every sample inside the tube there is no support vector, and one of no weight stands in.
     vectors, weights = x[np.append(found.support, 0)], np.append(found.weights, 0)[:, None]
     intercepts = np.array([found.intercept * unit + centre])
@@ -152,7 +114,7 @@ def _fit_tube(training: Training, values: Values) -> Tube:
 
 def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Trial | None:
     """One matrix product serves every kernel, and one kernel every cost."""
-    if len(training.x) > _MOST_FOR_KERNEL_MATRIX:
+    if len(training.x) > libsvm.MOST_FOR_MATRIX:
         return None
     own, others = Pairs(training.x, training.x), Pairs(test, training.x)
     kernels = [_kernel(training, values) for values in candidates]
@@ -177,7 +139,7 @@ def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Tr
 def _seconds(size: Size, values: Values) -> float:
     """For classes that overlap. The better they part, the sooner it ends."""
     machines = size.problems if size.classes else 2
-    if size.samples <= _MOST_FOR_KERNEL_MATRIX:
+    if size.samples <= libsvm.MOST_FOR_MATRIX:
         return size.samples**2 * 1.5e-8 * machines
     # Far more steps are needed where the classes cannot be told apart by a straight line.
     steps = 1 + 4 * values["cost"] if values["kernel"] == "linear" else 1

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from mlstudio.core.learners import ensembles, logistic, separators, svm
+from mlstudio.core.learners import ensembles, libsvm, logistic, separators
 from mlstudio.core.learners.catalogue import trial
 from mlstudio.core.learners.wide_logistic import FreeLogits
 from mlstudio.core.work import working
@@ -39,7 +39,7 @@ def test_tall_logistic_regression_in_blocks_from_a_head_start_equals_the_plain_o
 ):
     x, y = blobs(2000, 4, classes, apart=1)
     x[:, 3] = np.isin(np.arange(2000), (1, 2, 3, 6, 7))  # The head start never meets this one.
-    monkeypatch.setattr(logistic, "_FOR_HEAD_START", 200)
+    monkeypatch.setattr(logistic, "_TALL", 200)
     monkeypatch.setattr(logistic, "_BLOCK", 150)
     plain = LogisticRegression(solver="newton-cg", tol=1e-10).fit(x, y)
     found = trained("logistic", x, y, cost=1).scores(x)
@@ -54,13 +54,13 @@ def test_the_compiled_perceptron_equals_the_written_one(apart, monkeypatch):
     np.testing.assert_allclose(trained("perceptron", x, y).scores(x), written.scores(x), atol=1e-9)
 
 
-@pytest.mark.parametrize(("key", "class_count"), [("svm", 3), ("svr", 0)])
+@pytest.mark.parametrize(("key", "class_count"), [("svm", 3), ("svr", 0), ("one-class-svm", 3)])
 def test_a_whole_kernel_matrix_equals_the_kernel_worked_out_as_needed(
     key, class_count, monkeypatch
 ):
     x, y = blobs(60, 12, 3)
     whole = trained(key, x, y, class_count).scores(x)
-    monkeypatch.setattr(svm, "_MOST_FOR_KERNEL_MATRIX", 0)
+    monkeypatch.setattr(libsvm, "MOST_FOR_MATRIX", 0)
     np.testing.assert_allclose(trained(key, x, y, class_count).scores(x), whole, atol=3e-3)
 
 

@@ -81,7 +81,7 @@ def test_logistic_regression_equals_the_plain_one_by_every_route(classes, cost, 
     x, y = blobs(classes=classes, apart=1)
     plain = LogisticRegression(C=cost, tol=1e-10, max_iter=5000).fit(x, y).predict_proba(NEW)
     np.testing.assert_allclose(trained("logistic", x, y, cost=cost).scores(NEW), plain, atol=1e-5)
-    monkeypatch.setattr(logistic, "_FOR_HEAD_START", 12)
+    monkeypatch.setattr(logistic, "_TALL", 12)
     monkeypatch.setattr(logistic, "_BLOCK", 7)
     np.testing.assert_allclose(trained("logistic", x, y, cost=cost).scores(NEW), plain, atol=1e-4)
     monkeypatch.setattr(logistic, "_MOST_FOR_NEWTON", 0)

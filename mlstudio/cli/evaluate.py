@@ -61,6 +61,8 @@ def _evaluated(arguments: argparse.Namespace) -> Output:
     projects = [steps.with_settings(project, entry=e) for e in entries(project, arguments, task)]
     if arguments.test or arguments.open_test:
         projects = list(map(steps.with_test_opened, projects))
+    for each in projects:
+        _check_effort(each, ask)
     reports = [_Report(each, ask) for each in projects]
     for report in reports:
         report.write(arguments)
@@ -77,6 +79,15 @@ def _evaluated(arguments: argparse.Namespace) -> Output:
         parts,
         [*data_notices(project, cache), *(notice for each in reports for notice in each.notices)],
     )
+
+
+def _check_effort(project: Project, ask: steps.Ask) -> None:
+    """Every step checks for itself, but only once those before it have taken their time."""
+    if not isinstance(project.evaluation.entry, str):
+        workload = ask(steps.workload(project))
+        workload.check_folds()
+        if rounds := project.evaluation.permutations:
+            workload.check_permutations(rounds)
 
 
 def _to_save(projects: list[Project], task: Task) -> Project:

@@ -22,6 +22,10 @@ _GIVE_ADDRESS = "Give the address that `dask scheduler` prints, in the form tcp:
 _SAME_EVERYWHERE = "Install the same versions on its scheduler and workers as here."
 
 
+class ClusterFault(Exception):
+    """No `InputError` yet, which a report would take as a reason to go on without that part."""
+
+
 @contextmanager
 def on_cluster(address: str | None) -> Iterator[None]:
     """Within this block `send_tasks` uses the scheduler at `address`, if one is given."""
@@ -33,9 +37,12 @@ def on_cluster(address: str | None) -> Iterator[None]:
             raise InputError(
                 f"The cluster at {address} has no workers. Start some, then try again."
             )
-        _check_cluster(client)
-        with sending_to(_DaskExecutor(client), cores):
-            yield
+        try:
+            _check_cluster(client)
+            with sending_to(_DaskExecutor(client), cores):
+                yield
+        except ClusterFault as fault:
+            raise InputError(str(fault)) from fault
 
 
 def _connected(address: str) -> Any:
@@ -72,7 +79,7 @@ def _check_versions(wanted: dict[str, str]) -> None:
     if differing := [
         f"{n} {found.get(n)}, not {v}" for n, v in wanted.items() if found.get(n) != v
     ]:
-        raise InputError(
+        raise ClusterFault(
             f"The cluster could give other results than this computer: it has "
             f"{'; '.join(differing)}. {_SAME_EVERYWHERE}"
         )
@@ -83,7 +90,7 @@ def _check_cluster(client: Any) -> None:
         client.run_on_scheduler(_versions)  # It has to unpack the tasks, but runs none.
         client.run(_check_versions, _versions())
     except (ImportError, AttributeError) as error:
-        raise InputError(f"The cluster cannot run this ({error}). {_SAME_EVERYWHERE}") from error
+        raise ClusterFault(f"The cluster cannot run this ({error}). {_SAME_EVERYWHERE}") from error
 
 
 def _checked(wanted: dict[str, str], function: Callable[..., Any], *arguments: object) -> Any:
@@ -107,7 +114,7 @@ class _DaskExecutor(Executor):
             futures = [submit(*item, pure=False) for item in zip(*items, strict=True)]
             yield from (future.result() for future in futures)
         except (CancelledError, KilledWorker, OSError) as error:
-            raise InputError(
+            raise ClusterFault(
                 "The cluster lost its scheduler or a worker before the work was done. Check that "
                 "it is running and has enough memory, then try again."
             ) from error

@@ -20,6 +20,7 @@ from mlstudio.core.evaluation.held_out import HeldOut, Rehearsal
 from mlstudio.core.evaluation.operating_point import OperatingPoint
 from mlstudio.core.evaluation.recipe import AUTO, Recipe
 from mlstudio.core.evaluation.schemes import Resampling, Rule, Scheme
+from mlstudio.core.evaluation.workload import Workload
 from mlstudio.core.learners.learner import LearnerChoice, Task
 from mlstudio.core.messages import InputError, Notice
 from mlstudio.project import data
@@ -99,6 +100,10 @@ def permutation_test(project: Project) -> Step[permutation.PermutationTest]:
         test = permutation.marker_permutation_test
         return Step(test, *samples, _held_out(project), rounds, project.seed)
     return Step(permutation.permutation_test, *samples, recipe(project), rounds)
+
+
+def workload(project: Project) -> Step[Workload]:
+    return Step(Workload, judged_dataset(project), folds(project), recipe(project))
 
 
 def complexity_curve(

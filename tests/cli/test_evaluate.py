@@ -1,11 +1,14 @@
 """`evaluate` against R's answers, and on input that cannot be used as it is."""
 
 import csv
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from mlstudio.core.learners.catalogue import LEARNERS
+from mlstudio.core.learners.learner import Limit
 from tests.real_data import real_file, reference
 
 DATA = Path(__file__).parents[1] / "data"
@@ -255,3 +258,10 @@ def test_the_network_trains_on_while_its_loss_falls_unless_its_epochs_are_set(co
     arguments = ("evaluate", real_file("parkinsons.data"), "--learner", "mlp")
     assert command(*arguments)["models"][0]["converged"]
     assert not command(*arguments, "--set", "mlp.epochs=3")["models"][0]["converged"]
+
+
+def test_a_later_learner_past_its_limit_is_refused_before_the_first_is_fitted(command, monkeypatch):
+    monkeypatch.setitem(LEARNERS, "svm", replace(LEARNERS["svm"], limit=Limit("a tree", 10)))
+    monkeypatch.setitem(LEARNERS, "lda", replace(LEARNERS["lda"], fit=None))
+    learners = ("--learner", "lda", "--learner", "svm")
+    assert "Use a tree instead" in command.refusal("evaluate", real_file("iris.csv"), *learners)

@@ -11,7 +11,6 @@ from mlstudio.core.evaluation.permutation import permutation_test
 from mlstudio.core.evaluation.recipe import Recipe
 from mlstudio.core.evaluation.schemes import Scheme
 from mlstudio.core.learners.learner import LearnerChoice
-from mlstudio.core.messages import InputError
 from mlstudio.core.work import working
 from mlstudio.jobs import cluster
 from tests.core.evaluation.test_cross_validation import TOP_TEN, folds_of, simulated
@@ -100,12 +99,17 @@ def test_a_cluster_with_other_libraries_is_refused(local, command, monkeypatch):
     assert "not 0.1" in message
 
 
-def test_each_task_checks_the_libraries_again(local, monkeypatch):
-    dataset = simulated()
-    with working(lambda progress: None), cluster.on_cluster(local.scheduler_address):
-        monkeypatch.setitem(cluster._versions(), "numpy", "0.1")
-        with pytest.raises(InputError, match="could give other results"):
-            hold_out(dataset, folds_of(dataset), NESTED)
+def test_a_worker_found_to_differ_midway_ends_the_run_and_leaves_no_partial_report(
+    local, command, tmp_path, monkeypatch
+):
+    saved(tmp_path, {"group": two_classes(20), **noise(20)})
+    project, report = tmp_path / "saved.mlstudio", tmp_path / "report.html"
+    command("evaluate", tmp_path / "simulated.csv", "--save", project)
+    monkeypatch.setattr(cluster, "_check_cluster", lambda client: None)
+    monkeypatch.setitem(cluster._versions(), "numpy", "0.1")
+    there = ("--scheduler", local.scheduler_address)
+    assert "could give other results" in command.refusal("run", project, "--report", report, *there)
+    assert not report.exists()
 
 
 def test_an_address_that_does_not_answer_gets_a_plain_message(command, silent_port, monkeypatch):

@@ -63,7 +63,7 @@ def hold_out(dataset: Dataset, folds: Folds, recipe: Recipe) -> HeldOut:
     outcome, tested = outcome_of(dataset), folds.tested
     repeats = len(folds.assignment)
     tasks = [(n, r) for r in range(repeats) for n in range(folds.assignment[r].max() + 1)]
-    Workload(dataset, folds, recipe).check_folds(len(tasks))
+    Workload(dataset, folds, recipe).check_folds()
     if recipe.select_once:
         dataset, recipe = _selected_once(dataset, folds, recipe), replace(recipe, selection=None)
     task = partial(_scored_fold, dataset, folds, recipe)

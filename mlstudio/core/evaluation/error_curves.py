@@ -126,7 +126,7 @@ def size_errors(dataset: Dataset, folds: Folds, recipe: Recipe) -> Errors:
     units = len(np.unique(folds.units[train[~np.isnan(outcome.values[train])]]))
     enough = max(6, 2 * len(outcome.classes))
     used = [parts for parts in _PARTS_USED if parts * units >= enough * _PARTS or parts == _PARTS]
-    Workload(dataset, folds, recipe).check_folds(folds.count * sum(used) / _PARTS)
+    Workload(dataset, folds, recipe).check_folds(sum(used) / _PARTS / len(folds.assignment))
     tasks = list(product(used, range(folds.count)))
     found = run_tasks(run, tasks, "Learning from fewer samples", dataset.features.values.size)
     sizes, losses = zip(*found, strict=True)

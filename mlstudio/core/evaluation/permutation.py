@@ -16,12 +16,10 @@ from mlstudio.core.evaluation.headline import judged_classes, merit
 from mlstudio.core.evaluation.held_out import HeldOut
 from mlstudio.core.evaluation.recipe import Recipe
 from mlstudio.core.evaluation.splits import kinds_of_units, renumbered, shuffled
-from mlstudio.core.evaluation.workload import Workload
-from mlstudio.core.messages import InputError
+from mlstudio.core.evaluation.workload import Workload, check_rounds
 from mlstudio.core.work import cores_at_hand, report, send_tasks
 
 MOST_ROUNDS = 100_000
-_MOST_CELLS = 50_000_000  # Rounds times samples times classes: 400 MB of scores.
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +36,6 @@ def permuted_outcomes(dataset: Dataset, folds: Folds, rounds: int, seed: int) ->
     one outcome swap it whole; those with several (a paired design) have theirs shuffled.
     """
     outcome = outcome_of(dataset)
-    if rounds * len(outcome.values) * max(1, len(outcome.classes)) > _MOST_CELLS:
-        raise InputError(
-            f"{rounds:,} permutations of {len(outcome.values):,} samples are too many. Ask for "
-            "fewer, or go by the interval, which is reliable for many samples."
-        )
     known = np.flatnonzero(~np.isnan(outcome.values))
     y, units = outcome.values[known], renumbered(folds.units[known])
     batches = np.zeros_like(units)
@@ -86,7 +79,9 @@ def permutation_test(
     found = send_tasks(task, tasks, "Shuffling the outcome", dataset.features.values.size)
     scores = np.empty((len(outcomes), len(tested), max(1, len(outcome.classes))))
     for number, some in tasks:
-        scores[some, folds.assignment[0, tested] == number] = found.pop(0)
+        scores[some, folds.assignment[0, tested] == number], converged = found.pop(0)
+        if some.start == 0 and not converged:  # The real outcomes have no score to be tested.
+            return PermutationTest(np.nan, np.full(rounds, np.nan), np.nan)
     strata, classes = folds.strata()[tested], judged_classes(outcome, folds)
     pairs = zip(outcomes[:, tested], scores, strict=True)
     return _test([merit(outcome, y, found, classes, strata) for y, found in pairs])
@@ -101,22 +96,24 @@ def _runs(rounds: int, folds: int, seconds: float) -> list[slice]:
 
 def _scored_rounds(
     dataset: Dataset, folds: Folds, recipe: Recipe, outcomes: Floats, task: tuple[int, slice]
-) -> Floats:
+) -> tuple[Floats, bool]:
+    """The scores of each round, and whether the fit of the first converged."""
     fold, outcomes = folds.fold(task[0]), outcomes[task[1]]
     bench = prepared_bench(dataset, folds, recipe, fold).rotated()
     if bench.selector:
         bench.selector.foresee(outcomes[:, bench.train])
-    scores = []
+    answers = []
     for y in outcomes:
-        scores.append(run_fold(bench, fold, y).answer.scores)
-        report("Shuffling the outcome", len(scores) / len(outcomes))
-    return np.array(scores)
+        answers.append(run_fold(bench, fold, y).answer)
+        report("Shuffling the outcome", len(answers) / len(outcomes))
+    return np.array([answer.scores for answer in answers]), answers[0].converged
 
 
 def marker_permutation_test(
     dataset: Dataset, folds: Folds, held_out: HeldOut, rounds: int, seed: int
 ) -> PermutationTest:
     outcome, positions = outcome_of(dataset), held_out.positions
+    check_rounds(outcome, rounds)
     blocks, scores = folds.batches.blocks[positions], held_out.scores[0]
     outcomes = permuted_outcomes(dataset, folds, rounds, seed)[:, positions]
     return _test([merit(outcome, y, scores, [outcome.positive], blocks) for y in outcomes])

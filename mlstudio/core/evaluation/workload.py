@@ -6,7 +6,7 @@ from math import prod
 
 import numpy as np
 
-from mlstudio.core.dataset import Dataset
+from mlstudio.core.dataset import Dataset, Outcome
 from mlstudio.core.effort import LONG, announce, refusal
 from mlstudio.core.evaluation.folds import INNER_FOLDS, Folds, outcome_of
 from mlstudio.core.evaluation.recipe import MOST_TUNED_ON, Recipe
@@ -18,7 +18,20 @@ from mlstudio.core.learners.pace import Size
 from mlstudio.core.work import cores_at_hand
 
 _MOST_HOURS = 24
+_MOST_SCORES = 50_000_000  # Of all permutations together.
 _QUICKEST = ("lda", "linear discriminant analysis"), ("ridge", "ridge regression")
+
+
+def check_rounds(outcome: Outcome, rounds: int, seconds: float = 0) -> None:
+    scores = len(outcome.values) * max(1, len(outcome.classes))
+    if rounds * scores > _MOST_SCORES:
+        raise refusal(
+            f"{rounds:,} permutations of {len(outcome.values):,} samples",
+            f"{_MOST_SCORES // scores:,} permutations for this table",
+            "Ask for fewer permutations, or go by the interval, which many samples make reliable.",
+            seconds,
+            memory=3 * 8 * rounds * scores,  # The outcomes, and the scores as they are gathered.
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +42,9 @@ class Workload:
     folds: Folds
     recipe: Recipe
 
-    def check_folds(self, count: float) -> None:
+    def check_folds(self, share: float = 1) -> None:
+        """Every fold of every repeat, or `share` times that."""
+        count = share * self.folds.count * len(self.folds.assignment)
         many = [("", "use five folds")] * (count > 20)
         self._check(count * self._fold(), count, many)
 
@@ -46,6 +61,7 @@ class Workload:
     def check_permutations(self, rounds: int) -> float:
         """Returns the seconds that they take on one core."""
         seconds = self.folds.count * self._fold(rounds + 1)
+        check_rounds(outcome_of(self.dataset), rounds, seconds / cores_at_hand())
         extra = (f"{rounds:,} permutations", "ask for fewer permutations")
         self._check(seconds, self.folds.count * rounds, [extra])
         return seconds

@@ -197,6 +197,11 @@ def test_a_permutation_round_equals_a_whole_evaluation_of_its_outcomes(selection
     assert [test.observed, *test.shuffled] == pytest.approx(expected)
 
 
+def test_a_fit_that_did_not_converge_gets_no_p_value():
+    dataset, recipe = simulated(signal=9), Recipe(LearnerChoice("logistic", (("penalty", "none"),)))
+    assert np.isnan(permutation_test(dataset, folds_of(dataset), recipe, 3).p)
+
+
 def test_errors_against_a_parameter_equal_scikit_learns():
     dataset, ks = simulated(), (1, 5, 15)
     folds = folds_of(dataset)

@@ -41,9 +41,8 @@ def first_word(job, samples, features, recipe, *more):
 
 @pytest.mark.parametrize("key", LEARNERS)
 def test_every_learner_says_what_a_huge_job_takes_and_what_to_do_instead(key):
-    said = first_word(
-        permutation_test, 20_000, 2000, Recipe(LearnerChoice(key), tune=True), 100_000
-    )
+    recipe = Recipe(LearnerChoice(key), tune=True)
+    said = first_word(permutation_test, 20_000, 2000, recipe, 1000)
     assert "take about" in said
     assert "ask for fewer permutations" in said
 
@@ -66,8 +65,8 @@ def test_what_multiplies_the_work_is_named_with_its_remedy(recipe, remedy):
 
 
 def test_a_job_of_days_is_refused():
-    said = first_word(permutation_test, 20_000, 50, replace(SVM, tune=True), 100_000)
-    assert "with 100,000 permutations and tuning, would take" in said
+    said = first_word(permutation_test, 20_000, 50, replace(SVM, tune=True), 1000)
+    assert "with 1,000 permutations and tuning, would take" in said
     assert "the limit is 24 hours" in said
 
 

@@ -5,6 +5,7 @@ from typing import cast
 
 import numpy as np
 
+from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
 from mlstudio.core.evaluation.likeness import OTHER_SCALE
 from mlstudio.core.evaluation.operating_point import OperatingPoint
@@ -25,28 +26,36 @@ _MARKS = ("", "far from training", "unknown category", "mostly missing")
 
 def predicted_classes(found: Predictions) -> list[str]:
     """Empty for a sample that could not be scored."""
-    codes = np.nan_to_num(found.answers.predicted, nan=-1).astype(int)
-    return np.array([*found.classes, ""], object)[codes].tolist()
+    return np.array([*found.classes, ""], object)[_class_codes(found)].tolist()
 
 
 def marks(found: Predictions) -> list[str]:
+    return np.array(_MARKS, object)[_mark_codes(found)].tolist()
+
+
+def _class_codes(found: Predictions) -> Ints:
+    return np.nan_to_num(found.answers.predicted, nan=-1).astype(int)
+
+
+def _mark_codes(found: Predictions) -> Ints:
     alike = found.likeness
-    codes = np.select([alike.empty, alike.unseen, alike.far], [3, 2, 1])
-    return np.array(_MARKS, object)[codes].tolist()
+    return np.select([alike.empty, alike.unseen, alike.far], [3, 2, 1])
 
 
 def prediction_listing(found: Predictions, verified: Verification) -> Listing:
-    def column(title: str, values: object, help: str = "", format: str = ".4g") -> Column:
-        # Packed, so that a million lines reach the window at once.
-        packed = Texts.of(values) if isinstance(values, list) else values
-        return Column(title, cast(Sequence[str], packed), help, format=format)
+    """Its texts are packed, so that a million lines reach the window at once."""
 
-    predicted = predicted_classes(found) if found.classes else found.answers.predicted
+    def column(title: str, values: Texts | Floats, help: str = "", format: str = ".4g") -> Column:
+        return Column(title, cast(Sequence[str], values), help, format=format)
+
+    predicted: Texts | Floats = found.answers.predicted
+    if found.classes:
+        predicted = Texts.of(found.classes).take(_class_codes(found))
     columns = [column("Sample", found.samples), column("Predicted", predicted)]
     if verified.observed is not None:
         columns.append(column("Observed", verified.observed, "The outcome in the new file."))
     caution = "Why a sample is unlike those that the model learnt from, if it is."
-    columns.append(column("Caution", marks(found), caution))
+    columns.append(column("Caution", Texts.of(_MARKS).take(_mark_codes(found)), caution))
     kind, meaning, format = "Score for", "Higher speaks for this class; not a probability.", ".3g"
     if found.answers.probabilities:
         kind, meaning, format = "Probability of", "As the model estimates it.", ".3f"

@@ -3,8 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mlstudio.core.boundary.plane import Plane
 from mlstudio.core.learners.catalogue import LEARNERS, offered
@@ -14,6 +13,8 @@ from mlstudio.figures.models.wording import scope
 from mlstudio.gui.controls import Chooser, tip, titled
 from mlstudio.gui.form import Form
 from mlstudio.gui.importing.actions import remedies
+from mlstudio.gui.lines import SteadyLine as SteadyLine
+from mlstudio.gui.lines import abreast as abreast
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.gui.watcher import Ask
 from mlstudio.project import data
@@ -45,38 +46,6 @@ def outcome_remedy(parent: QWidget, session: Session) -> Remedy:
         if notice.kind in ("no-groups", "one-class"):
             return remedies(parent, session, notice)[0]
     return Remedy("Choose the outcome", session.choose_outcome)
-
-
-class SteadyLine(QLabel):
-    """For text that changes as the hand moves, and so must never resize the picture."""
-
-    def __init__(self, look: str = "", help: str = "", lines: int = 1) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=lines > 1)
-        self._lines = lines
-        if lines > 1:
-            self.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.setToolTip(tip(help))
-        self.setProperty("look", look)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._fit_font()
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.FontChange:
-            self._fit_font()
-
-    def _fit_font(self) -> None:
-        self.setFixedHeight(self._lines * self.fontMetrics().height() + 2)
-
-
-def abreast(*parts: tuple[QWidget, int]) -> QWidget:
-    """Widgets in one line, each with its share of the spare room."""
-    layout = QHBoxLayout(made := QWidget())
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(5)
-    for widget, share in parts:
-        layout.addWidget(widget, share)
-    return made
 
 
 class LearnerControls:

@@ -6,6 +6,7 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats
 from mlstudio.core.clustering import heat_map
+from mlstudio.core.clustering.restarts import SAMPLE
 from mlstudio.core.dataset import Dataset, Features
 from mlstudio.core.features.imputation import NEIGHBOURS
 from mlstudio.core.features.preparation import USUAL_LEAST_COUNT, Preparation
@@ -164,6 +165,8 @@ def _clustering(findings: Findings, found: Clustered) -> str:
         start = ", from centres that were placed by hand"
     elif found.starts and settings.restart is not None:
         start = ", following a start that was chosen by hand"
+    elif found.starts and len(found.clusters.labels) > SAMPLE:
+        start = f", with the starts compared on a random {SAMPLE:,} of them"
     return (
         f"{found.survey.noun.capitalize()}s were divided into {counted(settings.k, 'cluster')} "
         f"by {within_sentence(method.title)} clustering{settings_words(said, values)}{start}."

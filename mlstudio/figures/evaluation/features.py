@@ -30,7 +30,9 @@ def weight_bars(found: Weights, scaled: bool) -> Figure:
     names, unit = found.names, "standard deviation" if scaled else "unit"
     if len(classes) > 1:
         names = tuple(f"{n}: {c}" for n, c in zip(names[:_MOST_BARS], found.classes, strict=False))
-    towards = f"“{found.classes[0]}”" if len(classes) == 1 else "the class" if classes else "more"
+    towards = "the class named" if classes else "a higher outcome"
+    if len(classes) == 1:
+        towards = f"“{found.classes[0]}”"
     return _bars(
         names,
         found.weights,

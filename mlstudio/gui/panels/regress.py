@@ -14,14 +14,8 @@ from mlstudio.figures.models.wording import choice_title, curve_facts, left_out
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.column_options import name_options
 from mlstudio.gui.controls import Chooser, label, row, stack, titled
-from mlstudio.gui.learner_controls import (
-    LearnerControls,
-    SteadyLine,
-    abreast,
-    change,
-    outcome_remedy,
-    scope_text,
-)
+from mlstudio.gui.learner_controls import LearnerControls, change, outcome_remedy, scope_text
+from mlstudio.gui.lines import SteadyLine, abreast
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.gui.watcher import Ask, NothingToShow

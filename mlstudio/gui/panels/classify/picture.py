@@ -19,7 +19,8 @@ from mlstudio.figures.models.boundary import Place, boundary, probed, smaller, w
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Spot
 from mlstudio.gui.controls import button, stack, tip
-from mlstudio.gui.learner_controls import SteadyLine, abreast, change, outcome_remedy
+from mlstudio.gui.learner_controls import change, outcome_remedy
+from mlstudio.gui.lines import SteadyLine, abreast
 from mlstudio.gui.panels.classify.playground import PlaygroundBar
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.saving import export_animation

@@ -15,7 +15,7 @@ from mlstudio.figures.models.workings import workings
 from mlstudio.figures.palette import Style
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.controls import stack
-from mlstudio.gui.learner_controls import SteadyLine, abreast
+from mlstudio.gui.lines import SteadyLine, abreast
 from mlstudio.gui.listing_view import ListingView
 from mlstudio.gui.panels.classify.picture import Picture
 from mlstudio.gui.panels.classify.replay import Replay

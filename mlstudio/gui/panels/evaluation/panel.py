@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from mlstudio.gui.controls import Chooser, button, stack, tip
-from mlstudio.gui.learner_controls import abreast
+from mlstudio.gui.lines import abreast
 from mlstudio.gui.panels.evaluation.editing import change
 from mlstudio.gui.panels.evaluation.guards import Guards
 from mlstudio.gui.panels.evaluation.headline import HeadlineView

@@ -14,7 +14,8 @@ from mlstudio.figures.marks import Figure
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Drag
 from mlstudio.gui.controls import Chooser, stack, tip, titled
-from mlstudio.gui.learner_controls import SteadyLine, abreast, outcome_remedy
+from mlstudio.gui.learner_controls import outcome_remedy
+from mlstudio.gui.lines import SteadyLine, abreast
 from mlstudio.gui.panels.evaluation.editing import change, the_settings
 from mlstudio.gui.panels.evaluation.matrix import Matrix
 from mlstudio.gui.panels.evaluation.rates import Rates

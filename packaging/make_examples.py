@@ -32,6 +32,7 @@ def write_counts(rng: np.random.Generator) -> None:
     treated = np.arange(24) % 2
     effect = np.where(rng.permutation(2000) < 150, rng.normal(0, 1.2, 2000), 0)
     means = np.exp(rng.normal(4.5, 1.6, (2000, 1)) + np.outer(effect, treated))
+    write_new_counts(means[:, :6])
     counts = rng.poisson(rng.gamma(12, means / 12) * rng.uniform(0.6, 1.5, 24))
     samples = [f"sample_{number}" for number in range(1, 25)]
     genes = ([f"gene_{number}", *row] for number, row in enumerate(counts, 1))
@@ -39,6 +40,15 @@ def write_counts(rng: np.random.Generator) -> None:
     groups = np.array(["control", "treated"])[treated]
     sheet = zip(samples, groups, rng.choice(["female", "male"], 24), strict=True)
     write("simulated_samples.csv", ["sample", "treatment", "sex"], sheet)
+
+
+def write_new_counts(means: np.ndarray) -> None:
+    """Further samples of the same genes, for the tutorial to predict."""
+    rng = np.random.default_rng(2)
+    counts = rng.poisson(rng.gamma(12, means / 12) * rng.uniform(0.6, 1.5, means.shape[1]))
+    samples = [f"new_{number}" for number in range(1, means.shape[1] + 1)]
+    genes = ([f"gene_{number}", *row] for number, row in enumerate(counts, 1))
+    write("simulated_new_counts.csv", ["gene", *samples], genes)
 
 
 def write_hairpins(name: str, count: int, flaws: float, rng: np.random.Generator) -> None:

@@ -19,6 +19,7 @@ class Example:
     credit: str
     samples: str = ""
     negatives: str = ""
+    new_samples: str = ""  # To predict.
     learner: str = ""  # In place of the default one, where the example is about it.
 
     @property
@@ -31,6 +32,14 @@ class Example:
             return project
         which = "regressor" if self.dock == "Regress" else "classifier"
         return replace(project, model=project.model.switched(which, self.learner))
+
+
+def new_samples_for(source: Source) -> Source | None:
+    """The samples to predict that come with this example, if it is one and has any."""
+    for example in examples():
+        if example.new_samples and example.source.path == source.path:
+            return Source.of(_FOLDER / example.new_samples)
+    return None
 
 
 def examples() -> list[Example]:

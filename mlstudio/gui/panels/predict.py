@@ -17,11 +17,13 @@ from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.gui.watcher import Ask, NothingToShow
 from mlstudio.project import prediction_steps as steps
+from mlstudio.project.examples import new_samples_for
 from mlstudio.project.project import Project
 from mlstudio.project.step import Step
 from mlstudio.readers.fasta import is_fasta_file
 from mlstudio.readers.source import Source
 
+_INVITATION = "Apply the model to samples that it has not seen. Choose a file, or drop it here."
 _TABLES = (
     (0, "Samples", "The prediction for each new sample."),
     (1, "Confusion matrix", "The predictions against the outcomes in the new file."),
@@ -73,10 +75,7 @@ class PredictPanel(QWidget):
         settings = project.prediction
         self._file.setVisible(settings.file is not None)
         if settings.file is None:
-            text = (
-                "Apply the model to samples that it has not seen. Choose a file, or drop it here."
-            )
-            raise NothingToShow(text, self._choose)
+            raise NothingToShow(_INVITATION, self._choose, *self._example(project))
         self._name.setText(settings.file.name[-40:])
         self._layout.setVisible(not is_fasta_file(settings.file.path))
         predicted, verification = steps.predictions(project, ask), steps.verification(project, ask)
@@ -99,6 +98,11 @@ class PredictPanel(QWidget):
         self.tables.set_value(self._table)
         self.table.search.setVisible(not self._table)
         self.table.show_listing(listings[self._table])
+
+    def _example(self, project: Project) -> list[Remedy]:
+        if new := new_samples_for(project.data.source):
+            return [Remedy("Use the example’s", partial(predicting.predict, self._session, new))]
+        return []
 
     def _show_table(self, table: int) -> None:
         self._table = table

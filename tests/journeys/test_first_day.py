@@ -1,0 +1,98 @@
+"""What a newcomer does first, by mouse, and how many clicks it takes."""
+
+import csv
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QFileDialog
+
+from tests.export.reports import Report
+from tests.journeys.tutorial import walk
+from tests.real_data import real_file
+
+
+class Hand:
+    """Counts the clicks. Opening a list is one, and so is answering a file dialog."""
+
+    def __init__(self, studio, monkeypatch):
+        self.clicks, self._monkeypatch = 0, monkeypatch
+        for name in ("click", "choose"):
+            monkeypatch.setattr(studio, name, self._counting(getattr(studio, name)))
+
+    def will_pick(self, path):
+        for dialog in ("getOpenFileName", "getSaveFileName"):
+            self._monkeypatch.setattr(
+                QFileDialog, dialog, self._counting(lambda *_: (str(path), ""))
+            )
+        return path
+
+    def _counting(self, act):
+        def counted(*arguments):
+            self.clicks += 1
+            return act(*arguments)
+
+        return counted
+
+
+@pytest.fixture
+def hand(studio, monkeypatch):
+    return Hand(studio, monkeypatch)
+
+
+def test_golub_goes_from_three_raw_files_to_predictions_and_a_report(studio, hand, tmp_path):
+    classify = studio.open(real_file("golub_train.csv.gz")).show("Classify")
+    sheet = hand.will_pick(real_file("golub_actual.csv"))
+    evaluation = studio.press("Add a sample sheet…", classify).window.docks["Evaluation"].panel
+    assert evaluation.view.point.found.headline.estimate.low > 0.7
+    assert evaluation.view.point.counts.sum(axis=1).tolist() == [27, 11]
+    assert hand.clicks == 3
+
+    hand.will_pick(real_file("golub_independent.csv.gz"))
+    listing = studio.press("Predict…").window.docks["Predict"].panel.table.listing
+    truth = dict(csv.reader(sheet.read_text().split()))
+    called = {listing.text(line, 0): listing.text(line, 1) for line in range(len(listing))}
+    assert sorted(map(int, called)) == list(range(39, 73))
+    right = [name for patient, name in called.items() if truth[patient] == name]
+    assert len(right) >= 28
+
+    before, path = hand.clicks, hand.will_pick(tmp_path / "report.html")
+    studio.press("Report…")
+    assert hand.clicks - before == 2
+    report = Report(path).sections
+    assert f"{len(right)} of 34 right, with {right.count('AML')} of 14 “AML”" in report["Summary"]
+    assert "on 38 training samples and applied to 34 new samples" in report["Methods"]
+    assert all(f" {each} {called[each]} {truth[each]} " in report["New samples"] for each in called)
+
+
+def test_parkinsons_gets_a_threshold_for_90_percent_sensitivity(studio, hand):
+    classify = studio.open(real_file("parkinsons.data")).show("Classify")
+    evaluation = studio.window.docks["Evaluation"].panel
+    assert "32 subjects, so each subject is kept in one fold" in studio.texts(evaluation)
+    assert evaluation.view.point.found.headline.estimate.value < 0.85  # Split by rows, it is 0.90.
+    assert [key.text for key in classify.pictures[0].canvas.figure.legend] == ["status", "0", "1"]
+    assert hand.clicks == 1
+
+    studio.choose(evaluation.view.rule, "Set sensitivity")
+    missed, found = evaluation.view.point.counts[1]
+    assert found / (missed + found) == pytest.approx(0.9, abs=0.04)
+    assert "inside each fold" in evaluation.view.origin.text()
+    assert hand.clicks == 3
+
+
+def test_the_tutorial_names_controls_and_figures_that_the_window_shows(studio):
+    page = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text("utf-8")
+    page, window, shown = " ".join(page.split()), studio.window, [studio.texts()]
+    for picture in walk(studio):
+        assert f"(images/{picture}.png)" in page
+        shown += [studio.texts(), *(each.text() for each in window.findChildren(QAbstractButton))]
+        for box in window.findChildren(QComboBox):
+            shown += map(box.itemText, range(min(box.count(), 30)))
+    shown += [action.text().replace("&", "") for action in window.findChildren(QAction)]
+    shown += ["Use log2 counts per million", "Use the example’s"]  # Pressed, and so gone.
+    for name in re.findall(r"\*\*(.+?)\*\*", page) + re.findall(r"\*(AUC .+?)\*", page):
+        assert all(part in "\n".join(shown) for part in name.split(" > ")), name
+    predicted = window.docks["Predict"].panel.table.listing.columns[1].values
+    assert np.array_equal(list(predicted), ["control", "treated"] * 3)

@@ -6,6 +6,7 @@ Each problem is therefore printed with the actions that led up to it.
 
 import logging
 import random
+import re
 import shutil
 import statistics
 import sys
@@ -32,6 +33,10 @@ from tests.stress.staleness import stale_parts
 TESTS = Path(__file__).parents[1]
 PATIENCE_SECONDS = 15  # The walk goes on from a job that takes longer.
 QUITTING_SHARE = 0.2  # After this share of the walk one window stays open, to show any growth.
+# Whatever the window lets one set up has to be saved, and to come back the same.
+LOST_WORK = re.compile(
+    r"Autosave|not as they were saved|\.mlstudio” (cannot be opened|was not saved(?!.*absent))"
+)
 MOST_GROWTH = {"window MB": 0.1, "Qt objects": 0.25, "workers MB": 0.5}
 
 
@@ -111,6 +116,8 @@ class Walk:
             self.wait(self.chance.choice([0, 0, 20, 80]))
         except Exception as error:
             self.raised(error)
+        for message in filter(LOST_WORK.search, self.window.errands.messages):
+            self.complain(message)
 
     def note(self, action):
         self.count += 1

@@ -10,11 +10,10 @@ from mlstudio.core.clustering.distances import seconds_per_pair
 from mlstudio.core.clustering.methods import WITHIN_SQUARES, Direct, Iterative, Method, Values
 from mlstudio.core.clustering.problem import Problem
 from mlstudio.core.clustering.quality import SILHOUETTE_SAMPLE, silhouettes, within_squares
-from mlstudio.core.clustering.restarts import sample_positions, seconds_for
+from mlstudio.core.clustering.restarts import run_each, sample_positions, seconds_for
 from mlstudio.core.clustering.tree import Tree
 from mlstudio.core.effort import announce
 from mlstudio.core.messages import InputError, counted
-from mlstudio.core.work import run_tasks
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +81,8 @@ def sweep(
         return labels, within_squares(part.euclidean, labels)
 
     # The slowest go first, so that the cores finish together.
-    attempts = run_tasks(attempt, range(most, 0, -1), "Trying each number of clusters")
+    x = method.points(part) if isinstance(method, Iterative) else part.euclidean
+    attempts = run_each(attempt, range(most, 0, -1), x, "Trying each number of clusters")
     labelings, criteria = zip(*reversed(attempts), strict=True)
     means = [each.mean() for each in silhouettes(part.points(distance), labelings, distance)]
     if not isinstance(method, Iterative):

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
+from itertools import chain
+from operator import iadd, isub
 from typing import TypeVar
 
 import numpy as np
@@ -13,7 +15,7 @@ from mlstudio.core.clustering.history import Action, Recorder
 from mlstudio.core.clustering.restarts import FEW, SAMPLE, Run
 from mlstudio.core.clustering.starts import STARTS
 from mlstudio.core.features.columns import copy_block, strips
-from mlstudio.core.work import report, run_tasks
+from mlstudio.core.work import CORES, report, run_tasks
 
 Result = TypeVar("Result")
 MOST_ROUNDS = 500
@@ -118,7 +120,9 @@ class _Medians:
 
 def _in_blocks(task: Callable[[slice], Result], count: int) -> list[Result]:
     blocks = [slice(first, first + _BLOCK) for first in range(0, count, _BLOCK)]
-    return run_tasks(task, blocks, "")
+    share = -(-len(blocks) // CORES)  # A task for each block would cost as much as the block.
+    parts = [blocks[first : first + share] for first in range(0, len(blocks), share)]
+    return list(chain(*run_tasks(lambda part: list(map(task, part)), parts, "")))
 
 
 def _squares(block: Floats, centres: Floats) -> Floats:
@@ -167,7 +171,8 @@ class KMeans:
         def record(action: Action) -> None:
             if recorder:
                 objective = np.nan if action is Action.START else clusters.objective(centres)
-                recorder.add(action, objective, centres, clusters.labels)
+                labels = None if action is Action.MOVE else clusters.labels
+                recorder.add(action, objective, centres, labels)
 
         record(Action.START)
         for round_number in range(MOST_ROUNDS):
@@ -207,29 +212,35 @@ def _polish(clusters: _Means) -> bool:
     A point pulls its own centroid towards itself, so with few points or many features the
     two half steps alone stop far from the optimum. Says whether anything moved.
     """
-    x, sizes, labels = clusters.x, clusters.sizes, clusters.labels
-    if not sizes.all():
+    x, sizes, sums, labels = clusters.x, clusters.sizes, clusters.sums, clusters.labels
+    if len(sizes) < 2 or not sizes.all():
         return False
-    everyone, norms = np.arange(len(x)), np.einsum("ij,ij->i", x, x)
+    own, norms = labels * len(x) + np.arange(len(x)), np.einsum("ij,ij->i", x, x)
     # A move changes two sums by one point, and so their products with all points by one row.
-    products, gram = clusters.sums @ x.T, x @ x.T if x.shape[1] > _NARROW else None
-    moves = 0
-    while True:
-        lengths = np.einsum("ij,ij->i", clusters.sums, clusters.sums) / sizes**2
-        squares = products * (-2 / sizes)[:, None]
-        squares += lengths[:, None]
+    products, gram = sums @ x.T, x @ x.T if x.shape[1] > _NARROW else None
+    joining, leaving = np.empty_like(products), np.empty_like(products)
+
+    def weigh(cluster: int) -> None:
+        """What each point would add to this cluster's sum of squares, or take from it."""
+        size = float(sizes[cluster])
+        squares = products[cluster] * (-2 / size)
         squares += norms
-        own = labels * len(x) + everyone
-        saved = squares.take(own) * (sizes / np.maximum(sizes - 1, 1) * (sizes > 1))[labels]
-        squares *= (sizes / (sizes + 1))[:, None]
-        squares.put(own, np.inf)
-        gains = saved - squares.min(axis=0)
-        if gains[point := gains.argmax()] <= 1e-12 * clusters.total:
-            return moves > 0
-        joined, row = squares[:, point].argmin(), x @ x[point] if gram is None else gram[point]
-        for cluster, sign in ((labels[point], -1), (joined, 1)):
-            products[cluster] += sign * row
-            clusters.sums[cluster] += sign * x[point]
-            sizes[cluster] += sign
-        labels[point] = joined
-        moves += 1
+        squares += sums[cluster] @ sums[cluster] / size**2
+        np.multiply(squares, size / (size + 1), out=joining[cluster])
+        np.multiply(squares, size / (size - 1) if size > 1 else 0, out=leaving[cluster])
+
+    changed, moved = list(range(len(sizes))), False
+    while True:
+        for cluster in changed:
+            weigh(cluster)
+        joining.put(own, np.inf)
+        gains = leaving.take(own) - joining.min(axis=0)
+        if gains[point := int(gains.argmax())] <= 1e-12 * clusters.total:
+            return moved
+        changed, moved = [int(labels[point]), int(joining[:, point].argmin())], True
+        row = x @ x[point] if gram is None else gram[point]
+        for cluster, change in zip(changed, (isub, iadd), strict=True):
+            change(products[cluster], row)
+            change(sums[cluster], x[point])
+            sizes[cluster] = change(sizes[cluster], 1)
+        labels[point], own[point] = changed[1], changed[1] * len(x) + point

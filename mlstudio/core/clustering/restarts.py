@@ -1,5 +1,6 @@
 """Many starts of an iterative method, each of which may end in another local optimum."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -11,6 +12,7 @@ from mlstudio.core.features.columns import block
 from mlstudio.core.work import CORES, run_tasks
 
 State = TypeVar("State")
+Result = TypeVar("Result")
 FEW = 2_000  # With more points, a start that is only being tried stops before it has settled.
 SAMPLE = 20_000  # On a taller table, starts are compared on this many rows.
 _SMALL = 100_000  # Below this many cells, threads only queue for the interpreter.
@@ -67,8 +69,9 @@ def restart_count(point_count: int, k: int) -> int:
 
 
 def seconds_for(descent: Descent[Any], x: Floats, starts: int, finished: bool = True) -> float:
-    """Roughly, on all cores. A trial takes some 30 rounds, and the run on all points 60."""
-    points = 30 * starts * min(len(x), SAMPLE) + 60 * len(x) * finished
+    """Roughly, on all cores. The run on all points takes about twice the rounds of a trial."""
+    rounds = min(30, len(x) ** 0.5 / 3)
+    points = rounds * (starts * min(len(x), SAMPLE) + 2 * len(x) * finished)
     return points * descent.seconds_per_point(x.shape[1]) / CORES
 
 
@@ -81,16 +84,18 @@ def try_starts(x: Floats, descent: Descent[Any], count: int, seed: int) -> Resta
         run = descent.run(tried, start)
         return run.end if sampled else start, run.objective * len(x) / len(tried), run.collapsed
 
-    if tried.size < _SMALL:
-        attempts = [attempt(number) for number in range(count)]
-    else:
-        attempts = run_tasks(attempt, range(count), "Trying starts")
+    attempts = run_each(attempt, range(count), tried, "Trying starts")
     starts, objectives, collapsed = zip(*attempts, strict=True)
     best = int(np.lexsort((objectives, collapsed))[0])
     rivals: tuple[Any, ...] = ()
     if sampled and count > 1 and descent.heeds_outliers:
         rivals = (descent.start(x, np.random.default_rng([seed, count])),)
     return Restarts(starts, np.array(objectives), best, len(x) > FEW, rivals)
+
+
+def run_each(task: Callable[[int], Result], items: range, x: Floats, text: str) -> list[Result]:
+    """Tasks that each cluster `x`."""
+    return list(map(task, items)) if x.size < _SMALL else run_tasks(task, items, text)
 
 
 def sample_positions(count: int, most: int, seed: int) -> Ints:

@@ -3,6 +3,7 @@
 import os
 import shutil
 import weakref
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -54,10 +55,9 @@ class Inputs:
     def _written(self, columns: list[tuple[str, Any]]) -> Source:
         import polars as pl
 
-        names = [name for name, _ in columns]
-        if len(set(names)) < len(names):
-            repeated = next(name for name in names if names.count(name) > 1)
-            raise InputError(f"Two columns are called “{repeated}”. Rename one.")
+        for name, count in Counter(name for name, _ in columns).most_common(1):
+            if count > 1:
+                raise InputError(f"Two columns are called “{name}”. Rename one.")
         if len(lengths := sorted({len(cells) for _, cells in columns})) != 1 or not lengths[0]:
             raise InputError(
                 f"Every column, and the outcome, needs one value per sample; they have {lengths}."

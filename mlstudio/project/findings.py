@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from math import isnan
 from typing import TypeVar
 
 from mlstudio.core.arrays import Floats
@@ -68,7 +69,7 @@ class Judged:
     paired_p: Floats | None  # Of itself, then of each rival.
     naive: tuple[tuple[str, Assessment], ...]
     weights: Weights | None
-    chance: PermutationTest | None
+    chance: PermutationTest | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,9 +133,12 @@ def gather(project: Project, ask: Ask, extras: Extras = Extras()) -> Findings:
         predicted = part("New samples", lambda: _predicted(project, ask))
         findings = replace(findings, predicted=predicted)
     if dataset.outcome:
-        findings = replace(
-            findings, judged=part("Evaluation", lambda: _judged(project, ask, extras))
-        )
+        judged = part("Evaluation", lambda: _judged(project, ask))
+        # It is slow, so it runs only if it was asked for.
+        asked = extras.permuted or settings.permutations not in (0, EvaluationSettings.permutations)
+        if judged and asked:
+            judged = replace(judged, chance=part("Permutation test", lambda: _chance(project, ask)))
+        findings = replace(findings, judged=judged)
         if settings.resampling.scheme is Scheme.SPLIT and not settings.test_is_open:
             why = "They would show the samples of the test set, which is locked."
             left_out.append(("Principal components, ranking, clusters and heat map", why))
@@ -172,10 +176,10 @@ def _overruled(project: Project, ask: Ask) -> tuple[Notice, ...]:
     return ()
 
 
-def _judged(project: Project, ask: Ask, extras: Extras) -> Judged:
+def _judged(project: Project, ask: Ask) -> Judged:
     settings, own = project.evaluation, steps.assessment(project)
     found, learns = ask(own), not isinstance(settings.entry, str)
-    compared, naive, weights, chance = {own: found}, [], None, None
+    compared, naive, weights = {own: found}, [], None
     for entry in settings.compared:
         with suppress(InputError):  # It may have suited an earlier outcome.
             step = steps.assessment(steps.with_settings(project, entry=entry))
@@ -186,10 +190,6 @@ def _judged(project: Project, ask: Ask, extras: Extras) -> Judged:
             naive.append((each.title, ask(each.step)))
     with suppress(InputError):
         weights = ask(steps.weights(project)) if learns else None
-    # It is slow, so it runs only if it was asked for.
-    if extras.permuted or settings.permutations not in (0, EvaluationSettings.permutations):
-        with suppress(InputError):
-            chance = ask(steps.permutation_test(project))
     return Judged(
         ask(steps.recipe(project)) if learns else None,
         ask(steps.judged_dataset(project)),
@@ -200,8 +200,13 @@ def _judged(project: Project, ask: Ask, extras: Extras) -> Judged:
         ask(steps.paired_p_values(project, list(compared))) if len(compared) > 1 else None,
         tuple(naive),
         weights,
-        chance,
     )
+
+
+def _chance(project: Project, ask: Ask) -> PermutationTest:
+    if isnan((test := ask(steps.permutation_test(project))).p):
+        raise InputError("There is no score to compare with chance.")
+    return test
 
 
 def _predicted(project: Project, ask: Ask) -> Predicted:

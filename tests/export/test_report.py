@@ -129,7 +129,10 @@ def test_a_part_that_cannot_be_done_is_left_out_with_its_reason(tmp_path):
 def test_a_fit_that_did_not_converge_gets_no_curves_or_counts(tmp_path):
     columns = {"group": two_classes(20), **noise(20, 30)}
     choice = LearnerChoice("logistic", (("penalty", "none"),))
-    report = report_of(with_settings(Project(saved(tmp_path, columns)), entry=choice), tmp_path)
+    project = with_settings(Project(saved(tmp_path, columns)), entry=choice, permutations=5)
+    report = report_of(project, tmp_path)
+    assert "Permutation test: There is no score" in report.sections["Summary"]
+    assert "permutation" not in report.sections["Methods"]
     assert (
         report.sections["Evaluation"].strip() == "Evaluation No result: the fit did not converge."
     )

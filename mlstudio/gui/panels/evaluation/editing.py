@@ -21,4 +21,5 @@ def the_model(project: Project) -> Hashable:
 
 
 def the_settings(project: Project) -> Hashable:
-    return steps.assessment(project), project.evaluation
+    """With the data too, since a column that the model does not use can still be a marker."""
+    return steps.assessment(project), project.evaluation, project.data

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from math import isnan
 
 from PySide6.QtWidgets import QWidget
 
@@ -128,7 +129,9 @@ def _permutations(session: Session) -> Page:
 
     def parts(project: Project, ask: Ask) -> Parts:
         rounds.offer(_ROUNDS, project.evaluation.permutations)
-        test = ask(steps.permutation_test(project))
+        standing(project, ask)
+        if isnan((test := ask(steps.permutation_test(project))).p):
+            raise NothingToShow("There is no score to compare with chance.")
         return (errors.chance(test, _class_count(project, ask) > 0),)
 
     help = "How many times the outcome is shuffled; p cannot fall below one over this."

@@ -1,5 +1,6 @@
 """Running tasks on a Dask cluster that the user names."""
 
+import asyncio
 import logging
 import re
 import sys
@@ -58,10 +59,21 @@ def _connected(address: str) -> Any:
         ) from None
     # Dask would print tracebacks beside the messages that are given here.
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    if not asyncio.run(_is_scheduler(address)):
+        raise InputError(f"No Dask scheduler answers at “{address}”. {_GIVE_ADDRESS}")
+    return Client(address, set_as_default=False)
+
+
+async def _is_scheduler(address: str) -> bool:
+    """A client would wait for ever on a port that takes the call and says nothing."""
+    from distributed import Security, rpc
+
     try:
-        return Client(address, timeout=_SECONDS_TO_ANSWER, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at “{address}”. {_GIVE_ADDRESS}") from error
+        async with rpc(address, connection_args=Security().get_connection_args("client")) as other:
+            identity = await asyncio.wait_for(other.identity(), _SECONDS_TO_ANSWER)
+    except Exception:  # Another kind of server can answer with anything.
+        return False
+    return bool(identity["type"] == "Scheduler")
 
 
 @cache

@@ -37,10 +37,12 @@ def local():
 
 
 @pytest.fixture
-def silent_port():
-    """Bound, so that nothing else can be there, but not listening."""
+def silent_port(request):
+    """Bound, so that nothing else can be there. If it listens, it never answers."""
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
+        if getattr(request, "param", "") == "listening":
+            held.listen()
         yield f"tcp://127.0.0.1:{held.getsockname()[1]}"
 
 
@@ -112,6 +114,7 @@ def test_a_worker_found_to_differ_midway_ends_the_run_and_leaves_no_partial_repo
     assert not report.exists()
 
 
+@pytest.mark.parametrize("silent_port", ["closed", "listening"], indirect=True)
 def test_an_address_that_does_not_answer_gets_a_plain_message(command, silent_port, monkeypatch):
     monkeypatch.setattr(cluster, "_SECONDS_TO_ANSWER", 0.2)
     message = command.refusal("run", "any.mlstudio", "--scheduler", silent_port)

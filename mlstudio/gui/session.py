@@ -13,7 +13,7 @@ from mlstudio.core.messages import InputError
 from mlstudio.gui.scratch import Scratch
 from mlstudio.jobs.scheduler import GRACE_SECONDS, Scheduler
 from mlstudio.jobs.states import Done
-from mlstudio.project import data
+from mlstudio.project import data, source
 from mlstudio.project.project import Project
 from mlstudio.project.step import Step
 
@@ -177,11 +177,12 @@ class Session(QObject):
             self.changed.emit()
 
     def select(self, rows: Ints, *, add: bool = False) -> None:
+        """Rows that the table lacks are dropped: the last file's picture may still be showing."""
         rows = np.asarray(rows, int)
-        chosen = np.zeros(max(rows.max(initial=-1), self.selection.max(initial=-1)) + 1, bool)
-        chosen[rows] = True
-        if add:
-            chosen[self.selection] = True
+        read = self._project and self.result(source.loaded(self._project.data.source))
+        chosen = np.zeros(read.table.row_count if read else 0, bool)
+        for some in (rows, self.selection) if add else (rows,):
+            chosen[some[(some >= 0) & (some < len(chosen))]] = True
         self.selection = np.flatnonzero(chosen)
         self.selection_changed.emit()
 

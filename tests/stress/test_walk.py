@@ -10,6 +10,13 @@ def test_a_short_random_walk_meets_no_problem(qapp, tmp_path):
     assert Walk(tmp_path, seed=1).run(50) == []
 
 
+def test_rows_of_another_files_picture_cannot_be_selected(studio):
+    session = studio.open(RESOURCES / "examples" / "iris.csv").session
+    session.select([-2, 3, 150])
+    session.select([149, 400], add=True)
+    assert session.selection.tolist() == [3, 149]
+
+
 def test_a_view_that_misses_a_change_is_found_stale(studio, monkeypatch):
     session = studio.open(RESOURCES / "examples" / "iris.csv").session
     assert stale_parts(studio.window) == []

@@ -1,6 +1,7 @@
 """Statistics of many columns at once, with NaN for a missing cell."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -140,7 +141,8 @@ def group_sums(values: Floats, groups: Ints) -> Floats:
     """Groups by columns. A few groups take one dense product, and many a sparse one."""
     count = int(groups.max()) + 1
     if count <= 16:
-        return (groups == np.arange(count)[:, None]).astype(float) @ values
+        kinds, parts = np.arange(count)[:, None], strips(count, len(groups))
+        return reduce(np.add, ((groups[p] == kinds).astype(float) @ values[p] for p in parts))
     from scipy.sparse import csr_array
 
     return csr_array((np.ones(len(groups)), (groups, np.arange(len(groups))))) @ values

@@ -42,7 +42,7 @@ def _looks_logged(x: Floats) -> bool:
 
 def _log_ratios(x: Floats, positive: Ints) -> Floats:
     """A mean of zero is taken as half the smallest mean that was seen."""
-    means = by_strips(lambda some: group_means(some, positive), x)
+    means = by_strips(lambda some: group_means(some, positive), x, least=3)
     rest, own = np.maximum(means, means.min(where=means > 0, initial=2) / 2)
     return np.log2(own / rest)
 

@@ -71,15 +71,18 @@ def _members(y: Floats) -> Floats:
     return (y[..., None, :] == np.unique(y)[:, None]).astype(float)
 
 
-def _product(members: Floats, x: Floats) -> Floats:
-    """One matrix product, however many labellings are stacked."""
-    return (members.reshape(-1, len(x)) @ x).reshape(*members.shape[:-1], -1)
+def _class_sums(y: Floats, *parts: Floats) -> list[Floats]:
+    """Classes by columns for each part. Stacked labellings take one matrix product."""
+    if y.ndim == 1:
+        codes = y.astype(np.intp)
+        return [group_sums(part, codes) for part in parts]
+    members = _members(y)
+    return [(members.reshape(-1, len(p)) @ p).reshape(*members.shape[:-1], -1) for p in parts]
 
 
 def explained_by_classes(centred: Centred, y: Floats) -> tuple[Floats, Floats]:
     """The sum of squares between classes and its freedom. `y` may stack many labellings."""
-    members = _members(y)
-    counts, sums = _product(members, centred.known), _product(members, centred.x)
+    counts, sums = _class_sums(y, centred.known, centred.x)
     between = np.einsum("...kj,...kj,...kj->...j", sums, sums, 1 / np.maximum(counts, 1))
     return between, (counts > 0).sum(axis=-2) - 1.0
 
@@ -125,12 +128,11 @@ def rank_test(centred: Centred, between: Floats, freedom: Floats) -> Scores:
 
 def welch_test(centred: Centred, y: Floats) -> Scores:
     """Welch's F, which for two classes is the square of his t. Classes of one are left out."""
-    members = _members(y)
-    counts, sums = members @ centred.known, members @ centred.x
+    counts, sums, squares = _class_sums(y, centred.known, centred.x, centred.squares)
     used = counts > 1
     counts = np.where(used, counts, 2)
     means = sums / counts
-    within = np.where(used, members @ centred.squares - sums * means, 0)
+    within = np.where(used, squares - sums * means, 0)
     kinds = used.sum(axis=0)
     kinds = np.where(kinds > 1, kinds, np.nan)
     pooled = _at_least_some(within.sum(axis=0), centred)

@@ -56,11 +56,11 @@ def principal_components(x: Floats, count: int = COMPONENTS) -> Components:
     centre = x.mean(axis=0, dtype=float)
     # A few columns or rows at a time, so that the table is never copied whole.
     if wide:
-        parts = strips(samples, features, least=_BLOCK // 4)
+        parts = strips(samples, features, least=_BLOCK)
         squares, vectors, total = _axes((x[:, part] - centre[part] for part in parts), count)
         squares, vectors = squares[: samples - 1], vectors[:, : samples - 1]
         weights = vectors[:, :count] / np.sqrt(squares[:count])
-        loadings = np.vstack([(x[:, part] - centre[part]).T @ weights for part in parts])
+        loadings = x.T @ weights - np.outer(centre, weights.sum(axis=0))
     else:
         parts = strips(features, samples, least=_BLOCK)
         squares, vectors, total = _axes(((x[part] - centre).T for part in parts), count)

@@ -18,7 +18,7 @@ from mlstudio.core.messages import InputError, Notice, counted
 
 SIGNIFICANT = 0.05  # Of the FDR.
 _T = "|t|"
-_FEWEST_AT_ONCE = 10  # Features, since the work on the outcome is repeated for each strip.
+_FEWEST_AT_ONCE = 3  # Features, since the work on the outcome is repeated for each strip.
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from openpyxl import load_workbook
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QEvent, QPointF
 from PySide6.QtWidgets import QFileDialog
 
 from mlstudio.gui.canvas.export_dialog import FigureDialog
@@ -136,6 +136,7 @@ def test_one_button_writes_the_report_from_the_windows_own_results(
     report = studio.button("Report…")
     studio.click(report, report.rect().center())
     assert studio.window.errands.messages == ["Working out the report…"]
+    studio.app.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # The bar takes its height.
     studio.press("Cancel", studio.window.errands)
     assert not studio.window.errands.messages
     assert not out.exists()

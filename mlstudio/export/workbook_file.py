@@ -38,6 +38,8 @@ def write_workbook(columns: Mapping[str, Column], path: str | Path) -> None:
             f"{count:,} rows of {len(columns):,} columns are too many for a workbook, which takes "
             f"{MOST_ROWS:,} rows, {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells. Save as CSV."
         )
+    # A table's own texts cannot be sliced.
+    columns = {k: c if isinstance(c, np.ndarray) else list(c) for k, c in columns.items()}
     empty = _empty_workbook(columns, count)
     before, after = re.split(rb"(?<=<sheetData>).*(?=</sheetData>)", empty.read(_SHEET))
     with whole_file(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as book:

@@ -11,6 +11,7 @@ from polars.testing import assert_frame_equal
 
 from mlstudio.core.evaluation.estimate import Estimate
 from mlstudio.core.messages import InputError
+from mlstudio.core.table import Texts
 from mlstudio.export import csv_file, workbook_file
 from mlstudio.export.listing_file import listing_text, write_listing
 from mlstudio.export.table_file import write_columns
@@ -58,6 +59,11 @@ def test_a_workbook_equals_the_one_that_xlsxwriter_writes_cell_by_cell(tmp_path,
     sheet = load_workbook(tmp_path / "ours.xlsx").active
     assert (sheet.dimensions, sheet.freeze_panes) == ("A1:C9", "A2")
     assert [sheet[at].number_format for at in ("A2", "B2")] == ["@", "General"]
+
+
+def test_a_workbook_takes_names_as_a_table_keeps_them(tmp_path):
+    write_columns({"name": Texts.of(["a", "µ"])}, tmp_path / "t.xlsx")
+    assert [row[0].value for row in sheet_of(tmp_path / "t.xlsx")] == ["name", "a", "µ"]
 
 
 def test_a_table_with_no_rows_gives_a_workbook_of_its_header(tmp_path):

@@ -155,7 +155,7 @@ def _verified(
         observed = Texts.of(levels).take(codes)
     try:
         whole = completed(second, dataset.features.names)
-        both = with_test_samples(dataset, own, roles, whole, choices)
+        both = with_test_samples(dataset, own, roles, whole, choices, retrains=False)
         assessment = _assessed(found, _independent(both, dataset), marks)
     except InputError as error:
         text = f"The predictions cannot be scored. {error}".replace("test file", "new file")

@@ -18,9 +18,17 @@ from mlstudio.readers.samples import build_dataset
 
 
 def with_test_samples(
-    dataset: Dataset, loaded: Loaded, roles: Roles, second: Loaded, choices: RoleChoices
+    dataset: Dataset,
+    loaded: Loaded,
+    roles: Roles,
+    second: Loaded,
+    choices: RoleChoices,
+    retrains: bool = True,
 ) -> Dataset:
-    """Columns are matched by name. Row r of the test file gets the row id -1 - r."""
+    """Columns are matched by name. Row r of the test file gets the row id -1 - r.
+
+    One who `retrains` without the subjects that both files share needs some samples left.
+    """
     outcome, own, other = outcome_of(dataset), loaded.table, second.table
     if outcome.name not in other:
         raise InputError(
@@ -55,7 +63,7 @@ def with_test_samples(
     joined = build_dataset(both, assign_roles(both, settled))
     rows = np.r_[dataset.rows, -1 - np.arange(other.row_count)]
     read = (Notice("test-file", f"Test file: {notice.text}") for notice in second.notices)
-    return _checked(replace(joined, rows=rows, notices=(*dataset.notices, *read)))
+    return _checked(replace(joined, rows=rows, notices=(*dataset.notices, *read)), retrains)
 
 
 def stacked_features(
@@ -112,7 +120,7 @@ def _with_repeats(dataset: Dataset) -> Grouping | None:
     return subjects.joined(repeats) if subjects else repeats
 
 
-def _checked(dataset: Dataset) -> Dataset:
+def _checked(dataset: Dataset, retrains: bool) -> Dataset:
     outcome, external = outcome_of(dataset), dataset.rows < 0
     taught, asked = (np.unique(outcome.values[part]) for part in (~external, external))
     asked, notices = asked[~np.isnan(asked)], []
@@ -130,7 +138,7 @@ def _checked(dataset: Dataset) -> Dataset:
     tested = np.bincount(subjects.codes, external)[subjects.codes] > 0 if subjects else external
     left = outcome.values[~tested]
     same = np.array_equal(values[external], values[~external], equal_nan=True)
-    if same or len(np.unique(left[~np.isnan(left)])) < min(2, len(taught)):
+    if same or (retrains and len(np.unique(left[~np.isnan(left)])) < min(2, len(taught))):
         text = "The test file repeats the training samples or their subjects."
         notices.append(Notice("test-repeats", text))
         subjects = None

@@ -55,6 +55,8 @@ def records_in(data: Bytes) -> list[Record]:
             "Give one FASTA file for each class."
         )
     text = _NO_LETTERS.sub("", decoded(data).data[:].decode())
+    if not text.lstrip().startswith(">"):  # Stray bytes made it look like another encoding.
+        raise InputError("It starts as a FASTA file, but is damaged. Save or download it again.")
     return list(SimpleFastaParser(StringIO(text.lstrip())))
 
 

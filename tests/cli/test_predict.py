@@ -203,6 +203,15 @@ def test_training_subjects_are_predicted_but_not_scored(command, trained, write)
         assert verdict.startswith("No independent test")
 
 
+def test_of_the_training_file_with_rows_appended_only_those_are_scored(command, trained, write):
+    both = {name: [*TRAIN[name], *NEW[name]] for name in TRAIN}
+    project = trained()
+    found, alone = (command("predict", project, write(columns)) for columns in (both, NEW))
+    assert len(called(found)) == 80
+    assert found["evaluation"]["confusion"] == alone["evaluation"]["confusion"]
+    assert found["evaluation"]["verdict"] == alone["evaluation"]["verdict"]
+
+
 def test_training_rows_are_recognised_among_a_few_coarse_features(command, trained, tmp_path):
     iris = RESOURCES / "examples" / "iris.csv"
     (some := tmp_path / "some.csv").write_text("\n".join(iris.read_text().splitlines()[::5]))

@@ -148,3 +148,10 @@ def test_barcodes_and_tables_of_measurements_are_left_alone_unless_asked(tmp_pat
 def test_a_table_that_starts_like_fasta_is_a_table(tmp_path):
     (path := tmp_path / "table.csv").write_text(">50 kg,age\nyes,31\nno,42\n")
     assert read(path).table.names == (">50 kg", "age")
+
+
+def test_a_file_that_ends_in_stray_bytes_is_refused(tmp_path):
+    stray = bytes.fromhex("2b32df8f420386cf384a4c1a49459812584a15f34278b7600e58c8a1cd47")
+    (file := tmp_path / "damaged.fa").write_bytes(b">rna\nAGCACUAGCACU\n>dna_l" + stray)
+    with pytest.raises(InputError, match="damaged\\. Save"):
+        read(file)

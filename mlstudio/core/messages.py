@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 
 class InputError(Exception):
@@ -15,6 +16,7 @@ class Notice:
     kind: str  # Scripts match on it, and the window picks the remedy button by it.
     text: str
     columns: tuple[str, ...] = ()  # What a remedy would act on.
+    proposed: tuple[tuple[str, Any], ...] = ()  # Settings that a remedy would change.
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:

@@ -113,6 +113,5 @@ def remedied(data: DataSettings, notice: Notice) -> DataSettings:
         case "batch":
             return data.with_roles(batch="")
         case "raw-counts" | "raw-intensities":
-            transform = "log2-cpm" if notice.kind == "raw-counts" else "log2"
-            return replace(data, preparation=replace(data.preparation, transform=transform))
+            return replace(data, preparation=replace(data.preparation, **dict(notice.proposed)))
     return data

@@ -10,6 +10,7 @@ from mlstudio.core.dataset import Dataset, Features
 from mlstudio.core.features.columns import block, by_strips, extremes, medians, spread_rows
 from mlstudio.core.features.imputation import MOST_DONORS
 from mlstudio.core.features.preparation import (
+    USUAL_LEAST_COUNT,
     FittedPreparation,
     Preparation,
     fit_measuring,
@@ -86,9 +87,20 @@ def proposals(preparation: Preparation, features: Features) -> tuple[Notice, ...
     if not measured or np.fmin.reduce(features.values, axis=None) < 0:
         return ()
     reason = "sequencing depth and a few features" if measured == "counts" else "a few large values"
-    return (
-        Notice(f"raw-{measured}", f"These look like raw {measured}, in which {reason} dominate."),
-    )
+    steps = {"transform": "log2-cpm" if measured == "counts" else "log2"}
+    # A few large genes that rise take millionths from all others, which then seem to fall.
+    if measured == "counts" and preparation.normalise == "none" and _has_steady_medians(features):
+        steps["normalise"] = "median"
+    text = f"These look like raw {measured}, in which {reason} dominate."
+    return (Notice(f"raw-{measured}", text, proposed=tuple(steps.items())),)
+
+
+def _has_steady_medians(features: Features) -> bool:
+    """Among few features or many zeros, a sample's median follows its depth or its biology."""
+    columns = features.numeric[spread_rows(len(features.numeric), 5_000)]
+    x = block(features.values, spread_rows(len(features.values), 500), columns)
+    x = x[:, np.nansum(x, axis=0) * len(features.values) / len(x) >= USUAL_LEAST_COUNT]
+    return x.shape[1] >= 500 and bool((medians(x.T) >= 3).all())
 
 
 def _looks_like(features: Features) -> str:

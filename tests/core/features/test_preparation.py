@@ -158,3 +158,17 @@ def test_features_that_are_constant_in_one_fold_only_get_their_own_message():
         fit_preparation(Preparation(), rare, np.arange(3))
     with pytest.raises(InputError, match="No feature is left"):
         fit_preparation(Preparation(), Features(("a",), np.zeros((4, 1))), np.arange(3))
+
+
+def test_the_proposal_for_counts_keeps_one_abundant_gene_from_lowering_all_others():
+    random = np.random.default_rng(0)
+    means = np.tile(random.lognormal(4, 1.5, 1000), (20, 1))
+    means[10:, 0] = means[0].sum()
+    features = features_of(random.poisson(means))
+    (notice,) = proposals(Preparation(), features)
+    fitted = fit_preparation(Preparation(**dict(notice.proposed), scale="none"), features)
+    x = fitted.apply(features.values)
+    assert abs(np.median(x[10:].mean(0) - x[:10].mean(0))) < 0.05
+
+    sparse = features_of(random.poisson(means * (random.random(means.shape) < 0.4)))
+    assert proposals(Preparation(), sparse)[0].proposed == (("transform", "log2-cpm"),)

@@ -10,12 +10,17 @@ from mlstudio.core.dataset import Features
 from mlstudio.core.features import transforms
 from mlstudio.core.features.columns import by_strips, copy_block, each_strip, extremes
 from mlstudio.core.features.imputation import Donors, fill_with, fill_with_medians
+from mlstudio.core.features.indicators import (
+    Indicators,
+    column_count,
+    fit_indicators,
+    with_indicators,
+)
 from mlstudio.core.messages import InputError, listed
 from mlstudio.core.parameters import Choice, Number, Parameter
 from mlstudio.core.work import result_array
 
 USUAL_LEAST_COUNT = 10
-MOST_CELLS = 500_000_000  # Of indicators: 4 GB.
 _LEAST_RANGE = 1e-150  # Squares of anything smaller vanish, as with a column of E-values.
 
 PARAMETERS: tuple[Parameter, ...] = (
@@ -175,37 +180,6 @@ def _only(x: Floats, columns: Ints) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class _Indicators:
-    """A column of 0 and 1 for each category that the training samples have."""
-
-    feature: int
-    seen: Ints
-    commonest: int  # Stands in for a missing cell.
-
-    def apply(self, values: Floats, rows: Ints | None) -> Bools:
-        codes = values[slice(None) if rows is None else rows, self.feature]
-        return (np.where(np.isnan(codes), self.commonest, codes) == self.seen[:, None]).T
-
-
-def _fit_indicators(
-    preparation: Preparation, features: Features, train: Ints | None
-) -> list[_Indicators]:
-    found = []
-    for feature in sorted(features.levels):
-        codes = features.values[slice(None) if train is None else train, feature]
-        counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp))
-        seen = np.flatnonzero(counts)
-        if len(seen) * len(codes) > MOST_CELLS:
-            raise InputError(
-                f"“{features.names[feature]}” has {len(seen):,} different values, too many to "
-                "learn from as categories. Make it an annotation, or ignore it."
-            )
-        if len(seen) > 1 and 100 * np.isnan(codes).mean() <= preparation.most_missing:
-            found.append(_Indicators(feature, seen, int(counts.argmax())))
-    return found
-
-
-@dataclass(frozen=True, eq=False)
 class FittedPreparation:
     """Prepared columns are the numeric features that vary, then the indicators of categories."""
 
@@ -217,11 +191,11 @@ class FittedPreparation:
     fill: Floats | Donors
     centre: Floats
     spread: Floats
-    indicators: tuple[_Indicators, ...]
+    indicators: tuple[Indicators, ...]
 
     def apply(self, values: Floats, rows: Ints | None = None) -> Floats:
         """Prepare any samples. A category unseen in training has 0 in all its indicators."""
-        room = _room(values, rows, self.measuring.numeric, _width(self.indicators))
+        room = _room(values, rows, self.measuring.numeric, column_count(self.indicators))
         x = _only(self.measuring.apply(room[:, : len(self.measuring.numeric)]), self.varying)
         if isinstance(self.fill, Donors):
             self.fill.fill(x)
@@ -236,7 +210,7 @@ class FittedPreparation:
                 fill_with_medians(part, self.x[:, strip])
 
         each_strip(finish, x)
-        return _with_indicators(room, len(self.varying), self.indicators, values, rows)
+        return with_indicators(room, len(self.varying), self.indicators, values, rows)
 
     @cached_property
     def sources(self) -> Ints:
@@ -267,8 +241,8 @@ def fit_preparation(
 ) -> FittedPreparation:
     """Learn every step from the training samples (all of them, when None)."""
     values, numeric = features.values, features.numeric
-    indicators = tuple(_fit_indicators(preparation, features, train_positions))
-    room = _room(values, train_positions, numeric, _width(indicators))
+    indicators = tuple(fit_indicators(preparation.most_missing, features, train_positions))
+    room = _room(values, train_positions, numeric, column_count(indicators))
     measuring, x = _fit_in_place(preparation, features, room[:, : len(numeric)])
     lowest, highest = extremes(x)
     varying = np.flatnonzero(highest - lowest > _LEAST_RANGE)
@@ -294,7 +268,7 @@ def fit_preparation(
     centre, spread = np.zeros(len(varying)), np.ones(len(varying))
     if preparation.scale == "z":
         centre, spread = by_strips(_standardise, x)
-    x = _with_indicators(room, len(varying), indicators, values, train_positions)
+    x = with_indicators(room, len(varying), indicators, values, train_positions)
     return FittedPreparation(x, features, measuring, varying, fill, centre, spread, indicators)
 
 
@@ -312,17 +286,3 @@ def _halved(lowest: Floats, preparation: Preparation) -> Floats:
     if preparation.logged:
         return np.where(lowest == 0, 0, lowest - 1)
     return np.minimum(lowest, lowest / 2)
-
-
-def _width(indicators: tuple[_Indicators, ...]) -> int:
-    return sum(len(each.seen) for each in indicators)
-
-
-def _with_indicators(
-    room: Floats, used: int, indicators: tuple[_Indicators, ...], values: Floats, rows: Ints | None
-) -> Floats:
-    """The `used` columns of `room`, followed by the indicators."""
-    for each in indicators:
-        room[:, used : used + len(each.seen)] = each.apply(values, rows)
-        used += len(each.seen)
-    return room[:, :used]

@@ -1,0 +1,54 @@
+"""Categorical features as columns of 0 and 1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlstudio.core.arrays import Bools, Floats, Ints
+from mlstudio.core.dataset import Features
+from mlstudio.core.messages import InputError
+
+MOST_CELLS = 500_000_000  # 4 GB.
+
+
+@dataclass(frozen=True, eq=False)
+class Indicators:
+    """A column of 0 and 1 for each category that the training samples have."""
+
+    feature: int
+    seen: Ints
+    commonest: int  # Stands in for a missing cell.
+
+    def apply(self, values: Floats, rows: Ints | None) -> Bools:
+        codes = values[slice(None) if rows is None else rows, self.feature]
+        return (np.where(np.isnan(codes), self.commonest, codes) == self.seen[:, None]).T
+
+
+def fit_indicators(most_missing: int, features: Features, train: Ints | None) -> list[Indicators]:
+    found = []
+    for feature in sorted(features.levels):
+        codes = features.values[slice(None) if train is None else train, feature]
+        counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp))
+        seen = np.flatnonzero(counts)
+        if len(seen) * len(codes) > MOST_CELLS:
+            raise InputError(
+                f"“{features.names[feature]}” has {len(seen):,} different values, too many to "
+                "learn from as categories. Make it an annotation, or ignore it."
+            )
+        if len(seen) > 1 and 100 * np.isnan(codes).mean() <= most_missing:
+            found.append(Indicators(feature, seen, int(counts.argmax())))
+    return found
+
+
+def column_count(indicators: tuple[Indicators, ...]) -> int:
+    return sum(len(each.seen) for each in indicators)
+
+
+def with_indicators(
+    room: Floats, used: int, indicators: tuple[Indicators, ...], values: Floats, rows: Ints | None
+) -> Floats:
+    """The `used` columns of `room`, followed by the indicators."""
+    for each in indicators:
+        room[:, used : used + len(each.seen)] = each.apply(values, rows)
+        used += len(each.seen)
+    return room[:, :used]

@@ -1,5 +1,6 @@
 """Where labels go, on screen and on paper alike. Lengths run from the plot's top left corner."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -12,8 +13,12 @@ from mlstudio.figures.raster import pixel_of
 Size = tuple[float, float]
 _CELLS_PER_LINE = 6
 _MARKER_CELLS = 2  # How far a marker reaches from its centre.
-_DIRECTIONS = ((0, -1), (1, 0), (-1, 0), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1))
-_DISTANCES = (0.55, 1.1, 1.7, 2.5, 3.5, 5, 7, 10)  # In lines of text. The first needs no leader.
+# Above comes first, then beside, then the rest of the way round.
+_DIRECTIONS = [
+    (math.sin(turn), -math.cos(turn))
+    for turn in np.radians([0, 90, 270, 180, *(a for a in range(30, 360, 30) if a % 90)])
+]
+_DISTANCES = (0.55, 1.1, 1.7, 2.5, 3.5, 5, 7, 10)  # In lines of text.
 
 
 @dataclass(frozen=True)
@@ -51,24 +56,34 @@ def place_labels(
     for index in in_view:
         x, y, size = across[index] * frame[0], down[index] * frame[1], measure(mark.texts[index])
         if room:
-            found.append(room.take(_around(index, (x, y), size)))
+            found.append(room.take(_around(index, (x, y), size, frame)))
             continue
-        left = max(0, min(x - mark.anchor[0] * size[0], frame[0] - size[0]))
-        top = max(0, min(y - mark.anchor[1] * size[1], frame[1] - size[1]))
-        place = Placed(index, left, top, *size)
+        place = Placed(index, *_corner((x, y), mark.anchor, size, frame), *size)
         covers = mark.sparse and any(map(place.overlaps, filter(None, found)))
         found.append(None if covers else place)
     return found
 
 
-def _around(index: int, point: Size, size: Size) -> Iterator[Placed]:
+def _corner(spot: Size, anchor: Size, size: Size, frame: Size) -> Size:
+    """Of a label whose `anchor` stands on the spot, as far as the frame allows."""
+    left, top = (
+        max(0, min(at - share * length, room - length))
+        for at, share, length, room in zip(spot, anchor, size, frame, strict=True)
+    )
+    return left, top
+
+
+def _around(index: int, point: Size, size: Size, frame: Size) -> Iterator[Placed]:
     """The places that a point's label may take, nearest first."""
     (x, y), (width, height) = point, size
     for distance in _DISTANCES:
         for right, down in _DIRECTIONS:
-            end = x + right * distance * height, y + down * distance * height
-            corner = end[0] + (right - 1) * width / 2, end[1] + (down - 1) * height / 2
-            yield Placed(index, *corner, *size, (point, end) if distance > _DISTANCES[0] else None)
+            spot = x + right * distance * height, y + down * distance * height
+            side = max(abs(right), abs(down))
+            left, top = _corner(spot, ((1 - right / side) / 2, (1 - down / side) / 2), size, frame)
+            end = min(max(x, left), left + width), min(max(y, top), top + height)
+            is_far = math.dist(point, end) > 0.6 * height
+            yield Placed(index, left, top, *size, (point, end) if is_far else None)
 
 
 class _Room:
@@ -78,14 +93,14 @@ class _Room:
         self, points: tuple[Floats, Floats], ends: tuple[Span, Span], frame: Size, line: float
     ) -> None:
         columns, rows = (max(1, round(length * _CELLS_PER_LINE / line)) for length in frame)
-        self._frame, self._scale = frame, np.array([columns, rows]) / frame
+        self._scale = np.array([columns, rows]) / frame
         dots = np.zeros((rows + 2, columns + 2), bool)
         dots.ravel()[pixel_of(*points, ends, (columns, rows))] = True
         self._dots: Bools = dots[1:-1, 1:-1]
         self._leaders, self._texts = np.zeros((2, rows, columns), bool)
 
     def take(self, places: Iterator[Placed]) -> Placed | None:
-        for place in filter(self._is_inside, places):
+        for place in places:
             cells = self._cells(place)
             if self._dots[self._cells(place, _MARKER_CELLS)].any():
                 continue
@@ -98,10 +113,6 @@ class _Room:
             self._texts[cells] = True
             return place
         return None
-
-    def _is_inside(self, place: Placed) -> bool:
-        width, height = self._frame
-        return 0 <= place.left <= width - place.width and 0 <= place.top <= height - place.height
 
     def _cells(self, place: Placed, margin: int = 0) -> tuple[slice, slice]:
         across, down = self._scale

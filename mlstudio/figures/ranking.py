@@ -40,9 +40,8 @@ def ranking_listing(ranking: Ranking) -> Listing:
             Column("p", ranking.p, chance, format=".2g"),
             Column("FDR", ranking.fdr, false, format=".2g"),
         ]
-    score = Column(
-        "Score", ranking.scores, f"{ranking.test}. {FILTERS[ranking.key].help}", format=".4g"
-    )
+    meaning, saved = f"{ranking.test}. {FILTERS[ranking.key].help}", Column("Score", ranking.scores)
+    score = Column(ranking.statistic, ranking.scores, meaning, format=".4g", exact=(saved,))
     return Listing((*columns, score))
 
 

@@ -167,9 +167,9 @@ class Chooser(QComboBox):
             )  # After the click, so that typing replaces it.
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
         if event.reason() != Qt.FocusReason.PopupFocusReason:
-            self.setEditText(self.itemText(self.currentIndex()))  # Drop a search left half typed.
+            self._drop_typed()
+        super().focusOutEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # Scrolling past a control must not change the analysis.
@@ -203,7 +203,8 @@ class Chooser(QComboBox):
         if edit := self.lineEdit():
             completer = QCompleter(self._found_titles, edit)
             completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
-            completer.activated.connect(self._take_found)
+            # Queued, since the box first takes the title as its text.
+            completer.activated.connect(self._take_found, Qt.ConnectionType.QueuedConnection)
             edit.setCompleter(completer)
             edit.textEdited.connect(self._search)
             edit.returnPressed.connect(lambda: self._take_found(edit.text()))
@@ -219,8 +220,13 @@ class Chooser(QComboBox):
         found, self._found = self._found, ()
         exact = [option for option in found if option[1] == title]
         alike = [option for option in found if option[1].casefold() == title.strip().casefold()]
+        self._drop_typed()
         if len(taken := exact or alike or found) == 1:
             self._choose(taken[0][0])
+
+    def _drop_typed(self) -> None:
+        """Or Qt would choose it as well."""
+        self.setEditText(self.itemText(self.currentIndex()))
 
 
 class Switch(QWidget):

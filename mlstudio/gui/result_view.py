@@ -118,6 +118,8 @@ class Cover(QWidget):
         self._bar.setRange(0, 0 if fraction is None else 1000)
         self._bar.setValue(round(1000 * (fraction or 0)))
         self._bar.show()
+        # Or each frame of its animation would repaint the plots underneath. Styling resets it.
+        self._bar.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._place_card()
 
     def resizeEvent(self, event: QEvent) -> None:

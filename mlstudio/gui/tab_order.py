@@ -19,7 +19,10 @@ _FOR_A_WHILE = (_REASON.ActiveWindowFocusReason, _REASON.PopupFocusReason)
 def move_focus(window: QWidget, forwards: bool) -> bool:
     """Whether there was a control to move to."""
     now: QWidget | None = window.focusWidget()
-    if now and not _is_ringed(now) and not (now.isVisible() and now.isEnabled()):
+    rings = (
+        [r for r in now.children() if isinstance(r, FocusRing) and not r.isHidden()] if now else []
+    )
+    if now and not rings and not (now.isVisible() and now.isEnabled()):
         # Qt also asks when a control that was clicked goes away. Nothing should light up then.
         window.setFocus()
         return True
@@ -27,14 +30,11 @@ def move_focus(window: QWidget, forwards: bool) -> bool:
     if not stops:
         return False
     following = stops[(stops.index(now) + 1) % len(stops)] if now in stops else stops[0]
-    if following is not now:
-        following.setFocus(_REASON.TabFocusReason if forwards else _REASON.BacktabFocusReason)
-        FocusRing(following)
+    for ring in rings:
+        ring.close()
+    following.setFocus(_REASON.TabFocusReason if forwards else _REASON.BacktabFocusReason)
+    FocusRing(following)
     return True
-
-
-def _is_ringed(control: QWidget) -> bool:
-    return any(isinstance(part, FocusRing) and not part.isHidden() for part in control.children())
 
 
 def _stops(widget: QWidget, now: QWidget | None) -> Iterator[QWidget]:
@@ -73,6 +73,7 @@ class FocusRing(QWidget):
     def __init__(self, control: QWidget) -> None:
         super().__init__(control)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(control.size())
         self.show()
         control.installEventFilter(self)
@@ -85,8 +86,7 @@ class FocusRing(QWidget):
             and event.lostFocus()
             and event.reason() not in _FOR_A_WHILE
         ):
-            self.hide()
-            self.deleteLater()
+            self.close()
         return False
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -59,8 +59,14 @@ QPushButton[look="link"] {{ background: transparent; color: {accent}; border-col
 QPushButton[look="link"]:hover {{ border-color: {accent}; }}
 QPushButton:disabled, QToolButton:disabled {{ color: {muted}; background: transparent;
     border-color: {faint}; }}
-QCheckBox::indicator:unchecked {{ width: 12px; height: 12px; background: {paper};
+QCheckBox::indicator {{ width: 12px; height: 12px; background: {paper};
     border: 1px solid {muted}; border-radius: 2px; }}
+QCheckBox::indicator:checked {{ image: url("{icons}/tick.svg"); border-color: {accent}; }}
+QSlider {{ min-height: 18px; }}
+QSlider::groove:horizontal {{ height: 4px; background: {faint}; border-radius: 2px; }}
+QSlider::sub-page:horizontal:enabled {{ background: {accent}; border-radius: 2px; }}
+QSlider::handle:horizontal {{ width: 11px; margin: -5px 0; background: {paper};
+    border: 1px solid {muted}; border-radius: 3px; }}
 QLineEdit {{ border: 1px solid {faint}; border-radius: 3px; padding: 2px; background: {paper}; }}
 QLineEdit:focus {{ border-color: {accent}; }}
 QComboBox QLineEdit, QAbstractSpinBox QLineEdit {{ border: none; padding: 0; }}
@@ -86,8 +92,8 @@ QComboBox QListView::item {{ padding: 3px 4px; }}
 QComboBox QListView::item:selected {{ background: {accent}; color: {on_accent}; }}
 QHeaderView::section {{ background: {window}; color: {muted}; border: none; padding: 3px 6px;
     border-right: 1px solid {faint}; border-bottom: 1px solid {faint}; }}
-QProgressBar {{ background: {faint}; border: none; border-radius: 2px; max-height: 4px; }}
-QProgressBar::chunk {{ background: {accent}; border-radius: 2px; }}
+QProgressBar {{ background: {faint}; border: none; max-height: 4px; }}
+QProgressBar::chunk {{ background: {accent}; }}
 QToolTip {{ background: {paper}; color: {ink}; border: 1px solid {faint}; padding: 4px; }}
 """
 
@@ -98,11 +104,15 @@ def current_theme() -> Theme:
 
 def colour(name: str, opacity: float = 1.0) -> QColor:
     """A figure's colour on screen: "#rrggbb", or the name of one of the theme's."""
-    if name in _LIGHTER and current_theme() is DARK:
-        name = _LIGHTER[name]
     result = QColor(name if name.startswith("#") else getattr(current_theme(), name))
     result.setAlphaF(opacity)
     return result
+
+
+def fine_colour(name: str, opacity: float = 1.0) -> QColor:
+    """For markers and lines, which need more contrast than a filled area."""
+    is_dim = name in _LIGHTER and current_theme() is DARK
+    return colour(_LIGHTER[name] if is_dim else name, opacity)
 
 
 def apply_theme(app: QApplication, choice: str) -> None:

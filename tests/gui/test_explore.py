@@ -140,7 +140,7 @@ def test_any_of_very_many_options_is_found_by_typing(studio):
     for typed in ("gene345", "4999", "no such gene", "e49"):
         studio.type_in(chooser.lineEdit(), typed)
         chooser.completer().popup().hide()
-    assert set(chosen) == {345, 4999}
+    assert chosen == [345, 4999]
 
 
 def test_a_density_is_the_same_after_a_selection_as_if_drawn_afresh(studio):

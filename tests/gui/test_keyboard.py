@@ -74,8 +74,6 @@ def test_the_control_that_tab_reaches_is_ringed(studio, theme):
     def is_ringed(control):
         return control.grab().toImage().pixelColor(control.width() // 2, 0) == ink
 
-    window.activateWindow()
-    studio.until(window.isActiveWindow)
     for control in tab_round(window):
         assert window.focusWidget() is control
         assert is_ringed(control)

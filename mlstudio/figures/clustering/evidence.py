@@ -41,7 +41,7 @@ def objective_curve(history: History, frame: int, name: str) -> Figure:
     )
 
 
-def restart_ends(tried: Restarts, current: int | None, reached: float) -> Figure:
+def restart_ends(tried: Restarts, current: int | None, reached: float, point_count: int) -> Figure:
     """`current` is the start on show; None for one that was placed by hand."""
     numbers = np.arange(len(tried.objectives)) + 1.0
     names = [
@@ -62,7 +62,7 @@ def restart_ends(tried: Restarts, current: int | None, reached: float) -> Figure
     caption = "Higher ones are stuck in local optima."
     if tried.estimated:
         title = f"Roughly where {counted(len(numbers), 'start')} ended"
-        caption = f"Starts are stopped early, and tried on a random {SAMPLE:,} points at most."
+        caption = f"Starts are stopped early. {_sampled(SAMPLE, point_count)}".strip()
     return Figure(
         tuple(marks),
         _counting_axis("Start", 1, len(numbers)),

@@ -13,7 +13,7 @@ from mlstudio.figures import raster
 from mlstudio.figures.labelling import place_labels
 from mlstudio.figures.marks import Area, Bars, Cells, Image, Labels, Lines, Points, Rule, Span
 from mlstudio.gui.canvas.markers import marker_look
-from mlstudio.gui.theme import colour
+from mlstudio.gui.theme import colour, fine_colour
 
 View = tuple[Span, Span]
 _DENSITY_CELL_PIXELS = 2
@@ -100,7 +100,7 @@ class DensityDrawing(ImageDrawing):
 
     def _image(self, mark: Points, view: View) -> Image:
         """Kept, since a selection only fades it."""
-        names = [colour(style.colour).name() for style in mark.styles]
+        names = [fine_colour(style.colour).name() for style in mark.styles]
         arrays, look = (
             (mark.x, mark.y, mark.groups),
             (names, view, self._pixels(_DENSITY_CELL_PIXELS)),
@@ -122,7 +122,7 @@ class LineDrawing(Drawing):
         smooth = len(mark.x) <= _MOST_SMOOTH_POINTS
         # This kind of pen counts device pixels, which are smaller on a dense screen.
         width = mark.width * self._box.getViewWidget().devicePixelRatioF() if smooth else 1
-        pen = pg.mkPen(colour(mark.colour, mark.opacity), width=width)
+        pen = pg.mkPen(fine_colour(mark.colour, mark.opacity), width=width)
         pen.setStyle(Qt.PenStyle.DashLine if mark.dashed else Qt.PenStyle.SolidLine)
         self._item(0, pg.PlotCurveItem).setData(
             np.asarray(mark.x, float),

@@ -11,7 +11,7 @@ from mlstudio.figures.marks import ColourScale, Key
 from mlstudio.gui.canvas.markers import paint_marker
 from mlstudio.gui.controls import clear, label, tip
 from mlstudio.gui.flow_layout import FlowLayout
-from mlstudio.gui.theme import colour
+from mlstudio.gui.theme import colour, fine_colour
 
 _MOST_KEYS = 24
 _WIDEST_TEXT = 250
@@ -69,7 +69,7 @@ class _Swatch(QAbstractButton):
         elif key.style and key.shape == "patch":
             painter.fillRect(QRectF(3, middle - 5, 11, 11), colour(key.style.colour))
         elif key.style:
-            pen = QPen(colour(key.style.colour), 1.8)
+            pen = QPen(fine_colour(key.style.colour), 1.8)
             pen.setDashPattern([2, 2] if key.shape == "dashes" else [])
             painter.setPen(pen)
             painter.drawLine(QPointF(1, middle), QPointF(14, middle))

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter, QPen
 
 from mlstudio.figures.palette import Style
-from mlstudio.gui.theme import colour
+from mlstudio.gui.theme import colour, fine_colour
 
 # Each symbol with the factor that makes it look as large as a circle.
 _SYMBOLS = {
@@ -25,7 +25,7 @@ _SYMBOLS = {
 
 def marker_look(style: Style, size: float, opacity: float = 1.0) -> dict[str, Any]:
     symbol, factor = _SYMBOLS[style.marker]
-    shade = colour(style.colour, opacity)
+    shade = fine_colour(style.colour, opacity)
     pen: QPen = pg.mkPen(None)
     if style.hollow:
         pen = pg.mkPen(shade, width=1.2)

@@ -61,7 +61,7 @@ class Page(QWidget):
 
 class ComparePage(Page):
     def __init__(self, session: Session) -> None:
-        self.canvas = Canvas(session)
+        self.canvas = Canvas(session, "cross-table")
         self.chooser = Chooser(self._choose, 10)
         help = (
             "The adjusted Rand index: 1 when the clusters are the column’s groups, "
@@ -197,7 +197,8 @@ class StartsPage(Page):
         tried, history = ask(steps.restarts(project)), shown.clusters.history
         assert history
         current = None if shown.settings.placed else tried.chosen(shown.settings.restart)
-        self.canvas.show_figure(figures.restart_ends(tried, current, history.frames[-1].objective))
+        reached = history.frames[-1].objective
+        self.canvas.show_figure(figures.restart_ends(tried, current, reached, shown.survey.count))
 
     def _pick(self, pick: Pick) -> None:
         if len(pick.indices) == 1:

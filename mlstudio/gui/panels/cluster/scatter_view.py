@@ -26,7 +26,7 @@ class ScatterView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.canvas, self.curve = Canvas(session), Canvas(session)
+        self.canvas, self.curve = Canvas(session, "clusters"), Canvas(session)
         self.player = Player(session, self._export)
         self._history: History | None = None
         self._held: Floats | None = None

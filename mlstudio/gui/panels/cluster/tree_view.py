@@ -16,7 +16,7 @@ class TreeView(Canvas):
     _tree: Tree | None = None
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session)
+        super().__init__(session, "dendrogram")
         self._names: tuple[str, ...] = ()
         self._height: float | None = None  # Where the hand left the line.
         self.dragged.connect(self._drag)

@@ -1,5 +1,6 @@
 """The selected sample's sequence and its fold."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
@@ -30,9 +31,10 @@ class SequenceView(QWidget):
         self.letters.setAccessibleName("The sequence")
         self.letters.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.letters.setWordWrapMode(QTextOption.WrapMode.WrapAnywhere)
+        self.letters.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.letters.document().setDocumentMargin(2)
         self.letters.setFixedHeight(_LINES * (self.letters.fontMetrics().lineSpacing() + 1) + 6)
-        self.canvas = Canvas(session)
+        self.canvas = Canvas(session, "fold")
         self.canvas.setToolTip(tip(CREDIT))
         self.view = ResultView(session, self.canvas, self._draw, lambda project: project.data)
         heading = abreast((self.title, 1), (self._next, 0))

@@ -21,7 +21,7 @@ from mlstudio.readers.roles import Role
 class CorrelationPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.canvas = Canvas(session)
+        self.canvas = Canvas(session, "correlations")
         self.listing = ListingView(session, "redundant features")
         self.least = Slider(self._set_least, 0.5, 1)
         self.leave_out = button(

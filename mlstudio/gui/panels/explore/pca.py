@@ -18,13 +18,14 @@ from mlstudio.gui.watcher import Ask, NothingToShow
 from mlstudio.project import data, explore
 from mlstudio.project.project import Project
 
+_FIGURES = ("PCA", "scree plot", "loadings")
 _WAYS = (("samples", "Samples"), ("biplot", "Biplot"), ("3d", "3D"))
 
 
 class PcaPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.canvas, self.scree, self.loadings = Canvas(session), Canvas(session), Canvas(session)
+        self.canvas, self.scree, self.loadings = (Canvas(session, name) for name in _FIGURES)
         self.styling = Styling(session)
         self.way = Chooser(lambda way: change(session, "Change the view", pca_as=way))
         self.axes = [Chooser(partial(self._choose_axis, axis)) for axis in (0, 1)]

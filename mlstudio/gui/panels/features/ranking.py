@@ -24,6 +24,7 @@ _SCORES = tuple((key, each.title) for key, each in FILTERS.items())
 class RankingPage(Page):
     def __init__(self, session: Session, use: Callable[[Selection], None]) -> None:
         super().__init__(session, "features")
+        self.canvas.name = "volcano plot"
         self.volcano: Volcano | None = None
         self.score = Chooser(lambda key: change(session, "Change the score", score=key))
         self.top = Slider(self._set_top, 1, 2_000, log=True, whole=True)

@@ -19,8 +19,8 @@ from mlstudio.gui.panels.heat_map.map_view import Drawn, MapView
 from mlstudio.gui.panels.heat_map.search import Search
 from mlstudio.gui.preparation import remedies
 from mlstudio.gui.result_view import ResultView
-from mlstudio.gui.session import Session
-from mlstudio.gui.watcher import Ask, NothingToShow, Remedy
+from mlstudio.gui.session import Remedy, Session
+from mlstudio.gui.watcher import Ask, NothingToShow
 from mlstudio.project import data
 from mlstudio.project import heat_map_steps as steps
 from mlstudio.project.project import Project

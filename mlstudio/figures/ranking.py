@@ -26,7 +26,7 @@ _EFFECTS = {
 }
 
 
-def ranking_listing(ranking: Ranking) -> Listing:
+def ranking_listing(ranking: Ranking, score_title: str = "Score") -> Listing:
     columns = [Column("Feature", ranking.names)]
     if ranking.effects is not None:
         title = ranking.effect_title
@@ -40,8 +40,8 @@ def ranking_listing(ranking: Ranking) -> Listing:
             Column("p", ranking.p, chance, format=".2g"),
             Column("FDR", ranking.fdr, false, format=".2g"),
         ]
-    meaning, saved = f"{ranking.test}. {FILTERS[ranking.key].help}", Column("Score", ranking.scores)
-    score = Column(ranking.statistic, ranking.scores, meaning, format=".4g", exact=(saved,))
+    meaning = f"{ranking.test}. {FILTERS[ranking.key].help}"
+    score = Column(score_title, ranking.scores, meaning, format=".4g")
     return Listing((*columns, score))
 
 

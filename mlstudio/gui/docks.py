@@ -146,8 +146,10 @@ class Docks(dict[str, Dock]):
     def _fit_title_bars(self) -> None:
         """A tab already names a dock in the middle, so its title bar shows only afloat."""
         for dock in map(self.__getitem__, _MIDDLE):
-            if dock.isFloating() == (dock.titleBarWidget() is not None):
-                dock.setTitleBarWidget(None if dock.isFloating() else QWidget(dock))  # type: ignore[arg-type]
+            if dock.isFloating() == ((blank := dock.titleBarWidget()) is not None):
+                dock.setTitleBarWidget(None if blank else QWidget(dock))  # type: ignore[arg-type]
+                if blank:
+                    blank.deleteLater()
 
     def _keep_evaluation_beside_model(self) -> None:
         evaluation = self["Evaluation"]
@@ -170,6 +172,8 @@ class Docks(dict[str, Dock]):
         docked = {
             dock: width
             for dock, width in widths.items()
-            if width > 0 and not (dock.isHidden() or dock.isFloating())
+            if width > 0
+            and not (dock.isHidden() or dock.isFloating())
+            and self._window.dockWidgetArea(dock) != Qt.DockWidgetArea.NoDockWidgetArea
         }
         self._window.resizeDocks(list(docked), list(docked.values()), Qt.Orientation.Horizontal)

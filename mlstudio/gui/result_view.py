@@ -29,7 +29,7 @@ class ResultView(QWidget):
         follows: Callable[[Project], Hashable] = lambda project: project,
     ) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._content = session, content
         self.watcher = Watcher(session, self, draw, follows)
         self.cover = Cover()
         self.cover.hide()
@@ -40,6 +40,7 @@ class ResultView(QWidget):
         self._delay = QTimer(self, singleShot=True, interval=_BUSY_AFTER_MS)
         self._delay.timeout.connect(self._cover_content)
         self.watcher.status_changed.connect(self._status_changed)
+        session.histories.indexChanged.connect(self._history_moved)
 
     def refresh(self) -> None:
         self.watcher.refresh()
@@ -53,6 +54,13 @@ class ResultView(QWidget):
             if not self._delay.isActive():
                 self._delay.start()
         else:
+            self._cover_content()
+        # For Tab to pass over it.
+        self._content.setProperty("covered", not isinstance(status, Done | Pending))
+
+    def _history_moved(self) -> None:
+        """The project changes first, so what there is to undo was not yet known."""
+        if isinstance(self.watcher.status, Failed):
             self._cover_content()
 
     def _cover_content(self) -> None:

@@ -58,7 +58,7 @@ def _stops(widget: QWidget, now: QWidget | None) -> Iterator[QWidget]:
 
 def _shows(widget: QWidget) -> bool:
     """Qt parks docks and tab bars that it does not need off the screen."""
-    return widget.isVisible() and widget.geometry().right() >= 0
+    return widget.isVisible() and widget.geometry().right() >= 0 and not widget.property("covered")
 
 
 def _read_after(one: QWidget, other: QWidget) -> int:

@@ -34,6 +34,7 @@ _CONTROLS = _WHOLE | QAbstractButton | QSlider | Plot
 def faults(window):
     shown = [w for w in window.findChildren(QWidget) if w.isVisible() and w.window() is window]
     shown = [widget for widget in shown if _place(widget).right() >= 0]  # Qt parks some aside.
+    shown = [w for w in shown if not any(each.property("covered") for each in (w, *_ancestors(w)))]
     controls = list(filter(_is_control, shown))
     reached = tab_round(window)
     yield from (f"no name: {_called(each)}" for each in controls if not _name(each))

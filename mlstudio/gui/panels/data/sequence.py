@@ -9,7 +9,7 @@ from mlstudio.core.sequences.folding import CREDIT, LONGEST_FOLDED
 from mlstudio.figures.fold import fold_figure
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.controls import button, stack, tip
-from mlstudio.gui.learner_controls import SteadyLine, abreast
+from mlstudio.gui.lines import SteadyLine, abreast
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Session
 from mlstudio.gui.watcher import Ask, NothingToShow

@@ -78,7 +78,7 @@ class RankingPage(Page):
         self.notices.set_notices(found.notices)
         if self.volcano is None or self.volcano.ranking is not found:
             self.volcano = Volcano(found)
-            self.show_features(found.names, ranking_listing(found))
+            self.show_features(found.names, ranking_listing(found, found.statistic))
 
     def mark(self, lines: Ints) -> None:
         super().mark(lines)

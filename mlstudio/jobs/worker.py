@@ -1,10 +1,12 @@
 """What runs inside a worker process."""
 
+import ctypes
 import faulthandler
 import multiprocessing
 import os
 import shutil
 import signal
+import sys
 import tempfile
 import threading
 import time
@@ -24,6 +26,7 @@ from mlstudio.project.step import substituted
 _PROGRESS_EVERY_SECONDS = 0.05
 # An import cannot be interrupted, so it must not slip in between two steps of one job.
 _LULL_SECONDS = 0.1
+_IDLE_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,8 @@ def serve(connection: Connection, warm_imports: Sequence[str], folder: Path) -> 
             with working(_progress_sender(connection), packer.shared_memory):
                 outcome = _carry_out(order, inputs, packer)
             connection.send(outcome)
+            if sys.platform == "linux" and not connection.poll(_IDLE_SECONDS):
+                ctypes.CDLL(None).malloc_trim(0)  # It would keep what another worker may need.
         except (EOFError, ConnectionError):
             _end_with_parent(folder)
 

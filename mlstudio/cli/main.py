@@ -4,6 +4,7 @@ A command's module has `add_arguments(parser)` and `run(arguments) -> Output`.
 """
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from functools import partial
@@ -51,7 +52,11 @@ def run_command(arguments: Sequence[str]) -> int:
         return 130
     finally:
         _write_progress("")
-    show(output, as_json=parsed.json)
+    try:
+        show(output, as_json=parsed.json)
+        sys.stdout.flush()
+    except BrokenPipeError:  # A reader such as `head` has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
 
 

@@ -3,8 +3,11 @@
 import io
 import re
 import zipfile
+import zlib
 
 import fastexcel
+import numpy as np
+import olefile
 import polars as pl
 
 from mlstudio.core.messages import InputError, listed
@@ -12,6 +15,7 @@ from mlstudio.readers import limits
 from mlstudio.readers.layout.text import Bytes, Text
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DAMAGE = fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, OSError, ValueError
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 
@@ -25,18 +29,35 @@ def worksheet(data: Bytes, name: str | None) -> Text:
     try:
         if data[:4] == _ZIP:
             _check_size(zipfile.ZipFile(io.BytesIO(data)))
+        else:
+            _check_chains(data)
         book = fastexcel.read_excel(data[:])
-        sheets = tuple(book.sheet_names)
+        if not (sheets := tuple(book.sheet_names)):
+            raise InputError("The workbook has no sheets. Save it again.")
         if name is not None and name not in sheets:
             raise InputError(f"There is no sheet called “{name}”, only {listed(sheets, 8)}.")
         name = name or _first_table(book)
         text = _as_text(book, name)
-    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
+    except BaseException as error:  # A panic in the reader's Rust has no class that can be named.
+        if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
+            raise
         raise InputError(
             "It is not a workbook that can be read: it may be cut off, locked with a password"
             " or a zip archive. Unpack it, or save it again as .xlsx or CSV."
         ) from error
     return Text(text.encode(), sheets=sheets, sheet=name)
+
+
+def _check_chains(data: Bytes) -> None:
+    """An .xls file is chains of sectors. The reader follows one that loops until memory is full."""
+    with olefile.OleFileIO(io.BytesIO(data), raise_defects=olefile.DEFECT_FATAL) as file:
+        file.loadminifat()
+        for table in (file.fat, file.minifat):
+            following = np.minimum([*table, len(table)], len(table))
+            for _ in range(len(table).bit_length()):
+                following = following[following]
+            if (following < len(table)).any():
+                raise OSError("A chain of sectors has no end.")
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:

@@ -187,3 +187,10 @@ def test_a_line_that_is_cut_or_too_long_is_read_or_refused_without_a_crash(read,
         for damaged in (row.rpartition(mark)[0], row + f"{mark}age: 7" * 2):
             with suppress(InputError):
                 assert read("\n".join([*rows[:at], damaged, *rows[at + 1 :], ""])).table.row_count
+
+
+def test_a_damaged_old_workbook_is_refused_before_it_fills_the_memory(read):
+    whole = (Path(__file__).parents[2] / "data" / "made_up.xls").read_bytes()
+    chain = b"\x02\0\0\0\x03\0\0\0\x04\0\0\0"
+    with pytest.raises(InputError, match="not a workbook that can be read"):
+        read(whole.replace(chain, chain[:8] + b"\x01\0\0\0"))

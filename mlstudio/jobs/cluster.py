@@ -101,7 +101,9 @@ def _check_cluster(client: Any) -> None:
     try:
         client.run_on_scheduler(_versions)  # It has to unpack the tasks, but runs none.
         client.run(_check_versions, _versions())
-    except (ImportError, AttributeError) as error:
+    except ClusterFault:
+        raise
+    except Exception as error:  # Dask passes on a missing module as a bare exception.
         raise ClusterFault(f"The cluster cannot run this ({error}). {_SAME_EVERYWHERE}") from error
 
 

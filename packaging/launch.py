@@ -20,7 +20,6 @@ TOOLS = ROOT / ".tools"
 UV = "uv==0.14.0"
 # fastcluster and hmmlearn have no wheels for later ones. uv finds or fetches one in this range.
 PYTHON = sys.executable if (3, 11) <= sys.version_info < (3, 14) else ">=3.11,<3.14"
-DEVELOP = ("--group", "dev", "--extra", "cluster", "--compile-bytecode")
 
 
 def run(*arguments: str, environment: str = ".venv", folder: Path | None = ROOT) -> int:
@@ -47,10 +46,15 @@ def find_uv() -> str:
     return str(program)
 
 
+def install_tools() -> None:
+    wanted = ("--group", "dev", "--extra", "cluster")
+    if status := run(*wanted, "--compile-bytecode", "python", "-c", ""):
+        sys.exit(status)
+
+
 def test(arguments: list[str]) -> int:
     """pytest-qt cannot even start without Qt's system libraries, so look for them first."""
-    if status := run(*DEVELOP, "python", "-c", ""):
-        return status
+    install_tools()
     probe = "from mlstudio.gui.requirements import exit_unless_qt_loads as probe; probe()"
     if status := run("--no-sync", "python", "-c", probe):
         if os.environ.get("CI"):
@@ -61,13 +65,14 @@ def test(arguments: list[str]) -> int:
 
 
 def check() -> int:
+    install_tools()
     commands = (
         ["ruff", "check"],
         ["ruff", "format", "--check"],
         ["mypy"],
         ["lint-imports", "--no-logo"],
     )
-    return max(run(*DEVELOP, *command) for command in commands)
+    return max(run("--no-sync", *command) for command in commands)
 
 
 def main(arguments: list[str]) -> int:
@@ -78,7 +83,9 @@ def main(arguments: list[str]) -> int:
     if arguments == ["bundle"]:  # Apart, or PyInstaller would take in the tools that it finds.
         script = "packaging/bundle.py"
         return run("--exact", "--group", "bundle", "python", script, environment="build/venv")
-    return run("--compile-bytecode", "mlstudio", *arguments, folder=None)
+    # Asked to compile, uv goes over every file again, which would slow each start.
+    once = [] if (ROOT / ".venv").exists() else ["--compile-bytecode"]
+    return run(*once, "mlstudio", *arguments, folder=None)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ def points_image(
 ) -> Image:
     """`colours` has a "#rrggbb" for each of the points' styles."""
     distinct = sorted(set(colours))
-    colour_of_style = np.array([distinct.index(name) for name in colours])
+    colour_of_style = np.array([distinct.index(name) for name in colours], np.int16)
     groups = colour_of_style[0 if points.groups is None else points.groups]
     pixels = pixel_of(points.x, points.y, view, size)
     return density_image(pixels, groups, rgb(distinct), view, size)
@@ -53,9 +53,14 @@ def density_image(
     view: tuple[Span, Span],
     size: tuple[int, int],
 ) -> Image:
-    """Colours mixed by count, more opaque where denser. A lone point still shows."""
+    """Colours mixed by count, more opaque where denser. A lone point still shows.
+
+    `pixels` are overwritten.
+    """
     shape = (size[1] + 2, size[0] + 2, len(colours))
-    counts = np.bincount(pixels * len(colours) + groups, minlength=int(np.prod(shape)))
+    pixels *= len(colours)  # In place: fresh memory costs more than the arithmetic.
+    pixels += groups
+    counts = np.bincount(pixels, minlength=int(np.prod(shape)))
     in_view = counts.reshape(shape)[1:-1, 1:-1].astype(np.float32)
     mixed = in_view @ np.column_stack([colours, np.ones(len(colours))]).astype(np.float32)
     total = mixed[..., 3].copy()

@@ -44,9 +44,8 @@ class Members:
 def cluster_scatter(survey: Survey, members: Members, labels: Ints, k: int) -> Figure:
     plane = survey.plane
     x, y = plane.coordinates.T
-    sizes = np.bincount(labels + 1, minlength=k + 1)[1:]
     keys = [
-        Key(f"{n + 1} ({sizes[n]:,})", cluster_style(n), groups=(n,))
+        Key(f"{n + 1} ({np.count_nonzero(labels == n):,})", cluster_style(n), groups=(n,))
         for n in range(min(k, _MOST_KEYS))
     ]
     others = "features" if survey.noun == "sample" else "samples"

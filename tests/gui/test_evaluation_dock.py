@@ -131,3 +131,6 @@ def test_long_class_names_show_whole_in_the_matrix(studio, tmp_path):
     assert rows == [f"{at}: {name}" for at, name in enumerate(sorted(names), 1)]
     assert columns == ["→ 1", "→ 2", "→ 3"]
     assert not matrix.horizontalScrollBar().isVisible()
+    for others in (("a", "b", "c"), ("benign", "in situ", "invasive")):
+        matrix.show_counts(others, matrix.cells.counts)
+        assert matrix.viewport().x() > matrix.verticalHeader().width()

@@ -132,3 +132,4 @@ class Matrix(QTableView):
         bar = self.horizontalScrollBar().sizeHint().height() * (scrolls or count > _MOST_ROWS_SHOWN)
         heading = columns.sizeHint().height()
         self.setFixedHeight(min(count, _MOST_ROWS_SHOWN) * height + heading + bar + 2)
+        self.updateGeometries()  # Or wider titles would cover the first column.

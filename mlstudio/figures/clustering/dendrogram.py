@@ -49,7 +49,7 @@ def _branches(tree: Tree, labels: Ints, k: int) -> Iterator[Mark]:
 
 def segments(corners: Floats) -> Floats:
     """The three strokes of each bracket, as pairs of ends."""
-    return corners[:, [0, 1, 1, 2, 2, 3]].ravel()
+    return corners.take([0, 1, 1, 2, 2, 3], axis=1).ravel()
 
 
 def branch_at(tree: Tree, place: float, height: float, reach: float) -> slice | None:

@@ -56,7 +56,11 @@ class SearchPage(Page):
         self.most.set_value(rule.count)
         roles = ask(data.roles(project.data))
         task = Task.CLASSIFICATION if roles.classes or roles.outcome is None else Task.REGRESSION
-        learners = [(key, each.title) for key, each in LEARNERS.items() if each.task is task]
+        learners = [
+            (key, each.title)
+            for key, each in LEARNERS.items()
+            if each.task is task and not each.reads_sequences
+        ]
         self.learner.offer(
             learners, (rule.learner or searcher(None, task is Task.CLASSIFICATION)).key
         )

@@ -33,5 +33,11 @@ def test_airway_ends_in_a_captioned_heat_map_that_parts_the_treatments(
     printed = " ".join(
         " ".join(ElementTree.parse(tmp_path / "map.svg").getroot().itertext()).split()
     )
-    for words in (*treated, *canvas.figure.y.names, "log2 CPM", "Ward linkage", "pure noise"):
+    for words in (
+        *treated,
+        *canvas.figure.y.names,
+        "median-normalised values (log2 CPM)",
+        "Ward linkage",
+        "pure noise",
+    ):
         assert words in printed

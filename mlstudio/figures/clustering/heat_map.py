@@ -9,6 +9,7 @@ from mlstudio.core.arrays import Bools, Floats
 from mlstudio.core.clustering.heat_map import OVERVIEW_FROM, HeatMap
 from mlstudio.core.clustering.methods import LINKAGE, LINKED_DISTANCE, Values
 from mlstudio.core.clustering.tree import Tree
+from mlstudio.core.features.preparation import Preparation
 from mlstudio.core.features.units import axis_label
 from mlstudio.core.messages import counted
 from mlstudio.figures.clustering.dendrogram import segments
@@ -80,9 +81,11 @@ def _words(features: int, samples: int) -> tuple[str, str]:
     return size, "To select, drag over cells or click a branch, a coloured bar or a name."
 
 
-def method_text(values: Values, transform: str) -> str:
+def method_text(values: Values, preparation: Preparation) -> str:
     """What a reader of the printed figure needs to know."""
-    measured = axis_label("values", transform)
+    measured = axis_label("values", preparation.transform)
+    if preparation.normalise != "none":
+        measured = f"{preparation.normalise}-normalised {measured}"
     text = _ROWS[str(values["rows"])].format(measured)
     if values["features"] == "variable":
         text = f"The features are the most variable. {text}"

@@ -84,7 +84,7 @@ class HeatMapPanel(QWidget):
         self.notices.set_notices([*proposed, *shown.notices])
         annotation = tracks(loaded, roles, self._tracks, shown.rows)
         figure = heat_map_figure(shown, names, annotation, settings.values["rows"])
-        method = method_text(settings.values, project.data.preparation.transform)
+        method = method_text(settings.values, project.data.preparation)
         self._zoom.setVisible(len(shown.names) > _ALWAYS_NAMED)
         self.map.show_map(Drawn(shown, names, table, annotation, figure, method, not of_selected))
         self.search.search()

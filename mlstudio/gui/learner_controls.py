@@ -13,7 +13,6 @@ from mlstudio.figures.models.wording import scope
 from mlstudio.gui.controls import Chooser, tip, titled
 from mlstudio.gui.form import Form
 from mlstudio.gui.importing.actions import remedies
-from mlstudio.gui.lines import abreast as abreast
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.gui.watcher import Ask
 from mlstudio.project import data

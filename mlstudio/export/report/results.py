@@ -135,7 +135,9 @@ def ranking(findings: Findings, found: Ranking) -> Iterator[Block]:
     caption = " ".join(["The features, scored on all samples.", *(n.text for n in found.notices)])
     figure = ranking_figures.Volcano(found).figure(np.empty(0, int))
     yield Picture(caption, figure, wide=True)
-    yield Table("The features in order.", ranking_figures.ranking_listing(found), most=15)
+    yield Table(
+        "The features in order.", ranking_figures.ranking_listing(found, found.statistic), most=15
+    )
 
 
 def clusters(findings: Findings, found: Clustered) -> Iterator[Block]:

@@ -2,6 +2,7 @@
 
 import argparse
 import faulthandler
+import gc
 import os
 import sys
 import tempfile
@@ -20,6 +21,7 @@ with tempfile.TemporaryDirectory(prefix="mlstudio-walk-") as folder:
     os.environ["XDG_CACHE_HOME"] = os.environ["XDG_DATA_HOME"] = folder
     from tests.stress.walk import Walk
 
+    gc.freeze()  # As the app does, to keep collections short.
     walk = Walk(Path(folder), arguments.seed)
     problems = walk.run(arguments.actions)
 print(f"{walk.count:,} actions, {walk.checks:,} checks of the picture, {len(problems)} problems")

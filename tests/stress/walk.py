@@ -4,6 +4,8 @@ The seed fixes the choices, but not how far the workers have got, so a run may n
 Each problem is therefore printed with the actions that led up to it.
 """
 
+import ctypes
+import gc
 import logging
 import random
 import re
@@ -35,9 +37,9 @@ PATIENCE_SECONDS = 15  # The walk goes on from a job that takes longer.
 QUITTING_SHARE = 0.2  # After this share of the walk one window stays open, to show any growth.
 # Whatever the window lets one set up has to be saved, and to come back the same.
 LOST_WORK = re.compile(
-    r"Autosave|not as they were saved|\.mlstudio” (cannot be opened|was not saved(?!.*absent))"
+    r"Autosave|not as they were saved|^“[^”]*\.mlstudio” (cannot be opened|was not saved(?!.*absent))"
 )
-MOST_GROWTH = {"window MB": 0.1, "Qt objects": 0.25, "workers MB": 0.5}
+MOST_GROWTH = {"window MB": 0.1, "Python blocks": 0.1, "Qt objects": 0.1, "workers MB": 0.5}
 
 
 class Walk:
@@ -160,12 +162,15 @@ class Walk:
         for stale in stale_parts(self.window):
             self.complain(f"Stale: {stale}", key=stale.partition(":")[0])
         if measure:
+            gc.collect()
+            if sys.platform == "linux":  # What has been freed is no leak.
+                ctypes.CDLL(None).malloc_trim(0)
             workers = psutil.Process().children()
             objects = self.window.findChildren(QObject)
             self.kinds.append(
                 Counter(f"{type(o).__name__} in {type(o.parent()).__name__}" for o in objects)
             )
-            sizes = megabytes(psutil.Process()), len(objects)
+            sizes = megabytes(psutil.Process()), sys.getallocatedblocks(), len(objects)
             self.sizes.append((*sizes, sum(map(megabytes, workers))))
 
     def quit(self):

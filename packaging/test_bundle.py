@@ -114,7 +114,7 @@ class Desktop:
 
     def write_report(self, name):
         self.press("ML Studio$", "ctrl+r")
-        self.name_file("^Export$", path := self.home / name)
+        self.name_file("^Write a report", path := self.home / name)
         until(path.exists, name)
         return Report(path).sections
 

@@ -37,7 +37,8 @@ PATIENCE_SECONDS = 15  # The walk goes on from a job that takes longer.
 QUITTING_SHARE = 0.2  # After this share of the walk one window stays open, to show any growth.
 # Whatever the window lets one set up has to be saved, and to come back the same.
 LOST_WORK = re.compile(
-    r"Autosave|not as they were saved|^“[^”]*\.mlstudio” (cannot be opened|was not saved(?!.*absent))"
+    r"Autosave|not as they were saved|"
+    r"^“[^”]*\.mlstudio” (cannot be opened|was not saved(?!.*absent))"
 )
 MOST_GROWTH = {"window MB": 0.1, "Python blocks": 0.1, "Qt objects": 0.1, "workers MB": 0.5}
 

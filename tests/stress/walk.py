@@ -168,9 +168,8 @@ class Walk:
                 ctypes.CDLL(None).malloc_trim(0)
             workers = psutil.Process().children()
             objects = self.window.findChildren(QObject)
-            self.kinds.append(
-                Counter(f"{type(o).__name__} in {type(o.parent()).__name__}" for o in objects)
-            )
+            kinds = (f"{type(each).__name__} in {type(each.parent()).__name__}" for each in objects)
+            self.kinds.append(Counter(map(sys.intern, kinds)))  # Or the record would be the leak.
             sizes = megabytes(psutil.Process()), sys.getallocatedblocks(), len(objects)
             self.sizes.append((*sizes, sum(map(megabytes, workers))))
 

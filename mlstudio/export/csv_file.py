@@ -33,7 +33,7 @@ def write_csv(columns: Mapping[str, Column], path: str | Path) -> None:
         frame.write_csv(file, include_bom=not _is_ascii(frame))
 
 
-def _cells_of(column: Column) -> list[str | float]:
+def cells_of(column: Column) -> list[str | float]:
     """Plain strings and numbers, with an empty string for a missing cell."""
     cells = column.tolist() if isinstance(column, np.ndarray) else column
     return ["" if cell != cell else cell for cell in cells]
@@ -49,7 +49,7 @@ def pasteable(columns: Mapping[str, Column], decimal_mark: str = ".") -> str:
 
     writer = csv.writer(text := io.StringIO(), "excel-tab")
     writer.writerow(map(as_text, columns))
-    writer.writerows(zip(*(map(written, _cells_of(c)) for c in columns.values()), strict=True))
+    writer.writerows(zip(*(map(written, cells_of(c)) for c in columns.values()), strict=True))
     return text.getvalue()
 
 

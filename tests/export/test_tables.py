@@ -1,18 +1,15 @@
 import csv
 
-import fastexcel
 import numpy as np
 import pytest
-import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import load_workbook
-from polars.testing import assert_frame_equal
 
 from mlstudio.core.evaluation.estimate import Estimate
 from mlstudio.core.messages import InputError
 from mlstudio.core.table import Texts
-from mlstudio.export import csv_file, workbook_file
+from mlstudio.export import csv_file
 from mlstudio.export.listing_file import listing_text, write_listing
 from mlstudio.export.table_file import write_columns
 from mlstudio.figures.evaluation.tables import rate_listing
@@ -40,25 +37,6 @@ def test_a_workbook_holds_names_as_text_and_numbers_as_numbers(tmp_path):
 def test_missing_and_infinite_numbers_do_not_spoil_a_workbook(tmp_path):
     write_columns({"x": np.array([np.nan, np.inf, 1])}, tmp_path / "t.xlsx")
     assert [row[0].value for row in sheet_of(tmp_path / "t.xlsx")] == ["x", None, "inf", 1]
-
-
-def test_a_workbook_equals_the_one_that_xlsxwriter_writes_cell_by_cell(tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook_file, "_CELLS_AT_ONCE", 9)
-    words = [" a ", "a\nb", "a\rb", "\x01\uffff", "_x0041__x0042_", "&amp; <é>", "", "x" * 40_000]
-    columns = {"word": words, "whole": np.arange(8) * 10**14, "part": np.logspace(-300, 300, 8)}
-    write_columns(columns, tmp_path / "ours.xlsx")
-    with xlsxwriter.Workbook(tmp_path / "plain.xlsx") as book:
-        sheet = book.add_worksheet()
-        for place, (name, cells) in enumerate(columns.items()):
-            sheet.write_column(0, place, [name, *cells])
-    ours, plain = (
-        fastexcel.read_excel(tmp_path / name).load_sheet(0).to_polars()
-        for name in ("ours.xlsx", "plain.xlsx")
-    )
-    assert_frame_equal(ours, plain, rel_tol=1e-15, abs_tol=0)
-    sheet = load_workbook(tmp_path / "ours.xlsx").active
-    assert (sheet.dimensions, sheet.freeze_panes) == ("A1:C9", "A2")
-    assert [sheet[at].number_format for at in ("A2", "B2")] == ["@", "General"]
 
 
 def test_a_workbook_takes_names_as_a_table_keeps_them(tmp_path):

@@ -78,3 +78,38 @@ def test_a_matrix_is_turned_back_grouped_and_joined(studio, tmp_path, monkeypatc
 
     studio.window.open_files([sheet, counts])
     assert column(table(studio), "diet") == ["a", "b", "a", ""]
+
+
+def test_training_and_new_samples_are_told_apart_by_name_or_by_asking_and_never_by_size(
+    studio, tmp_path
+):
+    def cohort(name, samples):
+        lines = (f"s{i},{i % 2 + i / 100:.6f},{i % 3},{i % 5}\n" for i in samples)
+        (tmp_path / name).write_text("id,a,b,c\n" + "".join(lines))
+        return tmp_path / name
+
+    def files():
+        project = studio.settle().session.project
+        return project.data.source.name, project.prediction.file.name
+
+    sheet, genes = tmp_path / "sheet.csv", tmp_path / "genes.csv"
+    sheet.write_text("id,ill\n" + "".join(f"s{i},{'ny'[i % 2]}\n" for i in range(44)))
+    genes.write_text("gene,length\n" + "".join(f"gene{i},{i}\n" for i in range(90)))
+    later = cohort("strain.csv", range(20, 44))
+    studio.window.open_files([later, sheet, cohort("my_train.csv", range(20))])
+    assert files() == ("my_train.csv", "strain.csv")
+    assert "of 24 right" in studio.texts()
+
+    studio.window.open_files([later, sheet, cohort("first.csv", range(20))])
+    studio.settle().press("strain.csv", studio.app.activeModalWidget())
+    assert files() == ("strain.csv", "first.csv")
+
+    studio.window.open_files([later, sheet, genes])
+    assert files() == ("strain.csv", "first.csv")
+    assert "do not hold the same features" in studio.window.errands.messages[0]
+
+    studio.window.open_files([cohort("test.csv", range(20, 30)), tmp_path / "my_train.csv"])
+    assert files() == ("my_train.csv", "test.csv")
+
+    studio.window.open_files([sheet.rename(tmp_path / "new sheet.csv"), tmp_path / "my_train.csv"])
+    assert "ill" in table(studio).table

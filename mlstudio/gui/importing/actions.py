@@ -10,6 +10,7 @@ from PySide6.QtCore import QMimeData, QSettings
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from mlstudio.core.messages import InputError, Notice
+from mlstudio.gui.importing.cohorts import open_cohorts
 from mlstudio.gui.importing.groups_dialog import GroupsDialog
 from mlstudio.gui.importing.join_dialog import JoinDialog
 from mlstudio.gui.importing.layout_dialog import LayoutDialog
@@ -17,6 +18,7 @@ from mlstudio.gui.importing.sequences_dialog import SequencesDialog
 from mlstudio.gui.opening import open_project, open_source
 from mlstudio.gui.session import OPENING, Errand, Remedy, Session
 from mlstudio.project import data as data_steps
+from mlstudio.project.cohorts import WHAT_OPENS, are_named_as_cohorts
 from mlstudio.project.data import DataSettings
 from mlstudio.project.file.names import is_project_file
 from mlstudio.project.model import ModelSettings
@@ -30,7 +32,7 @@ _CORRECT = "Correct the layout…"
 
 
 def open_files(parent: QWidget, session: Session, paths: Sequence[str | Path]) -> None:
-    """Of two files, the smaller is the sample sheet. FASTA files hold a class each."""
+    """Of two or three files, the smallest is the sample sheet. FASTA files hold a class each."""
     if projects := [path for path in paths if is_project_file(path)]:
         if len(paths) > 1:
             raise InputError("A project holds its own data. Open it by itself.")
@@ -39,16 +41,19 @@ def open_files(parent: QWidget, session: Session, paths: Sequence[str | Path]) -
     files = sorted(map(Source.of, paths), key=lambda source: source.stamp[0])
     if fastas := [file for file in files if is_fasta_file(file.path)]:
         files = [*(file for file in files if file not in fastas), Source.of_classes(fastas)]
+    if len(files) == 3 and not fastas:
+        open_cohorts(parent, session, files[1:], files[0])
+        return
     if len(files) > 2:
-        raise InputError(
-            "Open one table, a table with its sample sheet, or a FASTA file per class. "
-            "New samples or a test file come afterwards, with “Predict…”."
-        )
+        raise InputError(f"These are too many files to tell apart. {WHAT_OPENS}")
     *sheet, table = files
-    if session.is_open and not sheet and table.name.lower().endswith(".cls"):
+    joined = replace(table, samples=sheet[0] if sheet else None)
+    if not fastas and are_named_as_cohorts(files):
+        open_cohorts(parent, session, files, if_unalike=lambda _: _open(parent, session, joined))
+    elif session.is_open and not sheet and table.name.lower().endswith(".cls"):
         _join(parent, session, table)
     else:
-        _open(parent, session, replace(table, samples=sheet[0] if sheet else None))
+        _open(parent, session, joined)
 
 
 def paste(parent: QWidget, session: Session) -> None:

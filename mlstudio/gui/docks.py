@@ -1,8 +1,9 @@
 """The docks and where they stand."""
 
 from importlib import import_module
+from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import (
     QDockWidget,
     QFrame,
@@ -37,6 +38,8 @@ _DATA_SHARE, _EVALUATION_SHARE = 0.235, 0.31
 class Dock(QDockWidget):
     """Builds its panel when it is first seen, which keeps start-up short."""
 
+    built = Signal(object)
+
     def __init__(self, title: str, session: Session) -> None:
         super().__init__(title)
         self.setObjectName(title)
@@ -58,6 +61,7 @@ class Dock(QDockWidget):
             self._holder.setWidget(panel)
             panel.setVisible(self.in_front)
             self._holder.show()
+            self.built.emit(panel)
         return panel
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
@@ -88,6 +92,7 @@ class Docks(dict[str, Dock]):
             self[title].topLevelChanged.connect(self._fit_title_bars)
         for title in _MODELS:
             self[title].visibilityChanged.connect(self._keep_evaluation_beside_model)
+        self["Predict"].built.connect(self._link_predictions)
 
     def reset(self) -> None:
         self._only = set()  # While they are moved, no dock follows another.
@@ -123,6 +128,11 @@ class Docks(dict[str, Dock]):
     def toggle_floating(self, title: str) -> None:
         self[title].setFloating(not self[title].isFloating())
         self.bring_up(title)
+
+    def _link_predictions(self, predict: Any) -> None:
+        """New samples are no rows of the data, so the shared selection cannot hold them."""
+        data: Any = self["Data"].panel
+        predict.samples_chosen.connect(data.show_new_samples)
 
     def _place(self) -> None:
         window = self._window

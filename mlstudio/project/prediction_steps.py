@@ -68,6 +68,10 @@ def new_table(project: Project) -> Step[Loaded]:
     return Step(read_new, project.prediction.file, source, loaded(source))
 
 
+def new_names(project: Project) -> Step[Texts]:
+    return Step(names_of, new_table(project), data.table(project.data), data.roles(project.data))
+
+
 def predictions(project: Project, ask: steps.Ask) -> Step[Predictions]:
     """A threshold set by hand is no argument of the fit."""
     own, settings, second = project.data, project.evaluation, new_table(project)
@@ -83,8 +87,7 @@ def predictions(project: Project, ask: steps.Ask) -> Step[Predictions]:
     else:
         inner = settings.calibrate, threshold.is_preset
         scored = Step(prediction.score_new, dataset, folds, new, steps.recipe(project), *inner)
-    names = Step(names_of, second, data.table(own), data.roles(own))
-    return Step(_decided, dataset, second, names, scored, threshold, settings.beta)
+    return Step(_decided, dataset, second, new_names(project), scored, threshold, settings.beta)
 
 
 def verification(project: Project, ask: steps.Ask) -> Step[Verification]:

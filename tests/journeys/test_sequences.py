@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QFileDialog
 
 from mlstudio.gui.canvas.canvas import Canvas
@@ -36,6 +37,16 @@ def test_two_files_are_classified_new_sequences_are_scored_and_features_change(
     assert list(scored["Sample"]) == [f"s{number}" for number in range(1, 11)]
     chances = scored["Probability of positive"]
     assert chances[:5].min() > chances[5:].max()
+
+    table = studio.window.docks["Predict"].panel.table
+    studio.type_in(table.search, "s7")
+    studio.click(table.grid.viewport(), QPoint(20, 8))
+    studio.settle()
+    assert panel.sequence.letters.toPlainText().split()[0] in new.read_text().split(">s7")[1][:200]
+    assert "“s7”" in panel.sequence.title.text()
+    session.select([row])
+    studio.settle()
+    assert panel.sequence.letters.toPlainText().split()[0] == letters
 
     studio.press("Rename…")
     dialog = studio.app.activeModalWidget()

@@ -4,9 +4,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QWidget
 
+from mlstudio.core.arrays import Ints
 from mlstudio.figures import predictions as shown
 from mlstudio.gui import predicting
 from mlstudio.gui.controls import Switch, button, label, row, stack
@@ -32,6 +34,8 @@ _TABLES = (
 
 
 class PredictPanel(QWidget):
+    samples_chosen = Signal(object)  # Their places in the new file.
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setAcceptDrops(True)
@@ -58,6 +62,7 @@ class PredictPanel(QWidget):
         self.notices = NoticeList(most=2, cautions=shown.DOUBTS)
         self.tables = Switch(_TABLES, self._show_table)
         self.table = ListingView(session, "predictions", searchable=True)
+        self.table.lines_chosen.connect(self._choose_samples)
         parts = self.summary, self.provenance, self.score, self.notices, self.tables, self.table
         content = stack(QWidget(), *parts, grow=self.table, margin=0)
         self.result = ResultView(session, content, self._draw, _what_predictions_follow)
@@ -103,6 +108,10 @@ class PredictPanel(QWidget):
         if new := new_samples_for(project.data.source):
             return [Remedy("Use the example’s", partial(predicting.predict, self._session, new))]
         return []
+
+    def _choose_samples(self, lines: Ints) -> None:
+        if not self._table:
+            self.samples_chosen.emit(lines)
 
     def _show_table(self, table: int) -> None:
         self._table = table

@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QTabWidget, QWidget
 
+from mlstudio.core.arrays import Ints
 from mlstudio.core.messages import Notice, counted
 from mlstudio.core.table import Kind
 from mlstudio.export.table_file import write_samples
@@ -94,6 +95,11 @@ class DataPanel(QWidget):
         session.outcome_asked.connect(self.outcome.showPopup)
         Watcher(session, self, self._draw_notices, lambda project: project.data)
         Watcher(session, self.columns, self._draw_columns, lambda project: project.data)
+
+    def show_new_samples(self, lines: Ints) -> None:
+        if self.sequence and self.tabs.indexOf(self.sequence) >= 0:
+            self.sequence.show_new_samples(lines)
+            self.tabs.setCurrentWidget(self.sequence)
 
     def _choices(self) -> QWidget:
         choices = QWidget()

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
+from mlstudio.core.arrays import Ints
 from mlstudio.core.messages import counted
 from mlstudio.core.sequences.folding import CREDIT, LONGEST_FOLDED
 from mlstudio.figures.fold import fold_figure
@@ -11,11 +12,12 @@ from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.controls import button, stack, tip
 from mlstudio.gui.lines import SteadyLine, abreast
 from mlstudio.gui.result_view import ResultView
-from mlstudio.gui.session import Session
+from mlstudio.gui.session import NO_ROWS, Session
 from mlstudio.gui.watcher import Ask, NothingToShow
-from mlstudio.project import data
+from mlstudio.project import data, prediction_steps
 from mlstudio.project.project import Project
 from mlstudio.project.source import fold_drawing
+from mlstudio.readers.source import Source
 
 _MOST_SHOWN = 10_000  # Letters.
 _LINES = 4
@@ -25,6 +27,8 @@ class SequenceView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._turn = session, 0
+        self._new_file: Source | None = None
+        self._new_lines = NO_ROWS
         self.title = SteadyLine("heading")
         self._next = button("Next", self._show_next, "Show the next selected sample.", "link")
         self.letters = QPlainTextEdit(readOnly=True)
@@ -36,13 +40,19 @@ class SequenceView(QWidget):
         self.letters.setFixedHeight(_LINES * (self.letters.fontMetrics().lineSpacing() + 1) + 6)
         self.canvas = Canvas(session, "fold")
         self.canvas.setToolTip(tip(CREDIT))
-        self.view = ResultView(session, self.canvas, self._draw, lambda project: project.data)
+        self.view = ResultView(session, self.canvas, self._draw, _what_folds_follow)
         heading = abreast((self.title, 1), (self._next, 0))
         stack(self, heading, self.letters, self.view, grow=self.view, margin=3)
         session.selection_changed.connect(self._show_first)
 
-    def _show_first(self) -> None:
+    def show_new_samples(self, lines: Ints) -> None:
+        """They stand in for the selection until it changes, or the file of new samples does."""
+        self._new_file, self._new_lines = self._session.project.prediction.file, lines
         self._turn = 0
+        self.view.refresh()
+
+    def _show_first(self) -> None:
+        self._turn, self._new_lines = 0, NO_ROWS
         self.view.refresh()
 
     def _show_next(self) -> None:
@@ -50,8 +60,12 @@ class SequenceView(QWidget):
         self.view.refresh()
 
     def _draw(self, project: Project, ask: Ask) -> None:
-        sequences, selection = ask(data.table(project.data)).sequences, self._session.selection
+        is_new = bool(len(self._new_lines)) and self._new_file == project.prediction.file
+        table = prediction_steps.new_table(project) if is_new else data.table(project.data)
+        sequences = ask(table).sequences
+        selection = self._new_lines if is_new else self._session.selection
         ask(data.roles(project.data))  # They hold the names.
+        new_names = ask(prediction_steps.new_names(project)) if is_new else None
         self._next.setVisible(len(selection) > 1)
         for part in (self.title, self.letters):
             part.setVisible(bool(sequences and len(selection)))
@@ -61,7 +75,7 @@ class SequenceView(QWidget):
         row = int(selection[turn])
         letters = sequences.letters[row]
         among = f" ({turn + 1:,} of {len(selection):,})" * (len(selection) > 1)
-        name = self._session.sample_name(row)
+        name = self._session.sample_name(row) if new_names is None else new_names[row]
         self.title.setText(f"“{name}”{among}: {counted(len(letters), 'letter')}")
         self.letters.setPlainText(letters[:_MOST_SHOWN] + "…" * (len(letters) > _MOST_SHOWN))
         if not 0 < len(letters) <= LONGEST_FOLDED:
@@ -70,3 +84,7 @@ class SequenceView(QWidget):
         if drawing.sequence == letters:
             self.letters.setPlainText(f"{letters}\n{drawing.structure}")
             self.canvas.show_figure(fold_figure(drawing))
+
+
+def _what_folds_follow(project: Project) -> object:
+    return project.data, project.prediction.file

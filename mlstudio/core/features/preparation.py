@@ -22,6 +22,7 @@ from mlstudio.core.work import result_array
 
 USUAL_LEAST_COUNT = 10
 _LEAST_RANGE = 1e-150  # Squares of anything smaller vanish, as with a column of E-values.
+_ROUNDING = 1e-14  # Of a feature's size: all that is left of one that normalising made constant.
 
 PARAMETERS: tuple[Parameter, ...] = (
     Number(
@@ -245,7 +246,7 @@ def fit_preparation(
     room = _room(values, train_positions, numeric, column_count(indicators))
     measuring, x = _fit_in_place(preparation, features, room[:, : len(numeric)])
     lowest, highest = extremes(x)
-    varying = np.flatnonzero(highest - lowest > _LEAST_RANGE)
+    varying = np.flatnonzero(highest - lowest > _LEAST_RANGE + _ROUNDING * abs(highest))
     if not len(varying) and not indicators:
         if train_positions is not None:
             fit_preparation(preparation, features)  # Perhaps it is so in the whole table.

@@ -86,7 +86,9 @@ def _to_quantiles(x: Floats, reference: Floats) -> None:
     def change(rows: slice) -> None:
         places = ranks(x[rows].T).T - 1
         missing = np.isnan(places)
-        places *= (len(reference) - 1) / np.maximum((~missing).sum(axis=1, keepdims=True) - 1, 1)
+        # Divided first, so that the top rank gets the very same value whatever the gaps.
+        places /= np.maximum((~missing).sum(axis=1, keepdims=True) - 1, 1)
+        places *= len(reference) - 1
         places[missing] = 0
         x[rows] = np.where(missing, np.nan, _between(reference, places))
 

@@ -84,6 +84,20 @@ def test_quantile_normalisation_gives_every_sample_the_mean_distribution():
     assert (x.argsort() == values.argsort()).all()
 
 
+def test_a_feature_that_tops_every_sample_is_constant_after_quantiles_whatever_the_gaps():
+    values = np.random.default_rng(0).lognormal(size=(40, 302))
+    values[:, 0] += 1e4
+    values[np.arange(302) > 301 - np.arange(40)[:, None]] = np.nan
+    assert "f0" not in fit_preparation(Preparation(normalise="quantile"), features_of(values)).names
+
+
+@pytest.mark.parametrize("transform", ["none", "log2"])
+def test_a_feature_that_is_every_samples_median_is_constant_after_normalising(transform):
+    values = np.sort(np.random.default_rng(0).lognormal(1, 2, size=(40, 3)))
+    preparation = Preparation(transform=transform, normalise="median")
+    assert fit_preparation(preparation, features_of(values)).names == ("f0", "f2")
+
+
 @pytest.mark.parametrize("transform", ["none", "log2"])
 def test_median_normalisation_undoes_dilution(transform):
     values = intensities(gaps=0)

@@ -129,7 +129,7 @@ def _newton(training: Training, cost: float, start: LogOdds | None) -> tuple[Log
         both = np.column_stack([start.weights, start.intercepts + start.weights @ centre])
     (loss, slope), moves = _loss_and_slope(x, codes, centre, both), [np.inf]
     # On a tall table the curvature is the costly part. Some of the samples give the first one,
-    # unless standard errors depend on it, and each is kept while the steps shrink fast.
+    # unless there is no penalty to steady it, and each is kept while the steps shrink fast.
     tall, every = len(x) > _TALL, _every(training) if cost < np.inf else 1
     # Where classes separate perfectly and nothing is penalised, the steps never shorten.
     for _ in range(100 if cost < np.inf else 22):
@@ -148,6 +148,8 @@ def _newton(training: Training, cost: float, start: LogOdds | None) -> tuple[Log
         if converged := moves[-1] < 1e-3:
             break
     exact = converged and cost == np.inf and len(both) == 1
+    if exact and tall:  # The one that was kept is good enough for steps, but not for errors.
+        curvature = _curvature(x, codes, centre, both, penalty)
     weights, errors = both[:, :-1], _standard_errors(curvature, centre) if exact else None
     intercepts = both[:, -1] - weights @ centre
     return LogOdds(training.classes, weights, intercepts, converged, errors, _at(cost)), curvature

@@ -70,3 +70,11 @@ def test_a_forest_grown_on_several_threads_equals_one_grown_on_one(monkeypatch):
     monkeypatch.setattr(ensembles, "_FOR_THREADS", 0)
     with working(lambda progress: None):
         np.testing.assert_array_equal(trained("forest", x, y, trees=10).scores(x), alone)
+
+
+def test_standard_errors_on_a_tall_table_are_those_at_the_final_weights():
+    x, y = blobs(40_000, 3, apart=3)
+    model = trained("logistic", x, y, penalty="none")
+    inputs, variances = np.column_stack([x, np.ones(len(x))]), model.scores(x).prod(axis=1)
+    plain = np.sqrt(np.diag(np.linalg.inv(inputs.T * variances @ inputs)))
+    np.testing.assert_allclose(np.sort(model.errors, axis=None), np.sort(plain), rtol=1e-3)

@@ -109,9 +109,10 @@ def _compiled(signed: Floats, order: Ints, epochs: int) -> tuple[Floats, list[Up
     x[0] *= -1
     rule = {"loss": "perceptron", "penalty": None, "learning_rate": "constant", "eta0": 1.0}
     passes = {"max_iter": epochs, "tol": None, "shuffle": False, "fit_intercept": False}
-    solver = fitted(SGDClassifier(average=True, **rule, **passes), x, labels)
-    last = solver._standard_coef.ravel()
-    return last if ((x @ last > 0) == labels).all() else solver.coef_[0], []
+    weights = fitted(SGDClassifier(**rule, **passes), x, labels).coef_[0]
+    if ((x @ weights > 0) != labels).any():
+        weights = fitted(SGDClassifier(average=True, **rule, **passes), x, labels).coef_[0]
+    return weights, []
 
 
 def _fit_perceptron(training: Training, values: Values) -> Perceptrons:
@@ -142,7 +143,7 @@ def _fit_perceptron(training: Training, values: Values) -> Perceptrons:
 
 
 def _perceptron_seconds(size: Size, values: Values) -> float:
-    visit = (1e-7 if size.samples > _MOST_REPLAYED else 1e-6) + 1e-9 * size.features
+    visit = (2e-7 if size.samples > _MOST_REPLAYED else 1e-6) + 1e-9 * size.features
     return values["epochs"] * size.problems * size.samples * visit
 
 

@@ -18,6 +18,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 from mlstudio.core.messages import InputError
 from mlstudio.core.whole_file import is_disk_full, no_room_to_work, whole_file
 from mlstudio.project import evaluation_steps as steps
+from mlstudio.project.file.former_defaults import fill_in, spell_out
 from mlstudio.project.file.names import CONTENTS
 from mlstudio.project.file.plain import Misfit, from_plain, to_plain
 from mlstudio.project.file.ranges import RANGES
@@ -76,6 +77,7 @@ def contents_text(
     settings = steps.with_marks_renamed(project, steps.fingerprint(project), UNCHANGED)
     settings = with_sources(settings, lambda source: replace(source, path=members[source.file]))
     plain = to_plain(Contents(FORMAT, VERSION, libraries(), settings, resolved))
+    spell_out(plain)
     from_plain(Contents, plain, RANGES)  # Better no file than one that will not open.
     text = json.dumps(plain, indent=1, ensure_ascii=False).encode()
     if len(text) > MOST_CONTENTS_BYTES:
@@ -174,6 +176,7 @@ def _parsed(text: bytes) -> Contents:
             f"It was saved by a newer ML Studio, in format {version}; this one reads up to format "
             f"{VERSION}. Update ML Studio."
         )
+    fill_in(plain)
     return from_plain(Contents, plain, RANGES)
 
 

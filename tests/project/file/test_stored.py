@@ -13,6 +13,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.messages import InputError
 from mlstudio.core.whole_file import whole_file
 from mlstudio.project import data, prediction_steps
@@ -116,6 +117,16 @@ def test_the_marks_on_a_test_set_survive_two_saves(tmp_path, ask, change, marks)
         assert [mark.kind for mark in steps.marks(project)] == marks
     if "tune" in change:
         assert steps.marks(steps.with_settings(project, tune=False)) == ()
+
+
+def test_a_network_saved_without_epochs_keeps_200_and_one_on_auto_stays_so(tmp_path):
+    change = put("settings.model.classifier", {"key": "mlp", "fixed": [["units", 4]]})
+    project = archive.read_archive(edited(tmp_path / "a.mlstudio", change), tmp_path).settings
+    assert project.model.classifier.fixed == (("epochs", 200), ("units", 4))
+
+    model = replace(project.model, beside=(LearnerChoice("mlp", (("units", 4),)),))
+    archive.write_archive(replace(project, model=model), Resolved(), tmp_path / "b.mlstudio")
+    assert archive.read_archive(tmp_path / "b.mlstudio", tmp_path).settings.model == model
 
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("*.mlstudio")), ids=lambda path: path.stem)

@@ -254,12 +254,6 @@ def test_an_option_that_cannot_be_used_is_refused_with_its_cause(command, option
     assert cause in command.refusal("evaluate", NAMES, *options.split())
 
 
-def test_the_network_trains_on_while_its_loss_falls_unless_its_epochs_are_set(command):
-    arguments = ("evaluate", real_file("parkinsons.data"), "--learner", "mlp")
-    assert command(*arguments)["models"][0]["converged"]
-    assert not command(*arguments, "--set", "mlp.epochs=3")["models"][0]["converged"]
-
-
 def test_a_later_learner_past_its_limit_is_refused_before_the_first_is_fitted(command, monkeypatch):
     monkeypatch.setitem(LEARNERS, "svm", replace(LEARNERS["svm"], limit=Limit("a tree", 10)))
     monkeypatch.setitem(LEARNERS, "lda", replace(LEARNERS["lda"], fit=None))

@@ -118,6 +118,11 @@ def test_the_l1_penalty_drops_features_and_leaves_the_intercept_free():
     np.testing.assert_allclose(found.weights, plain.coef_, atol=2e-3)
 
 
+def test_the_network_trains_on_while_its_loss_falls_unless_its_epochs_are_set():
+    assert trained("mlp", *blobs(), rate=3e-4).converged
+    assert not trained("mlp", *blobs(), rate=3e-4, epochs=200).converged
+
+
 def test_a_fit_that_cannot_end_says_so():
     assert not trained("logistic", *blobs(apart=10), penalty="none").converged
     assert not trained("mlp", *blobs(), epochs=3).converged

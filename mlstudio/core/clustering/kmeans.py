@@ -134,7 +134,10 @@ def _squares(block: Floats, centres: Floats) -> Floats:
 
 def _movers(costs: Floats, lowest: Floats, labels: Ints) -> Ints:
     own = costs.take(labels * len(labels) + np.arange(len(labels)))
-    return np.flatnonzero((lowest < own) | (labels < 0))
+    own[labels < 0] = np.inf
+    points = np.flatnonzero(lowest < own)
+    # Rounding alone would send repeats to and fro between two centres that coincide.
+    return points[own[points] - lowest[points] > 1e-13 * abs(lowest[points])]
 
 
 @dataclass(frozen=True)

@@ -125,6 +125,12 @@ def test_with_repeats_and_ties_the_objective_falls_and_no_cluster_is_empty(x, k,
     assert (np.diff([frame.objective for frame in found.history.frames[1:]]) <= 1e-9).all()
 
 
+def test_repeats_do_not_go_to_and_fro_between_centres_that_coincide():
+    for seed in range(40):
+        x = np.random.default_rng(seed).integers(0, 3, (4, 12))[[0, 1, 1, 1, 1, 2, 3]] / 10
+        assert not iterate(x, "kmeans", k=4, start="random", restarts=1).notices
+
+
 @pytest.mark.parametrize("shape", [(301, 4), (41, 250)])
 def test_medians_in_blocks_and_on_threads_follow_the_plain_half_steps(monkeypatch, shape):
     for name, value in (("_BLOCK", 16), ("SAMPLE", 0), ("FEW", 1000)):

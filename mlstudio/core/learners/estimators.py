@@ -17,6 +17,9 @@ def fitted(estimator: Any, *data: object) -> Any:
     warnings.filterwarnings("ignore", category=ConvergenceWarning)
     # It takes many small classes for a mistaken number. The folds tell of such classes.
     warnings.filterwarnings("ignore", "The number of unique classes", UserWarning)
+    # Python 3.11 cannot install 1.10, so logistic regression keeps its earlier parameters.
+    earlier = ".*'(C|intercept_scaling|liblinear)' was deprecated"
+    warnings.filterwarnings("ignore", earlier, FutureWarning)
     # Rechecking what is already checked would take longer than a small fit.
     with config_context(assume_finite=True, skip_parameter_validation=True):
         return estimator.fit(*data)

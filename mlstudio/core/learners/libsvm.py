@@ -45,4 +45,4 @@ def solve(kernel: Kernel | None, data: Floats, y: Floats | Ints, **settings: flo
             "The kernel's values are too large to compute with. Scale the features, or lower "
             "gamma or the degree."
         )
-    return Solution(support, weights[0], float(intercept[0]), status == 0)
+    return Solution(support.astype(np.intp), weights[0], float(intercept[0]), status == 0)

@@ -54,8 +54,9 @@ def prediction_listing(found: Predictions, verified: Verification) -> Listing:
     columns = [column("Sample", found.samples), column("Predicted", predicted)]
     if verified.observed is not None:
         columns.append(column("Observed", verified.observed, "The outcome in the new file."))
-    caution = "Why a sample is unlike those that the model learnt from, if it is."
-    columns.append(column("Caution", Texts.of(_MARKS).take(_mark_codes(found)), caution))
+    caution = "Whether a sample is unlike those that the model learnt from, or is one of them."
+    codes = np.where(found.likeness.repeated, len(_MARKS), _mark_codes(found))
+    columns.append(column("Caution", Texts.of((*_MARKS, "trained on")).take(codes), caution))
     kind, meaning, format = "Score for", "Higher speaks for this class; not a probability.", ".3g"
     if found.answers.probabilities:
         kind, meaning, format = "Probability of", "As the model estimates it.", ".3f"

@@ -18,11 +18,6 @@ from mlstudio.readers.roles import Role, Roles
 
 _GUESSED_TRACKS = 4
 _GUESSED_LEVELS = 14  # Of all tracks but the outcome's, to keep the legend short.
-_CHOSEN_BY_OUTCOME = Notice(
-    "ranked-heat-map",
-    "These features were picked for following the outcome, so even pure noise would show a "
-    "pattern here.",
-)
 
 
 def ordered(project: Project, selected: tuple[str, ...], tracks: tuple[str, ...]) -> Step[HeatMap]:
@@ -72,7 +67,13 @@ def _of_ranked(
     ranked: Ranking, measured: Measured, values: Fixed, added: tuple[str, ...], seed: int
 ) -> HeatMap:
     shown = _of_named(ranked.names, measured, values, added, seed)
-    return replace(shown, notices=(*shown.notices, *[_CHOSEN_BY_OUTCOME] * ranked.uses_outcome))
+    if not ranked.uses_outcome:
+        return shown
+    text = (
+        f"These features differ most by outcome ({ranked.test}). Picked that way, even pure noise "
+        "would show a pattern."
+    )
+    return replace(shown, notices=(*shown.notices, Notice("ranked-heat-map", text)))
 
 
 def _sorted_by(shown: HeatMap, loaded: Loaded, tracks: tuple[str, ...]) -> HeatMap:

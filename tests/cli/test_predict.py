@@ -268,6 +268,11 @@ def test_a_fasta_file_is_scored_by_classes_or_as_unusual(command, trained, tmp_p
     assert found["evaluation"]["auc"] > 0.7
     assert called(command("predict", project, new_real)) == called(found)[:6]
     assert "seen-in-training" in kinds(command("predict", project, real)) - kinds(found)
+    (both := tmp_path / "both.fa").write_text(real.read_text() + new_real.read_text())
+    command("predict", project, both, "--out", table := tmp_path / "both.csv")
+    assert ["trained on" in line for line in table.read_text().splitlines()[1:]] == (
+        [True] * 30 + [False] * 6
+    )
     command("outliers", real, "--save", project)
     (odd := tmp_path / "odd.fa").write_text(">repeat\n" + "AC" * 400)
     assert called(command("predict", project, odd)) == ["unusual"]

@@ -38,6 +38,7 @@ def test_airway_ends_in_a_captioned_heat_map_that_parts_the_treatments(
         *canvas.figure.y.names,
         "median-normalised values (log2 CPM)",
         "Ward linkage",
+        "t-test",
         "pure noise",
     ):
         assert words in printed

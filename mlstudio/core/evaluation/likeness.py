@@ -27,6 +27,7 @@ class Likeness:
     far: Bools  # From every training sample.
     empty: Bools  # Most of what the model needs is missing.
     unseen: Bools  # It has a category that no training sample has.
+    repeated: Bools  # Its sequence is a training sample's.
     notices: tuple[Notice, ...]
 
     @property
@@ -51,10 +52,13 @@ def likeness(
         unseen |= ~np.isnan(codes[new]) & ~np.isin(codes[new], codes[train])
     far = _far(block(fitted.x, some, used), units[some], x, used)
     if features.sequences:  # What is worked out from them cannot be in the wrong units.
-        notices = _seen(features.sequences, train, new)
+        repeated = _repeated(features.sequences, train, new)
+        notices = _seen(int(repeated.sum()))
     else:
+        repeated = np.zeros(len(new), bool)
         notices = _scale(fitted, train[some], new, x, used)
-    return Likeness(far, gaps > max(0.5, np.quantile(own_gaps, 0.99)), unseen, notices)
+    empty = gaps > max(0.5, np.quantile(own_gaps, 0.99))
+    return Likeness(far, empty, unseen, repeated, notices)
 
 
 def _far(own: Floats, units: Ints, new: Floats, used: Ints) -> Bools:
@@ -82,14 +86,18 @@ def _far(own: Floats, units: Ints, new: Floats, used: Ints) -> Bools:
     return np.concatenate(run_tasks(of_part, starts, "Comparing with the training samples"))
 
 
-def _seen(sequences: Texts, train: Ints, new: Ints) -> tuple[Notice, ...]:
+def _repeated(sequences: Texts, train: Ints, new: Ints) -> Bools:
     letters = list(sequences)
     known = {letters[row] for row in train.tolist()} - {""}
-    if not (count := sum(letters[row] in known for row in new.tolist())):
+    return np.array([letters[row] in known for row in new.tolist()], bool)
+
+
+def _seen(count: int) -> tuple[Notice, ...]:
+    if not count:
         return ()
     text = (
-        f"{counted(count, 'new sequence is', 'new sequences are')} also in the training set, so "
-        "the model has been told the answer there."
+        f"{counted(count, 'new sequence is', 'new sequences are')} also in the training set, and "
+        "marked: the model has been told the answer there."
     )
     return (Notice("seen-in-training", text),)
 

@@ -94,6 +94,8 @@ QHeaderView::section {{ background: {window}; color: {muted}; border: none; padd
     border-right: 1px solid {faint}; border-bottom: 1px solid {faint}; }}
 QProgressBar {{ background: {faint}; border: none; max-height: 4px; }}
 QProgressBar::chunk {{ background: {accent}; }}
+QMenu {{ background: {paper}; border: 1px solid {muted}; }}
+QMenu::item:selected {{ background: {accent}; color: {on_accent}; }}
 QToolTip {{ background: {paper}; color: {ink}; border: 1px solid {faint}; padding: 4px; }}
 """
 

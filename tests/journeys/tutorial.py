@@ -13,5 +13,5 @@ def walk(studio):
     studio.press("Learn from the top 20").show("Classify")
     yield "classify"
     studio.show("Predict")
-    studio.press("Use the example’s")
+    studio.press("Use example samples")
     yield "predict"

@@ -106,7 +106,7 @@ class PredictPanel(QWidget):
 
     def _example(self, project: Project) -> list[Remedy]:
         if new := new_samples_for(project.data.source):
-            return [Remedy("Use the example’s", partial(predicting.predict, self._session, new))]
+            return [Remedy("Use example samples", partial(predicting.predict, self._session, new))]
         return []
 
     def _choose_samples(self, lines: Ints) -> None:

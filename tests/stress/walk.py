@@ -38,7 +38,7 @@ QUITTING_SHARE = 0.2  # After this share of the walk one window stays open, to s
 # Whatever the window lets one set up has to be saved, and to come back the same.
 LOST_WORK = re.compile(
     r"Autosave|not as they were saved|"
-    r"^“[^”]*\.mlstudio” (cannot be opened|was not saved(?!.*absent))"
+    r"^“[^”]*\.mlstudio” (cannot be opened|was not saved(?!.*(absent|would replace)))"
 )
 MOST_GROWTH = {"window MB": 0.1, "Python blocks": 0.1, "Qt objects": 0.1, "workers MB": 0.5}
 

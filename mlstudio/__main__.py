@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from mlstudio.jobs.environment import set_library_defaults
+from mlstudio.jobs.environment import set_library_defaults, silence_library_warnings
 
 
 def main() -> int:
@@ -13,6 +13,7 @@ def main() -> int:
         sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
     multiprocessing.freeze_support()  # In the bundle, a worker starts through this same program.
     set_library_defaults()
+    silence_library_warnings()
     from mlstudio.cli.main import is_command_line, run_command
 
     arguments = sys.argv[1:]

@@ -1,5 +1,6 @@
 """Settings that the numerical libraries read once, as they load."""
 
+import logging
 import os
 import sys
 
@@ -13,6 +14,11 @@ _SETTINGS = {
 if sys.platform == "linux":
     # Without its own thread, polars' allocator keeps what it used for a file while a worker idles.
     _SETTINGS["_RJEM_MALLOC_CONF"] = "background_thread:true,muzzy_decay_ms:0"
+
+
+def silence_library_warnings() -> None:
+    """They mean nothing to users, and forests on threads can empty the filters that hide them."""
+    logging.captureWarnings(True)
 
 
 def set_library_defaults() -> None:

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from mlstudio.core.work import Progress, working
+from mlstudio.jobs.environment import silence_library_warnings
 from mlstudio.jobs.parcel import Packer, Parcel
 from mlstudio.jobs.states import Failed, failure
 from mlstudio.project.step import substituted
@@ -42,6 +43,7 @@ def crash_file(folder: Path, pid: int | None) -> Path:
 
 def serve(connection: Connection, warm_imports: Sequence[str], folder: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in a terminal is the window's affair.
+    silence_library_warnings()
     tempfile.tempdir = str(folder)  # What a killed library leaves there is cleared away too.
     with suppress(OSError):
         faulthandler.enable(crash_file(folder, os.getpid()).open("w"))

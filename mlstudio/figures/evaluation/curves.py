@@ -106,7 +106,7 @@ def threshold_span(found: ClassAssessment) -> Span:
         return 0.0, 1.0
     scores = found.curve.thresholds[1:]
     low, high = scores[scores > NEVER].min(initial=scores[0]), scores[0]
-    room = (high - low) / 100 or 0.5
+    room = 0.5 if np.isclose(low, high, rtol=1e-9, atol=1e-9) else (high - low) / 100
     return float(min(low - room, found.turn)), float(max(high + room, found.turn))
 
 

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -22,6 +22,7 @@ _SHARED_FROM_CELLS = 1_000_000
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _MOST_CELLS_SIDE_BY_SIDE = 100_000_000
 _FEW_CELLS = 2_000_000
+_FEW_OPERATIONS = 2e9
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,13 @@ def _threaded_libraries(modules_loaded: int) -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
+
+
+def threads_for(operations: float) -> AbstractContextManager[object]:
+    """BLAS does little work on one thread. Beside a busy worker, more would wait at every call."""
+    if operations > _FEW_OPERATIONS or own_cores() < CORES:  # A task has its limit already.
+        return nullcontext()
+    return _threaded_libraries(len(sys.modules)).limit(limits=1, user_api="blas")
 
 
 def run_tasks(

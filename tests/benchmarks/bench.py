@@ -32,6 +32,7 @@ class Bench:
         self.studio, self.watch_memory = Driver(folder), watch_memory
         self.session, self.docks = self.studio.session, self.studio.window.docks
         self.session.scheduler.warm_up()
+        self.rest()
 
     def rehearse(self, dock, **settings):
         """Build the dock and import its libraries, on a small example."""
@@ -43,7 +44,9 @@ class Bench:
 
     def rest(self):
         self.studio.settle()
-        while sum(worker.cpu_percent(0.1) for worker in psutil.Process().children()) > 20:
+        before = None  # Workers import their libraries with pauses between.
+        while before != (before := [each.cpu_times() for each in psutil.Process().children()]):
+            time.sleep(0.25)
             self.studio.settle()
 
     def show(self, dock, press="", data_parts=(), **settings):

@@ -86,12 +86,12 @@ def live_svm(b):
     frames = []
     picture.frame_shown.connect(lambda frame: frames[-1:] == [frame] or frames.append(frame))
     test.mousePress(slider.track, Qt.MouseButton.LeftButton, pos=b.studio.slider_path(slider, 0)[0])
-    places = count(10)  # At the rate of a mouse, and never back, so that no frame is cached.
-    hand = QTimer(interval=8, timerType=Qt.TimerType.PreciseTimer)
+    places = count(10)  # Faster than frames come, and never back, so that none is cached.
+    hand = QTimer(interval=4, timerType=Qt.TimerType.PreciseTimer)
     hand.timeout.connect(lambda: slider.track.setValue(next(places)))
     hand.start()
     with b.timed():
-        end = time.perf_counter() + 3
+        end = time.perf_counter() + 1.5
         b.studio.until(lambda: time.perf_counter() > end)
     hand.stop()
     b.report["seconds"] /= len(frames)

@@ -141,13 +141,13 @@ def draw_samples(
     chosen = usable[_some(outcome.values[usable], bool(outcome.classes), seed)]
     measuring, x = fit_measuring(preparation, features, chosen)
     few = [at for at, levels in sorted(features.levels.items()) if len(levels) <= DRAWABLE // 2]
-    values = np.hstack([x, features.values[chosen[:, None], few]])
+    values = np.hstack([x, features.values[chosen[:, None], few]]) if few else x
     varying = np.fmax.reduce(values) > np.fmin.reduce(values)
     if not varying.any():
         raise InputError("No feature varies between the samples. Choose other features.")
     return Drawn(
         features.named(np.append(measuring.sources, few).astype(int)[varying]),
-        values[:, varying],
+        values if varying.all() else values[:, varying],
         {features.names[at]: features.levels[at] for at in few},
         replace(outcome, values=outcome.values[chosen]),
         chosen,

@@ -13,7 +13,7 @@ from mlstudio.core.features.columns import strips
 from mlstudio.core.features.memory import require_memory
 from mlstudio.core.features.row_space import largest_first, principal_axes
 from mlstudio.core.messages import InputError
-from mlstudio.core.work import CORES, result_array
+from mlstudio.core.work import CORES, result_array, threads_for
 
 COMPONENTS = 10
 _BLOCK = 4_000
@@ -49,11 +49,17 @@ def principal_components(x: Floats, count: int = COMPONENTS) -> Components:
     samples, features = x.shape
     if samples < 2 or features == 0:
         raise InputError("Principal components need at least two samples and one feature.")
-    size, wide = min(samples, features), features > samples
+    size = min(samples, features)
     job, instead = f"PCA of {samples:,} samples and {features:,} features", "Use fewer of either."
     require_memory(job, 16 * size**2, instead)
     announce(job, (2e-11 * x.size * size + 3e-7 * size**2) / CORES, instead)
-    centre = x.mean(axis=0, dtype=float)
+    with threads_for(x.size * size):
+        return _solved(x, count)
+
+
+def _solved(x: Floats, count: int) -> Components:
+    samples, features = x.shape
+    wide, centre = features > samples, x.mean(axis=0, dtype=float)
     # A few columns or rows at a time, so that the table is never copied whole.
     if wide:
         parts = strips(samples, features, least=_BLOCK)
@@ -73,7 +79,7 @@ def principal_components(x: Floats, count: int = COMPONENTS) -> Components:
     scores = result_array((samples, loadings.shape[1]), "F")  # By column, as plots read them.
     np.matmul(loadings.T, x.T, out=scores.T)
     scores -= centre @ loadings
-    is_whole = wide and size <= _MOST_SOLVED
+    is_whole = wide and samples <= _MOST_SOLVED
     rotated = np.ascontiguousarray(vectors * np.sqrt(squares)) if is_whole else None
     freedom = samples - 1
     return Components(scores, loadings, centre, squares / freedom, total / freedom, rotated)

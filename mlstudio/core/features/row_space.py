@@ -1,16 +1,11 @@
 """Wide data in as few columns as it has rows, with every distance and dot product kept."""
 
-from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
 
 import numpy as np
 
 from mlstudio.core.arrays import Floats
-from mlstudio.core.work import CORES, own_cores
-
-_SMALL = 500
+from mlstudio.core.work import threads_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,17 +41,8 @@ def row_space(x: Floats) -> RowSpace:
 
 def principal_axes(products: Floats) -> tuple[Floats, Floats]:
     """Eigenvalues and eigenvectors of a Gram or scatter matrix, largest first, less the zeros."""
-    # A small one takes hundreds of short steps. On a busy computer, threads wait at each.
-    alone = len(products) < _SMALL and own_cores() == CORES
-    with _blas().limit(limits=1) if alone else nullcontext():
+    with threads_for(15 * len(products) ** 3):
         return largest_first(*np.linalg.eigh(products))
-
-
-@cache
-def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")
 
 
 def largest_first(values: Floats, vectors: Floats) -> tuple[Floats, Floats]:

@@ -1,11 +1,13 @@
 """Similarities between samples."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import iadd
 
 import numpy as np
 
 from mlstudio.core.arrays import Floats
+from mlstudio.core.features.columns import strips
 from mlstudio.core.learners.model import in_blocks
 
 
@@ -22,13 +24,19 @@ class Pairs:
 
     @cached_property
     def squared_distances(self) -> Floats:
+        rows = len(self.a) + len(self.b)
+        parts = strips(rows, self.a.shape[1], least=max(rows, 500))  # Several only for wide data.
+        squares = reduce(iadd, map(self._squared_over, parts))
+        return np.maximum(squares, 0, out=squares)
+
+    def _squared_over(self, columns: slice) -> Floats:
         # Far from the origin, the squares would swamp the distances between the samples.
-        centre = self.b.mean(axis=0)
-        a, b = self.a - centre, self.b - centre
+        centre = self.b[:, columns].mean(axis=0)
+        a, b = self.a[:, columns] - centre, self.b[:, columns] - centre
         squares = a @ (-2 * b.T)
         squares += np.einsum("ij,ij->i", a, a)[:, None]
         squares += np.einsum("ij,ij->i", b, b)
-        return np.maximum(squares, 0, out=squares)
+        return squares
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 from scipy.stats import multivariate_normal
 from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 from sklearn.metrics import log_loss, roc_auc_score
@@ -13,6 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from mlstudio.core.learners import logistic, network
 from mlstudio.core.learners.catalogue import unrotated, values_of
+from mlstudio.core.learners.kernels import Pairs
 from mlstudio.core.learners.one_class import SCREENS
 from mlstudio.core.learners.separators import best_threshold
 from mlstudio.core.learners.trees import Fork
@@ -318,3 +320,9 @@ def test_histograms_give_the_posterior_of_smoothed_counts():
             joint[:, own] *= (counts / counts.sum())[np.digitize(column, edges[1:-1])]
     found = trained("histogram", x, y, bins=6, smoothing=2).scores(x)
     assert found == pytest.approx(joint / joint.sum(axis=1, keepdims=True))
+
+
+def test_distances_summed_over_strips_of_a_wide_table_equal_the_plain_ones():
+    x = np.random.default_rng(0).normal(100, 1, (60, 9_000))
+    expected = cdist(x[:20], x[20:], "sqeuclidean")
+    assert Pairs(x[:20], x[20:]).squared_distances == pytest.approx(expected)

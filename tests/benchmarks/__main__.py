@@ -72,6 +72,7 @@ def cells(row, found):
     is_brief = row.target == 2 and (orange.get("seconds") or 1) < 0.5
     is_quick = row.script_target == 1.5 and script.get("seconds", 1) < 1
     against = ratio(orange.get("seconds"), ours, None if is_brief else row.target)
+    against = "over " * ("stopped" in orange) + against
     if "pan_s" in window and orange.get("pan_s", 0) > 0.5:
         against += f"; a pan {ratio(orange['pan_s'], window['pan_s'], row.target)}"
     compared = window, orange, script

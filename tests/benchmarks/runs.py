@@ -13,6 +13,7 @@ from pathlib import Path
 from tests.benchmarks.command_jobs import command_lines
 
 HERE = Path(__file__).parent
+_ORANGE_SECONDS = 50
 _FIRST_PAINT = """
 from mlstudio.gui.app import Window, create_application
 app, window = create_application(), Window(warm_up=False)
@@ -28,12 +29,17 @@ def _cold(folder):
     return os.environ | {f"XDG_{kind}_HOME": folder for kind in ("CACHE", "CONFIG", "DATA")}
 
 
-def _run(*line, cap=None, **environment):
+def _run(*line, cap=None, timeout=None, **environment):
     limit = cap and partial(resource.setrlimit, resource.RLIMIT_DATA, (int(cap * 2**30),) * 2)
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
         ran = subprocess.run(
-            line, capture_output=True, text=True, env=_cold(folder) | environment, preexec_fn=limit
+            line,
+            capture_output=True,
+            text=True,
+            env=_cold(folder) | environment,
+            preexec_fn=limit,
+            timeout=timeout,
         )
         return ran, time.perf_counter() - start
 
@@ -78,7 +84,12 @@ def command(job, path, cap):
 
 
 def orange(python, job, path):
-    return _report(python, HERE / "orange_baseline.py", job, path, QT_QPA_PLATFORM="offscreen")
+    """It is stopped after a while. The time then given, less its start, is a lower bound."""
+    line = python, HERE / "orange_baseline.py", job, path
+    try:
+        return _report(*line, timeout=_ORANGE_SECONDS + 15, QT_QPA_PLATFORM="offscreen")
+    except subprocess.TimeoutExpired:
+        return {"seconds": _ORANGE_SECONDS, "stopped": True}
 
 
 def script(python, job, path):

@@ -34,7 +34,7 @@ def solve(kernel: Kernel | None, data: Floats, y: Floats | Ints, **settings: flo
     support, _, _, weights, intercept, _, _, status, _ = _libsvm.fit(
         np.ascontiguousarray(data, float),
         np.ascontiguousarray(y, float),
-        cache_size=200.0,
+        cache_size=100.0,  # MB, for each fold that runs.
         # Without a stop, libsvm can run for hours on unscaled features.
         max_iter=max(100_000, 200 * len(y)),
         **(kernel.libsvm_arguments() if kernel else {"kernel": "precomputed"}),

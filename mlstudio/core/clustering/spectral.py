@@ -23,7 +23,7 @@ def spectral(x: Floats, k: int, neighbours: int | None, seed: int) -> tuple[Ints
 
     # Repeats would fill each other's lists of neighbours, and cut themselves off.
     distinct, copy_of = _distinct(x)
-    nodes = block(x, distinct[sample_positions(len(distinct), SAMPLE, seed)])
+    nodes = np.ascontiguousarray(block(x, distinct[sample_positions(len(distinct), SAMPLE, seed)]))
     pairs = len(nodes) * (len(nodes) + len(x) / 2 * (len(nodes) < len(distinct)))
     seconds = pairs * (3e-10 + 3e-11 * x.shape[1]) / CORES
     announce(f"Spectral clustering of {len(x):,} points", seconds, "Use k-means, or fewer points.")

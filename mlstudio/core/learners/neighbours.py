@@ -34,6 +34,8 @@ def nearest(known: Floats, x: Floats, k: int, distance: str) -> tuple[Floats, In
         from sklearn.neighbors import NearestNeighbors
 
         search = NearestNeighbors(p=1 if distance == "manhattan" else 2)
+        # Its fast search takes only arrays that are stored by rows.
+        known, x = np.ascontiguousarray(known), np.ascontiguousarray(x)
         lengths, order = fitted(search, known).kneighbors(x, k)
     return lengths**2 / 2 if angular else lengths, order
 

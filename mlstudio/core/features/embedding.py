@@ -34,5 +34,5 @@ def tsne(prepared: Prepared, perplexity: float, seed: int) -> Embedding:
         raise InputError("t-SNE needs at least two features that vary independently.")
     # Each sample looks at three times this many neighbours.
     perplexity = min(perplexity, (len(positions) - 1) / 3)
-    points = TSNE(perplexity=perplexity, random_state=seed).fit_transform(scores)
+    points = TSNE(perplexity=perplexity, random_state=seed).fit_transform(scores.copy("C"))
     return Embedding(points, positions, perplexity)

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QFileDialog
@@ -15,7 +16,8 @@ def test_two_files_are_classified_new_sequences_are_scored_and_features_change(
     studio.settle()
     panel = studio.window.docks["Data"].panel
     assert panel.summary.text() == "300 samples, 144 features"
-    assert "Click a sample" in studio.texts(panel)
+    panel.show_new_samples(np.array([3]))  # From an earlier project's list of predictions.
+    assert "Click a sample" in studio.settle().texts(panel)
 
     canvases = studio.show("Explore").findChildren(Canvas)
     canvas = next(c for c in canvases if c.isVisible() and c.figure.x.label.startswith("PC1"))

@@ -60,10 +60,12 @@ class SequenceView(QWidget):
         self.view.refresh()
 
     def _draw(self, project: Project, ask: Ask) -> None:
-        is_new = bool(len(self._new_lines)) and self._new_file == project.prediction.file
+        # The list that was clicked may still have been that of an earlier file.
+        lines, file = self._new_lines, project.prediction.file
+        is_new = bool(len(lines) and file and file == self._new_file)
         table = prediction_steps.new_table(project) if is_new else data.table(project.data)
         sequences = ask(table).sequences
-        selection = self._new_lines if is_new else self._session.selection
+        selection = lines[lines < ask(table).table.row_count] if is_new else self._session.selection
         ask(data.roles(project.data))  # They hold the names.
         new_names = ask(prediction_steps.new_names(project)) if is_new else None
         self._next.setVisible(len(selection) > 1)

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from importlib import import_module
 from mmap import mmap
 from typing import Any, Literal, TypeVar
 
@@ -159,6 +160,8 @@ def send_tasks(
     """
     workplace = _workplace.get()
     if workplace is None or workplace.cluster is None or len(items) < 2:
+        # SciPy has a BLAS of its own, which would escape the limit if a task were first to load it.
+        import_module("scipy.linalg")
         return run_tasks(task, items, text, cells)
     return _gathered(workplace.cluster.map(task, items), len(items), text)
 

@@ -68,7 +68,7 @@ FEATURES = (
     *(Row(job, "messy wide") for job in _named("pca", "rank", "prepare-", "heat-map")),
     *(Row(job, "messy wide", script_target=1.5) for job in ("cv-logistic", "cv-svm-rbf")),
     Row("auto", "messy wide"),
-    *(Row("load", table) for table in RESAVED),
+    *(Row("load", table, alone=table.startswith(("FCS", "FASTA"))) for table in RESAVED),
     *(Row(job, "medium") for job in ("export-csv", "export-xlsx", "export-figure")),
     *(Row(job, "medium") for job in ("save", "reopen", "predict", "report")),
     *(Row(job, table, alone=True) for table in REAL for job in ("load", "cv-logistic")),

@@ -9,17 +9,17 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from importlib import import_module
+from math import prod
 from mmap import mmap
 from typing import Any, Literal, TypeVar
 
 import numpy as np
-
-from mlstudio.core.arrays import Floats
+from numpy.typing import NDArray
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 SharedMemory = Callable[[int], mmap]  # Gives this many bytes that other processes can map.
-_SHARED_FROM_CELLS = 1_000_000
+_SHARED_FROM_BYTES = 4_000_000
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _MOST_CELLS_SIDE_BY_SIDE = 100_000_000
 _FEW_CELLS = 2_000_000
@@ -97,12 +97,14 @@ def forewarn(forecast: str) -> None:
         report("Starting")
 
 
-def result_array(shape: tuple[int, int], order: Literal["C", "F"]) -> Floats:
+def result_array(
+    shape: tuple[int, ...], order: Literal["C", "F"] = "C", dtype: type = np.float64
+) -> NDArray[Any]:
     """As `np.empty`, for an array that will be returned: a worker hands it over with no copy."""
-    workplace, cells = _workplace.get(), shape[0] * shape[1]
-    if workplace is None or workplace.shared_memory is None or cells < _SHARED_FROM_CELLS:
-        return np.empty(shape, order=order)
-    return np.frombuffer(workplace.shared_memory(8 * cells)).reshape(shape, order=order)
+    workplace, size = _workplace.get(), prod(shape) * np.dtype(dtype).itemsize
+    if workplace is None or workplace.shared_memory is None or size < _SHARED_FROM_BYTES:
+        return np.empty(shape, dtype, order)
+    return np.frombuffer(workplace.shared_memory(size), dtype).reshape(shape, order=order)
 
 
 @lru_cache(maxsize=1)

@@ -6,8 +6,9 @@ import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.dataset import Grouping
-from mlstudio.core.features.columns import block, ranks, spread_rows
+from mlstudio.core.features.columns import block, ranks, spread_rows, strips
 from mlstudio.core.messages import counted
+from mlstudio.core.work import run_tasks
 from mlstudio.readers.profile import Profile
 
 COMPARED = 24  # Features.
@@ -18,7 +19,6 @@ _FEWEST_SETS, _LEAST_SHARE = 8, 0.05  # Real data have a few close relatives too
 _FARTHER = 1.1  # The first outsider's distance, over that of the farthest member.
 _SURPRISE = 6  # That gap, over the usual one between successive neighbours.
 _AT_ONCE = 200  # Samples.
-_ROWS_AT_ONCE = 30_000  # So many fit the processor’s cache.
 
 
 def with_copies(
@@ -59,10 +59,12 @@ def with_copies(
 def row_sums(values: Floats, columns: Iterable[int]) -> Floats:
     """Equal for equal rows, and different for nearly all others, without sorting whole rows."""
     sums, weighted = np.zeros(len(values)), list(enumerate(columns, start=2))
-    for start in range(0, len(values), _ROWS_AT_ONCE):
-        part = slice(start, start + _ROWS_AT_ONCE)
+
+    def add_up(part: slice) -> None:
         for weight, column in weighted:
             sums[part] += np.fmax(values[part, column], -1e9) * np.log(weight)
+
+    run_tasks(add_up, strips(2, len(values)), "")
     return sums
 
 

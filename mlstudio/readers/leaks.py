@@ -17,10 +17,12 @@ CHANCE = 0.01
 
 
 def find_leaks(profile: Profile, features: Sequence[int], classes: Floats) -> list[int]:
-    labelled = np.flatnonzero(~np.isnan(classes))
-    present = np.unique(classes[labelled])
     columns = np.array(features, np.intp)
     distinct = profile.distinct[columns]
+    if not (distinct <= max(MOST_VALUES, 2 * np.fmax.reduce(classes) + 2)).any():
+        return []  # Measurements alone need no pass over the rows.
+    labelled = np.flatnonzero(~np.isnan(classes))
+    present = np.unique(classes[labelled])
     columns = columns[(distinct <= max(MOST_VALUES, 2 * len(present))) & ~profile.measured[columns]]
     if len(present) < 2 or not len(columns):
         return []

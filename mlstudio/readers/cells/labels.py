@@ -10,11 +10,18 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
-from mlstudio.core.arrays import Bools, Floats, Ints
+from mlstudio.core.arrays import Bools, Ints
+from mlstudio.core.features.columns import strips
 from mlstudio.core.messages import Notice, listed
 from mlstudio.core.table import Kind, Texts
 from mlstudio.readers.cells.dates import are_dates, read_dates
-from mlstudio.readers.cells.vocabulary import MOST_CATEGORIES, encoded_columns, packed
+from mlstudio.readers.cells.vocabulary import (
+    MOST_CATEGORIES,
+    Encoded,
+    each_encoded,
+    matching,
+    packed,
+)
 from mlstudio.readers.layout.grid import Grid
 from mlstudio.readers.spelling import LABEL_NAME, MISSING, SURE_ID_NAME
 
@@ -41,21 +48,30 @@ class Labels:
         self._grid, self._names, self._rules = grid, names, rules
         self.kinds: dict[int, Kind] = {}
         self.levels: dict[int, Texts] = {}
-        self._found: dict[str, dict[str, str]] = {}  # Notice kind -> column -> example.
+        self._unpacked: dict[int, pl.Series] = {}  # A task cannot make room in shared memory.
+        self._found: dict[tuple[int, str], str] = {}  # Column and kind of notice -> example.
 
     def read(self, chosen: Bools) -> None:
-        for column, rows, codes, vocabulary in encoded_columns(self._grid, chosen):
-            if self._is_merged(column, rows, codes):
-                self._note("merged-cells", column, "")
-                every = np.arange(len(self._grid.numbers))
-                rows, codes = every, codes[np.searchsorted(rows, every, "right") - 1]
-            levels = self._levels(column, codes, vocabulary)
-            cells = self._grid.numbers[:, column]
-            cells[:] = np.nan
-            cells[rows] = levels[codes]
+        each_encoded(self._read_column, self._grid, chosen)
+        self.levels |= {column: packed(texts) for column, texts in self._unpacked.items()}
+        self.levels = dict(sorted(self.levels.items()))
 
-    def _levels(self, column: int, codes: Ints, vocabulary: pl.Series) -> Floats:
-        """Each word's position among the column's levels, or NaN."""
+    def _read_column(self, encoded: Encoded) -> None:
+        column, rows, codes, vocabulary = encoded
+        if self._is_merged(column, rows, codes):
+            self._note("merged-cells", column, "")
+            every = np.arange(len(self._grid.numbers))
+            rows, codes = every, codes[np.searchsorted(rows, every, "right") - 1]
+        levels = self._levels(column, codes, vocabulary)
+        cells = self._grid.numbers[:, column]
+        if len(rows) < len(cells):
+            cells[:] = np.nan
+        for part in strips(1, len(rows)):
+            places = levels.take(codes[part])
+            cells[rows[part]] = np.where(places < 0, np.nan, places)
+
+    def _levels(self, column: int, codes: Ints, vocabulary: pl.Series) -> Ints:
+        """Each word's position among the column's levels, or -1."""
         is_used = np.zeros(len(vocabulary), bool)
         is_used[codes] = True
         if (count := int(is_used.sum())) > MOST_CATEGORIES:
@@ -72,9 +88,10 @@ class Labels:
         else:
             counts = np.bincount(codes, minlength=len(is_used))[is_used].tolist()
             places = self._categories(column, dict(zip(words, counts, strict=True)))
-        levels = np.full(len(vocabulary), np.nan)
+        if count == len(vocabulary):
+            return places
+        levels = np.full(len(vocabulary), -1)
         levels[is_used] = places
-        levels[levels < 0] = np.nan
         return levels
 
     def _is_merged(self, column: int, rows: Ints, codes: Ints) -> bool:
@@ -86,9 +103,10 @@ class Labels:
         return bool(are_tops and (column == 0 or LABEL_NAME.fullmatch(name)))
 
     def _identifiers(self, column: int, texts: pl.Series) -> Ints:
-        known = ~texts.str.contains(f"^(?:{MISSING})$").to_numpy()
-        self.kinds[column], self.levels[column] = Kind.TEXT, packed(texts.filter(known))
-        return np.cumsum(known, dtype=np.int32) * known - 1
+        known = ~matching(texts, f"^(?:{MISSING})$").to_numpy()
+        self.kinds[column], self._unpacked[column] = Kind.TEXT, texts.filter(known)
+        places = np.arange(len(texts), dtype=np.int32)
+        return places if known.all() else np.where(known, known.cumsum() - 1, -1)
 
     def _dates(self, column: int, texts: pl.Series) -> Ints:
         written, times, doubtful = read_dates(
@@ -96,7 +114,7 @@ class Labels:
         )
         order = pl.DataFrame({"time": times, "text": written}).sort("time", "text", nulls_last=True)
         levels = order["text"].drop_nulls().unique(maintain_order=True)
-        self.kinds[column], self.levels[column] = Kind.DATE, packed(levels)
+        self.kinds[column], self._unpacked[column] = Kind.DATE, levels
         if doubtful:
             self._note("dates", column, doubtful)
         return written.cast(pl.Enum(levels)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
@@ -150,7 +168,7 @@ class Labels:
         )
 
     def _note(self, kind: str, column: int, example: str) -> None:
-        self._found.setdefault(kind, {}).setdefault(self._names[column], example)
+        self._found.setdefault((column, kind), example)
 
     def notices(self) -> Iterator[Notice]:
         sentences = {
@@ -161,7 +179,10 @@ class Labels:
             "dates": "Dates such as “{example}” in {columns} may be day first or month first. They"
             " are kept as written and sorted as day first.",
         }
-        for kind, examples in self._found.items():
+        found: dict[str, dict[str, str]] = {}
+        for column, kind in sorted(self._found, key=lambda note: note[0]):
+            found.setdefault(kind, {})[self._names[column]] = self._found[column, kind]
+        for kind, examples in found.items():
             example, columns = next(iter(examples.values())), tuple(examples)
             yield Notice(
                 kind, sentences[kind].format(example=example, columns=listed(columns)), columns

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats
-from mlstudio.core.features.columns import extremes
+from mlstudio.core.features.columns import by_strips, extremes
 from mlstudio.core.messages import Notice, counted, listed
 from mlstudio.core.table import number_text
 
@@ -29,7 +29,7 @@ def blank_infinities(values: Floats, names: Sequence[str], ends: Floats) -> list
 
 
 def column_ends(values: Floats) -> Floats:
-    return np.array(extremes(values))
+    return by_strips(lambda strip: np.array(extremes(strip)), values)
 
 
 def find_codes(values: Floats, ends: Floats, eligible: Bools) -> dict[int, float]:

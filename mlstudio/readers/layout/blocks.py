@@ -3,13 +3,14 @@
 polars is wrong in silence about other rows, so each of its results is checked.
 """
 
-from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from mlstudio.core.arrays import Bools
+from mlstudio.core.work import run_tasks
 from mlstudio.readers.layout.parts import Layout
 from mlstudio.readers.layout.text import Text, count
 
@@ -23,16 +24,21 @@ class Block(NamedTuple):
     row_count: int
 
 
-def cut(text: Text, start: int, stop: int, row: int, size: int, quote: str) -> Iterator[Block]:
+def cut(text: Text, start: int, stop: int, row: int, size: int, quote: str) -> list[Block]:
     """The bytes from `start` to `stop` in blocks of about `size`. `row` is the first one's."""
-    data = text.data
+    data, spans = text.data, []
     while start < stop:
         end = text.line_end(min(start + size, stop - 1))
         if data.find(quote.encode(), start, end) >= 0:
             end = min(_outside_quotes(text, start, end, quote), stop)
-        rows = count(memoryview(data)[start:end], "\n") + (data[end - 1 : end] != b"\n")
-        yield Block(start, end, row, rows)
-        start, row = end, row + rows
+        spans.append(slice(start, start := end))
+
+    def rows_in(span: slice) -> int:
+        return count(memoryview(data)[span], "\n") + (data[span.stop - 1] != ord("\n"))
+
+    counts = run_tasks(rows_in, spans, "")
+    parts = zip(spans, accumulate(counts, initial=row), counts, strict=False)
+    return [Block(span.start, span.stop, first, rows) for span, first, rows in parts]
 
 
 def _outside_quotes(text: Text, start: int, end: int, quote: str) -> int:
@@ -51,6 +57,7 @@ def as_columns(
 ) -> pl.DataFrame | None:
     """The fastest way for long columns, if all but those read `as_text` hold plain numbers."""
     text, number = pl.String(), pl.Float64()
+    is_quoted = quote.encode() in data
     schema = {str(i): text if is_text else number for i, is_text in enumerate(as_text.tolist())}
     try:
         frame = pl.read_csv(
@@ -58,8 +65,8 @@ def as_columns(
             has_header=False,
             schema=schema,
             separator=layout.separator,
-            quote_char=quote,
-            null_values=missing,
+            quote_char=quote if is_quoted else None,
+            null_values=missing if all(letter in data for letter in missing.encode()) else None,
             empty_string_is_null=False,
             decimal_comma=layout.decimal == ",",
         )
@@ -76,9 +83,14 @@ def as_columns(
         frame.height != row_count
         or outside_words(layout.separator, row_count * (len(as_text) - 1))
         or (layout.decimal == "," and outside_words("."))
-        or _has_overlooked_quote(data, words, quote)
+        or (is_quoted and _has_overlooked_quote(data, words, quote))
     )
-    return None if is_wrong else frame
+    if is_wrong:
+        return None
+    blanks = {" ", "\t"} - {layout.separator}
+    if is_quoted or not data.isascii() or any(blank.encode() in data for blank in blanks):
+        return frame.with_columns(pl.col(pl.String).str.strip_chars())
+    return frame
 
 
 def as_cells(

@@ -38,12 +38,13 @@ def read_body(text: Text, plan: Plan, quote: str, above: Sequence[Sequence[str]]
     """`above` holds rows of words to put first."""
     width, start = len(plan.names), text.offset(plan.first_line)
     size = BLOCK_BYTES * (3 if width < 200 else 1)  # Read by columns, a block takes less memory.
-    blocks = list(cut(text, start, len(text.data), len(above), size, quote))
+    blocks = cut(text, start, len(text.data), len(above), size, quote)
     row_count = len(above) + sum(block.row_count for block in blocks)
     limits.check_cells(row_count, width)
     verbatim, codes, missing = _survey(plan.sample, plan.names)
     numbers = result_array((row_count, width), "F")
-    lines = np.arange(row_count, dtype=np.int32) + (plan.first_line - len(above))
+    first_line = plan.first_line - len(above)
+    lines = np.arange(first_line, first_line + row_count, dtype=np.int32)
     reader = _Reader(text, plan, quote, verbatim, missing, numbers, lines, {})
     words = [reader.place_rows(above, np.arange(len(above)), np.ones(width, bool))]
     words += run_tasks(reader.read, blocks, "Reading the file")
@@ -101,7 +102,7 @@ class _Reader:
                 return words
             # Often a single line is to blame, such as a note at the end.
             if len(data) > _LEAST_CUT_BYTES:
-                parts = list(cut(self.text, *block[:3], len(data) // 6, self.quote))
+                parts = cut(self.text, *block[:3], len(data) // 6, self.quote)
                 if len(parts) > 1:
                     return pl.concat(map(self.read, parts))
         self.numbers[rows] = np.nan
@@ -147,10 +148,12 @@ class _Reader:
         for column, cells in enumerate(frame):
             if self.verbatim[column]:
                 numbers[:, column] = np.nan
-                texts = cells.fill_null(self.missing).str.strip_chars()
-                words.append(word_list(rows, np.full(len(rows), column), texts).filter(texts != ""))
+                texts = cells.fill_null(self.missing) if cells.has_nulls() else cells
+                every = word_list(rows, np.full(len(rows), column, np.int32), texts)
+                is_filled = every["text"] != ""
+                words.append(every if is_filled.all() else every.filter(is_filled))
             else:
-                numbers[:, column] = cells.to_numpy()
+                np.concatenate([x.to_numpy() for x in cells.get_chunks()], out=numbers[:, column])
         return pl.concat(words) if words else self.place_rows([], rows[:0], self.verbatim)
 
     def place_rows(

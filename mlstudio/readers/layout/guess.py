@@ -13,7 +13,7 @@ from mlstudio.readers.layout.formats import Format
 from mlstudio.readers.layout.header import Top, cell, is_known_name, spread
 from mlstudio.readers.layout.parts import NO_NAMES, Corrections, Layout
 from mlstudio.readers.layout.records import Record, guess_separator, split, usual_width
-from mlstudio.readers.layout.text import Text, count
+from mlstudio.readers.layout.text import Text
 from mlstudio.readers.spelling import Shape, shape, stem, tidy
 
 Part = TypeVar("Part")
@@ -59,7 +59,8 @@ def settle(
     names, groups = _names(top, header, below, form)
 
     padded = names + [""] * (top.width - len(names))  # Rows may be longer than the header.
-    points = orientation.evidence(top, padded, below, count(text.data, "\n"))
+    row_count = text.line_count(orientation.many_rows(len(padded)))
+    points = orientation.evidence(top, padded, below, row_count)
     if known and (sides := _known_sides(known, names, below)):
         points = orientation.SURE if sides < 0 else 0
     turned = _either(given.turned, points >= orientation.SURE)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from statistics import median
 
 from mlstudio.readers.layout.records import Record, usual_width
@@ -87,7 +87,7 @@ class Top:
     def header(self) -> tuple[int, int]:
         """The line on which the table starts, and how many rows its header has."""
         rows = self.rows
-        following = [*map(self._is_data, rows), True]
+        following = chain(map(self._is_data, rows), [True])
         first = next((i for i, pair in enumerate(pairwise(following)) if all(pair)), None)
         if first is None:  # Words only, or too few numbers to tell by.
             first = next((i for i, row in enumerate(rows) if not self._is_title(row)), 0)

@@ -69,11 +69,16 @@ def evidence(top: Top, names: Sequence[str], below: Sequence[Record], row_count:
     points += max((_from_label_row(top, row, samples) for row in facts + below_all), default=0)
     if any(_is_class_column(top, names[c], c, data) for c in top.columns):
         points -= 5
-    if row_count >= 500 and row_count > 5 * len(names):
+    if row_count >= many_rows(len(names)):
         points += 1
     elif row_count < len(names) and from_numbers <= 0:
         points -= 1
     return points
+
+
+def many_rows(width: int) -> int:
+    """From so many on, rows are likelier to be features."""
+    return max(500, 5 * width + 1)
 
 
 def leading_columns(top: Top, names: Sequence[str], data: Sequence[Record]) -> int:

@@ -36,6 +36,10 @@ class Text:
             at, line = self.line_end(at), line - 1
         return at
 
+    def line_count(self, most: int) -> int:
+        """Counting stops at `most`, to save a pass over a large file."""
+        return count(memoryview(self.data)[: self.offset(most)], "\n")
+
     def line_end(self, at: int) -> int:
         return self.data.find(b"\n", at) + 1 or len(self.data)
 

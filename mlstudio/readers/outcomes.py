@@ -125,6 +125,8 @@ def read_classes(
             f"“{table.names[outcome]}” has over {MOST_CLASSES} different values, too many for "
             "classes. Choose a column of groups as the outcome, or one of numbers to predict."
         )
+    if outcome in table.levels:
+        return tuple(table.levels[outcome]), np.asarray(table.values[:, outcome], float)
     codes, classes = table.categories(outcome)
     return classes, np.where(codes < 0, np.nan, codes)
 

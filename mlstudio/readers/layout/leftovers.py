@@ -115,7 +115,7 @@ def _group_summaries(names: pl.DataFrame) -> pl.DataFrame:
     """A mean below each group. Where other names repeat too, "Average" is a class."""
     text = pl.col("text")
     is_summary = text.str.contains(f"^(?:{_TOTAL.pattern}|{_STATISTIC.pattern})$")
-    summaries = names.filter(is_summary).filter(text.is_duplicated())
+    summaries = names.lazy().filter(is_summary).collect().filter(text.is_duplicated())
     has_total = any(map(_TOTAL.fullmatch, summaries["text"].unique()))
     if has_total and len(others := names.filter(~is_summary)) == others["text"].n_unique() > 1:
         return summaries

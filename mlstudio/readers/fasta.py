@@ -4,6 +4,7 @@ import gzip
 import re
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from io import StringIO
 from pathlib import Path
 
@@ -54,10 +55,11 @@ def records_in(data: Bytes) -> list[Record]:
             "It is not a FASTA file, in which each sequence follows a line that starts with “>”. "
             "Give one FASTA file for each class."
         )
-    text = _NO_LETTERS.sub("", decoded(data).data[:].decode())
-    if not text.lstrip().startswith(">"):  # Stray bytes made it look like another encoding.
-        raise InputError("It starts as a FASTA file, but is damaged. Save or download it again.")
-    return list(SimpleFastaParser(StringIO(text.lstrip())))
+    with suppress(InputError):
+        text = _NO_LETTERS.sub("", decoded(data).data[:].decode()).lstrip()
+        if text.startswith(">"):
+            return list(SimpleFastaParser(StringIO(text)))
+    raise InputError("It starts as a FASTA file, but is damaged. Save or download it again.")
 
 
 def class_names(files: Sequence[str]) -> tuple[str, ...]:

@@ -3,10 +3,14 @@
 import csv
 import gzip
 import io
+import mmap
 import random
 
 import pytest
 
+from mlstudio.core import work
+from mlstudio.core.features import columns
+from mlstudio.readers.cells import vocabulary
 from mlstudio.readers.layout import body
 from tests.readers.files import cells
 
@@ -119,3 +123,29 @@ def test_the_fast_readers_equal_the_plain_one(read, seed, long_column, monkeypat
     monkeypatch.setattr(body._Reader, "_regular", lambda *arguments: None)
     plain = read(content)
     assert (cells(fast), fast.notices) == (cells(plain), plain.notices)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_worker_with_threads_and_shared_memory_reads_the_same(read, seed, monkeypatch):
+    rng = random.Random(1000 + seed)
+    content = written(rng, random_table(rng, turned := seed % 4 == 0), turned)
+    plain = read(content)
+    monkeypatch.setattr(body, "BLOCK_BYTES", 50)
+    monkeypatch.setattr(columns, "_STRIP_CELLS", 4)
+    for name in ("_BATCH_CELLS", "_LONG_COLUMN"):
+        monkeypatch.setattr(vocabulary, name, 1)
+    monkeypatch.setattr(work, "_SHARED_FROM_BYTES", 1)
+    with work.working(lambda _: None, lambda size: mmap.mmap(-1, size)):
+        fast = read(content)
+    assert (cells(fast), fast.notices) == (cells(plain), plain.notices)
+
+
+@pytest.mark.parametrize("order", ["rising", "one repeat", "one fall", "gaps"])
+def test_many_ids_are_read_as_written_across_strips(read, order, monkeypatch):
+    ids = [f"é{number:05}" for number in range(1500)]
+    changes = {"one repeat": ids[499], "one fall": "a", "gaps": "NA"}
+    ids[500] = changes.get(order, ids[500])
+    monkeypatch.setattr(columns, "_STRIP_CELLS", 500)
+    table = read("id,x\n" + "".join(f"{name},1.5\n" for name in ids) + "\n,\n").table
+    assert [table.text(row, 0) or "NA" for row in range(table.row_count)] == ids
+    assert list(table.levels[0]) == sorted(set(ids) - {"NA"})

@@ -14,7 +14,7 @@ from mlstudio.readers.layout.grid import Grid, word_list
 from mlstudio.readers.spelling import tidy
 
 MOST_CATEGORIES = 1000
-_BATCH_CELLS = 500_000
+_BATCH_CELLS, _LONG_COLUMN = 500_000, 50_000
 
 
 class Encoded(NamedTuple):
@@ -33,7 +33,11 @@ def each_encoded(task: Callable[[Encoded], None], grid: Grid, chosen: Bools) -> 
 
     step = max(1, _BATCH_CELLS // len(grid.numbers))
     batches = _batches(np.flatnonzero(chosen), grid.words_in("column", chosen), step)
-    run_tasks(on_batch, list(batches), "")
+    if len(grid.numbers) >= _LONG_COLUMN:
+        run_tasks(on_batch, list(batches), "")
+    else:  # Short columns are mostly Python's work, on which threads only wait for each other.
+        for batch in batches:
+            on_batch(batch)
 
 
 def _encoded_columns(grid: Grid, columns: Ints, words: pl.DataFrame) -> Iterator[Encoded]:

@@ -38,7 +38,7 @@ def read_body(text: Text, plan: Plan, quote: str, above: Sequence[Sequence[str]]
     """`above` holds rows of words to put first."""
     width, start = len(plan.names), text.offset(plan.first_line)
     size = BLOCK_BYTES * (6 if width < 200 else 1)  # Read by columns, a block takes less memory.
-    blocks = cut(text, start, len(text.data), len(above), size, quote)
+    blocks = cut(text, start, text.filled_end(plan.layout.separator), len(above), size, quote)
     row_count = len(above) + sum(block.row_count for block in blocks)
     limits.check_cells(row_count, width)
     verbatim, codes, missing = _survey(plan.sample, plan.names)

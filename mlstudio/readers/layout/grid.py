@@ -7,7 +7,9 @@ import numpy as np
 import polars as pl
 
 from mlstudio.core.arrays import Bools, Floats, Ints
+from mlstudio.core.features.columns import copy_block
 from mlstudio.core.table import number_text
+from mlstudio.core.work import result_array
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +39,9 @@ class Grid:
         renumbered = (np.cumsum(kept, dtype=np.int32) - 1)[columns]
         words = self.words.with_columns(column=renumbered).filter(kept[columns])
         lines = self.lines[kept] if self.turned else self.lines
-        # Indexing along the axis that is contiguous in memory is several times faster.
-        by_rows = self.numbers.flags.c_contiguous
-        numbers = self.numbers.compress(kept, 1) if by_rows else self.numbers.T[kept].T
+        shape = len(self.numbers), int(kept.sum())
+        numbers = result_array(shape, "C" if self.numbers.flags.c_contiguous else "F")
+        copy_block(numbers, self.numbers, None, np.flatnonzero(kept))
         return replace(self, numbers=numbers, words=words, lines=lines)
 
     def rows_with_numbers(self) -> Bools:

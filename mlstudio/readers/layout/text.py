@@ -5,6 +5,7 @@ import io
 import mmap
 import re
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,11 +13,12 @@ import numpy as np
 
 from mlstudio.core.messages import InputError
 from mlstudio.readers import limits
+from mlstudio.readers.layout.parts import ENCODINGS
 
 Bytes = bytes | mmap.mmap  # A plain file is mapped, so that it is never copied whole.
 
 # A table has too few words to tell code pages apart: with more of them, "µg" turns Cyrillic.
-_GUESSED = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_GUESSED = ["utf_8", "utf_8_sig", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _HEAD_LINES, _HEAD_BYTES = 300, 500_000
 
 
@@ -42,6 +44,13 @@ class Text:
 
     def line_end(self, at: int) -> int:
         return self.data.find(b"\n", at) + 1 or len(self.data)
+
+    def filled_end(self, separator: str) -> int:
+        """Where the empty lines at the end start. Taking their rows out would copy the table."""
+        if not (tail := self.data[-_HEAD_BYTES:]).endswith(b"\n"):
+            return len(self.data)
+        empty = len(tail) - len(tail.rstrip(b" \r\n" + separator.encode("ascii", "ignore")))
+        return self.line_end(len(self.data) - empty)
 
     def head(self, first: int = 0, at_least: int = 12) -> list[str]:
         """Enough lines to guess from: fewer when they are long."""
@@ -114,18 +123,21 @@ def decoded(data: Bytes, encoding: str | None = None) -> Text:
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    from charset_normalizer import from_bytes
+    name = encoding or _detected(data)
+    with suppress(UnicodeError):
+        if name in (*_GUESSED, *ENCODINGS) and "\0" not in (text := data.decode(name))[:2000]:
+            return text.lstrip("\ufeff").encode(), name.removesuffix("_sig")
+    raise InputError(
+        f"It is not text in the encoding {encoding}. Choose another."
+        if encoding
+        else "It is a binary file, such as a picture or a program’s own format, or text in an"
+        " unusual encoding. Choose its letters under Layout (--encoding), or export the data"
+        " as CSV in UTF-8 or as an Excel workbook."
+    )
 
-    candidates = [encoding] if encoding else _GUESSED
-    best = from_bytes(
-        data, cp_isolation=candidates, threshold=10, preemptive_behaviour=False
-    ).best()
-    if best is None or "\0" in str(best)[:2000]:
-        raise InputError(
-            f"It is not text in the encoding {encoding}. Choose another."
-            if encoding
-            else "It is a binary file, such as a picture or a program’s own format, or text in an"
-            " unusual encoding. Choose its letters under Layout (--encoding), or export the data"
-            " as CSV in UTF-8 or as an Excel workbook."
-        )
-    return str(best).lstrip("\ufeff").encode(), best.encoding
+
+def _detected(data: bytes) -> str:
+    from chardet import detect
+
+    found = detect(data, max_bytes=len(data), include_encodings=_GUESSED, compat_names=False)
+    return (found["encoding"] or "").replace("-", "_")

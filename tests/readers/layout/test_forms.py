@@ -1,4 +1,5 @@
 import gzip
+import random
 
 import pytest
 
@@ -58,6 +59,16 @@ def test_western_letters_survive(read, name, encoding):
 
 def test_symbols_in_utf8_are_never_taken_for_another_script(read):
     assert read("id,µg,±,β\n1,2,3,4\n").table.names == ("id", "µg", "±", "β")
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_accents_among_many_numbers_are_read_as_saved(read, seed):
+    rng = random.Random(seed)
+    word = rng.choice(["é", "É", "été", "°C", "±", "ñ", "Å", "œuf", "µ"])
+    ids = [f"{word}{number}" for number in range(rng.choice([3, 30, 300]))]
+    text = lines(["id", "x"], *([name, f"{rng.random():.2f}"] for name in ids))
+    for encoding in ("utf-8", "utf-8-sig", "cp1252", "utf-16-be"):
+        assert column(read(text.encode(encoding)), "id") == ids
 
 
 def test_the_encoding_can_be_given(read):

@@ -1,4 +1,4 @@
-"""`mlstudio [FILE]` opens the window; `mlstudio COMMAND` works without one."""
+"""`mlstudio [FILE ...]` opens the window; `mlstudio COMMAND` works without one."""
 
 import multiprocessing
 import os
@@ -24,7 +24,7 @@ def main() -> int:
     exit_unless_qt_loads()
     from mlstudio.gui.app import run
 
-    return run(Path(arguments[0]) if arguments else None)
+    return run(*map(Path, arguments))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Set ML Studio up inside this checkout and run it. Needs only Python and pip.
 
-python packaging/launch.py [FILE]        open the window
+python packaging/launch.py [FILE ...]    open the window
 python packaging/launch.py COMMAND ...   run a command, such as `evaluate`
 python packaging/launch.py test [...]    run the tests; further arguments go to pytest
 python packaging/launch.py check         run the linters and the type checker

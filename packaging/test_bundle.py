@@ -169,6 +169,11 @@ def test_a_user_gets_from_files_to_a_figure_and_a_report(desktop, tmp_path):
     desktop.focus("^cells.xlsx")
     assert "23 samples" in desktop.write_report("cells.html")["Methods"]
 
+    (tmp_path / "wheat.csv").write_text("Variété;Masse\n" + "été;1,5\nhiver;2,5\n" * 9, "cp1252")
+    desktop.open(tmp_path / "wheat.csv")
+    desktop.focus("^wheat.csv")
+    assert "Variété" in desktop.write_report("wheat.html")["Data"]
+
     hairpin = "GGGAGCUAGCUUCGGCUAGCUCCC"
     (tmp_path / "rna.fa").write_text("".join(f">s{n}\n{hairpin}{'A' * n}\n" for n in range(9)))
     desktop.open(tmp_path / "rna.fa")

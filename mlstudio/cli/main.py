@@ -28,11 +28,9 @@ COMMANDS = {
 
 
 def is_command_line(arguments: Sequence[str]) -> bool:
-    if len(arguments) != 1:
-        return bool(arguments)
-    # A bare word that names no file is a mistyped command.
-    word, path = arguments[0], Path(arguments[0])
-    return word in COMMANDS or word.startswith("-") or (word.isalpha() and not path.exists())
+    word = arguments[0] if arguments else ""
+    is_mistyped = word.isalpha() and not Path(word).exists()
+    return word in COMMANDS or is_mistyped or any(each.startswith("-") for each in arguments)
 
 
 def run_command(arguments: Sequence[str]) -> int:
@@ -63,7 +61,7 @@ def run_command(arguments: Sequence[str]) -> int:
 def _parser(asked: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "mlstudio",
-        description="With no command, `mlstudio [FILE]` opens the window.",
+        description="With no command, `mlstudio [FILE ...]` opens the window.",
         allow_abbrev=False,
     )
     if asked == "--version":

@@ -17,7 +17,7 @@ from mlstudio.gui.window import Window
 from mlstudio.resource_files import RESOURCES
 
 
-def run(file: Path | None) -> int:
+def run(*files: Path) -> int:
     app = create_application()
     start_log()
     try:
@@ -27,8 +27,8 @@ def run(file: Path | None) -> int:
         return 1
     catch_faults(window.session.faulted.emit)
     window.show()
-    if file:
-        window.open_files([file])
+    if files:
+        window.open_files(files)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: window.leave(keep_unsaved=True))
     return app.exec()

@@ -19,9 +19,9 @@ from mlstudio.core.learners.bayes import ClassDensities
 from mlstudio.core.learners.binary import Duels, Problem, problems_of, sides
 from mlstudio.core.learners.catalogue import LEARNERS, fit, values_of
 from mlstudio.core.learners.learner import LearnerChoice, Task, Training
-from mlstudio.core.learners.logistic import LogOdds
 from mlstudio.core.learners.model import History, Model
 from mlstudio.core.learners.neighbours import Neighbours
+from mlstudio.core.learners.newton_logistic import LogOdds
 from mlstudio.core.learners.one_class import Screen
 from mlstudio.core.learners.semi_supervised import Completed
 from mlstudio.core.learners.svm import Machines

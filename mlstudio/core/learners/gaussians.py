@@ -14,8 +14,8 @@ from mlstudio.core.learners.bayes import (
     priors,
 )
 from mlstudio.core.learners.learner import Learner, Task, Training, Values
-from mlstudio.core.learners.logistic import LogOdds
 from mlstudio.core.learners.model import Answer, Coefficients, in_blocks
+from mlstudio.core.learners.newton_logistic import LogOdds
 from mlstudio.core.learners.pace import Pace
 from mlstudio.core.parameters import Number
 

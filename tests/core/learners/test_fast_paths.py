@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from mlstudio.core.learners import ensembles, libsvm, logistic, separators
+from mlstudio.core.learners import ensembles, libsvm, logistic, newton_logistic, separators
 from mlstudio.core.learners.catalogue import trial
 from mlstudio.core.learners.wide_logistic import FreeLogits
 from mlstudio.core.work import working
@@ -39,8 +39,8 @@ def test_tall_logistic_regression_in_blocks_from_a_head_start_equals_the_plain_o
 ):
     x, y = blobs(2000, 4, classes, apart=1)
     x[:, 3] = np.isin(np.arange(2000), (1, 2, 3, 6, 7))  # The head start never meets this one.
-    monkeypatch.setattr(logistic, "_TALL", 200)
-    monkeypatch.setattr(logistic, "_BLOCK", 150)
+    monkeypatch.setattr(newton_logistic, "TALL", 200)
+    monkeypatch.setattr(newton_logistic, "_BLOCK", 150)
     plain = LogisticRegression(solver="newton-cg", tol=1e-10).fit(x, y)
     found = trained("logistic", x, y, cost=1).scores(x)
     np.testing.assert_allclose(found, plain.predict_proba(x), atol=2e-4)

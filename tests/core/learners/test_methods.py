@@ -12,7 +12,7 @@ from sklearn.neighbors import KernelDensity, KNeighborsClassifier
 from sklearn.svm import SVC, SVR, OneClassSVM
 from sklearn.tree import DecisionTreeClassifier
 
-from mlstudio.core.learners import logistic, network
+from mlstudio.core.learners import logistic, network, newton_logistic
 from mlstudio.core.learners.catalogue import unrotated, values_of
 from mlstudio.core.learners.kernels import Pairs
 from mlstudio.core.learners.one_class import SCREENS
@@ -83,8 +83,8 @@ def test_logistic_regression_equals_the_plain_one_by_every_route(classes, cost, 
     x, y = blobs(classes=classes, apart=1)
     plain = LogisticRegression(C=cost, tol=1e-10, max_iter=5000).fit(x, y).predict_proba(NEW)
     np.testing.assert_allclose(trained("logistic", x, y, cost=cost).scores(NEW), plain, atol=1e-5)
-    monkeypatch.setattr(logistic, "_TALL", 12)
-    monkeypatch.setattr(logistic, "_BLOCK", 7)
+    monkeypatch.setattr(newton_logistic, "TALL", 12)
+    monkeypatch.setattr(newton_logistic, "_BLOCK", 7)
     np.testing.assert_allclose(trained("logistic", x, y, cost=cost).scores(NEW), plain, atol=1e-4)
     monkeypatch.setattr(logistic, "_MOST_FOR_NEWTON", 0)
     np.testing.assert_allclose(trained("logistic", x, y, cost=cost).scores(NEW), plain, atol=1e-4)
@@ -98,7 +98,7 @@ def test_the_one_step_leave_one_out_loss_is_close_to_the_real_one(classes):
         trained("logistic", x[everyone != at], y[everyone != at], cost=0.1) for at in everyone
     )
     real = -sum(np.log(model.scores(x)[at, y[at]]) for at, model in enumerate(refitted))
-    found = logistic._left_out_loss(given, *logistic._newton(given, 0.1, None))
+    found = newton_logistic.left_out_loss(given, *newton_logistic.newton(given, 0.1, None))
     assert found == pytest.approx(real, 0.02)
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -12,13 +13,14 @@ from mlstudio.figures.raster import pixel_of
 
 Size = tuple[float, float]
 _CELLS_PER_LINE = 6
-_MARKER_CELLS = 2  # How far a marker reaches from its centre.
+_MOST_COMPARED = 12  # Free places, for one label.
+_MARKER_CELLS = 3  # How far a marker, or the ring round it, reaches from its centre.
 # Above comes first, then beside, then the rest of the way round.
 _DIRECTIONS = [
     (math.sin(turn), -math.cos(turn))
     for turn in np.radians([0, 90, 270, 180, *(a for a in range(30, 360, 30) if a % 90)])
 ]
-_DISTANCES = (0.55, 1.1, 1.7, 2.5, 3.5, 5, 7, 10)  # In lines of text.
+_DISTANCES = (0.7, 1.1, 1.7, 2.5, 3.5, 5, 7, 10)  # In lines of text.
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ def _around(index: int, point: Size, size: Size, frame: Size) -> Iterator[Placed
             side = max(abs(right), abs(down))
             left, top = _corner(spot, ((1 - right / side) / 2, (1 - down / side) / 2), size, frame)
             end = min(max(x, left), left + width), min(max(y, top), top + height)
-            is_far = math.dist(point, end) > 0.6 * height
+            is_far = math.dist(point, end) > 0.75 * height
             yield Placed(index, left, top, *size, (point, end) if is_far else None)
 
 
@@ -97,22 +99,40 @@ class _Room:
         dots = np.zeros((rows + 2, columns + 2), bool)
         dots.ravel()[pixel_of(*points, ends, (columns, rows))] = True
         self._dots: Bools = dots[1:-1, 1:-1]
+        self._markers = dots[:-2] | dots[1:-1] | dots[2:]  # Each dot with the cells round it.
+        self._markers = self._markers[:, :-2] | self._markers[:, 1:-1] | self._markers[:, 2:]
         self._leaders, self._texts = np.zeros((2, rows, columns), bool)
 
     def take(self, places: Iterator[Placed]) -> Placed | None:
-        for place in places:
-            cells = self._cells(place)
-            if self._dots[self._cells(place, _MARKER_CELLS)].any():
-                continue
-            if self._texts[cells].any() or self._leaders[cells].any():
-                continue
-            if place.leader:
-                if self._texts[path := self._path(place.leader)].any():
-                    continue
-                self._leaders[path] = True
-            self._texts[cells] = True
-            return place
-        return None
+        """The first free place, unless another's leader runs over fewer points."""
+        best, fewest = None, math.inf
+        for place in islice(filter(self._is_free, places), _MOST_COMPARED):
+            if (crossed := self._crossed(place)) < fewest:
+                best, fewest = place, crossed
+            if not fewest:
+                break
+        if best:
+            self._texts[self._cells(best)] = True
+        if best and best.leader:
+            self._leaders[self._path(best.leader)] = True
+        return best
+
+    def _is_free(self, place: Placed) -> bool:
+        cells = self._cells(place)
+        return not (
+            self._dots[self._cells(place, _MARKER_CELLS)].any()
+            or self._texts[cells].any()
+            or self._leaders[cells].any()
+            or (place.leader and self._texts[self._path(place.leader)].any())
+        )
+
+    def _crossed(self, place: Placed) -> int:
+        """The cells with a marker that its leader runs over, once it has left its own."""
+        if not place.leader:
+            return 0
+        path = np.array(self._path(place.leader))
+        rows, columns = path[:, abs(path - path[:, :1]).max(axis=0) > 1]
+        return len(np.unique((rows * self._dots.shape[1] + columns)[self._markers[rows, columns]]))
 
     def _cells(self, place: Placed, margin: int = 0) -> tuple[slice, slice]:
         across, down = self._scale

@@ -23,6 +23,8 @@ CLUSTER_COLOURS = (
 )
 UNKNOWN = "#9aa0a6"
 SEQUENTIAL = ("#440154", "#3b528b", "#21918c", "#5ec962", "#e8d41c")
+# For markers, which in the darkest shade of the above would vanish on dark paper.
+SEQUENTIAL_MARKERS = ("#5a56c0", *SEQUENTIAL[2:])
 DIVERGING = ("#2166ac", "#67a9cf", "#f7f7f7", "#ef8a62", "#b2182b")
 
 

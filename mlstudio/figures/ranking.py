@@ -10,6 +10,7 @@ from mlstudio.core.features.filters import FILTERS
 from mlstudio.core.features.ranking import SIGNIFICANT, Ranking
 from mlstudio.core.features.search import Search
 from mlstudio.core.messages import counted
+from mlstudio.figures.extent import padded
 from mlstudio.figures.listing import Column, Listing
 from mlstudio.figures.marks import Axis, Figure, Key, Labels, Lines, Mark, Points, Rule
 from mlstudio.figures.palette import ACCENT, DIVERGING, INK, MUTED, UNKNOWN, Style
@@ -65,7 +66,14 @@ class Volcano:
         lines = np.flatnonzero(self._drawn)
         # For each named mark, its points' places in the ranking.
         self.lines = {"rest": lines[_ALWAYS_MARKERS:], "best": lines[:_ALWAYS_MARKERS]}
-        self._places = self.x, self.y
+        self._places = self.x, self.y  # That labels keep clear of.
+        self._cut: list[Mark] = []
+        if ranking.p is not None and ranking.significant:
+            # Benjamini and Hochberg's cut, which can lie far below the last significant point.
+            share = ranking.significant / np.count_nonzero(~np.isnan(ranking.p))
+            self._cut = [Rule("y", height := float(-np.log10(SIGNIFICANT * share)))]
+            along = np.linspace(*padded(self.x), 100)
+            self._places = np.r_[self.x, along], np.r_[self.y, np.full(len(along), height)]
         self._groups = np.full(len(self.x), -1)
         if ranking.fdr is not None:
             self._groups = np.where(ranking.fdr < SIGNIFICANT, self.x < 0, 2)
@@ -88,11 +96,7 @@ class Volcano:
     def figure(self, selected: Ints) -> Figure:
         ranking, selected = self.ranking, selected[self._drawn[selected]]
         named = (selected if len(selected) else self.lines["best"])[:_LABELLED]
-        marks: list[Mark] = [*self._points]
-        if ranking.p is not None and ranking.significant:
-            # Benjamini and Hochberg's cut, which can lie far below the last significant point.
-            cut = SIGNIFICANT * ranking.significant / np.count_nonzero(~np.isnan(ranking.p))
-            marks.append(Rule("y", float(-np.log10(cut))))
+        marks: list[Mark] = [*self._points, *self._cut]
         selected = selected[:_ALWAYS_MARKERS]
         marks += [
             Points(self.x[selected], self.y[selected], (Style(INK, hollow=True),), size=11),

@@ -13,7 +13,7 @@ from mlstudio.figures.palette import (
     CLASS_COLOURS,
     MARKERS,
     MUTED,
-    SEQUENTIAL,
+    SEQUENTIAL_MARKERS,
     UNKNOWN,
     Style,
     class_style,
@@ -67,9 +67,9 @@ def by_levels(
 def by_numbers(title: str, values: Floats) -> Colouring:
     low, high = padded(values, 0)
     shades = np.minimum((values - low) * (_SHADES / (high - low)), _SHADES - 1)
-    styles = (*map(Style, gradient(SEQUENTIAL, _SHADES)), Style(UNKNOWN, "cross"))
+    styles = (*map(Style, gradient(SEQUENTIAL_MARKERS, _SHADES)), Style(UNKNOWN, "cross"))
     groups = np.nan_to_num(shades, nan=-1).astype(int)
-    return Colouring(groups, styles, (ColourScale(title, SEQUENTIAL, (low, high)),))
+    return Colouring(groups, styles, (ColourScale(title, SEQUENTIAL_MARKERS, (low, high)),))
 
 
 def by_column(loaded: Loaded, roles: Roles, name: str, rows: Ints) -> Colouring:

@@ -209,8 +209,11 @@ class Grid(QTableView):
         last = len(cells.titles) - 1
         stretch = 0 <= last < _MEASURED_COLUMNS and not cells.is_numeric(last)
         self.horizontalHeader().setStretchLastSection(stretch)
+        # The end of a ranking has other numbers than its start.
+        order = self.lines.order
+        lines = np.unique(np.r_[order[:12], order[:: len(order) // 12 + 1], order[-4:]])
         for column, title in enumerate(cells.titles[:_MEASURED_COLUMNS]):
-            texts = (cells.text(line, column) for line in self.lines.order[:20])
+            texts = (cells.text(line, column) for line in lines)
             widest = max(measure(title) + 16, *map(measure, texts), 0)
             self.setColumnWidth(column, min(widest + 16, 220))
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
-from mlstudio.figures.palette import CLASS_COLOURS
+from mlstudio.figures.palette import CLASS_COLOURS, CLUSTER_COLOURS, DIVERGING, UNKNOWN
 from mlstudio.resource_files import RESOURCES
 
 
@@ -33,8 +33,16 @@ DARK = Theme(
     *("#3a3f4a", "#62a5f5", "#10131a", "#22344d", "#3d3420"),
 )
 
-# The palette's colours that are too dim on dark paper.
-_LIGHTER = {CLASS_COLOURS[0]: "#1a8ad4"}
+# On dark paper the palettes' deep colours are too dim, and their grey outshines what matters.
+_ON_DARK = {
+    CLASS_COLOURS[0]: "#1a8ad4",
+    CLASS_COLOURS[8]: "#b0763c",
+    CLUSTER_COLOURS[0]: "#9479de",
+    CLUSTER_COLOURS[5]: "#d0509a",
+    DIVERGING[0]: "#4da3ff",
+    DIVERGING[-1]: "#ff6467",
+    UNKNOWN: "#757c87",
+}
 
 _STYLE_SHEET = """
 QMainWindow::separator {{ background: {window}; width: 5px; height: 5px; }}
@@ -59,6 +67,7 @@ QPushButton[look="link"] {{ background: transparent; color: {accent}; border-col
 QPushButton[look="link"]:hover {{ border-color: {accent}; }}
 QPushButton:disabled, QToolButton:disabled {{ color: {muted}; background: transparent;
     border-color: {faint}; }}
+QPushButton[look="link"]:disabled {{ border-color: transparent; }}
 QCheckBox::indicator {{ width: 12px; height: 12px; background: {paper};
     border: 1px solid {muted}; border-radius: 2px; }}
 QCheckBox::indicator:checked {{ image: url("{icons}/tick.svg"); border-color: {accent}; }}
@@ -92,6 +101,11 @@ QComboBox QListView::item {{ padding: 3px 4px; }}
 QComboBox QListView::item:selected {{ background: {accent}; color: {on_accent}; }}
 QHeaderView::section {{ background: {window}; color: {muted}; border: none; padding: 3px 6px;
     border-right: 1px solid {faint}; border-bottom: 1px solid {faint}; }}
+/* Above the title, which it would cover at the side. */
+QHeaderView::down-arrow, QHeaderView::up-arrow {{ subcontrol-origin: border;
+    subcontrol-position: top center; top: 1px; width: 9px; height: 5px; }}
+QHeaderView::up-arrow {{ image: url("{icons}/ascending.svg"); }}
+QHeaderView::down-arrow {{ image: url("{icons}/descending.svg"); }}
 QProgressBar {{ background: {faint}; border: none; max-height: 4px; }}
 QProgressBar::chunk {{ background: {accent}; }}
 QMenu {{ background: {paper}; border: 1px solid {muted}; }}
@@ -113,8 +127,7 @@ def colour(name: str, opacity: float = 1.0) -> QColor:
 
 def fine_colour(name: str, opacity: float = 1.0) -> QColor:
     """For markers and lines, which need more contrast than a filled area."""
-    is_dim = name in _LIGHTER and current_theme() is DARK
-    return colour(_LIGHTER[name] if is_dim else name, opacity)
+    return colour(_ON_DARK.get(name, name) if current_theme() is DARK else name, opacity)
 
 
 def apply_theme(app: QApplication, choice: str) -> None:

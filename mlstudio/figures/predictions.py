@@ -11,15 +11,16 @@ from mlstudio.core.evaluation.likeness import OTHER_SCALE
 from mlstudio.core.evaluation.operating_point import OperatingPoint
 from mlstudio.core.evaluation.schemes import Rule, Threshold
 from mlstudio.core.evaluation.verdict import CAUTIONS
-from mlstudio.core.messages import counted
+from mlstudio.core.messages import Notice, counted
 from mlstudio.core.table import Texts
-from mlstudio.figures.evaluation import tables, wording
+from mlstudio.figures.evaluation import calls, tables, wording
 from mlstudio.figures.listing import Column, Listing
 from mlstudio.project.prediction_steps import Predictions, Verification
 
 # The kinds of notice that cast doubt on the predictions or on their scores.
 DOUBTS = CAUTIONS | {
-    *(OTHER_SCALE, "other-units", "unlike-training", "unreadable-cells", "seen-in-training")
+    *(OTHER_SCALE, "other-units", "unlike-training", "unreadable-cells", "seen-in-training"),
+    *(calls.MISSES, "threshold"),
 }
 _MARKS = ("", "far from training", "unknown category", "mostly missing")
 
@@ -94,7 +95,6 @@ def score_text(found: Assessment) -> str:
     right = ""
     if isinstance(found, ClassAssessment) and found.evidence.stands:
         right = f"{(found.observed == found.predicted).sum():,} of {len(found.rows):,} right, "
-        # A high AUC can hide a threshold that misses many in another laboratory's samples.
         own = found.observed == found.positive
         if own.any():
             hits, name = (
@@ -102,7 +102,19 @@ def score_text(found: Assessment) -> str:
                 found.classes[found.positive],
             )
             right += f"with {hits:,} of {own.sum():,} “{name}” found; "
-    return f"Against their known outcomes: {right}{wording.scored(found)}. {found.verdict}"
+    return f"Against their known outcomes: {right}{wording.scored(found)}. {calls.verdict(found)}"
+
+
+def notices(found: Predictions, verified: Verification) -> list[Notice]:
+    """The doubts first. Once the outcomes are seen, a threshold could be picked to suit them."""
+    told = [*found.notices, *verified.notices]
+    if isinstance(judged := verified.assessment, ClassAssessment):
+        if found.rule is Rule.OWN:
+            told[:0] = calls.advice(OperatingPoint.of(judged, Threshold()))
+        else:
+            text = "This test is independent only if the threshold was set before it was seen."
+            told.insert(0, Notice("threshold", text))
+    return sorted(told, key=lambda notice: notice.kind not in DOUBTS)
 
 
 def score_listings(found: Assessment, beta: float, prevalence: float | None) -> list[Listing]:

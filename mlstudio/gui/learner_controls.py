@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from mlstudio.core.boundary.plane import Plane
+from mlstudio.core.evaluation.schemes import Rule, Threshold
 from mlstudio.core.learners.catalogue import LEARNERS, offered
 from mlstudio.core.learners.learner import LearnerChoice, Task
 from mlstudio.core.parameters import Fixed
@@ -14,7 +15,7 @@ from mlstudio.gui.controls import Chooser, tip, titled
 from mlstudio.gui.form import Form
 from mlstudio.gui.importing.actions import remedies
 from mlstudio.gui.session import Remedy, Session
-from mlstudio.gui.watcher import Ask
+from mlstudio.gui.watcher import Ask, NothingToShow
 from mlstudio.project import data
 from mlstudio.project.project import Project
 from mlstudio.project.source import loaded
@@ -44,6 +45,18 @@ def outcome_remedy(parent: QWidget, session: Session) -> Remedy:
         if notice.kind in ("no-groups", "one-class"):
             return remedies(parent, session, notice)[0]
     return Remedy("Choose the outcome", session.choose_outcome)
+
+
+def no_outcome(parent: QWidget, session: Session) -> NothingToShow:
+    return NothingToShow("There is no outcome to predict yet.", outcome_remedy(parent, session))
+
+
+def balancing(session: Session) -> Remedy:
+    def balance() -> None:
+        settings = replace(session.project.evaluation, threshold=Threshold(Rule.YOUDEN))
+        session.edit("Balance the threshold", evaluation=settings)
+
+    return Remedy("Balance the threshold", balance)
 
 
 class LearnerControls:

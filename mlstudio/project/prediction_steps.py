@@ -72,6 +72,11 @@ def new_names(project: Project) -> Step[Texts]:
     return Step(names_of, new_table(project), data.table(project.data), data.roles(project.data))
 
 
+def screens(project: Project) -> bool:
+    """A one-class learner needs no outcome."""
+    return LEARNERS[project.model.classifier.key].task is Task.ONE_CLASS
+
+
 def predictions(project: Project, ask: steps.Ask) -> Step[Predictions]:
     """A threshold set by hand is no argument of the fit."""
     own, settings, second = project.data, project.evaluation, new_table(project)
@@ -79,7 +84,7 @@ def predictions(project: Project, ask: steps.Ask) -> Step[Predictions]:
     new = Step(matched, dataset, data.table(own), second, entry if isinstance(entry, str) else None)
     folds = Step(make_folds, dataset, settings.resampling, settings.test_is_open, project.seed)
     threshold, classifier = settings.threshold, project.model.classifier
-    if ask(data.roles(own)).outcome is None and LEARNERS[classifier.key].task is Task.ONE_CLASS:
+    if ask(data.roles(own)).outcome is None and screens(project):
         recipe = Recipe(classifier, own.preparation, seed=project.seed)
         scored, threshold = Step(prediction.screen_new, new, recipe), Threshold()
     elif isinstance(entry, str):

@@ -74,7 +74,7 @@ def test_run_reports_the_numbers_that_evaluate_gave_after_the_data_are_gone(comm
     assert "20 subjects" in report.sections["Guards"]
     assert "Subjects ignored" in report.sections["Guards"]
     for fact in ("Splits", "Independence", "Tuning", "Baselines", "Intervals", "1 32 16 8 4"):
-        assert fact in report.sections["DOME facts"]
+        assert fact in report.sections["Reporting checklist"]
     assert all(link.startswith(("#", "data:")) for link in report.links)
     assert str(tmp_path) not in report.text
     assert "would replace" in command.refusal("run", kept, "--report", kept)

@@ -103,13 +103,13 @@ def test_a_test_set_stays_locked_and_later_changes_are_marked(studio, dock, tmp_
     studio.session.history.undo()
     use_learner(studio, "lda")
     studio.press("Open the test set", dock)
-    assert "changed after" in dock.headline.verdict.text()
+    assert "changed after" in dock.headline.verdict.sentence.text()
 
     dock.setup.use_test_file(Source.of(write_patients(tmp_path / "new.csv", first=100)))
     assert "judged by 5-fold" in studio.settle().texts(dock)
     studio.press("Open the test set", dock)
     assert "judged by the test file" in studio.texts(dock)
-    assert dock.headline.verdict.text().startswith("Better than chance")
+    assert dock.headline.verdict.sentence.text().startswith("Better than chance")
 
 
 def test_nothing_is_drawn_for_an_outcome_that_is_the_batch(studio, tmp_path):

@@ -9,6 +9,7 @@ import pytest
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QFileDialog
 
+from mlstudio.resource_files import RESOURCES
 from tests.export.reports import Report
 from tests.journeys.tutorial import walk
 from tests.real_data import real_file
@@ -65,6 +66,45 @@ def test_golub_goes_from_three_raw_files_to_predictions_and_a_report(studio, han
     assert f"{len(right)} of 34 right, with {right.count('AML')} of 14 “AML”" in report["Summary"]
     assert "on 38 training samples and applied to 34 new samples" in report["Methods"]
     assert all(f" {each} {called[each]} {truth[each]} " in report["New samples"] for each in called)
+
+    # The AUC is 0.99, yet the default threshold misses much of one class.
+    panel, missed = studio.window.docks["Predict"].panel, 14 - right.count("AML")
+    assert panel.score.text().endswith(f"at this threshold it misses {missed} of 14 “AML”.")
+    assert panel.score.text() in report["Summary"]
+    assert "confirm any gain on fresh samples" in studio.texts(panel)
+    studio.press("Balance the threshold", panel)
+    assert panel.score.text().endswith("very well.")
+    assert "only if the threshold was set before" in studio.texts(panel)
+
+
+def test_the_verdict_follows_the_threshold_and_offers_a_way_to_miss_fewer(studio, hand, tmp_path):
+    random = np.random.default_rng(1)
+    sick = np.arange(300) < 30
+    lines = zip(random.normal(1.6 * sick), random.normal(size=300), sick, strict=True)
+    (table := tmp_path / "rare.csv").write_text(
+        "a,b,diagnosis\n" + "".join(f"{a},{b},{'sick' if y else 'well'}\n" for a, b, y in lines)
+    )
+    studio.open(table).show("Classify")
+    dock = studio.window.docks["Evaluation"].panel
+    verdict, point = dock.headline.verdict.sentence, dock.view.point
+    missed = np.count_nonzero((point.called != point.found.observed)[sick[point.found.rows]])
+    assert verdict.text().endswith(f"misses {missed} of 30 “sick”.")
+    report = hand.will_pick(tmp_path / "report.html")
+    studio.press("Report…")
+    assert verdict.text() in Report(report).sections["Summary"]
+
+    studio.press("Balance the threshold", dock)
+    assert dock.view.point.preset
+    assert verdict.text() == point.found.verdict
+
+
+def test_a_matrix_with_no_groups_is_asked_for_its_sheet_in_every_dock(studio, hand):
+    studio.open(RESOURCES / "examples" / "simulated_counts.csv")
+    for title in ("Classify", "Regress", "Predict"):
+        assert "Choose the column" not in studio.texts(panel := studio.show(title))
+        assert studio.button("Add a sample sheet…", panel)
+    hand.will_pick(RESOURCES / "examples" / "simulated_samples.csv")
+    assert studio.press("Add a sample sheet…", panel).button("Choose new samples…", panel)
 
 
 def test_parkinsons_gets_a_threshold_for_90_percent_sensitivity(studio, hand):

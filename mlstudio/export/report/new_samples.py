@@ -45,9 +45,8 @@ def section(findings: Findings, new: Predicted) -> Iterator[Block]:
     yield Items("", [notice.text for notice in (*found.notices, *verified.notices)])
     if scored := verified.assessment:
         yield Paragraph(shown.score_text(scored))
-        text = (
-            "This test is independent only if the model was settled before these scores were seen."
-        )
+        settled = "the model and its threshold were" if found.classes else "the model was"
+        text = f"This test is independent only if {settled} settled before these scores were seen."
         yield Paragraph(text, "muted")
     if isinstance(scored, ClassAssessment):
         if listings := shown.score_listings(scored, settings.beta, settings.prevalence):

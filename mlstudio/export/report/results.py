@@ -117,7 +117,9 @@ def components(findings: Findings, pca: Components) -> Iterator[Block]:
     )
     pair = settings.components if max(settings.components) < pca.count else (0, 1)
     if pca.count > 1:
-        colour = outcome.name if outcome and settings.colour is None else settings.colour
+        colour = settings.colour
+        if outcome and (colour is None or (colour and colour not in findings.loaded.table)):
+            colour = outcome.name
         colours, shapes = (
             by_column(findings.loaded, findings.roles, name, rows)
             if name and name in findings.loaded.table

@@ -10,7 +10,7 @@ from mlstudio.export.report import data_methods, model_methods, new_samples, res
 from mlstudio.export.report.blocks import Block, Facts, Items, Paragraph, Picture, Section, Table
 from mlstudio.export.report.cautions import GUARD_OFF, cautions
 from mlstudio.export.report.dome import dome
-from mlstudio.figures.evaluation import tables, wording
+from mlstudio.figures.evaluation import calls, tables, wording
 from mlstudio.project.findings import Findings, Judged
 from mlstudio.readers.roles import Role
 
@@ -44,7 +44,7 @@ def sections(findings: Findings, opening: Sequence[Notice]) -> list[Section]:
         if found:
             parts.append((title, tell(findings, found)))  # type: ignore[arg-type]
     if judged:
-        parts.append(("DOME facts", dome(findings, judged)))
+        parts.append(("Reporting checklist", dome(findings, judged)))
     return [
         Section(title, [each.fitted() if isinstance(each, Picture) else each for each in blocks])
         for title, blocks in parts
@@ -85,7 +85,7 @@ def _summary(findings: Findings, opening: Sequence[Notice]) -> Iterator[Block]:
     if judged := findings.judged:
         found = judged.found
         yield Paragraph(wording.scored(found), "headline")
-        yield Paragraph(found.verdict, "verdict")
+        yield Paragraph(calls.verdict(found, judged.point), "verdict")
         rates = f" {_at_the_threshold(findings, judged)}".rstrip()
         yield Paragraph(f"Predicting “{found.outcome}”: {wording.provenance(found)}.{rates}")
     elif findings.dataset.outcome is None:

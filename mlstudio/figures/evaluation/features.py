@@ -16,6 +16,8 @@ _MOST_BARS = 12
 def _bars(names: Sequence[str], values: Floats, label: str, caption: str, *over: Mark) -> Figure:
     shown = values[:_MOST_BARS]
     at = np.arange(len(shown))
+    if len(values) > len(shown):
+        caption = f"The first {len(shown)} of {len(values):,}. {caption}"
     bars = Bars(np.minimum(shown, 0), np.maximum(shown, 0), at - 0.35, at + 0.35)
     return Figure(
         (bars, Rule("x", 0, dashed=False), *over),

@@ -134,6 +134,11 @@ def threshold_origin(point: OperatingPoint) -> str:
         )
     if point.rule is Rule.BY_HAND:
         return "This threshold was set before the test set was opened."
+    if point.preset and found.is_test:
+        return (
+            "Chosen on the training samples. The test is independent only if this rule was picked "
+            "before it was opened."
+        )
     if point.preset:
         true, naive = (
             round(float(rates(counts, found.positive)["accuracy"]), 2)
@@ -150,7 +155,7 @@ def threshold_origin(point: OperatingPoint) -> str:
         return f"Youden’s threshold for {positive}, chosen inside each fold."
     if len(found.classes) > 2:
         return f"The likeliest class is called. Curves are for {positive} against the rest."
-    return f"The learner’s own decision on held-out samples, with {positive} as the positive class."
+    return f"A model that never saw the sample makes each call. The positive class is {positive}."
 
 
 def settled_on(found: Assessment) -> str:

@@ -9,15 +9,19 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QWidget
 
 from mlstudio.core.arrays import Ints
+from mlstudio.core.messages import Notice
 from mlstudio.figures import predictions as shown
+from mlstudio.figures.evaluation.calls import MISSES
 from mlstudio.gui import predicting
 from mlstudio.gui.controls import Switch, button, label, row, stack
 from mlstudio.gui.importing.layout_dialog import LayoutDialog
+from mlstudio.gui.learner_controls import balancing, no_outcome
 from mlstudio.gui.listing_view import ListingView
 from mlstudio.gui.notices import NoticeList
 from mlstudio.gui.result_view import ResultView
-from mlstudio.gui.session import Remedy, Session
+from mlstudio.gui.session import NO_ROWS, Remedy, Session
 from mlstudio.gui.watcher import Ask, NothingToShow
+from mlstudio.project import data
 from mlstudio.project import prediction_steps as steps
 from mlstudio.project.examples import new_samples_for
 from mlstudio.project.project import Project
@@ -59,10 +63,11 @@ class PredictPanel(QWidget):
             label("", "muted", wrap=True),
         )
         self.score = label(wrap=True)
-        self.notices = NoticeList(most=2, cautions=shown.DOUBTS)
+        self.notices = NoticeList(self._remedies, most=2, cautions=shown.DOUBTS)
         self.tables = Switch(_TABLES, self._show_table)
         self.table = ListingView(session, "predictions", searchable=True)
         self.table.lines_chosen.connect(self._choose_samples)
+        session.selection_changed.connect(lambda: self.table.mark(NO_ROWS))
         parts = self.summary, self.provenance, self.score, self.notices, self.tables, self.table
         content = stack(QWidget(), *parts, grow=self.table, margin=0)
         self.result = ResultView(session, content, self._draw, _what_predictions_follow)
@@ -79,10 +84,13 @@ class PredictPanel(QWidget):
     def _draw(self, project: Project, ask: Ask) -> None:
         settings = project.prediction
         self._file.setVisible(settings.file is not None)
+        if settings.file:
+            self._name.setText(settings.file.name[-40:])
+            self._layout.setVisible(not is_fasta_file(settings.file.path))
+        if ask(data.roles(project.data)).outcome is None and not steps.screens(project):
+            raise no_outcome(self, self._session)
         if settings.file is None:
             raise NothingToShow(_INVITATION, self._choose, *self._example(project))
-        self._name.setText(settings.file.name[-40:])
-        self._layout.setVisible(not is_fasta_file(settings.file.path))
         predicted, verification = steps.predictions(project, ask), steps.verification(project, ask)
         found = ask(predicted)
         if found.other_scale and not settings.any_scale:
@@ -96,13 +104,15 @@ class PredictPanel(QWidget):
         self.provenance.setText(shown.provenance(found))
         self.score.setText(shown.score_text(judged) if judged else "")
         self.score.setVisible(judged is not None)
-        notices = (*found.notices, *verified.notices)
-        self.notices.set_notices(sorted(notices, key=lambda each: each.kind not in shown.DOUBTS))
+        self.notices.set_notices(shown.notices(found, verified))
         self._table *= len(listings) > 1
         self.tables.setVisible(len(listings) > 1)
         self.tables.set_value(self._table)
         self.table.search.setVisible(not self._table)
         self.table.show_listing(listings[self._table])
+
+    def _remedies(self, notice: Notice) -> list[Remedy]:
+        return [balancing(self._session)] if notice.kind == MISSES else []
 
     def _example(self, project: Project) -> list[Remedy]:
         if new := new_samples_for(project.data.source):

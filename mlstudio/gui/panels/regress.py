@@ -81,7 +81,7 @@ class RegressPanel(QWidget):
         if outcome:
             text = f"{wanted}, but “{outcome}” holds classes. Choose another outcome, or classify."
             return NothingToShow(text, choose, Remedy("Classify", partial(bring_up, "Classify")))
-        return NothingToShow(f"{wanted}. Choose the column that holds it.", choose)
+        return NothingToShow(f"{wanted}, and there is no outcome yet.", choose)
 
     def _draw(self, project: Project, ask: Ask) -> None:
         self.learner.show(project)

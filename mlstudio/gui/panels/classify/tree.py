@@ -117,6 +117,5 @@ class TreeOutline(QTreeWidget):
         return branch_listing(frame.branches, frame.plane.outcome.classes)
 
     def _selected(self) -> None:
-        self._light_up(
-            next((at for at, line in enumerate(self._lines) if line in self.selectedItems()), None)
-        )
+        chosen = self.selectedItems()
+        self._light_up(self._lines.index(chosen[0]) if chosen else None)

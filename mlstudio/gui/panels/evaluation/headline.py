@@ -3,9 +3,10 @@
 from PySide6.QtWidgets import QWidget
 
 from mlstudio.core.evaluation.assessment import ClassAssessment
-from mlstudio.figures.evaluation import wording
-from mlstudio.gui.controls import label, row, stack, tip
-from mlstudio.gui.panels.evaluation.editing import the_model
+from mlstudio.figures.evaluation import calls, wording
+from mlstudio.gui.controls import button, label, row, stack, tip, without_options
+from mlstudio.gui.learner_controls import balancing
+from mlstudio.gui.panels.evaluation.editing import the_model, the_settings
 from mlstudio.gui.session import Session
 from mlstudio.gui.watcher import Ask, Watcher
 from mlstudio.jobs.states import Done, Pending
@@ -22,9 +23,9 @@ class HeadlineView(QWidget):
         self.uncertainty = label(
             help=f"{wording.INTERVAL_HELP} Baseline: {wording.BASELINE_HELP.lower()}"
         )
-        self.verdict = label(look="heading", wrap=True, help="Drawn from the 95% interval.")
+        self.verdict = VerdictView(session)
         self.provenance = label(look="muted", wrap=True)
-        self._parts = (self.figure, self.uncertainty, self.verdict, self.provenance)
+        self._parts = (self.figure, self.uncertainty, self.provenance)
         stack(
             self,
             row(self.figure, self.uncertainty),
@@ -43,7 +44,6 @@ class HeadlineView(QWidget):
         meaning = wording.AUC_HELP if isinstance(found, ClassAssessment) else wording.MSE_HELP
         self.figure.setToolTip(tip(meaning))
         self.uncertainty.setText(wording.uncertainty(found))
-        self.verdict.setText(found.verdict)
         tuned = f". The inner folds chose: {wording.settled_on(found)}" if found.tuned else ""
         remark = wording.pooling_remark(found) or wording.typical_error(found)
         self.provenance.setText(f"{wording.provenance(found)}{tuned}. {remark}".strip())
@@ -54,3 +54,36 @@ class HeadlineView(QWidget):
         if not isinstance(status, Done | Pending):
             for part in self._parts:
                 part.clear()
+
+
+class VerdictView(QWidget):
+    """Unlike the figure, it follows the threshold."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, balance = session, balancing(session)
+        help = "Drawn from the 95% interval, and from the calls at the threshold."
+        self.sentence = label(look="heading", wrap=True, help=help)
+        self._balance = row(button(balance.text, balance.apply, look="link"))
+        self._balance.hide()
+        stack(self, self.sentence, self._balance, grow=None, margin=0)
+        self.layout().setSpacing(0)  # type: ignore[union-attr]
+        self._watcher = Watcher(session, self, self._draw, the_settings)
+        self._watcher.status_changed.connect(self._follow_status)
+
+    def _draw(self, project: Project, ask: Ask) -> None:
+        if self._session.dragging:
+            return  # One more line would move the slider from under the hand.
+        found = ask(steps.assessment(project))
+        point = steps.operating_point(project, ask) if isinstance(found, ClassAssessment) else None
+        self.sentence.setText(calls.verdict(found, point))
+        advice = "".join(notice.text for notice in calls.advice(point)) if point else ""
+        self._balance.setToolTip(tip(without_options(advice)))
+        self._balance.setVisible(bool(advice))
+
+    def _follow_status(self) -> None:
+        status = self._watcher.status
+        self.setEnabled(isinstance(status, Done))
+        if not isinstance(status, Done | Pending):
+            self.sentence.clear()
+            self._balance.hide()

@@ -123,4 +123,4 @@ class Setup(QFrame):
     def _ask_for_sheet(self) -> None:
         test_file = self._session.project.evaluation.test_file
         if test_file and (path := ask_for_file(self, "Choose the test file’s sample sheet")):
-            self.use_test_file(Source.of(test_file.path, path))
+            self.use_test_file(replace(test_file, samples=Source.of(path), aliases=()))

@@ -14,7 +14,7 @@ from mlstudio.figures.marks import Figure
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Drag
 from mlstudio.gui.controls import Chooser, stack, tip, titled
-from mlstudio.gui.learner_controls import outcome_remedy
+from mlstudio.gui.learner_controls import no_outcome
 from mlstudio.gui.lines import SteadyLine, abreast
 from mlstudio.gui.panels.evaluation.editing import change, the_settings
 from mlstudio.gui.panels.evaluation.matrix import Matrix
@@ -70,7 +70,7 @@ class ThresholdView(QWidget):
         )
         self.required = Slider(self._require, 0.5, 1)
         self._required = titled(
-            "Required", self.required, "The rate to reach in each fold’s training samples."
+            "Aim for", self.required, "The rate to reach in each fold’s training samples."
         )
         self._slider = titled("Threshold", self.slider)
         self.origin = SteadyLine("muted", lines=2)
@@ -101,9 +101,7 @@ class ThresholdView(QWidget):
         self._required.setVisible(threshold.rule in _REQUIRING)
         self.required.set_value(threshold.value)
         if ask(data.roles(project.data)).outcome is None:
-            raise NothingToShow(
-                "There is no outcome to predict yet.", outcome_remedy(self, self._session)
-            )
+            raise no_outcome(self, self._session)
         standing(project, ask)
         self.point = point = steps.operating_point(project, ask)
         found = point.found

@@ -111,7 +111,7 @@ def _misclassified(session: Session) -> Page:
         shown = "" if count == len(listing) else f"; here are the surest {len(listing):,}"
         return listing, f"{counted(count, 'held-out sample')} got the wrong class{shown}."
 
-    return Page(session, "misclassified", parts)
+    return Page(session, "worst mistakes", parts)
 
 
 def _largest_errors(session: Session) -> Page:
@@ -121,7 +121,7 @@ def _largest_errors(session: Session) -> Page:
         note = f"The {len(listing):,} largest errors of {len(found.rows):,} held-out samples."
         return (listing, note) if len(listing) < len(found.rows) else (listing,)
 
-    return Page(session, "errors", parts)
+    return Page(session, "largest errors", parts)
 
 
 def _permutations(session: Session) -> Page:

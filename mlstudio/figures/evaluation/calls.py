@@ -1,0 +1,50 @@
+"""The verdict on a classifier's calls. The AUC judges only the order of its scores."""
+
+import numpy as np
+
+from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
+from mlstudio.core.evaluation.operating_point import OperatingPoint
+from mlstudio.core.evaluation.schemes import Rule, Threshold
+from mlstudio.core.evaluation.verdict import spoilt
+from mlstudio.core.messages import Notice
+
+MISSES = "misses-a-class"
+_MUCH = 1 / 3  # Of a class.
+
+
+def verdict(found: Assessment, point: OperatingPoint | None = None) -> str:
+    """Without a `point`, the calls are those in the assessment."""
+    if isinstance(found, ClassAssessment):
+        missed = _missed(point or OperatingPoint.of(found, Threshold()))
+        if missed:
+            where = " at this threshold" * (len(found.classes) == 2)
+            return f"Better than chance at ranking the samples, but{where} it misses {missed}."
+    return found.verdict
+
+
+def advice(point: OperatingPoint) -> list[Notice]:
+    """What to do where the default threshold misses one of two classes."""
+    found, missed = point.found, _missed(point)
+    if not missed or point.rule is not Rule.OWN or found.is_marker or len(found.classes) > 2:
+        return []
+    text = (
+        f"The default threshold misses {missed}. A balanced one, chosen on training samples only, "
+        "may miss fewer (--threshold youden)."
+    )
+    if found.is_test:
+        text += " You have now seen these outcomes, so confirm any gain on fresh samples."
+    return [Notice(MISSES, text)]
+
+
+def _missed(point: OperatingPoint) -> str:
+    """`6 of 14 “AML”`, for the class that fares worst where the verdict would be praise."""
+    found = point.found
+    if spoilt(found.notices) or not (found.evidence.stands and found.headline.estimate.low > 0.5):
+        return ""
+    sizes = point.counts.sum(axis=1)
+    wrong = sizes - point.counts.diagonal()
+    shares = np.where(wrong > 1, wrong / sizes.clip(1), 0)  # One slip says nothing of a class.
+    worst = int(shares.argmax())
+    if shares[worst] < _MUCH:
+        return ""
+    return f"{wrong[worst]:,} of {sizes[worst]:,} “{found.classes[worst]}”"

@@ -20,7 +20,7 @@ from mlstudio.project.prediction_steps import Predictions, Verification
 # The kinds of notice that cast doubt on the predictions or on their scores.
 DOUBTS = CAUTIONS | {
     *(OTHER_SCALE, "other-units", "unlike-training", "unreadable-cells", "seen-in-training"),
-    *(calls.MISSES, "threshold"),
+    *(calls.MISSES, "threshold", "test-locked"),
 }
 _MARKS = ("", "far from training", "unknown category", "mostly missing")
 
@@ -73,7 +73,7 @@ def provenance(found: Predictions) -> str:
     rule = f" on {answers.selection}" if answers.selection else ""
     text = f"{answers.title}{rule}, fitted on {counted(found.trained_on, 'training sample')}."
     if found.rule is not Rule.OWN or answers.is_marker:
-        origin = "as set by hand" if found.rule is Rule.BY_HAND else "chosen on those samples"
+        origin = "as set by hand" if found.rule is Rule.BY_HAND else "chosen in training"
         positive = found.classes[found.positive]
         text += f" “{positive}” is called from a score of {answers.turn:.4g}, {origin}."
     return text
@@ -112,7 +112,7 @@ def notices(found: Predictions, verified: Verification) -> list[Notice]:
         if found.rule is Rule.OWN:
             told[:0] = calls.advice(OperatingPoint.of(judged, Threshold()))
         else:
-            text = "This test is independent only if the threshold was set before it was seen."
+            text = "This test is independent only if the threshold was set beforehand."
             told.insert(0, Notice("threshold", text))
     return sorted(told, key=lambda notice: notice.kind not in DOUBTS)
 

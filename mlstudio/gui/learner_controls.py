@@ -51,12 +51,18 @@ def no_outcome(parent: QWidget, session: Session) -> NothingToShow:
     return NothingToShow("There is no outcome to predict yet.", outcome_remedy(parent, session))
 
 
-def balancing(session: Session) -> Remedy:
-    def balance() -> None:
-        settings = replace(session.project.evaluation, threshold=Threshold(Rule.YOUDEN))
-        session.edit("Balance the threshold", evaluation=settings)
+def use_rule(
+    session: Session, text: str, rule: Rule, required: float = 0.0, *, dragging: bool = False
+) -> None:
+    """A preset that is picked with the test set in view is recorded so, for the report."""
+    settings, threshold = session.project.evaluation, Threshold(rule, required)
+    threshold = replace(threshold, on_test=threshold.is_preset and settings.test_is_open)
+    session.edit(text, dragging=dragging, evaluation=replace(settings, threshold=threshold))
 
-    return Remedy("Balance the threshold", balance)
+
+def balancing(session: Session) -> Remedy:
+    text = "Balance the threshold"
+    return Remedy(text, lambda: use_rule(session, text, Rule.YOUDEN))
 
 
 class LearnerControls:

@@ -55,6 +55,7 @@ def test_each_family_shows_its_workings_on_the_users_samples(studio, tmp_path):
     studio.choose(panel.learner.chooser, "Decision tree")
     hover(studio, picture.canvas, 1.4, 0.2)
     outline, drawing = workings.tree.outline, workings.tree.canvas
+    assert "on two axes alone" in drawing.complete(drawing.figure).caption
     assert [outline.currentItem().text(at) for at in (1, 2)] == ["setosa", "49 of 49"]
     _, branches, leaves, questions, ring = drawing.figure.marks
     assert (leaves.texts[0], ring.x, ring.y) == ("49/49", leaves.x[0], leaves.y[0])

@@ -74,7 +74,7 @@ def test_golub_goes_from_three_raw_files_to_predictions_and_a_report(studio, han
     assert "confirm any gain on fresh samples" in studio.texts(panel)
     studio.press("Balance the threshold", panel)
     assert panel.score.text().endswith("very well.")
-    assert "only if the threshold was set before" in studio.texts(panel)
+    assert "only if the threshold was set beforehand" in studio.texts(panel)
 
 
 def test_the_verdict_follows_the_threshold_and_offers_a_way_to_miss_fewer(studio, hand, tmp_path):
@@ -96,6 +96,12 @@ def test_the_verdict_follows_the_threshold_and_offers_a_way_to_miss_fewer(studio
     studio.press("Balance the threshold", dock)
     assert dock.view.point.preset
     assert verdict.text() == point.found.verdict
+
+    studio.press("Settings").choose(dock.setup.scheme, "Train, validate, test (60/20/20)")
+    studio.press("Open the test set")
+    assert not studio.session.project.evaluation.threshold.on_test
+    studio.choose(dock.view.rule, "Best F score").press("Report…")
+    assert "picked after the test set had been seen" in Report(report).sections["Methods"]
 
 
 def test_a_matrix_with_no_groups_is_asked_for_its_sheet_in_every_dock(studio, hand):

@@ -36,4 +36,8 @@ def cautions(findings: Findings) -> list[Notice]:
     if judged and judged.point and judged.point.optimistic:
         text = "The threshold was set by hand on the samples that it is judged on, so the rates at "
         found.append(Notice("threshold", text + "it are optimistic."))
+    threshold = findings.project.evaluation.threshold
+    if judged and judged.found.is_test and threshold.is_preset and threshold.on_test:
+        text = "The rule for the threshold was picked after the test set had been seen, so the "
+        found.append(Notice("threshold", text + "rates at it are no independent test."))
     return list(dict.fromkeys(found))

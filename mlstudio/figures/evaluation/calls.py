@@ -24,12 +24,13 @@ def verdict(found: Assessment, point: OperatingPoint | None = None) -> str:
 
 def advice(point: OperatingPoint) -> list[Notice]:
     """What to do where the default threshold misses one of two classes."""
-    found, missed = point.found, _missed(point)
-    if not missed or point.rule is not Rule.OWN or found.is_marker or len(found.classes) > 2:
+    found = point.found
+    is_default = point.rule is Rule.OWN and not found.is_marker
+    if not (is_default and len(found.classes) == 2 and _missed(point)):
         return []
     text = (
-        f"The default threshold misses {missed}. A balanced one, chosen on training samples only, "
-        "may miss fewer (--threshold youden)."
+        "The default threshold misses much of a class. A balanced one, chosen on training samples "
+        "only, may miss fewer (--threshold youden)."
     )
     if found.is_test:
         text += " You have now seen these outcomes, so confirm any gain on fresh samples."

@@ -11,6 +11,7 @@ from mlstudio.figures.listing import Listing
 from mlstudio.figures.marks import Figure, Key
 from mlstudio.figures.models.boundary import Place, class_colour
 from mlstudio.figures.models.listings import given_listing, outlier_listing, outlier_summary
+from mlstudio.figures.models.wording import left_out
 from mlstudio.figures.models.workings import workings
 from mlstudio.figures.palette import Style
 from mlstudio.gui.canvas.canvas import Canvas
@@ -89,8 +90,11 @@ class Workings(QWidget):
                 canvas.show_figure(figures[at])
 
     def _with_classes(self, figure: Figure) -> Figure:
-        """On screen, the legend of the picture above names the colours."""
-        classes = self._picture.frame.plane.outcome.classes if self._picture.frame else ()
+        """On screen, the picture above names the colours and says which model this is."""
+        if not (frame := self._picture.frame):
+            return figure
+        classes, scope = frame.plane.outcome.classes, "From a model fitted on two axes alone."
+        caption = " ".join([scope, *left_out(frame.plane), figure.caption]).strip()
         used = {str(getattr(m, "colour", None) or getattr(m, "colours", "")) for m in figure.marks}
         used |= {style.colour for m in figure.marks for style in getattr(m, "styles", ())}
         keys = (
@@ -98,7 +102,7 @@ class Workings(QWidget):
             for at, name in enumerate(classes)
             if class_colour(at) in used
         )
-        return replace(figure, legend=(*keys, *figure.legend))
+        return replace(figure, legend=(*keys, *figure.legend), caption=caption)
 
     def _point(self, place: Place | None) -> None:
         self._place = place or self._place

@@ -14,7 +14,7 @@ from mlstudio.figures.marks import Figure
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Drag
 from mlstudio.gui.controls import Chooser, stack, tip, titled
-from mlstudio.gui.learner_controls import no_outcome
+from mlstudio.gui.learner_controls import no_outcome, use_rule
 from mlstudio.gui.lines import SteadyLine, abreast
 from mlstudio.gui.panels.evaluation.editing import change, the_settings
 from mlstudio.gui.panels.evaluation.matrix import Matrix
@@ -145,11 +145,11 @@ class ThresholdView(QWidget):
             self._move(self.point.threshold, False)
         else:
             required = _USUALLY_REQUIRED * (rule in _REQUIRING)
-            change(self._session, "Choose a threshold", threshold=Threshold(rule, required))
+            use_rule(self._session, "Choose a threshold", rule, required)
 
     def _require(self, value: float, dragging: bool) -> None:
-        threshold = Threshold(self._session.project.evaluation.threshold.rule, float(value))
-        change(self._session, "Change the required rate", dragging=dragging, threshold=threshold)
+        rule = self._session.project.evaluation.threshold.rule
+        use_rule(self._session, "Change the required rate", rule, float(value), dragging=dragging)
 
     def _select(self, true: int, called: int) -> None:
         if not self.point:

@@ -34,6 +34,7 @@ class Colouring:
     styles: tuple[Style, ...]
     legend: tuple[Key | ColourScale, ...] = ()
     levels: tuple[str, ...] = ()  # Empty unless the groups are categories.
+    rest: str = "missing"  # What the last group is called.
 
     def of(self, some: Ints | Bools) -> "Colouring":
         return self if self.groups is None else replace(self, groups=self.groups[some])
@@ -61,7 +62,7 @@ def by_levels(
     keys = [
         Key((*shown, rest)[i], styles[i], groups=(i,)) for i in np.flatnonzero(present).tolist()
     ]
-    return Colouring(codes, styles, (*([Key(title)] if title else []), *keys), shown)
+    return Colouring(codes, styles, (*([Key(title)] if title else []), *keys), shown, rest)
 
 
 def by_numbers(title: str, values: Floats) -> Colouring:
@@ -99,21 +100,21 @@ def shaped(colours: Colouring, shapes: Colouring) -> Colouring:
     first = 0 if colours.groups is None else colours.groups % len(colours.styles)
     groups = first * len(markers) + shapes.groups % len(markers)
     pairs = np.arange(len(styles)).reshape(-1, len(markers))
+    by_colour = [Style(style.colour) for style in colours.styles]
+    by_marker = [Style(MUTED, marker) for marker in markers]
     legend = (
-        *(_restyled(key, lambda style: Style(style.colour), pairs) for key in colours.legend),
-        *(_restyled(key, lambda s: Style(MUTED, s.marker), pairs.T) for key in shapes.legend),
+        *(_restyled(key, by_colour, pairs) for key in colours.legend),
+        *(_restyled(key, by_marker, pairs.T) for key in shapes.legend),
     )
     return Colouring(groups, styles, legend)
 
 
-def _restyled(
-    key: Key | ColourScale, change: Callable[[Style], Style], split: Ints
-) -> Key | ColourScale:
-    """`split` lists the new groups that each old one falls into."""
+def _restyled(key: Key | ColourScale, styles: Sequence[Style], split: Ints) -> Key | ColourScale:
+    """For each old group, `styles` has its new look and `split` the groups that it falls into."""
     if not (isinstance(key, Key) and key.style):
         return key
     groups = tuple(split[list(key.groups)].ravel().tolist())
-    return replace(key, style=change(key.style), groups=groups)
+    return replace(key, style=styles[key.groups[0]], groups=groups)
 
 
 def _codes(values: Floats) -> Ints:

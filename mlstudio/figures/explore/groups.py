@@ -19,7 +19,7 @@ def by_group(
     codes = (
         groups.groups if groups.groups is not None and groups.levels else np.zeros(len(rows), int)
     )
-    titles = (*groups.levels, "missing") if groups.levels else ("all samples",)
+    titles = (*groups.levels, groups.rest) if groups.levels else ("all samples",)
     codes = codes % len(titles)
     present = np.flatnonzero(np.bincount(codes))
     place = np.searchsorted(present, np.arange(len(titles)))

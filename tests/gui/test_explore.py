@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from pyqtgraph import ScatterPlotItem
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QHelpEvent, QWheelEvent
 from PySide6.QtWidgets import QFileDialog, QToolTip, QWidget
@@ -126,6 +127,16 @@ def test_a_click_on_the_legend_selects_that_group_whatever_the_shapes(studio):
     assert click("Adelie") == rows("Adelie")
     assert click("Dream") == rows("Dream")
     assert click("Gentoo", Qt.KeyboardModifier.ShiftModifier) == rows("Dream", "Gentoo")
+
+
+def test_markers_that_are_drawn_again_take_no_more_room(studio):
+    plot = studio.open(IRIS).show("Explore").pages["pca"].canvas.plot
+    kept = []
+    for row in range(5):
+        studio.session.select([row])
+        items = (item for item in plot.scene().items() if isinstance(item, ScatterPlotItem))
+        kept.append(sum(len(item.fragmentAtlas) for item in items))
+    assert 0 < kept[0] == kept[-1]
 
 
 def test_any_of_very_many_options_is_found_by_typing(studio):

@@ -1,5 +1,6 @@
 """Marker shapes, for plots and legends alike."""
 
+from functools import lru_cache
 from typing import Any
 
 import pyqtgraph as pg
@@ -8,7 +9,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter, QPen
 
 from mlstudio.figures.palette import Style
-from mlstudio.gui.theme import colour, fine_colour
+from mlstudio.gui.theme import Theme, colour, current_theme, fine_colour
 
 # Each symbol with the factor that makes it look as large as a circle.
 _SYMBOLS = {
@@ -24,6 +25,12 @@ _SYMBOLS = {
 
 
 def marker_look(style: Style, size: float, opacity: float = 1.0) -> dict[str, Any]:
+    return _look(style, size, opacity, current_theme())
+
+
+@lru_cache(maxsize=2048)
+def _look(style: Style, size: float, opacity: float, theme: Theme) -> dict[str, Any]:
+    """Kept, since pyqtgraph draws and stores a marker again for each new pen or brush."""
     symbol, factor = _SYMBOLS[style.marker]
     shade = fine_colour(style.colour, opacity)
     pen: QPen = pg.mkPen(None)

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSlider,
     QTabBar,
+    QTextEdit,
     QWidget,
 )
 
@@ -28,6 +29,7 @@ from mlstudio.gui.canvas.plot import Plot
 from mlstudio.gui.export_buttons import ExportButton
 
 _WHOLE = QAbstractItemView | QAbstractSpinBox | QComboBox | QLineEdit | QPlainTextEdit | QTabBar
+_WHOLE |= QTextEdit
 _CONTROLS = _WHOLE | QAbstractButton | QSlider | Plot
 
 

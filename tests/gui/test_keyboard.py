@@ -1,15 +1,23 @@
 """The whole window without a mouse, on a screen of 1366 x 768."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
+from mlstudio.core.features.selection import Selection
 from mlstudio.gui.controls import Switch
+from mlstudio.gui.help.about import About
+from mlstudio.gui.help.manual import Manual, show_manual
 from mlstudio.gui.importing import actions
 from mlstudio.gui.importing.join_dialog import JoinDialog
+from mlstudio.gui.panels.evaluation.views import VIEWS
 from mlstudio.gui.theme import apply_theme, current_theme
 from mlstudio.project import data, explore
+from mlstudio.project.file.lesson import read_lesson
+from mlstudio.project.lessons import lessons
 from mlstudio.readers.source import Source
 from mlstudio.resource_files import RESOURCES
 from tests.gui.access import faults, tab_round
@@ -26,7 +34,7 @@ def views(studio):
         yield
         for switch in panel.findChildren(Switch)[: title != "Evaluation"]:
             for button in reversed(switch.buttons.values()):
-                if button.isVisible() and button.text() != "t-SNE":
+                if button.isVisible():
                     studio.press(button.text(), switch)
                     yield
     tabs = studio.window.docks["Data"].panel.tabs
@@ -34,8 +42,33 @@ def views(studio):
         tabs.setCurrentIndex(tab)
         yield
     studio.show("Classify")
+    evaluation = studio.window.docks["Evaluation"].panel
+    studio.press("More scores")
+    yield
+    studio.press("Fewer scores")
+    yield from evaluation_views(studio, evaluation.chooser)
     studio.press("Settings")
     yield
+
+
+def evaluation_views(studio, chooser):
+    """Those of classes with a selection rule, and then those that only a number has."""
+    project, seen = studio.session.project, set()
+    studio.session.edit(
+        "Keep it short",
+        ranking=replace(project.ranking, selection=Selection("anova", 2)),
+        evaluation=replace(project.evaluation, permutations=50),
+    )
+    for outcome in ("species", "petal width (cm)"):
+        studio.choose(studio.window.docks["Data"].panel.outcome, outcome)
+        if outcome == "species":
+            studio.choose(studio.show("Classify").learner.chooser, "Support vector machine")
+        for title in [chooser.itemText(at) for at in range(chooser.count())]:
+            if title not in seen:
+                seen.add(title)
+                studio.choose(chooser, title)
+                yield
+    assert seen == {view.title for view in VIEWS}
 
 
 def dialogs(studio):
@@ -56,6 +89,26 @@ def dialogs(studio):
         dialog.reject()
 
 
+def lesson_steps(studio):
+    """A step for each arrangement of docks that any lesson has."""
+    bar, seen = studio.window.lesson_bar, set()
+    for lesson in lessons():
+        for at, step in enumerate(read_lesson(lesson.path, studio.window.docks.keys()).steps):
+            if step.docks not in seen:
+                seen.add(step.docks)
+                bar.start(lesson.path)
+                bar.turn(at)
+                yield
+
+
+def help_windows(studio):
+    show_manual(studio.window)
+    About(studio.window).open()
+    for kind in (About, Manual):
+        yield (window := studio.settle().window.findChild(kind))
+        window.close()
+
+
 def test_every_control_is_named_whole_and_reached_by_tab_in_reading_order(studio):
     found = set(faults(studio.window))
     studio.open(IRIS).session.select([0])
@@ -63,6 +116,10 @@ def test_every_control_is_named_whole_and_reached_by_tab_in_reading_order(studio
         found.update(faults(studio.settle().window))
     for dialog in dialogs(studio):
         found.update(faults(dialog))
+    for window in help_windows(studio):
+        found.update(faults(window))
+    for _ in lesson_steps(studio):
+        found.update(faults(studio.settle().window))
     assert not found, "\n".join(sorted(found))
 
 
@@ -79,6 +136,9 @@ def test_the_control_that_tab_reaches_is_ringed(studio, theme):
         assert is_ringed(control)
         studio.test.keyClick(control, KEY.Key_Tab)
         assert not is_ringed(control)
+    for other in help_windows(studio):
+        tab_round(other)
+        assert is_ringed(other.focusWidget())
 
 
 def test_samples_are_selected_and_a_centroid_is_moved_by_keys(studio):

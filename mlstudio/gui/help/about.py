@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
 
 from mlstudio.about.notices import notices
 from mlstudio.gui.controls import button, label, row, stack
+from mlstudio.gui.tab_order import move_focus
 
 
 class About(QDialog):
@@ -28,3 +29,6 @@ class About(QDialog):
         close = row(button("Close", self.reject))
         stack(self, row(icon, name), built, self.notices, close, grow=self.notices, margin=12)
         self.resize(self.notices.fontMetrics().horizontalAdvance("=" * 90), 560)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return move_focus(self, forwards)

@@ -17,6 +17,7 @@ from mlstudio.about.manual import Page, Section, pages
 from mlstudio.core.messages import counted
 from mlstudio.gui.controls import button, label, stack
 from mlstudio.gui.help.page_view import PageView
+from mlstudio.gui.tab_order import move_focus
 
 _KEY = QKeySequence.StandardKey
 
@@ -62,6 +63,9 @@ class Manual(QWidget):
         self.view.historyChanged.connect(self._show_place)
         self._seek()
         self.view.setFocus()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return move_focus(self, forwards)
 
     def _bar(self) -> QWidget:
         back, forward = button("Back", self.view.backward), button("Forward", self.view.forward)

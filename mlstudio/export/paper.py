@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from mlstudio.core.messages import counted
 from mlstudio.figures.marks import Axis, Figure, Labels, Mark, Points, Span
 
 FORMATS = {".pdf": "PDF", ".svg": "SVG", ".png": "PNG"}
@@ -35,7 +38,22 @@ def for_print(figure: Figure, view: tuple[Span, Span] | None = None) -> Figure:
     """At the user's zoom, without what serves only the mouse."""
     x, y = map(_axis, (figure.x, figure.y), view or (None, None))
     marks = (m for m in figure.marks if not (isinstance(m, Points | Labels) and m.screen_only))
-    return replace(figure, marks=tuple(map(_bare, marks)), x=x, y=y, hint="", subject=None)
+    bare, caption = tuple(map(_bare, marks)), f"{figure.caption} {_cut_off(figure, view)}".strip()
+    return replace(figure, marks=bare, x=x, y=y, caption=caption, hint="", subject=None)
+
+
+def _cut_off(figure: Figure, view: tuple[Span, Span] | None) -> str:
+    """A reader cannot tell that a picture was zoomed."""
+    if view is None:
+        return ""
+    (left, right), (bottom, top) = view
+    named = (m for m in figure.marks if isinstance(m, Points) and (m.rows is not None or m.name))
+    outside = sum(
+        int(np.count_nonzero((m.x < left) | (m.x > right) | (m.y < bottom) | (m.y > top)))
+        for m in named
+        if not m.draggable
+    )
+    return f"{counted(outside, 'point lies', 'points lie')} outside these axes." * bool(outside)
 
 
 def _axis(axis: Axis, span: Span | None) -> Axis:

@@ -81,13 +81,13 @@ def _words(features: int, samples: int) -> tuple[str, str]:
     return size, "To select, drag over cells or click a branch, a coloured bar or a name."
 
 
-def method_text(values: Values, preparation: Preparation) -> str:
+def method_text(shown: HeatMap, values: Values, preparation: Preparation) -> str:
     """What a reader of the printed figure needs to know."""
     measured = axis_label("values", preparation.transform)
     if preparation.normalise != "none":
         measured = f"{preparation.normalise}-normalised {measured}"
     text = _ROWS[str(values["rows"])].format(measured)
-    if values["features"] == "variable":
+    if values["features"] == "variable" and shown.left_out:
         text = f"The features are the most variable. {text}"
     if trees := [side for side in ("features", "samples") if values[f"cluster_{side}"]]:
         linkage = dict(LINKAGE.options)[values["linkage"]]

@@ -12,8 +12,9 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from mlstudio.core.arrays import Ints
 from mlstudio.core.evaluation.verdict import CAUTIONS
 from mlstudio.figures.listing import Listing
+from mlstudio.figures.marks import Figure
 from mlstudio.gui.canvas.canvas import Canvas
-from mlstudio.gui.controls import row, stack
+from mlstudio.gui.controls import row, stack, without_options
 from mlstudio.gui.listing_view import ListingView
 from mlstudio.gui.notices import NoticeList
 from mlstudio.gui.preparation import remedies
@@ -38,6 +39,7 @@ class Page(QWidget):
         cautions = (*CAUTIONS, "raw-counts", "raw-intensities")
         self.notices = NoticeList(partial(remedies, session), most=2, cautions=cautions)
         self._names: Sequence[str] = ()
+        self.canvas.complete = self._with_notices
         self.table.lines_chosen.connect(self.select)
         session.feature_selection_changed.connect(self._selection_changed)
 
@@ -66,6 +68,10 @@ class Page(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._selection_changed()
+
+    def _with_notices(self, figure: Figure) -> Figure:
+        texts = (without_options(notice.text) for notice in self.notices.notices)
+        return replace(figure, caption=" ".join([figure.caption, *texts]))
 
     def _selection_changed(self) -> None:
         if self.isVisible() and self._names:

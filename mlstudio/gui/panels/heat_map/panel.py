@@ -67,12 +67,13 @@ class HeatMapPanel(QWidget):
         self.form.set_values(PARAMETERS, settings.fixed)
         self._drop.setText(f"Remove {counted(len(settings.added), 'added feature')}")
         self._drop.setVisible(bool(settings.added))
+        # Those of an earlier map must not stay while this one is awaited, or if it fails.
+        self.notices.set_notices(self.notices.notices * self._session.dragging)
         loaded, roles = ask(data.table(project.data)), ask(data.roles(project.data))
         table, self._tracks = loaded.table, steps.track_columns(project, loaded, roles)
         self._offer_tracks(column_options(table, roles, "nothing")[1:])
         of_selected = settings.values["features"] == "selected"
         if of_selected and not selected:
-            self.notices.set_notices(())
             raise NothingToShow(
                 "No features are selected. Pick some in the Features dock or in another heat map.",
                 Remedy("Go to Features", lambda: self._session.dock_asked.emit("Features")),
@@ -84,7 +85,7 @@ class HeatMapPanel(QWidget):
         self.notices.set_notices([*proposed, *shown.notices])
         annotation = tracks(loaded, roles, self._tracks, shown.rows)
         figure = heat_map_figure(shown, names, annotation, settings.values["rows"])
-        method = method_text(settings.values, project.data.preparation)
+        method = method_text(shown, settings.values, project.data.preparation)
         self._zoom.setVisible(len(shown.names) > _ALWAYS_NAMED)
         self.map.show_map(Drawn(shown, names, table, annotation, figure, method, not of_selected))
         self.search.search()

@@ -149,9 +149,11 @@ class Chooser(QComboBox):
         if options is not self._options or self._place_of(value) < 0:
             self._options = options
             self._list(value)
-        self._offered = value
-        self.setCurrentIndex(self._place_of(value))
-        if edit := self.lineEdit():
+        self._offered, place, edit = value, self._place_of(value), self.lineEdit()
+        if edit and edit.isModified() and place == self.currentIndex():
+            return  # A result may arrive while a name is being typed.
+        self.setCurrentIndex(place)
+        if edit:
             edit.setCursorPosition(0)
 
     def showPopup(self) -> None:

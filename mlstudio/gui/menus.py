@@ -46,9 +46,9 @@ def _report(window: "Window") -> None:
 
 def _export_figure(window: "Window") -> None:
     from mlstudio.gui.canvas.canvas import Canvas
+    from mlstudio.gui.result_view import is_current
 
-    shown = [c for c in window.findChildren(Canvas) if not c.export.visibleRegion().isEmpty()]
-    if drawn := [canvas for canvas in shown if canvas.figure.marks]:
+    if drawn := [canvas for canvas in window.findChildren(Canvas) if is_current(canvas.export)]:
         max(drawn, key=lambda canvas: canvas.width() * canvas.height()).export.click()
     else:
         window.session.announced.emit("No figure is showing.")

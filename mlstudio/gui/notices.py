@@ -1,6 +1,7 @@
 """Notices in place, each with its remedies as buttons."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
 from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
@@ -52,16 +53,20 @@ class NoticeList(QWidget):
     def _card(self, notice: Notice, offered: Sequence[str]) -> QWidget:
         card = QFrame()
         card.setProperty("look", "caution" if notice.kind in self._cautions else "notice")
-        # Looked up at the click, so that a remedy acts on the project as it is by then.
         buttons = [
-            button(text, lambda at=at: self._remedies(notice)[at].apply(), look="link")  # type: ignore[misc]
-            for at, text in enumerate(offered)
+            button(text, partial(self._apply, notice, text), look="link") for text in offered
         ]
         parts = [
             label(without_options(notice.text), wrap=True),
             *([row(*buttons)] if buttons else []),
         ]
         return stack(card, *parts, grow=None, margin=5)
+
+    def _apply(self, notice: Notice, text: str) -> None:
+        """Looked up at the click, so that a remedy acts on the project as it is by then."""
+        for remedy in self._remedies(notice):
+            if remedy.text == text:
+                remedy.apply()
 
     def _fold(self) -> None:
         self._unfolded = not self._unfolded

@@ -18,6 +18,13 @@ from mlstudio.project.project import Project
 _BUSY_AFTER_MS = 200
 
 
+def is_current(widget: QWidget) -> bool:
+    """Whether it shows, and no view round it has failed or still waits for its result."""
+    views = (view for view in widget.window().findChildren(ResultView) if view.isAncestorOf(widget))
+    shows = not widget.visibleRegion().isEmpty()
+    return shows and all(isinstance(view.watcher.status, Done) for view in views)
+
+
 class ResultView(QWidget):
     """Shows `content`, which `draw` fills in. See `Watcher` for when it is called."""
 

@@ -1,6 +1,7 @@
 """A slider with its number beside it, which can also be typed."""
 
 import math
+import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
@@ -8,6 +9,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSlider, QWidget
 
 _STEPS = 400
+_THOUSANDS = re.compile(r",(?=\d{3}\b)")
 
 
 class _Track(QSlider):
@@ -65,7 +67,8 @@ class Slider(QWidget):
         text = "auto" if value is None else f"{value:.0f}" if self._whole else f"{value:.4g}"
         self.box.setPlaceholderText(text)
         self._shown = "" if automatic or value is None else text
-        self.box.setText(self._shown)
+        if not self.box.isModified():  # A result may arrive while a number is being typed.
+            self.box.setText(self._shown)
         if self.track.isSliderDown():
             return
         self._value = self._value_at(self.track.maximum() // 2) if value is None else value
@@ -104,8 +107,9 @@ class Slider(QWidget):
         if not self.box.isModified():
             return
         self.box.setModified(False)
+        text = _THOUSANDS.sub("", self.box.text()) if self._whole else self.box.text()
         try:
-            typed = float(self.box.text().replace(",", "."))
+            typed = float(text.replace(",", ".").replace("−", "-"))
         except ValueError:
             typed = math.nan
         if math.isnan(typed):

@@ -68,7 +68,7 @@ class ComparePage(Page):
             "and near 0 when they are unrelated."
         )
         self._index = label(look="heading", help=help)
-        self._groups: Groups | None = None
+        self._drawn: tuple[Shown, Groups] | None = None
         column = titled("With", self.chooser, "The column to set the clusters against.")
         self._listing: Listing | None = None
         self.export = listing_button(session, "cross-table", lambda: self._listing)
@@ -88,12 +88,12 @@ class ComparePage(Page):
         self._listing = None
         if not column:
             raise NothingToShow("Choose a column to see how its groups fall into the clusters.")
-        self._groups = groups = ask(steps.groups(project, column))
+        groups = ask(steps.groups(project, column))
         comparison = compare(shown.clusters.labels, shown.clusters.k, groups)
         if not comparison.counts.any():
             raise NothingToShow(f"“{column}” is empty for all of these samples.")
         self._index.setText(f"Agreement {comparison.adjusted_rand:.2f}")
-        self._listing = cross_listing(groups, comparison)
+        self._drawn, self._listing = (shown, groups), cross_listing(groups, comparison)
         self.canvas.show_figure(figures.cross_table(groups, comparison))
         # A few groups would stretch into tall blocks. The heading takes two lines' room.
         self.canvas.plot.setMaximumHeight(_TALLEST_LINE * (len(groups.levels) + 2))
@@ -103,18 +103,19 @@ class ComparePage(Page):
         self.session.edit("Change the compared column", clustering=settings)
 
     def _inside(self, cell: Spot) -> Ints:
-        if not (self.shown and self._groups) or round(cell.y) < 0:
+        if not self._drawn or round(cell.y) < 0:
             return np.empty(0, int)
-        in_cluster = self.shown.clusters.labels == round(cell.x)
-        return np.flatnonzero(in_cluster & (self._groups.codes == round(cell.y)))
+        shown, groups = self._drawn
+        in_cluster = shown.clusters.labels == round(cell.x)
+        return np.flatnonzero(in_cluster & (groups.codes == round(cell.y)))
 
     def _describe(self, cell: Spot) -> str:
         there = counted(len(self._inside(cell)), "sample")
         return f"{there} of this group in cluster {round(cell.x) + 1}. Click to select."
 
     def _select_cell(self, cell: Spot) -> None:
-        if self.shown:
-            select(self.session, self.shown.members, self._inside(cell))
+        if self._drawn:
+            select(self.session, self._drawn[0].members, self._inside(cell))
 
 
 class MembersPage(Page):

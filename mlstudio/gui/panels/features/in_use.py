@@ -59,6 +59,8 @@ class InUsePage(Page):
         found = ask(
             evaluation_steps.assessment(evaluation_steps.with_settings(project, entry=None))
         )
+        if not found.chosen:
+            raise NothingToShow("This learner uses no features, so none were chosen.")
         self.notices.set_notices([n for n in found.notices if n.kind in (*CAUTIONS, "selection")])
         self.canvas.show_figure(chosen_bars(found.chosen))
         self.show_features([name for name, _ in found.chosen], chosen_listing(found.chosen))

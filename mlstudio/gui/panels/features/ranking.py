@@ -70,7 +70,8 @@ class RankingPage(Page):
         settings = project.ranking
         self.top.set_value(settings.top)
         self.score.offer(_SCORES, settings.score or self.score.value)
-        self._use_top.setEnabled(False)
+        for control in (self._use_top, self._use_selected, self._plot):
+            control.setEnabled(False)
         found = ask(ranking(project))
         self.score.offer(_SCORES, found.key)
         self._use_top.setText(f"Learn from the top {min(settings.top, len(found.names)):,}")
@@ -79,16 +80,18 @@ class RankingPage(Page):
         if self.volcano is None or self.volcano.ranking is not found:
             self.volcano = Volcano(found)
             self.show_features(found.names, ranking_listing(found, found.statistic))
+        self._offer_selected(int(self.table.grid.lines.marked.sum()))
 
     def mark(self, lines: Ints) -> None:
         super().mark(lines)
-        self._use_selected.setText(
-            f"Learn from the {len(lines):,} selected" if len(lines) else "Learn from the selected"
-        )
-        for control in (self._use_selected, self._plot):
-            control.setEnabled(bool(len(lines)))
+        self._offer_selected(len(lines))
         if self.volcano:
             self.canvas.show_figure(self.volcano.figure(lines))
+
+    def _offer_selected(self, count: int) -> None:
+        self._use_selected.setText(f"Learn from the {f'{count:,} ' * bool(count)}selected")
+        for control in (self._use_selected, self._plot):
+            control.setEnabled(bool(count) and self._use_top.isEnabled())
 
     def _set_top(self, count: float, dragging: bool) -> None:
         change(self.session, "Change the number of features", dragging, top=int(count))

@@ -29,7 +29,7 @@ Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 _ROLE = Qt.ItemDataRole
 _MOST_COPIED_CELLS = 200_000
-_MEASURED_COLUMNS = 60
+_MEASURED_COLUMNS, _MEASURED_CELLS = 60, 1000
 _STABLE_SORT_UP_TO = 100_000  # Beyond this, keeping ties in order would freeze the window.
 
 
@@ -209,9 +209,10 @@ class Grid(QTableView):
         last = len(cells.titles) - 1
         stretch = 0 <= last < _MEASURED_COLUMNS and not cells.is_numeric(last)
         self.horizontalHeader().setStretchLastSection(stretch)
-        # The end of a ranking has other numbers than its start.
+        # From all along it, since the end of a ranking has other numbers than its start.
         order = self.lines.order
-        lines = np.unique(np.r_[order[:12], order[:: len(order) // 12 + 1], order[-4:]])
+        every = len(order) * min(last + 1, _MEASURED_COLUMNS) // _MEASURED_CELLS + 1
+        lines = np.unique(np.r_[order[:8], order[::every], order[-4:]])
         for column, title in enumerate(cells.titles[:_MEASURED_COLUMNS]):
             texts = (cells.text(line, column) for line in lines)
             widest = max(measure(title) + 16, *map(measure, texts), 0)

@@ -18,6 +18,7 @@ from mlstudio.project.data import REMEDIES, prepared, remedied
 from mlstudio.project.project import Project
 from mlstudio.readers.samples import NO_ROWS
 
+RAW = ("raw-counts", "raw-intensities")  # The kinds of notice that ask for a transform.
 _LIMITS: dict[str, tuple[tuple[Any, str], ...]] = {
     "most_missing": (
         (100, "Only if empty"),

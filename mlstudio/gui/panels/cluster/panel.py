@@ -17,7 +17,7 @@ from mlstudio.gui.panels.cluster.evidence import Evidence
 from mlstudio.gui.panels.cluster.scatter_view import ScatterView
 from mlstudio.gui.panels.cluster.shown import Shown, followed
 from mlstudio.gui.panels.cluster.tree_view import TreeView
-from mlstudio.gui.preparation import remedies
+from mlstudio.gui.preparation import RAW, remedies
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Session
 from mlstudio.gui.watcher import Ask
@@ -41,7 +41,7 @@ class ClusterPanel(QWidget):
             TreeView(session),
             Evidence(session),
         )
-        self.notices = NoticeList(lambda notice: remedies(session, notice), most=2)
+        self.notices = NoticeList(lambda notice: remedies(session, notice), most=2, cautions=RAW)
         controls = self._controls()
         self.view = ResultView(session, self._body(), self._draw, followed)
         stack(self, controls, self.notices, self.view, grow=self.view)

@@ -30,7 +30,7 @@ from mlstudio.readers.roles import Role
 _NUMBER_READINGS = ((True, "a quantity"), (False, "classes"))
 # These call for a decision, so they come before the notes on what was done.
 _URGENT = (
-    *("outcome-leak", "raw-counts", "raw-intensities", "join-incomplete"),
+    *("outcome-leak", *preparation.RAW, "join-incomplete"),
     *("unreadable-cells", "mixed-column", "short-rows", "may-be-turned", "no-groups"),
 )
 # These change only scores and tests, and are told beside them.

@@ -1,7 +1,7 @@
 """The selected sample's sequence and its fold."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontDatabase, QTextOption
+from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from mlstudio.core.arrays import Ints
@@ -20,7 +20,6 @@ from mlstudio.project.source import fold_drawing
 from mlstudio.readers.source import Source
 
 _MOST_SHOWN = 10_000  # Letters.
-_LINES = 4
 
 
 class SequenceView(QWidget):
@@ -34,10 +33,13 @@ class SequenceView(QWidget):
         self.letters = QPlainTextEdit(readOnly=True)
         self.letters.setAccessibleName("The sequence")
         self.letters.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.letters.setWordWrapMode(QTextOption.WrapMode.WrapAnywhere)
-        self.letters.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        # Unwrapped, so that each bracket stands under its letter.
+        self.letters.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.letters.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.letters.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.letters.document().setDocumentMargin(2)
-        self.letters.setFixedHeight(_LINES * (self.letters.fontMetrics().lineSpacing() + 1) + 6)
+        bar = self.letters.horizontalScrollBar().sizeHint().height()
+        self.letters.setFixedHeight(2 * self.letters.fontMetrics().lineSpacing() + bar + 12)
         self.canvas = Canvas(session, "fold")
         self.canvas.setToolTip(tip(CREDIT))
         self.view = ResultView(session, self.canvas, self._draw, _what_folds_follow)

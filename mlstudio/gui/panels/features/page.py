@@ -17,7 +17,7 @@ from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.controls import row, stack, without_options
 from mlstudio.gui.listing_view import ListingView
 from mlstudio.gui.notices import NoticeList
-from mlstudio.gui.preparation import remedies
+from mlstudio.gui.preparation import RAW, remedies
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Session
 from mlstudio.gui.watcher import Ask
@@ -36,8 +36,7 @@ class Page(QWidget):
         self.session = session
         self.canvas = Canvas(session)
         self.table = ListingView(session, export_name, searchable=True)
-        cautions = (*CAUTIONS, "raw-counts", "raw-intensities")
-        self.notices = NoticeList(partial(remedies, session), most=2, cautions=cautions)
+        self.notices = NoticeList(partial(remedies, session), most=2, cautions=(*CAUTIONS, *RAW))
         self._names: Sequence[str] = ()
         self.canvas.complete = self._with_notices
         self.table.lines_chosen.connect(self.select)

@@ -17,7 +17,7 @@ from mlstudio.gui.form import Form
 from mlstudio.gui.notices import NoticeList
 from mlstudio.gui.panels.heat_map.map_view import Drawn, MapView
 from mlstudio.gui.panels.heat_map.search import Search
-from mlstudio.gui.preparation import remedies
+from mlstudio.gui.preparation import RAW, remedies
 from mlstudio.gui.result_view import ResultView
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.gui.watcher import Ask, NothingToShow
@@ -37,7 +37,7 @@ class HeatMapPanel(QWidget):
         self.form = Form(self._set_values)
         self.track_chooser = Chooser(self._toggle_track, 8)
         self.search = Search(self.map, self._add_features)
-        self.notices = NoticeList(lambda notice: remedies(session, notice), most=2)
+        self.notices = NoticeList(lambda notice: remedies(session, notice), most=2, cautions=RAW)
         self._drop = button(
             "", lambda: self._change("Remove added features", added=()), look="link"
         )

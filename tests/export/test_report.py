@@ -71,6 +71,7 @@ def test_run_reports_the_numbers_that_evaluate_gave_after_the_data_are_gone(comm
     assert "control {} tumour {}".format(*counts) in report.sections["Evaluation"]
     assert any(f"p = {model['p_value']:.2g}" in figure for figure in report.figures)
     assert answer["methods"].split("\n\n")[0] in report.sections["Methods"]
+    assert "so the test counts 20 subjects" in report.sections["Methods"]
     assert "20 subjects" in report.sections["Guards"]
     assert "Subjects ignored" in report.sections["Guards"]
     for fact in ("Splits", "Independence", "Tuning", "Baselines", "Intervals", "1 32 16 8 4"):

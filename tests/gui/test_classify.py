@@ -1,5 +1,7 @@
 """The Classify and Regress docks, by mouse."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.datasets import load_iris
@@ -92,6 +94,13 @@ def test_the_playground_follows_the_hand_and_leaves_the_data_alone(studio, tmp_p
     assert picture.frame.plane.places[15].tolist() == x[15, :2].tolist()
 
     studio.press("Playground").choose(panel.playground.toy, "Moons").press("Clear").press("Add")
+    moons = studio.session.project.model
+    own = replace(moons, axes=(), playground=replace(moons.playground, toy="", edits=()))
+    studio.session.edit("Seed", seed=7, model=own)
+    studio.click(picture.canvas.plot.viewport(), picture.canvas.pixel(0, 0))  # On the old picture.
+    assert studio.session.project.model == own
+    studio.session.history.undo()
+    studio.settle()
     studio.click_on(picture.canvas, -1, 0).choose(panel.playground.label, "B")
     studio.click_on(picture.canvas, 1, 0)
     assert np.nanmax(np.abs(picture.frame.regions.boundary[:, 0])) < 0.1

@@ -80,6 +80,8 @@ def test_guards_show_the_naive_score_and_every_view_draws(studio, dock):
     titles, areas = (column.values for column in dock.view.table.listing.columns[:2])
     assert titles == ["With every guard", "Subjects ignored"]
     assert areas[1] > areas[0]
+    studio.press("Back to the true score", dock)
+    assert dock.view.point.found.key == "knn"
 
     studio.choose(dock.chooser, "Compare learners and markers")
     studio.choose(dock.view.add, "Marker: gene1")

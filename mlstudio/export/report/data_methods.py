@@ -149,6 +149,7 @@ def exploration(findings: Findings) -> Iterator[str]:
             + f", with the false discovery rate controlled at {SIGNIFICANT:.0%} by the "
             "Benjamini–Hochberg procedure" * (ranking.fdr is not None) + "."
         )
+        yield from (each.text for each in ranking.notices if each.kind in ("subjects", "batch"))
     if findings.clustered:
         yield _clustering(findings, findings.clustered)
     if findings.mapped:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mlstudio.core.boundary.frame import Frame, replayed
 from mlstudio.core.boundary.plane import Plane
@@ -17,7 +17,7 @@ from mlstudio.figures.marks import Figure
 from mlstudio.figures.models import wording
 from mlstudio.figures.models.boundary import Place, boundary, probed, smaller, with_cause
 from mlstudio.gui.canvas.canvas import Canvas
-from mlstudio.gui.canvas.gestures import Spot
+from mlstudio.gui.canvas.gestures import Drag, Spot
 from mlstudio.gui.controls import button, stack, tip
 from mlstudio.gui.learner_controls import change, outcome_remedy
 from mlstudio.gui.lines import SteadyLine, abreast
@@ -44,6 +44,11 @@ def own_plane(project: Project, ask: Ask) -> Step[Plane] | None:
     return steps.plane(project, ask(steps.drawn(project)).axes(project.model.axes))
 
 
+def _point_set(project: Project) -> object:
+    model = project.model
+    return project.data, model.axes, model.playing, model.playground.toy
+
+
 class Picture(QWidget):
     frame_shown = Signal(object)  # A Frame, or None when there is none.
     pointed = Signal(object)  # A place, or None.
@@ -57,6 +62,8 @@ class Picture(QWidget):
         self._trained: Frame | None = None
         self._points: Plane | None = None
         self._surroundings: object = None
+        self._set_shown: object = None
+        self._stroke_counts = False
         self._figure: Figure | None = None
         self._place: Place | None = None
         self._branch: int | None = None
@@ -76,7 +83,7 @@ class Picture(QWidget):
         stack(self, self._heading, self.view, grow=self.view, margin=0)
         self.canvas.complete = self._in_full
         self.canvas.hovered.connect(self._hover)
-        self.canvas.dragged.connect(playground.apply)
+        self.canvas.dragged.connect(self._stroke)
         playground.tool_changed.connect(self.view.refresh)
         self.view.watcher.status_changed.connect(self._forget_if_stopped)
 
@@ -98,9 +105,9 @@ class Picture(QWidget):
 
     def _make_heading(self) -> QWidget:
         remove = button("Remove", self._remove, "Take this learner away.", "link")
-        remove.setFixedHeight(self._title.height() + 2)
+        # As tall as the title in any font, so that pictures with and without it line up.
+        remove.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
         heading = abreast((self._title, 1), (remove, 0))
-        heading.setFixedHeight(remove.height())
         remove.setVisible(self._beside is not None)
         return heading
 
@@ -122,6 +129,7 @@ class Picture(QWidget):
         points = points.squared() if squared else points
         self.canvas.set_strokes(model.playing and not (self._playground.moves or squared))
         frame = ask.live(steps.frame(project, own, choice, coarse=coarse, squared=squared))
+        self._set_shown = _point_set(project) if points.setting == frame.plane.setting else None
         # While a slider moves, the last frame stands in for many that never come.
         surroundings = (
             samples,
@@ -185,6 +193,13 @@ class Picture(QWidget):
             self.probe.setText(
                 wording.prediction(self.frame, *self._place) if self._place else _HINT
             )
+
+    def _stroke(self, drag: Drag) -> None:
+        """One that starts on the picture of other points would edit the wrong ones."""
+        if drag.first:
+            self._stroke_counts = self._set_shown == _point_set(self._session.project)
+        if self._stroke_counts:
+            self._playground.apply(drag)
 
     def _hover(self, spot: Spot | None) -> None:
         self._place = (spot.x, spot.y) if spot else None

@@ -1,7 +1,8 @@
 """One sentence for each guard that acted, with buttons to see past it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,6 +13,7 @@ from mlstudio.gui import preparation
 from mlstudio.gui.controls import stack
 from mlstudio.gui.notices import NoticeList
 from mlstudio.gui.panels.evaluation.editing import change, the_model
+from mlstudio.gui.panels.evaluation.views import NAIVE, ROC
 from mlstudio.gui.session import Remedy, Session
 from mlstudio.gui.watcher import Ask, Watcher
 from mlstudio.jobs.states import Done, Pending
@@ -27,15 +29,19 @@ def _urgency(notice: Notice) -> int:
     return _FIRST.index(notice.kind) if notice.kind in _FIRST else len(_FIRST)
 
 
+def _model_and_view(project: Project) -> Hashable:
+    return the_model(project), project.evaluation.view
+
+
 class Guards(QWidget):
-    def __init__(self, session: Session, show_naive: Callable[[], None]) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._show_naive = session, show_naive
+        self._session = session
         # Undo can lock a test set again, but cannot make it unseen.
         self._seen: dict[object, tuple[tuple[str, str], ...]] = {}
         self.notices = NoticeList(self._remedies, most=2, cautions=CAUTIONS)
         stack(self, self.notices, grow=None, margin=0)
-        self._watcher = Watcher(session, self, self._draw, the_model)
+        self._watcher = Watcher(session, self, self._draw, _model_and_view)
         self._watcher.status_changed.connect(self._follow_status)
 
     def _draw(self, project: Project, ask: Ask) -> None:
@@ -51,7 +57,11 @@ class Guards(QWidget):
         remedies = list(preparation.remedies(self._session, notice))
         settings = self._session.project.evaluation
         if notice.kind in GUARDS and not isinstance(settings.entry, str):
-            remedies.insert(0, Remedy("Score without this guard", self._show_naive))
+            text, view = "Score without this guard", NAIVE
+            if settings.view == NAIVE.key:
+                text, view = "Back to the true score", ROC
+            show = partial(change, self._session, "Change the view", view=view.key)
+            remedies.insert(0, Remedy(text, show))
         if notice.kind == "batch" and settings.resampling.scheme is Scheme.FOLDS:
             remedies.append(Remedy("Leave one batch out", self._leave_one_batch_out))
         return remedies

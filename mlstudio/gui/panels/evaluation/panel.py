@@ -30,7 +30,7 @@ class EvaluationPanel(QWidget):
         self._unfold = button("Settings", self._fold, help)
         self._unfold.setCheckable(True)
         self.headline = HeadlineView(session)
-        self.guards = Guards(session, lambda: self.show_view(NAIVE))
+        self.guards = Guards(session)
         self._pages = QStackedWidget()
         help = "Apply this model to a file of new samples."
         predict = button("Predict…", lambda: choose_new_samples(self, session), help)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.metrics import confusion_matrix
@@ -32,6 +34,12 @@ def test_praise_gives_way_to_a_count_once_a_third_of_either_class_is_missed():
             assert said.endswith("very well.")
         assert not calls.advice(point)  # The user has chosen this threshold.
     assert blamed == {0, 1}
+
+
+def test_a_tiny_class_does_not_hide_a_large_one_that_is_missed():
+    point = OperatingPoint.of(found := assessed("iris.csv"), Threshold())
+    point = replace(point, counts=np.array([[0, 2, 0], [0, 99, 1], [0, 60, 40]]))
+    assert calls.verdict(found, point).endswith("60 of 100 “virginica” and 2 of 2 “setosa”.")
 
 
 def test_a_model_no_better_than_chance_is_not_said_to_rank_well():

@@ -10,6 +10,7 @@ from mlstudio.core.messages import Notice
 
 MISSES = "misses-a-class"
 _MUCH = 1 / 3  # Of a class.
+_MOST_NAMED = 2
 
 
 def verdict(found: Assessment, point: OperatingPoint | None = None) -> str:
@@ -38,14 +39,13 @@ def advice(point: OperatingPoint) -> list[Notice]:
 
 
 def _missed(point: OperatingPoint) -> str:
-    """`6 of 14 “AML”`, for the class that fares worst where the verdict would be praise."""
+    """`6 of 14 “AML”`, for the classes that fare worst where the verdict would be praise."""
     found = point.found
     if spoilt(found.notices) or not (found.evidence.stands and found.headline.estimate.low > 0.5):
         return ""
     sizes = point.counts.sum(axis=1)
     wrong = sizes - point.counts.diagonal()
-    shares = np.where(wrong > 1, wrong / sizes.clip(1), 0)  # One slip says nothing of a class.
-    worst = int(shares.argmax())
-    if shares[worst] < _MUCH:
-        return ""
-    return f"{wrong[worst]:,} of {sizes[worst]:,} “{found.classes[worst]}”"
+    # One slip says nothing of a class.
+    missed = np.flatnonzero((wrong > 1) & (wrong / sizes.clip(1) >= _MUCH))
+    most = missed[np.argsort(-wrong[missed], kind="stable")][:_MOST_NAMED]
+    return " and ".join(f"{wrong[c]:,} of {sizes[c]:,} “{found.classes[c]}”" for c in most)

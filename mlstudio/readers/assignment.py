@@ -72,7 +72,7 @@ def _settled(loaded: Loaded, choices: RoleChoices) -> dict[int, Role]:
     roles: dict[int, Role] = {
         position(name): role if single.get(role) is None else Role.ANNOTATION
         for name, role in loaded.declared.items()
-        if role is not Role.FEATURE
+        if role is not Role.FEATURE and not (role is Role.OUTCOME and _is_empty(loaded, name))
     }
     if loaded.sequences:
         made = Role.FEATURE if choices.only_features is None else Role.IGNORED
@@ -80,6 +80,11 @@ def _settled(loaded: Loaded, choices: RoleChoices) -> dict[int, Role]:
     roles |= {position(name): Role.FEATURE for name in choices.only_features or ()}
     roles |= {position(name): role for name, role in choices.roles}
     return roles | {position(name): role for role, name in single.items() if name}
+
+
+def _is_empty(loaded: Loaded, name: str) -> bool:
+    levels = loaded.table.levels.get(loaded.table.position(name))
+    return levels is not None and not len(levels)
 
 
 class _Assignment:

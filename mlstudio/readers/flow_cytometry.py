@@ -25,12 +25,15 @@ def read_fcs(data: Bytes) -> Loaded:
     from flowio.exceptions import FlowIOException
 
     try:
-        header = FlowData(io.BytesIO(data), only_text=True)
+        header = FlowData(io.BytesIO(data), only_text=True, nextdata_offset=0)
         limits.check_cells(header.event_count, header.channel_count)
-        flow = FlowData(io.BytesIO(data), ignore_offset_error=True)
+        flow = FlowData(io.BytesIO(data), ignore_offset_error=True, nextdata_offset=0)
         values = flow.as_array(preprocess=False).astype(float, copy=False)
     except (FlowIOException, ValueError, KeyError, IndexError, EOFError, struct.error) as error:
-        raise InputError("This FCS file is cut off or damaged. Export it again.") from error
+        raise InputError(
+            "This FCS file is cut off or damaged, or holds its numbers in an unusual width."
+            " Export it again, as FCS 3.0 or 3.1."
+        ) from error
     if not 0 < len(values) == flow.event_count:
         raise InputError(
             f"This FCS file holds {len(values):,} events of the {flow.event_count:,} that it"
@@ -43,6 +46,8 @@ def read_fcs(data: Bytes) -> Loaded:
     names, notices = unique_names(names, "channel")
     notices += missing_codes.blank_infinities(values, names, missing_codes.column_ends(values))
     text = "Read the events of an FCS file as they were recorded, with no compensation."
+    if int(flow.text.get("nextdata", 0)):
+        text += " It holds several data sets, and this is only the first."
     clocks = {name: Role.ANNOTATION for name in names if name.lower() == "time"}
     table = Table(tuple(names), (Kind.NUMBER,) * len(names), np.asarray(values), {})
     return Loaded(table, (Notice("format", text), *notices), clocks)

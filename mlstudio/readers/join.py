@@ -16,7 +16,10 @@ from mlstudio.readers.loaded import JoinReport, Loaded
 from mlstudio.readers.roles import Role
 from mlstudio.readers.spelling import ID_NAME, SAMPLE_NAME
 
-_FILE_ENDING = re.compile(r"(?i)(\.(sorted|bam|sam|cel|gz|fastq|fq|raw|mzml|txt|fcs|counts))+$")
+_FILE_ENDING = re.compile(
+    r"(?i)(\.(sorted|bam|sam|cel|gz|fastq|fq|raw|mzml|txt|fcs|counts))+$"
+    r"|_S\d+_(L00\d|R[12]_001).*"  # What Illumina's software adds to a sample's name.
+)
 _MOST_REPORTED = 1000
 
 

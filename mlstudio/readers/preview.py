@@ -42,7 +42,8 @@ def preview(source: Source) -> Preview:
     # These import polars, which the window must not.
     from mlstudio.readers.flow_cytometry import is_fcs
     from mlstudio.readers.layout.arrange import sample_columns
-    from mlstudio.readers.layout.formats import Format, recognise
+    from mlstudio.readers.layout.formats.form import Format
+    from mlstudio.readers.layout.formats.recognition import recognise
     from mlstudio.readers.layout.guess import settle
     from mlstudio.readers.layout.records import split
     from mlstudio.readers.layout.text import content, count

@@ -12,8 +12,9 @@ from mlstudio.readers.cells.columns import CellRules, typed
 from mlstudio.readers.cells.labels import LabelRules
 from mlstudio.readers.flow_cytometry import is_fcs, read_fcs
 from mlstudio.readers.layout.arrange import Arranged, arrange
-from mlstudio.readers.layout.formats import Format, recognise
-from mlstudio.readers.layout.guess import Plan, settle
+from mlstudio.readers.layout.formats.form import Format
+from mlstudio.readers.layout.formats.recognition import recognise
+from mlstudio.readers.layout.guess import Plan, settle, with_later_decimals
 from mlstudio.readers.layout.parts import DECIMAL_MARKS, ENCODINGS, Corrections
 from mlstudio.readers.layout.text import Bytes, Text, content, decoded
 from mlstudio.readers.layout.workbook import is_workbook, worksheet
@@ -34,7 +35,7 @@ def read(source: Source, like: Loaded | None = None, *, as_sheet: bool = False) 
         try:
             text, form = recognise(text, as_sheet)
             plan = _plan(text, form, source.corrections, None if as_sheet else like)
-            arranged = arrange(text, form, plan, source.corrections.footer_rows)
+            plan, arranged = _arranged(text, form, plan, source.corrections.footer_rows)
         except InputError as error:
             raise InputError(" ".join([str(error), *(each.text for each in letters)])) from error
         if not as_sheet:
@@ -46,7 +47,7 @@ def read(source: Source, like: Loaded | None = None, *, as_sheet: bool = False) 
         table, codes, notices = typed(arranged.grid, arranged.names, rules)
     return Loaded(
         table,
-        (*letters, *arranged.notices, *guesses, *notices),
+        (*letters, *form.notices, *arranged.notices, *guesses, *notices),
         arranged.declared,
         frozenset(arranged.descriptive),
         turned=plan.layout.turned,
@@ -100,6 +101,20 @@ def _plan(text: Text, form: Format, given: Corrections, first: Loaded | None) ->
     return plan
 
 
+def _arranged(
+    text: Text, form: Format, plan: Plan, footer_rows: int | None
+) -> tuple[Plan, Arranged]:
+    arranged = arrange(text, form, plan, footer_rows)
+    if plan.decimal.is_shown or plan.decimal.assumed_in:
+        return plan, arranged
+    if (line := arranged.grid.first_line_with_comma()) is None:
+        return plan, arranged
+    later = with_later_decimals(plan, text, form.quote, line)
+    if later.layout == plan.layout:
+        return later, arranged
+    return later, arrange(text, form, later, footer_rows)
+
+
 def _refuse_descriptions_alone(arranged: Arranged, form: Format, plan: Plan) -> None:
     if form.descriptions and len(arranged.names) == 1 + len(arranged.descriptive):
         raise InputError(
@@ -125,10 +140,11 @@ def _rules(
             for column, levels in first.levels.items()
             if first.kinds[column] is Kind.CATEGORY
         }
+    exact = frozenset(arranged.kinds if form.has_exact_labels else ())
     labels = LabelRules(
-        frozenset(choices.as_written),
+        exact.difference(choices.as_missing).union(choices.as_written),
         frozenset(choices.as_missing),
-        frozenset(choices.unmerged),
+        exact.union(choices.unmerged),
         frozenset(form.descriptions),
         spellings,
     )

@@ -8,7 +8,10 @@ import unicodedata
 from enum import Enum
 from functools import lru_cache
 
-SPREADSHEET_ERROR = r"#(?:[A-ZÄÖÜ¡/0_.]+[!?]|N/?[ADVB]|NV|N/A N/A|#+)|Err:\d+|-?1\.#(?:IND|QNAN)"
+SPREADSHEET_ERROR = (  # In any language of Excel.
+    r"#(?:[A-ZÀ-ÞĀ-žΆ-ΩЁ-Я¡¿/0_.]+[!?]|[A-ZΑ-ΩА-Я]/[A-ZΑ-ΩА-Я]|N[ADVB]|YOK|HIÁNYZIK|N/A N/A|#+)"
+    r"|(?:Err|Fehler):\d+|-?1\.#(?:IND|QNAN)"
+)
 # Missing wherever it stands, short of being a class's name (see `cells.labels`).
 MISSING = (
     r"NA|na|NaT|(?i:n/a|n\.a\.?|nan|null|<na>|missing|\(blank\)|\\n)|\?+|-+|[–—.]|"
@@ -34,18 +37,25 @@ UNIT = (
 # After a blank any word can be a unit. Without one, "12B" is more likely a name.
 NUMBER = rf"{_QUANTITY}(?: ?± ?[\d.,]+)?(?P<unit> ?[%‰€]|{UNIT}| [^\d\s(][^\s]*)?\**"
 
-_MONTH = r"(?i:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-zA-Z]*\.?"
+_MONTH = (
+    r"(?i:(?:jan|feb)(?:r?uary?)?|janv(?:ier)?|f[eé]v(?:r|rier)?|m[aä]r(?:ch|[sz]|zo)?|mr[zt]"
+    r"|a[pvb]r(?:il)?|ma[yi]|mayo|mei|ju[nl](?:[eyi]|io)?|juin|juil(?:l|let)?|aug(?:ust)?|août"
+    r"|ago(?:sto)?|ene(?:ro)?|febrero|(?:sept?|o[ck]t|nov|d[eéi][cz])(?:(?:i?em|o|u)b(?:er|re))?)\.?"
+)
+# Alone beside a number, these Italian and Portuguese months are more likely words.
+_RARE_MONTH = r"(?i:gen|mag|giu|lug|set|ott|out)"
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?(?i:[ap]m))?(?: ?(?:Z|UTC|[-+]\d\d:?\d\d))?"
 DATE = (
-    r"(?:[A-Z][a-z]+,? )?(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(?:\d{4}|\d\d)"
+    r"(?:[A-Z][a-z]+,? )?(?:\d{4}[-/.] ?\d\d?[-/.] ?\d\d?\.?|\d\d?[-/.] ?\d\d?[-/.] ?(?:\d{4}|\d\d)"
     rf"|\d\d?(?:st|nd|rd|th|\.)?[-/ ]?{_MONTH}(?:,?[-/ ]?(?:\d{{4}}|\d\d))?"
     rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}|{_MONTH}[- ](?:\d{{4}}|\d\d)"
+    rf"|\d\d?[-/ ]{_RARE_MONTH}[-/ ](?:\d{{4}}|\d\d)"
     rf"|(?:19|20)\d\d-(?:0\d|1[0-2])|\d{{4}}年\d\d?月\d\d?日)(?:(?:,? |T){_CLOCK})?|{_CLOCK}"
 )
 
 _SUFFIX = r"(?:[ _.-]?(?:ids?|names?|no\.?|number|code))?"
 LABEL_NAME = re.compile(
-    r"(?i)(?:class(?:es)?|labels?|groups?|conditions?|treatments?|phenotypes?|genotypes?|outcome"
+    r"(?i)#class(?::.*)?|(?:class(?:es)?|labels?|groups?|conditions?|treatments?|phenotypes?|genotypes?|outcome"
     r"|diagnosis|disease|status|target|response|category|factor|(?:sample[ _.]?)?type)[ _.]?\d?"
 )
 SAMPLE_NAME = re.compile(

@@ -57,6 +57,8 @@ def typed(
 
     labels = Labels(grid, names, rules.labels)
     labels.read(~is_numeric)
+    if is_numeric[0]:
+        labels.fill_merged_numbers()
     kinds = tuple(
         kind if words[column] and kind is Kind.CATEGORY else labels.kinds.get(column, Kind.NUMBER)
         for column, kind in enumerate(given)

@@ -99,8 +99,22 @@ class Labels:
         name, row_count = self._names[column], len(self._grid.numbers)
         if not 2 <= len(rows) <= row_count / 2 or rows[0] or name in self._rules.as_written:
             return False
-        are_tops = (np.diff(rows, append=row_count) > 1).all() and len(set(codes)) == len(codes)
+        sizes = np.diff(rows, append=row_count)
+        if column < 3 and np.ptp(sizes) == 0:  # Groups of one size are no accident.
+            return bool(np.diff(codes.astype(float)).all())
+        are_tops = (sizes > 1).all() and len(set(codes)) == len(codes)
         return bool(are_tops and (column == 0 or LABEL_NAME.fullmatch(name)))
+
+    def fill_merged_numbers(self) -> None:
+        """The same for a first column of numbers, such as doses."""
+        cells = self._grid.numbers[:, 0]
+        if len(cells) < 6 or not np.isnan(cells[1]) or len(self._names) < 2:
+            return
+        rows = np.flatnonzero(~np.isnan(cells))
+        is_even = len(rows) > 1 and np.ptp(np.diff(rows, append=len(cells))) == 0
+        if is_even and self._is_merged(0, rows, np.unique(cells[rows], return_inverse=True)[1]):
+            self._note("merged-cells", 0, "")
+            cells[:] = cells[rows].repeat(rows[1])
 
     def _identifiers(self, column: int, texts: pl.Series) -> Ints:
         known = ~matching(texts, f"^(?:{MISSING})$").to_numpy()

@@ -13,16 +13,16 @@ from mlstudio.core.table import Kind
 from mlstudio.readers.cells.columns import unique_names
 from mlstudio.readers.cells.dates import restore_genes
 from mlstudio.readers.layout.body import Body, read_body
-from mlstudio.readers.layout.formats import Format
+from mlstudio.readers.layout.formats.form import Format
 from mlstudio.readers.layout.grid import Grid
 from mlstudio.readers.layout.guess import Plan
 from mlstudio.readers.layout.header import cell
 from mlstudio.readers.layout.leftovers import data_rows
-from mlstudio.readers.layout.orientation import ABOUT_FEATURE
+from mlstudio.readers.layout.orientation import ABOUT_FEATURE, worked_out
 from mlstudio.readers.layout.parts import NO_NAMES
 from mlstudio.readers.layout.text import Text
 from mlstudio.readers.roles import Role
-from mlstudio.readers.spelling import LABEL_NAME, Shape, shape, tidy
+from mlstudio.readers.spelling import FEATURE_NAME, LABEL_NAME, Shape, shape, tidy
 
 SAMPLE_COLUMN = "Sample"
 
@@ -88,7 +88,7 @@ def _upright(body: Body, plan: Plan, form: Format) -> Arranged:
 def _facts(form: Format, plan: Plan) -> list[tuple[str, list[str]]]:
     """The rows that name and describe a turned table's samples, with a name for each."""
     leading = plan.layout.annotation_columns
-    names = [name.removeprefix(form.sample_prefix) for name in plan.names]
+    names = [form.samples.get(name, name) for name in plan.names]
     names = _without_folders(names, leading)
     names = [name or f"Column {column + 1}" for column, name in enumerate(names)]
     facts = [(SAMPLE_COLUMN, names[:leading] + unique_names(names[leading:], "sample")[0])]
@@ -96,7 +96,11 @@ def _facts(form: Format, plan: Plan) -> list[tuple[str, list[str]]]:
         facts.append(("Group", plan.groups))
     for row in plan.annotations:
         name = next(filter(None, [*row.cells[:leading], cell(row, plan.layout.name_column)]), "")
-        if name or len(set(row.cells[leading:]) - {""}) > 1:  # Otherwise it only gives a unit.
+        # Under no name or under "gene", a single word only gives the unit.
+        is_unit = not name or FEATURE_NAME.fullmatch(name) or not any(row.cells[1:])
+        if perseus := re.fullmatch(r"#!\{(\w:)?(.*?)\}(.*)", row.cells[0]):
+            facts += [(perseus[2], [perseus[3], *row.cells[1:]])] * bool(perseus[1])
+        elif not is_unit or len(set(row.cells[leading:]) - {""}) > 1:
             facts.append((tidy(name) or "Group", row.cells))
     return facts + [(name, ["", *cells]) for name, cells in form.descriptions.items()]
 
@@ -131,8 +135,8 @@ def sample_columns(plan: Plan, form: Format) -> Bools:
     def is_sample(column: int, name: str) -> bool:
         if column < plan.layout.annotation_columns or column == plan.layout.name_column:
             return False
-        if form.sample_prefix:
-            return name.startswith(form.sample_prefix)
+        if form.samples:
+            return name in form.samples
         if form.name and name and not form.measured:  # featureCounts may add columns of words.
             return True
         if ABOUT_FEATURE.fullmatch(name):
@@ -141,7 +145,11 @@ def sample_columns(plan: Plan, form: Format) -> Bools:
         words, numbers = shapes.count(Shape.WORD), shapes.count(Shape.NUMBER)
         return words <= 2 * numbers and bool(name or numbers)
 
-    return np.array([is_sample(column, name) for column, name in enumerate(plan.names)])
+    samples = np.array([is_sample(column, name) for column, name in enumerate(plan.names)])
+    if form.name and not form.measured:
+        return samples
+    measured = samples & ~worked_out(plan.names)
+    return measured if measured.sum() > 1 else samples  # A table of means has no other samples.
 
 
 def _turned(grid: Grid, plan: Plan, form: Format, facts: list[str]) -> Arranged:

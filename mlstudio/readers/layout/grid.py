@@ -63,6 +63,15 @@ class Grid:
             pl.col(part).is_in(pl.Series(np.flatnonzero(chosen), dtype=pl.Int32).implode())
         )
 
+    def first_line_with_comma(self) -> int | None:
+        """Where, from 0, a number with a comma first stands among plain numbers."""
+        words = self.words  # A turned grid has few: the features' names are no longer in it.
+        if not self.turned:
+            words = self.words_in("column", np.asarray(np.isfinite(self.numbers[:300]).any(axis=0)))
+        found = words.filter(pl.col("text").str.contains(r"^-?\d+,\d+$"))
+        rows = found["column" if self.turned else "row"].to_numpy()
+        return int(self.lines[rows.min()]) if len(rows) else None
+
     def texts(self, column: int) -> list[str]:
         """A column's cells as they were written."""
         texts = ["" if x != x else number_text(x) for x in self.numbers[:, column].tolist()]

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from mlstudio.core.messages import InputError
 from mlstudio.readers import limits
 from mlstudio.readers.layout import orientation
 from mlstudio.readers.layout.decimals import DecimalMark, decimal_mark
-from mlstudio.readers.layout.formats import Format
+from mlstudio.readers.layout.formats.form import Format
 from mlstudio.readers.layout.header import Top, cell, is_known_name, spread
 from mlstudio.readers.layout.parts import NO_NAMES, Corrections, Layout
 from mlstudio.readers.layout.records import Record, guess_separator, split, usual_width
@@ -90,6 +90,16 @@ def settle(
     first_line = (header + annotations)[-1].end if header + annotations else start
     is_close = given.turned is None and points == orientation.LIKELY
     return Plan(layout, names, groups, annotations, sample, first_line, is_close, decimal)
+
+
+def with_later_decimals(plan: Plan, text: Text, quote: str, line: int) -> Plan:
+    """The decimal mark guessed again from `line` on, where the top had only whole numbers."""
+    separator = plan.layout.separator
+    rows = plan.sample + list(split(text.head(line), separator, quote, line))
+    decimal = decimal_mark(rows, Top(rows).numeric, "" if text.sheets else separator)
+    if decimal.doubt:
+        raise InputError(decimal.doubt)
+    return replace(plan, layout=replace(plan.layout, decimal=decimal.mark), decimal=decimal)
 
 
 def _either(given: Part | None, guessed: Part) -> Part:

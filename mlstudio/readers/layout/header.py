@@ -200,13 +200,10 @@ class Top:
             is_ordered = min(steps) > 0 or max(steps) < 0
             return is_ordered and (len(steps) > 6 or len(set(steps)) == 1)
 
-        def fractions(other: Record) -> float:
-            return sum(bool(re.search(r"[.,]", cell(other, c))) for c in columns) / len(columns)
-
         if is_counting(row) and not any(map(is_counting, below[:10])):
             return True
-        is_whole = len(columns) > 5 and fractions(row) == 0
-        return is_whole and min(map(fractions, below[:10])) > 0.7
+        is_whole = len(columns) > 5 and self._fractions(row, columns) == 0
+        return is_whole and all(self._fractions(other, columns) > 0.7 for other in below[:10])
 
     def annotation_rows(self, below: Sequence[Record], turned: bool) -> int:
         """How many rows under the header describe the columns instead of holding data."""
@@ -222,7 +219,19 @@ class Top:
             # Not so if "Treatment" or "Group 1" is one of a column's classes.
             column = row.cells.index(name)
             return not (self._recurs(row, column) or self._is_alike(row, self.data, column))
-        return shapes[Shape.WORD] > 0 and shapes[Shape.NUMBER] <= shapes[Shape.WORD] / 4
+        is_wordy = shapes[Shape.WORD] > 0 and shapes[Shape.NUMBER] <= shapes[Shape.WORD] / 4
+        return is_wordy or self._holds_codes(row)
+
+    def _holds_codes(self, row: Record) -> bool:
+        """Classes written as 0 and 1, above rows of fractions."""
+        codes = Counter(cell(row, column) for column in self.numeric)
+        if not set(codes) <= set("0123") or len(codes) < 2 or min(codes.values()) < 3:
+            return False
+        return all(self._fractions(other, self.numeric) > 0.7 for other in self.data)
+
+    @staticmethod
+    def _fractions(row: Record, columns: list[int]) -> float:
+        return sum(bool(re.search(r"[.,]", cell(row, c))) for c in columns) / len(columns)
 
     def is_unit_name(self, row: Record) -> bool:
         name = self.row_name(row)
@@ -238,6 +247,8 @@ class Top:
         if shapes[Shape.NUMBER]:
             return False
         is_unnamed = all(_UNIT.fullmatch(cell(row, column)) for column in others)
+        if not any(row.cells[1:]) and self.width > 2:  # pandas names its index on a line apart.
+            return is_known_name(row.cells[0]) and not self._recurs(row, 0)
         if not shapes[Shape.WORD]:
             return is_unnamed and any(re.fullmatch(r":?-+:?", text) for text in row.cells)
         texts = (cell(row, column) for column in self.numeric)

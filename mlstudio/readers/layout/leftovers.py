@@ -11,16 +11,23 @@ from mlstudio.readers.layout.body import Body
 from mlstudio.readers.layout.grid import Grid
 from mlstudio.readers.layout.guess import Plan
 from mlstudio.readers.layout.parts import BLANKS
+from mlstudio.readers.spelling import tidy
 
 _TOTAL = re.compile(
-    r"(?i)((grand|column|overall) )?(totals?|totale|sum|summe|somme|suma|gesamt\w*|mean|average|avg"
-    r"|mittelwert|moyenne|median|合计|合計|总计|итого)( ?[:(].*)?"
+    r"(?i)((grand|column|overall) )?(totals?|totale|totaal|sum|summe|somme|suma|somma|gesamt\w*"
+    r"|(mean|average)( values?)?|avg|mittelwert|durchschnitt|moyenne|promedio|gemiddelde|median"
+    r"|合计|合計|总计|平均|итого|среднее)( ?[:(].*)?"
 )
 # Some of these are also genes, so they count only beside a total.
-_STATISTIC = re.compile(r"(?i)(s\.?d|st\.?d\.?(ev)?|standard \w+|s\.?e\.?m?|cv|n|count|min|max)\W*")
+_SPREAD = r"s\.?d|st\.?d?\.? ?(d?ev|err|abw)\w*|std|standard ?\w+|s\.?e\.?m?|variance|[eé]cart.type"
+_STATISTIC = re.compile(rf"(?i)({_SPREAD}|cv|n|count|(min|max)(imum)?|range|\d\d ?% ci)\W*")
 _NOTE = re.compile(r"[#*†%!(]|//|```|.*: |(\S+ ){3}|(?i:notes?\b|source\b|end\b)")
-_COUNTER = r"^(__\w+|N_(unmapped|multimapping|noFeature|ambiguous))$"  # From HTSeq and STAR.
-_MOST_FOOTER_ROWS = 30
+_COUNTER = (  # From HTSeq and STAR.
+    r"^(__\w+|no_feature|too_low_aQual|not_aligned|alignment_not_unique|(N_)?ambiguous"
+    r"|N_(unmapped|multimapping|noFeature))$"
+)
+_MOST_FOOTER_ROWS, _MOST_STATISTICS = 30, 8
+_LARGEST = 1e100
 
 
 def data_rows(
@@ -36,10 +43,9 @@ def data_rows(
     rows = np.flatnonzero(kept)
     if footer_rows is None:
         footer_rows = _footer_rows(grid, rows[-_MOST_FOOTER_ROWS - 1 :].tolist(), kept, body.short)
-    left_out = {
-        *rows[max(0, len(rows) - footer_rows) :].tolist(),
-        *(row for row in _strays(grid, plan) if kept[row]),
-    }
+    footer = rows[max(0, len(rows) - footer_rows) :].tolist()
+    kept[footer] = False
+    left_out = {*footer, *_strays(grid, plan, kept)}
     kept[list(left_out)] = False
     notices = _short_rows(body, plan, kept, is_closed)
     first_words = grid.words.filter(pl.col("row").is_in(left_out)).sort("row", "column")
@@ -66,49 +72,87 @@ def _footer_rows(grid: Grid, last: list[int], filled: Bools, short: dict[int, in
     def is_footer(row: int, label: str) -> bool:
         if _TOTAL.fullmatch(label):
             return labels.count(label) == 1
-        if not np.isnan(grid.numbers[row]).all():
-            return len(words[row]) < len(words[last[0]]) and _is_sum(grid.numbers[: row + 1])
         is_alone = len(words[row]) == 1 or int(grid.lines[row]) in short
         is_set_apart = not filled[row - 1] or (bool(_NOTE.match(label)) and not notes)
-        return is_alone and is_set_apart and grid.numbers.shape[1] > 1
+        is_wordy = np.isnan(grid.numbers[row]).all() and grid.numbers.shape[1] > 1
+        return bool(is_wordy and is_alone and is_set_apart)
 
     footer = 0
     for place in range(1, len(last)):
-        if is_footer(last[-place], labels[-place]):
+        label = labels[-place]
+        is_spread = re.fullmatch(_SPREAD, label, re.IGNORECASE) and labels.count(label) == 1
+        if is_footer(last[-place], label) or (is_spread and footer == place - 1 > 0):
             footer = place
-        elif not _STATISTIC.fullmatch(labels[-place]):
+        elif not _STATISTIC.fullmatch(label):
             break
+    # Statistics under other names, or under none, start with a row that its numbers give away.
+    is_bare = True
+    for place in range(footer + 1, min(footer + _MOST_STATISTICS, len(last))):
+        is_bare &= len(words[last[-place]]) < len(words[last[0]])
+        is_suspect = is_bare or _TOTAL.fullmatch(labels[-place])
+        if is_suspect and _is_summary(grid.numbers[: last[-place] + 1]):
+            footer = place
     return footer
 
 
-def _is_sum(numbers: Floats) -> bool:
-    """Whether the last row adds up the others."""
-    known = np.isfinite(numbers[-1])
-    with np.errstate(invalid="ignore"):
-        sums = np.nansum(numbers[:-1, known], axis=0)
-    return len(numbers) > 3 and bool(
-        sums.any() and np.allclose(sums, numbers[-1, known], rtol=1e-3)
-    )
+def _is_summary(numbers: Floats) -> bool:
+    """Whether the last row holds the sums or the means of the others, going by a few columns."""
+    columns = np.flatnonzero(abs(numbers[-1]) < _LARGEST)[:6]
+    # Means are shown rounded, but in a single column a sample may lie as close by chance.
+    tolerance = 0.03 if len(columns) > 1 else 1e-4
+    is_sum = is_mean = True
+    for column in columns:
+        last, cells = numbers[-1, column], numbers[:-1, column]
+        if len(above := cells[abs(cells) < _LARGEST]) < 3:
+            return False
+        is_sum = is_sum and bool(np.isclose(above.sum(), last, rtol=1e-3))
+        is_mean = is_mean and abs(last - above.mean()) <= tolerance * above.std()
+        if not (is_sum or is_mean):
+            return False
+    return bool((numbers[-1, columns] != numbers[0, columns]).any() and numbers[-1, columns].any())
 
 
-def _strays(grid: Grid, plan: Plan) -> list[int]:
-    """Among the data: comments, subtotals, read counters, and the header of a joined file."""
+def _strays(grid: Grid, plan: Plan, kept: Bools) -> list[int]:
+    """Among the data: comments, headings, subtotals, read counters and a joined file's header."""
     column, text = pl.col("column"), pl.col("text")
-    wordy = grid.words_in("row", ~grid.rows_with_numbers())
-    found = []
-    if len(named := [i for i, name in enumerate(plan.names) if name][:2]) == 2:
-        is_name = pl.any_horizontal((column == i) & (text == plan.names[i]) for i in named)
-        found.append(wordy.filter(is_name).filter(pl.len().over("row") == 2))
+    has_numbers = grid.rows_with_numbers()
+    wordy = grid.words_in("row", kept & ~has_numbers)
+    found = [_repeated_headers(grid, wordy, plan, bool(has_numbers.any()))]
     if len(plan.names) > 1:
-        is_comment = (column == 0) & text.str.contains(r"^([#%!]|//|```)")
-        found.append(wordy.filter(is_comment, pl.len().over("row") == 1))
+        is_note = text.str.contains(r"^([#%!]|//|```)")
+        names = [row.cells[0] for row in plan.sample if any(row.cells[1:])]
+        if len(plan.names) > 2 and not any(" " in name for name in names):
+            is_note |= text.str.contains(" ")  # A heading, such as "Day 2".
+        found.append(wordy.filter(column == 0, is_note, pl.len().over("row") == 1))
     if plan.layout.turned:
         found.append(grid.words.filter(column == 0, text.str.contains(_COUNTER)))
     else:
         found.append(_group_summaries(grid.words.filter(column == 0)))
     if len(grid.words.filter(text == "Grand Total")):
         found.append(grid.words.filter(text.str.ends_with(" Total")))
-    return [row for words in found for row in words["row"]]
+    return [row for words in found for row in words["row"] if kept[row]]
+
+
+def _repeated_headers(
+    grid: Grid, wordy: pl.DataFrame, plan: Plan, has_numbers: bool
+) -> pl.DataFrame:
+    """Under a header that is not the same as the first, values would go to the wrong columns."""
+    named = [i for i, name in enumerate(plan.names) if name][: 1 if has_numbers else 2]
+    if not named or len(plan.names) < 2:
+        return wordy.clear()
+    text = pl.col("text").str.strip_chars('\ufeff"#')
+    is_name = pl.any_horizontal((pl.col("column") == i) & (text == plan.names[i]) for i in named)
+    starts = wordy.filter(is_name).filter(pl.len().over("row") == len(named))["row"]
+    headers = wordy.filter(pl.col("row").is_in(starts.implode()))
+    headers = headers.filter(pl.len().over("row") > max(1, sum(map(bool, plan.names)) / 2))
+    for row, column, name in headers.sort("row", "column").with_columns(text).iter_rows():
+        first = plan.names[column]
+        if first and not plan.groups and tidy(name).casefold() != first.strip('"#').casefold():
+            raise InputError(
+                f"Line {grid.line(row, 0):,} starts a second table, which has “{name}” where the"
+                f" first has “{first}”. Give both the same columns, or save each as its own file."
+            )
+    return headers
 
 
 def _group_summaries(names: pl.DataFrame) -> pl.DataFrame:

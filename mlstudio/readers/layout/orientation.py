@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mlstudio.core.arrays import Bools
 from mlstudio.readers.layout.header import Top, cell
 from mlstudio.readers.layout.records import Record
 from mlstudio.readers.spelling import FEATURE_NAME, LABEL_NAME, SAMPLE_NAME, Shape, shape, stem
@@ -36,21 +37,35 @@ _MEASUREMENT = re.compile(
 )
 _MASS = re.compile(r"(?i)(.*[ _.])?m/?z")
 _SYMBOL = re.compile(r"[A-Z][A-Za-z]{1,7}\d*[A-Za-z]?\d*([-.]\w+)?")
+_P_VALUE = r"(adj.?)?[pq].?(val(ue)?|adj)|(.*[ _.(])?[pq].?val(ues?)?([ _.()].*)?"
+_SUMMARY = re.compile(
+    r"(?i)(.*[ _.])?(mean|average|avg|median|st.?dev|stderr)([ _.(](?!signal).*)?|.*[ _.]sem"
+    r"|.*(log.?(2.?)?fc|fold.?change).*|.*(?<!\d)[ _.](sd|cv)"
+)
 # Numbers that describe a feature, and so are no sample.
 ABOUT_FEATURE = re.compile(
     r"(?i)((gene|transcript|effective|eff|exon|sequence)[ _.]?)?(length|start|end|stop)"
-    r"|chr(om(osome)?)?|strand|pos(ition)?|width|gc|entrez.*|gene.?id|(unique )?peptides|mw.*"
-    r"|(.*[ _.])?(id|index|mass|m/?z|rt|retention.*|score)|total|sum|mean|average|median|sd"
+    r"|chr(om(osome)?)?|strand|pos(ition)?|width|gc|entrez.*|gene.?id|mw.*"
+    r"|(.*[ _.])?(peptides|psms)|(grand.|row.)?total"
+    r"|(.*[ _.])?(id|index|mass|m/?z|rt|retention.*|score)|sum|mean|average|median|sd"
     r"|base.?mean|ave.?expr|log.?(2.?)?(fc|fold.*|cpm)|fold.?change|lfc.?se|stat|fdr|coverage.*"
-    r"|(adj.?)?[pq].?(val(ue)?|adj)"
+    rf"|{_P_VALUE}|(mz|rt)(med|min|max)|npeaks|copies|n\..*sequences|# aas|calc\. pi"
 )
+
+
+def worked_out(names: Sequence[str]) -> Bools:
+    """Columns computed from the samples beside them: means of groups, and test statistics."""
+    letters = {name for name in names if re.fullmatch(r"[A-Za-z]|LR", name)}
+    is_tested = letters and any(re.fullmatch(_P_VALUE, name, re.IGNORECASE) for name in names)
+    statistics = letters if is_tested and letters <= {"t", "B", "F", "z", "LR"} else set()
+    return np.array([name in statistics or bool(_SUMMARY.fullmatch(name)) for name in names])
 
 
 def evidence(top: Top, names: Sequence[str], below: Sequence[Record], row_count: int) -> int:
     """Points for features in rows, less points against."""
     facts = below[: top.annotation_rows(below, turned=True)]
     data = below[len(facts) :]
-    facts = [row for row in facts if not top.is_unit_name(row)]
+    facts = [row for row in facts if any(row.cells[1:]) and not top.is_unit_name(row)]
     leading = leading_columns(top, names, data)
     named = [c for c in top.numeric if leading <= c < len(names)]
     samples = [c for c in named if not ABOUT_FEATURE.fullmatch(names[c])]
@@ -59,7 +74,8 @@ def evidence(top: Top, names: Sequence[str], below: Sequence[Record], row_count:
     columns = label_columns(top, leading)
     labels = [[cell(row, column) for row in data] for column in columns]
     if not any(names):  # With no header, only the rows' own names can tell.
-        return SURE * any(_share(_FEATURE_ID, column) > 0.9 for column in labels)
+        are_symbols = _from_row_names(labels) > 0 and _from_numbers(data, samples) > 1
+        return SURE * (are_symbols or any(_share(_FEATURE_ID, column) > 0.9 for column in labels))
     headers, corner = ([names[column] for column in part] for part in (samples, columns))
     points = _from_corner(corner, bool(facts)) + _from_row_names(labels) + _from_headers(headers)
     points += (from_numbers := _from_numbers(data, samples))

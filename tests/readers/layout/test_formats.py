@@ -1,15 +1,19 @@
 import datetime
+import io
 from contextlib import suppress
 from pathlib import Path
 
+import flowio
 import pytest
 import xlsxwriter
 
 from mlstudio.core.messages import InputError
 from mlstudio.core.table import Kind
+from mlstudio.readers.assignment import assign_roles
 from mlstudio.readers.preview import Use, preview
+from mlstudio.readers.roles import RoleChoices
 from mlstudio.readers.source import Source, load
-from tests.readers.files import cells, column, lines
+from tests.readers.files import cells, column, lines, notice
 
 GCT = "#1.2\n2\t3\nNAME\tDescription\tx\ty\tz\ng1\tna\t1\t2\t3\ng2\tna\t4\t5\t6\n"
 GEO = lines(
@@ -25,7 +29,7 @@ GEO = lines(
 )
 
 
-@pytest.mark.parametrize("labels", ["0 0 1", "wt wt ko", "a a b"])
+@pytest.mark.parametrize("labels", ["0 0 1", "wt wt ko", "a a b", "\n0,0,1,,"])
 def test_cls_labels_are_given_their_class_names(read, labels):
     assert column(read(GCT, f"3 2 1\n# wt ko\n{labels}\n"), "Class") == ["wt", "wt", "ko"]
 
@@ -194,3 +198,67 @@ def test_a_damaged_old_workbook_is_refused_before_it_fills_the_memory(read):
     chain = b"\x02\0\0\0\x03\0\0\0\x04\0\0\0"
     with pytest.raises(InputError, match="not a workbook that can be read"):
         read(whole.replace(chain, chain[:8] + b"\x01\0\0\0"))
+
+
+def test_cls_labels_keep_their_meaning_in_another_case_or_with_blanks(read):
+    assert column(read(GCT, "3 2 1\n# WT KO\nko wt wt\n"), "Class") == ["KO", "WT", "WT"]
+    assert column(read(GCT, "3\t2\t1\n#\ta b\tc\n0\t0\t1\n"), "Class") == ["a b", "a b", "c"]
+    assert column(read(GCT, "#numeric\n#Dose\n0.5 2 8\n"), "Dose") == ["0.5", "2", "8"]
+
+
+def test_cls_numbers_that_programs_read_differently_are_told(read):
+    loaded = read(GCT, "3 2 1\n# wt ko\n1 1 0\n")
+    assert column(loaded, "Class") == ["ko", "ko", "wt"]
+    assert "would read “wt”" in notice(loaded, "format").text
+
+
+def test_no_geo_characteristic_replaces_another(read):
+    found = cells(read(GEO.replace("age: 30", "Sex: XX").replace("age: 40", "age: 40, diet: b")))
+    assert (found["sex"], found["sex (2)"], found["diet"]) == (["F", "M"], ["XX", ""], ["", "b"])
+
+
+@pytest.mark.parametrize(
+    ("prefix", "endings", "samples"),
+    [
+        ("iBAQ", "peptides|a|b", "a|b"),
+        ("Reporter intensity corrected", "1|2|1 A|2 A", "1 A|2 A"),
+        ("Reporter intensity", "1|2|count 1|count 2", "1|2"),
+        ("Intensity", "L|H|A|L A|H A", "L A|H A"),
+    ],
+)
+def test_max_quants_sums_and_counts_are_no_samples(read, prefix, endings, samples):
+    names = ["Ratio H/L"] * (prefix == "Intensity") + [f"{prefix} {x}" for x in endings.split("|")]
+    rows = ([n, f"P{n}", *[9] * len(names)] for n in range(3))
+    loaded = read("Table S1\n" + lines(["", "Protein IDs", *names], *rows))
+    assert column(loaded, "Sample") == samples.split("|")
+    assert loaded.table.names[1:] == ("P0", "P1", "P2")
+
+
+def test_max_quant_is_known_after_passing_through_perseus(read):
+    text = "LFQ intensity a,LFQ intensity b,Protein IDs\n#!{Type}E,E,T\n#!{C:Group}wt,ko,\n2,3,P1\n"
+    assert cells(read(text)) == {"Sample": ["a", "b"], "Group": ["wt", "ko"], "P1": ["2", "3"]}
+
+
+ARFF = "@relation r\n@attribute 'it\\'s' real\n@attribute class {a,A,NA,'5 % x'}\n@data\n"
+
+
+def test_arff_classes_stay_as_declared_without_weights_and_remarks(read):
+    loaded = read(ARFF + "1,a,{0.5}\n2,A % odd\n3,NA\n4,'5 % x'\n" + "5,a\n" * 6)
+    assert column(loaded, "class")[:4] == ["a", "A", "NA", "5 % x"]
+    assert loaded.table.names[0] == "it's"
+
+
+def test_an_arff_file_with_unknown_classes_opens_with_no_outcome(read):
+    assert assign_roles(read(ARFF + "1.5,?\n2.5,?\n"), RoleChoices()).outcome is None
+
+
+def test_what_a_sequencer_adds_to_names_does_not_keep_a_sheet_from_joining(read):
+    text = "gene,wt_S1_L001.bam,ko_S2_L001.bam\nENSG000001,1,2\nENSG000002,30,40\n"
+    assert column(read(text, "sample,group\nko,b\nwt,a\n"), "group") == ["a", "b"]
+
+
+def test_of_several_data_sets_in_an_fcs_file_the_first_is_read(read):
+    file = flowio.create_fcs(io.BytesIO(), [1.0, 2.0, 3.0, 4.0], ["FSC", "SSC"]).getvalue()
+    loaded = read(file.replace(b"$NEXTDATA/0", b"$NEXTDATA/9") + file)
+    assert cells(loaded) == {"FSC": ["1", "3"], "SSC": ["2", "4"]}
+    assert "only the first" in notice(loaded, "format").text

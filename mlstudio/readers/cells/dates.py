@@ -87,10 +87,11 @@ def may_be_numbered_dates(low: Floats, high: Floats) -> list[int]:
 
 _GENES = {2: "FEB", 3: "MARCH", 4: "APR", 9: "SEPT", 10: "OCT", 11: "NOV", 12: "DEC"}
 _MONTHS = {"feb": 2, "mar": 3, "mär": 3, "mrz": 3, "apr": 4, "sep": 9, "oct": 10, "okt": 10,
-           "nov": 11, "dec": 12, "dez": 12}  # fmt: skip
+           "nov": 11, "dec": 12, "dez": 12, "févr": 2, "mars": 3, "märz": 3, "avr": 4, "abr": 4,
+           "sept": 9, "déc": 12, "dic": 12}  # fmt: skip
 _MANGLED = re.compile(
-    r"(?m)^(?:(?P<day>\d\d?)[-. ] ?(?P<month>[^\W\d]{3})(?:-\d\d)?"
-    r"|(?P<first>[^\W\d]{3})-(?P<then>\d\d)"
+    r"(?m)^(?:(?P<day>\d\d?)[-. ] ?(?P<month>[^\W\d]{3,4})\.?(?:-\d\d)?"
+    r"|(?P<first>[^\W\d]{3}|sept|mars)\.?-(?P<then>\d\d)"
     r"|(?P<iso>20\d\d-\d\d-\d\d)(?: 00:00:00)?|(?P<serial>[34]\d{4}))$"
 )
 

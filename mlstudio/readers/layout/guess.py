@@ -14,7 +14,7 @@ from mlstudio.readers.layout.header import Top, cell, is_known_name, spread
 from mlstudio.readers.layout.parts import NO_NAMES, Corrections, Layout
 from mlstudio.readers.layout.records import Record, guess_separator, split, usual_width
 from mlstudio.readers.layout.text import Text
-from mlstudio.readers.spelling import Shape, shape, stem, tidy
+from mlstudio.readers.spelling import SURE_ID_NAME, Shape, shape, stem, tidy
 
 Part = TypeVar("Part")
 
@@ -42,7 +42,8 @@ def settle(
     comments = re.match(rb"(?:#.*\n){50,}(?=#)", text.data)
     start = _either(given.skipped_rows, comments[0].count(b"\n") if comments else 0)
     lines = text.head(start, 12 + (given.header_rows or 0) + (given.annotation_rows or 0))
-    separator = "\t" if text.sheets else given.separator or guess_separator(lines)
+    is_in_cells = text.sheets and not form.settles.separator
+    separator = "\t" if is_in_cells else given.separator or guess_separator(lines)
     limits.check_cells(1, max((line.count(separator) for line in lines), default=0))
     top = Top(list(split(lines, separator, form.quote, start)))
     if not top.rows:
@@ -119,6 +120,8 @@ def _names(
     if not header:
         return list(form.names) or [""] * max(width, 1), []
     rows = [[tidy(text) for text in row.cells] for row in header]
+    if rows[-1][0] == "#" and len(rows[-1]) == width + 1 and rows[-1][-1]:  # As NumPy writes it.
+        del rows[-1][0]
     if _lacks_corner(top, rows[-1], below, width):
         rows = [["", *row][:width] for row in rows]
     named = max(max((i + 1 for i, text in enumerate(row) if text), default=1) for row in rows)
@@ -146,7 +149,11 @@ def _lacks_corner(top: Top, names: list[str], below: list[Record], width: int) -
     if not any(row.cells[-1] for row in data) or len({x.cells[0] for x in data}) < len(data):
         return False
     if len(names) == width - 1:
-        return bool(names[0])
+        # "Sample" stands above names and not above fractions: it is the last name that lacks.
+        is_own = 0 not in top.numeric and all(
+            re.search(r"^-?\d+[.,]\d\d", x.cells[1]) for x in data
+        )
+        return bool(names[0]) and not (is_own and SURE_ID_NAME.fullmatch(names[0]))
     is_padded = len(names) == width > 2 and not names[-1] and width - 1 in top.numeric
     is_like_next = is_padded and stem(names[0]) == stem(names[1]) and 0 not in top.numeric
     return is_like_next and not is_known_name(names[0])

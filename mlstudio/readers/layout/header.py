@@ -87,6 +87,9 @@ class Top:
     def header(self) -> tuple[int, int]:
         """The line on which the table starts, and how many rows its header has."""
         rows = self.rows
+        has_one_name = self.width == 2 and len(rows) > 2 and len(rows[0].cells) == 1
+        if has_one_name and rows[0].cells[0].isidentifier() and not self.header_rows(1):
+            return rows[0].line, 1  # R's header above row names and a single column.
         following = chain(map(self._is_data, rows), [True])
         first = next((i for i, pair in enumerate(pairwise(following)) if all(pair)), None)
         if first is None:  # Words only, or too few numbers to tell by.
@@ -198,7 +201,10 @@ class Top:
                 return False
             steps = [float(b) - float(a) for a, b in pairwise(texts)]
             is_ordered = min(steps) > 0 or max(steps) < 0
-            return is_ordered and (len(steps) > 6 or len(set(steps)) == 1)
+            # Years and doses go in uneven steps.
+            is_usual = texts[0] == "0" or all(re.fullmatch(r"(19|20)\d\d", x) for x in texts)
+            is_usual &= 0 not in self.numeric and (other is not row or row.cells[0].isalpha())
+            return is_ordered and (len(steps) > 6 or len(set(steps)) == 1 or is_usual)
 
         if is_counting(row) and not any(map(is_counting, below[:10])):
             return True

@@ -85,6 +85,10 @@ def _footer_rows(grid: Grid, last: list[int], filled: Bools, short: dict[int, in
             footer = place
         elif not _STATISTIC.fullmatch(label):
             break
+    for place in range(1, len(last)):  # An instrument's settings, each a name and a value.
+        if short.get(int(grid.lines[last[-place]]), 3) > 2 or grid.numbers.shape[1] < 5:
+            break
+        footer = footer if filled[last[-place] - 1] else max(footer, place)
     # Statistics under other names, or under none, start with a row that its numbers give away.
     is_bare = True
     for place in range(footer + 1, min(footer + _MOST_STATISTICS, len(last))):

@@ -105,6 +105,11 @@ def leading_columns(top: Top, names: Sequence[str], data: Sequence[Record]) -> i
             continue
         if column == 0 and (not name or SAMPLE_NAME.fullmatch(name) or name.lower() == "name"):
             continue
+        # A sample may have no values in the first rows.
+        while column > 1 and _SAMPLE_ID.fullmatch(names[column - 1]):
+            if any(shape(cell(row, column - 1)) == Shape.WORD for row in data):
+                break
+            column -= 1
         return column
     return 1
 

@@ -113,5 +113,8 @@ def _is_one_column(rows: list[list[str]], regular: list[list[str]], separator: s
     if len(regular[0]) > 2:
         return False
     if separator == BLANKS:
-        return len({row[0] for row in regular}) < len(regular) or len(regular) < len(rows)
+        # Above its row names and one column of classes, R writes a single name.
+        is_from_r = len(rows[0]) == 1 and len({row[-1] for row in regular}) < len(regular)
+        has_repeats = len({row[0] for row in regular}) < len(regular)
+        return has_repeats or len(regular) < len(rows) - is_from_r
     return len(rows[0]) == 1 and all(shape(",".join(row)) == Shape.NUMBER for row in rows[1:])

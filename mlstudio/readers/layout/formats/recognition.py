@@ -2,17 +2,22 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
-from mlstudio.core.messages import InputError
+from mlstudio.core.messages import InputError, Notice
 from mlstudio.readers.layout.formats import arff, omics, orange
 from mlstudio.readers.layout.formats.form import Format
 from mlstudio.readers.layout.formats.label_files import label_file
+from mlstudio.readers.layout.parts import BLANKS, SEPARATORS, Corrections
+from mlstudio.readers.layout.records import guess_separator, split
 from mlstudio.readers.layout.text import Text
 
 
 def recognise(text: Text, as_sheet: bool = False) -> tuple[Text, Format]:
     """The file's format, and the text of its table where that had to be rewritten."""
     lines = text.head()
+    if unpacked := _out_of_one_column(text, lines):
+        return unpacked
     first = next((line.strip() for line in lines if line.strip()), "")
     for pattern, what in _NOT_TABLES.items():
         if re.match(pattern, first):
@@ -26,7 +31,34 @@ def recognise(text: Text, as_sheet: bool = False) -> tuple[Text, Format]:
     return arff.plain_rows(text, form) if form.name == "ARFF" else text, form
 
 
+def _out_of_one_column(text: Text, lines: list[str]) -> tuple[Text, Format] | None:
+    """A spreadsheet that expects another separator keeps each whole line in one cell."""
+    is_packed = re.compile(r'"(?:[^"]|"")*"[;,\t]*|[^;\t]*(?:;+|\t+)|[^,]*,+').fullmatch
+    if len(lines) < 3 or not (text.sheets or is_packed(lines[0])):
+        return None
+    outer = "\t" if text.sheets else next((x for x in ";," if lines[0].endswith(x)), "\t")
+    rows = [record.cells for record in split(lines, outer) if any(record.cells)]
+    if not rows or any(any(cells[1:]) for cells in rows):
+        return None
+    inner = guess_separator(whole := [cells[0] for cells in rows])
+    widths = {len(record.cells) for record in split(whole, inner)}
+    if inner == BLANKS or len(widths) > 1 or min(widths) < 3:
+        return None
+    records = split(text.data[:].decode().replace("\r", "").split("\n"), outer)
+    data = "\n".join(outer.join(record.cells).rstrip(outer) for record in records).encode()
+    told = Notice(
+        "layout", f"Each line was saved as one cell, and was split at each {SEPARATORS[inner]}."
+    )
+    return replace(text, data=data), Format(settles=Corrections(separator=inner), notices=(told,))
+
+
+def _single_quotes(text: Text, lines: list[str]) -> Format | None:
+    is_quoted = lines and re.fullmatch(r"'[^']*'([,;\t ]+'[^']*')+", lines[0])
+    return Format(quote="'") if is_quoted else None
+
+
 _NOT_TABLES = {
+    r"version https://git-lfs": "a Git LFS pointer to one",
     r"(?i)<(!doctype|html|\?xml|table)": "a web page or XML",
     r"%PDF|\{\\rtf": "a document",
     r'[\[{]\s*($|[{\[]|"[^"]*"\s*:)': "JSON",
@@ -48,4 +80,5 @@ _RECOGNISERS: tuple[Callable[[Text, list[str]], Format | None], ...] = (
     arff.arff,
     orange.three_lines,
     orange.prefixes,
+    _single_quotes,
 )

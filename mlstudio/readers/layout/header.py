@@ -253,8 +253,8 @@ class Top:
         if shapes[Shape.NUMBER]:
             return False
         is_unnamed = all(_UNIT.fullmatch(cell(row, column)) for column in others)
-        if not any(row.cells[1:]) and self.width > 2:  # pandas names its index on a line apart.
-            return is_known_name(row.cells[0]) and not self._recurs(row, 0)
+        if not any(row.cells[1:]) and self.width > 2 and is_known_name(row.cells[0]):
+            return not self._recurs(row, 0)  # pandas names its index on a line apart.
         if not shapes[Shape.WORD]:
             return is_unnamed and any(re.fullmatch(r":?-+:?", text) for text in row.cells)
         texts = (cell(row, column) for column in self.numeric)

@@ -172,6 +172,8 @@ def _group_summaries(names: pl.DataFrame) -> pl.DataFrame:
 
 def _short_rows(body: Body, plan: Plan, kept: Bools, is_closed: bool) -> list[Notice]:
     """Some programs leave out empty cells at the end of a row. Otherwise cells have been lost."""
+    if not body.short:
+        return []
     grid, first_line = body.grid, int(body.grid.lines[0]) if len(kept) else 0
     named = max((i + 1 for i, name in enumerate(plan.names) if name), default=len(plan.names))
     short = {k: n for k, n in sorted(body.short.items()) if n < named and kept[k - first_line]}

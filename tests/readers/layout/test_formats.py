@@ -262,3 +262,7 @@ def test_of_several_data_sets_in_an_fcs_file_the_first_is_read(read):
     loaded = read(file.replace(b"$NEXTDATA/0", b"$NEXTDATA/9") + file)
     assert cells(loaded) == {"FSC": ["1", "3"], "SSC": ["2", "4"]}
     assert "only the first" in notice(loaded, "format").text
+
+
+def test_remarks_among_arff_rows_do_not_decide_the_separator(read):
+    assert column(read(ARFF + "1, a\n% one\n% two\n% three\n" * 3), "class") == ["a"] * 3

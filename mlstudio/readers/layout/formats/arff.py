@@ -8,6 +8,7 @@ from mlstudio.core.table import Kind
 from mlstudio.readers import limits
 from mlstudio.readers.layout.formats.form import Format
 from mlstudio.readers.layout.parts import Corrections
+from mlstudio.readers.layout.records import guess_separator
 from mlstudio.readers.layout.text import Text
 from mlstudio.readers.roles import Role
 
@@ -35,9 +36,14 @@ def arff(text: Text, lines: list[str]) -> Format | None:
         firsts = (re.match(rf"\{{\s*({_VALUE})", kind) for _, kind in found)
         omitted = tuple(first[1] if first else "0" for first in firsts)
         top += ",".join(omitted).encode()
+    start = above.count("\n")
+    rows = [line for line in text.head(start) if not line.lstrip().startswith("%")]
+    separator = "," if omitted else guess_separator(rows)
     return Format(
         "ARFF",
-        Corrections(decimal=".", skipped_rows=above.count("\n"), header_rows=0, turned=False),
+        Corrections(
+            separator=separator, decimal=".", skipped_rows=start, header_rows=0, turned=False
+        ),
         quote='"' if top.count(b'"') > top.count(b"'") else "'",
         names=names,
         kinds=kinds,

@@ -39,7 +39,7 @@ def feature_counts(text: Text, lines: list[str]) -> Format | None:
 
 def max_quant(text: Text, lines: list[str]) -> Format | None:
     # A table that has passed through R has dots or underscores for its blanks.
-    signs = (re.search(r"(?:Majority.p|P)rotein([ ._])IDs", line) for line in lines[:10])
+    signs = (re.search(r"[Pp]rotein([ ._])IDs", line) for line in lines[:10] if "IDs" in line)
     if not (found := next(filter(None, signs), None)):
         return None
     start, blank = lines.index(found.string), found[1]

@@ -18,11 +18,12 @@ from mlstudio.core.arrays import Ints
 from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
 from mlstudio.core.evaluation.estimate import Estimate
 from mlstudio.core.evaluation.folds import outcome_of
+from mlstudio.core.evaluation.operating_point import OperatingPoint
 from mlstudio.core.evaluation.rates import rates
 from mlstudio.core.evaluation.schemes import Rule
 from mlstudio.core.learners.learner import Task
 from mlstudio.core.messages import Notice
-from mlstudio.figures.evaluation import features, tables, wording
+from mlstudio.figures.evaluation import calls, features, tables, wording
 from mlstudio.figures.listing import Listing
 from mlstudio.jobs.cluster import on_cluster
 from mlstudio.project import data
@@ -155,16 +156,19 @@ class _Report:
 
     def write(self, arguments: argparse.Namespace) -> None:
         found, settings = self.found, self.project.evaluation
+        has_calls = isinstance(found, ClassAssessment) or arguments.threshold
+        point = steps.operating_point(self.project, self.ask) if has_calls else None
+        verdict = calls.verdict(found, point)
         self.notices += found.notices
-        self.fields |= {"learner": found.key, **_headline(found), "verdict": found.verdict}
+        self.fields |= {"learner": found.key, **_headline(found), "verdict": verdict}
         self.fields |= {"converged": found.converged, "judged_by": found.judged_by}
         lines = [
             wording.provenance(found),
             f"{wording.headline(found)} ({wording.uncertainty(found)})",
         ]
-        self.parts.append("\n".join([*lines, found.verdict]))
-        if isinstance(found, ClassAssessment) or arguments.threshold:
-            self._decisions()
+        self.parts.append("\n".join([*lines, verdict]))
+        if point:
+            self._decisions(point)
         if found.tuned:
             self.fields["tuned"] = [{"learner": c.key, **dict(c.fixed)} for c in found.choices]
             self.parts.append(f"The inner folds chose: {wording.settled_on(found)}.")
@@ -179,8 +183,9 @@ class _Report:
         if arguments.explain and not isinstance(settings.entry, str):
             self._explanation()
 
-    def _decisions(self) -> None:
-        point, settings = steps.operating_point(self.project, self.ask), self.project.evaluation
+    def _decisions(self, point: OperatingPoint) -> None:
+        settings = self.project.evaluation
+        self.notices += calls.advice(point)
         found, estimates = (
             point.found,
             tables.rate_estimates(point, settings.beta, settings.prevalence),

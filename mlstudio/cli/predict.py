@@ -55,7 +55,7 @@ def run(arguments: argparse.Namespace) -> Output:
         fields["evaluation"] = {k: v for k, v in scores.items() if k not in ("notices", "text")}
         parts.append(shown.score_text(judged))
         parts += shown.score_listings(judged, settings.beta, settings.prevalence)
-    return Output(fields, parts, [*notices, *found.notices, *verified.notices])
+    return Output(fields, parts, [*notices, *shown.notices(found, verified)])
 
 
 def _objects(found: steps.Predictions) -> list[dict[str, Any]]:

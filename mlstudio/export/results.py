@@ -8,7 +8,7 @@ from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
 from mlstudio.core.evaluation.operating_point import OperatingPoint
 from mlstudio.core.evaluation.schemes import Threshold
 from mlstudio.core.messages import Notice
-from mlstudio.figures.evaluation import tables, wording
+from mlstudio.figures.evaluation import calls, tables, wording
 from mlstudio.project.evaluation import EvaluationSettings
 
 Interval = tuple[float, float]
@@ -48,6 +48,7 @@ class Scores:
             f"{wording.headline(found)} ({wording.uncertainty(found)})",
         ]
         figures: dict[str, Any] = {}
+        verdict = calls.verdict(found, point)
         if isinstance(found, ClassAssessment):
             name, point = "auc", point or OperatingPoint.of(found, Threshold())
             estimates = tables.rate_estimates(point, settings.beta, settings.prevalence)
@@ -64,6 +65,6 @@ class Scores:
             lines += [wording.threshold_origin(point)] * point.optimistic
         figures[name] = float(headline.value)
         figures[f"{name}_interval"] = float(headline.low), float(headline.high)
-        text = "\n".join([*lines, found.verdict, *(f"Note: {n.text}" for n in found.notices)])
-        about = found.key, found.judged_by, found.verdict, found.converged
+        text = "\n".join([*lines, verdict, *(f"Note: {n.text}" for n in found.notices)])
+        about = found.key, found.judged_by, verdict, found.converged
         return cls(*about, float(headline.baseline), found.notices, text, **figures)

@@ -214,6 +214,15 @@ def test_a_subject_in_the_test_file_is_not_trained_on(command, tmp_path):
     assert any(text.startswith("Training leaves out 4 samples") for text in texts)
 
 
+def test_the_verdict_is_of_the_calls_at_the_threshold_in_force(command, model):
+    tested = *golub(), "--test", real_file("golub_independent.csv.gz")
+    found = command("evaluate", *tested)
+    missed = counts(own := found["models"][0])[1][0]
+    assert own["verdict"].endswith(f"misses {missed} of 14 “AML”.")
+    assert "misses-a-class" in kinds(found)
+    assert model(*tested, "--threshold", "youden")["verdict"].endswith("very well.")
+
+
 def test_the_training_file_is_no_test_file(model):
     assert model(NAMES, "--test", NAMES)["verdict"].startswith("No independent test")
 

@@ -15,7 +15,7 @@ from mlstudio.core.whole_file import Unwritten, cause_of
 from mlstudio.gui.autosave import Autosave
 from mlstudio.gui.faults import logged
 from mlstudio.gui.opening import Opening
-from mlstudio.gui.recent import files_of, named, remember
+from mlstudio.gui.recent import Recent, files_of, named, remember
 from mlstudio.gui.saving import choose_target
 from mlstudio.gui.session import Session
 from mlstudio.jobs.states import Pending
@@ -47,12 +47,14 @@ class Keeper(QObject):
         # By the data's path, since undo can bring back the project that was open before.
         self._documents: dict[str, _Document] = {}
         self._files: object = None
+        self._given_up: Project | None = None  # Kept, until what replaces it has been read.
         self._waiting: list[tuple[Project, Callable[[], None]]] = []
         self._last_failure, self._saves = "", 0
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._keep)
         session.changed.connect(self._project_changed)
         session.jobs_changed.connect(self._write_what_is_ready)
+        session.replacing_asked.connect(self._ask_first)
         session.opening_asked.connect(self._open)
 
     @property
@@ -93,7 +95,7 @@ class Keeper(QObject):
 
             def saved() -> None:
                 document.saved, document.file = project, path
-                remember([path])
+                remember(Recent((path,)))
                 self._project_changed()
                 then()
 
@@ -141,6 +143,19 @@ class Keeper(QObject):
         assert project
         return self._documents.setdefault(project.data.source.path, _Document(project))
 
+    def _ask_first(self, read: Callable[[], object]) -> None:
+        """A question that came after a slow file would catch the user at something else."""
+
+        def agreed() -> None:
+            self._given_up = (own := self._session.own) and own.without_views()
+            read()
+
+        self._given_up = None
+        if self.must_ask:
+            self.when_safe(agreed)
+        else:
+            read()
+
     def _open(self, opening: Opening) -> None:
         def open_it() -> None:
             project = opening.project
@@ -151,7 +166,12 @@ class Keeper(QObject):
                 self._keep(partial(self.autosave.discard, leftover))
             opening.then()
 
-        self.when_safe(open_it)
+        own, given_up, self._given_up = self._session.own, self._given_up, None
+        if own and own.without_views() == given_up:
+            self._session.bring_back()
+            open_it()
+        else:  # Not asked yet, or changed while the file was read.
+            self.when_safe(open_it)
 
     def _project_changed(self) -> None:
         if self._session.in_lesson or not self._session.is_open:
@@ -160,16 +180,16 @@ class Keeper(QObject):
         files = project.data.source, project.evaluation.test_file, project.prediction.file
         if files != self._files:  # At once: the user may go on to edit the file.
             self._files = files
-            self._remember(files_of(project.data.source))
+            self._remember(Recent.of(project))
             self.autosave.run(partial(self.autosave.shelf.keep_data, project), lambda _: None)
         if not self._timer.isActive():
             self._timer.start(_AUTOSAVE_AFTER_MS)
         self.changed.emit()
 
-    def _remember(self, paths: list[Path]) -> None:
+    def _remember(self, opened: Recent) -> None:
         ours = RESOURCES, self._session.scheduler.folder
-        if not any(path.is_relative_to(folder) for path in paths for folder in ours):
-            remember(paths)
+        if not any(path.is_relative_to(folder) for path in opened.paths for folder in ours):
+            remember(opened)
 
     def _keep(self, then: Callable[[], object] = lambda: None) -> None:
         def kept(error: BaseException | None) -> None:

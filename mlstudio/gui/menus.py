@@ -12,7 +12,7 @@ from mlstudio.gui.controls import button, literal
 from mlstudio.gui.faults import show_log
 from mlstudio.gui.importing import actions
 from mlstudio.gui.predicting import choose_new_samples
-from mlstudio.gui.recent import named, recent_files
+from mlstudio.gui.recent import named, recents
 from mlstudio.gui.theme import apply_theme
 from mlstudio.project.examples import examples
 from mlstudio.project.lessons import lessons
@@ -81,8 +81,8 @@ def _fill_file(menu: QMenu, window: "Window") -> None:
 
     def list_recent() -> None:
         recent.clear()
-        for paths in recent_files():
-            _add(recent, literal(named(paths)), partial(window.open_files, paths))
+        for each in recents():
+            _add(recent, literal(named(each.paths)), partial(window.open_recent, each))
         recent.setEnabled(not recent.isEmpty())
 
     menu.aboutToShow.connect(list_recent)

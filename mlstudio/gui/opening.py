@@ -1,15 +1,16 @@
 """Opening a data file or a project file."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from mlstudio.core.messages import Notice
-from mlstudio.gui.recent import files_of, named, remember
+from mlstudio.gui.recent import Recent, files_of, named, remember
 from mlstudio.gui.session import OPENING, Remedy, Session
 from mlstudio.project.data import DataSettings
 from mlstudio.project.examples import Example
+from mlstudio.project.prediction import PredictionSettings
 from mlstudio.project.project import Project, starting
 from mlstudio.project.source import loaded
 from mlstudio.project.step import Step
@@ -31,17 +32,18 @@ def open_source(
     source: Source,
     remedies: Sequence[Remedy] = (),
     example: Example | None = None,
+    new: Source | None = None,
 ) -> None:
     """The open project stays until the file has been read. `remedies` are for a failure."""
     name = named(files_of(source))
 
     def show(read: Loaded) -> None:
-        project = starting(DataSettings(source), read)
+        project = replace(starting(DataSettings(source), read), prediction=PredictionSettings(new))
         project = example.set_up(project) if example else project
         session.opening_asked.emit(Opening(project, f"Open {name}", opened))
 
     def opened() -> None:
-        session.dock_asked.emit(example.dock if example else "Explore")
+        session.dock_asked.emit(example.dock if example else "Predict" if new else "Explore")
 
     session.run(f"Opening {name}", loaded(source), show, remedies, slot=OPENING)
 
@@ -76,7 +78,7 @@ def open_project(session: Session, path: Path, *, is_leftover: bool = False) -> 
             dock = "Regress" if roles.positive is None else "Classify"
         session.dock_asked.emit(dock)
         if not is_leftover:
-            remember([path])
+            remember(Recent((path,)))
             checking = Step(check, stored, check_inputs(stored))
             session.run("Checking that the results are as saved", checking, tell, slot=OPENING)
 

@@ -57,6 +57,7 @@ class Session(QObject):
     errand_asked = Signal(object)
     announced = Signal(str)  # A line for the status bar.
     exported = Signal(object)  # The path of a file that another program can show.
+    replacing_asked = Signal(object)  # A function that reads a file, once the user has agreed.
     opening_asked = Signal(object)  # Unsaved work is asked about first.
     cautioned = Signal(str)  # A message that stays until it is closed.
     faulted = Signal(str)  # The same, about an error that is in the log.

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from mlstudio.gui.controls import button, label, row, stack, tip
-from mlstudio.gui.recent import named, recent_files
+from mlstudio.gui.recent import Recent, named, recents
 from mlstudio.project.examples import Example, examples
 from mlstudio.project.lessons import Listed, lessons
 from mlstudio.resource_files import RESOURCES
@@ -30,7 +30,7 @@ class Welcome(QScrollArea):
     def __init__(
         self,
         choose_file: Callable[[], object],
-        open_files: Callable[[list[Path]], object],
+        open_recent: Callable[[Recent], object],
         open_example: Callable[[Example], object],
         start_lesson: Callable[[Path], object],
         recovery: QWidget,
@@ -46,11 +46,8 @@ class Welcome(QScrollArea):
         column.addLayout(_heading())
         column.addWidget(recovery)
         column.addWidget(_drop_area(choose_file))
-        if recent := recent_files():
-            links = (
-                button(named(paths), partial(open_files, paths), str(paths[0]), "link")
-                for paths in recent
-            )
+        if recent := recents():
+            links = (_link(each, partial(open_recent, each)) for each in recent)
             column.addWidget(row(label("Recent", "heading"), *links))
         column.addLayout(shelves := QHBoxLayout())
         shelves.setSpacing(28)
@@ -60,6 +57,10 @@ class Welcome(QScrollArea):
         self.setWidget(page)
         self.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+
+def _link(recent: Recent, open_it: Callable[[], object]) -> QPushButton:
+    return button(named(recent.paths), open_it, ", ".join(map(str, recent.paths)), "link")
 
 
 def _shelf(title: str, cards: Iterable[QWidget], across: int) -> QGridLayout:

@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from mlstudio.gui.lesson_bar import LessonBar
 from mlstudio.gui.menus import add_menus
 from mlstudio.gui.opening import open_source
 from mlstudio.gui.presentation import Presentation
+from mlstudio.gui.recent import Recent
 from mlstudio.gui.recovery import Recovery
 from mlstudio.gui.selection_bar import SelectionBar
 from mlstudio.gui.session import Session
@@ -46,7 +48,7 @@ class Window(QMainWindow):
         self.presentation = Presentation(self, session)
         self.welcome = Welcome(
             self.choose_files,
-            self.open_files,
+            self.open_recent,
             self.open_example,
             self.lesson_bar.start,
             Recovery(session, self.keeper.autosave),
@@ -89,6 +91,9 @@ class Window(QMainWindow):
         else:
             self.importing(actions.open_files, paths)
 
+    def open_recent(self, recent: Recent) -> None:
+        self.importing(actions.open_recent, recent)
+
     def paste(self) -> None:
         self.importing(actions.paste)
 
@@ -99,7 +104,8 @@ class Window(QMainWindow):
             self.errands.tell(str(error))
 
     def open_example(self, example: Example) -> None:
-        open_source(self.session, example.source, example=example)
+        read = partial(open_source, self.session, example.source, example=example)
+        self.session.replacing_asked.emit(read)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -10,9 +10,12 @@ import pytest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 import mlstudio
-from mlstudio.gui.recent import recent_files
+from mlstudio.gui.predicting import predict
+from mlstudio.gui.recent import Recent, recents
 from mlstudio.project import data
 from mlstudio.project import evaluation_steps as steps
+from mlstudio.project.examples import examples
+from mlstudio.readers.source import Source
 from mlstudio.resource_files import RESOURCES
 from tests.driver import Driver
 from tests.gui.test_window import drop
@@ -121,6 +124,44 @@ def test_closing_or_replacing_asks_only_about_unsaved_work(studio, tmp_path, ans
     assert mlstudio.open_project(saved).predict(DATA / "09_new.csv").predicted[1] == "broad"
 
 
+def test_the_question_comes_before_the_reading_and_a_bad_file_costs_nothing(studio, tmp_path):
+    window, session = studio.open(DATA / "09_train.csv").window, studio.session
+    window.keeper.asks = True
+    session.edit("Change the seed", seed=5)
+    (bad := tmp_path / "empty.csv").touch()
+    window.open_files([bad])
+    assert not window.errands.messages  # Nothing is being read.
+    studio.press("Don’t save", question(studio))
+    assert "empty" in window.errands.messages[0]
+    assert (session.project.seed, window.keeper.is_unsaved) == (5, True)
+    window.open_example(examples()[0])  # That answer was for that file.
+    studio.press("Cancel", question(studio))
+
+    window.open_files([TUMOURS])
+    studio.button("Don’t save", question(studio)).click()
+    session.edit("Change the seed", seed=6)  # While it is read.
+    studio.settle().press("Cancel", question(studio))
+    assert session.project.seed == 6
+
+    window.open_files([TUMOURS])
+    studio.press("Don’t save", question(studio))
+    assert (question(studio), window.keeper.name) == (None, "breast_cancer.csv")
+
+
+def test_recent_keeps_the_new_samples_and_does_without_them_once_they_are_gone(studio, tmp_path):
+    # Neither their names nor their sizes tell their parts.
+    table, new = (shutil.copy(DATA / f"09_{n}.csv", tmp_path / n[0]) for n in ("train", "new"))
+    predict(studio.open(table).session, Source.of(new))
+    before = studio.session.project
+    studio.open(TUMOURS).window.open_recent(recent := recents()[0])
+    assert studio.settle().session.project == before
+    assert "for 3 new samples" in studio.texts()
+    new.unlink()
+    studio.open(TUMOURS).window.open_recent(recent)
+    assert studio.settle().session.project.data == before.data
+    assert studio.session.project.prediction.file is None
+
+
 def test_work_is_recovered_after_a_kill_but_not_taken_from_a_running_window(qapp, tmp_path):
     table = shutil.copy(DATA / "09_train.csv", tmp_path / "<b>leaves.csv")
     script = f"""
@@ -163,7 +204,7 @@ def test_a_recent_table_opens_with_its_sheet_and_a_project_is_read_once(studio, 
     source = studio.open(*files).session.project.data.source
     saved = answer(tmp_path / "counts.mlstudio")
     file_menu(studio, "Save the project")
-    assert recent_files() == [[saved], files]
+    assert recents() == [Recent((saved,)), Recent((files[0],), (files[1],))]
 
     at_hand = []
     studio.session.opening_asked.connect(
@@ -171,7 +212,7 @@ def test_a_recent_table_opens_with_its_sheet_and_a_project_is_read_once(studio, 
     )
     drop(studio, saved)
     assert at_hand[0]
-    studio.window.open_files(recent_files()[1])
+    studio.window.open_recent(recents()[1])
     assert studio.settle().session.project.data.source == source
 
 

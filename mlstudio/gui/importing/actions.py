@@ -16,6 +16,7 @@ from mlstudio.gui.importing.join_dialog import JoinDialog
 from mlstudio.gui.importing.layout_dialog import LayoutDialog
 from mlstudio.gui.importing.sequences_dialog import SequencesDialog
 from mlstudio.gui.opening import open_project, open_source
+from mlstudio.gui.recent import Recent
 from mlstudio.gui.session import OPENING, Errand, Remedy, Session
 from mlstudio.project import data as data_steps
 from mlstudio.project.cohorts import WHAT_OPENS, are_named_as_cohorts
@@ -36,24 +37,38 @@ def open_files(parent: QWidget, session: Session, paths: Sequence[str | Path]) -
     if projects := [path for path in paths if is_project_file(path)]:
         if len(paths) > 1:
             raise InputError("A project holds its own data. Open it by itself.")
-        open_project(session, Path(Source.of(projects[0]).path))
+        path = Path(Source.of(projects[0]).path)
+        session.replacing_asked.emit(partial(open_project, session, path))
         return
     files = sorted(map(Source.of, paths), key=lambda source: source.stamp[0])
     if fastas := [file for file in files if is_fasta_file(file.path)]:
         files = [*(file for file in files if file not in fastas), Source.of_classes(fastas)]
     if len(files) == 3 and not fastas:
-        open_cohorts(parent, session, files[1:], files[0])
+        session.replacing_asked.emit(partial(open_cohorts, parent, session, files[1:], files[0]))
         return
     if len(files) > 2:
         raise InputError(f"These are too many files to tell apart. {WHAT_OPENS}")
     *sheet, table = files
-    joined = replace(table, samples=sheet[0] if sheet else None)
+    open_it = partial(_open, parent, session, replace(table, samples=sheet[0] if sheet else None))
     if not fastas and are_named_as_cohorts(files):
-        open_cohorts(parent, session, files, if_unalike=lambda _: _open(parent, session, joined))
+        session.replacing_asked.emit(
+            partial(open_cohorts, parent, session, files, if_unalike=lambda _: open_it())
+        )
     elif session.is_open and not sheet and table.name.lower().endswith(".cls"):
         _join(parent, session, table)
     else:
-        _open(parent, session, joined)
+        session.replacing_asked.emit(open_it)
+
+
+def open_recent(parent: QWidget, session: Session, recent: Recent) -> None:
+    if not (recent.sheet or recent.new):
+        open_files(parent, session, recent.data)
+        return
+    source = Source.of_classes(list(map(Source.of, recent.data)))
+    source = replace(source, samples=next(map(Source.of, recent.sheet), None))
+    # The training data are of use without them.
+    new = Source.of(*recent.new) if recent.new and all(map(Path.is_file, recent.new)) else None
+    session.replacing_asked.emit(partial(_open, parent, session, source, new))
 
 
 def paste(parent: QWidget, session: Session) -> None:
@@ -68,7 +83,7 @@ def paste(parent: QWidget, session: Session) -> None:
         )
     path = Path(tempfile.mkdtemp(dir=session.scheduler.folder)) / "Pasted table"
     path.write_bytes(cells.encode(errors="replace"))
-    _open(parent, session, Source.of(path))
+    session.replacing_asked.emit(partial(_open, parent, session, Source.of(path)))
 
 
 def show_layout(parent: QWidget, session: Session) -> None:
@@ -108,7 +123,8 @@ def add_classes(parent: QWidget, session: Session) -> None:
     start, source = str(QSettings().value("folder", "")), session.project.data.source
     if paths := QFileDialog.getOpenFileNames(parent, "Add a FASTA file per class", start)[0]:
         files = Source.of_classes([source.file, *map(Source.of, paths)])
-        _open(parent, session, replace(files, sequences=source.sequences))
+        more = replace(files, sequences=source.sequences)
+        session.replacing_asked.emit(partial(_open, parent, session, more))
 
 
 def remedies(parent: QWidget, session: Session, notice: Notice) -> Sequence[Remedy]:
@@ -147,8 +163,8 @@ def remedies(parent: QWidget, session: Session, notice: Notice) -> Sequence[Reme
     return []
 
 
-def _open(parent: QWidget, session: Session, source: Source) -> None:
-    use = partial(_open, parent, session)
+def _open(parent: QWidget, session: Session, source: Source, new: Source | None = None) -> None:
+    use = partial(_open, parent, session, new=new)
     layout = Remedy(_CORRECT, lambda: LayoutDialog(parent, session, source.renewed(), use).open())
     unfolded = replace(source, sequences=replace(source.sequences, folding=False))
     plain = replace(source, sequences=replace(source.sequences, column=""))
@@ -162,7 +178,7 @@ def _open(parent: QWidget, session: Session, source: Source) -> None:
             "Check the sheet…", lambda: JoinDialog(parent, session, source.renewed(), use).open()
         )
         mend.append(sheet)
-    open_source(session, source, mend)
+    open_source(session, source, mend, new=new)
 
 
 def _join(parent: QWidget, session: Session, sheet: Source) -> None:

@@ -9,6 +9,7 @@ import pytest
 
 from mlstudio.core.learners.catalogue import LEARNERS
 from mlstudio.core.learners.learner import Limit
+from mlstudio.resource_files import RESOURCES
 from tests.real_data import real_file, reference
 
 DATA = Path(__file__).parents[1] / "data"
@@ -221,6 +222,11 @@ def test_the_verdict_is_of_the_calls_at_the_threshold_in_force(command, model):
     assert own["verdict"].endswith(f"misses {missed} of 14 “AML”.")
     assert "misses-a-class" in kinds(found)
     assert model(*tested, "--threshold", "youden")["verdict"].endswith("very well.")
+
+
+def test_a_matrix_without_groups_is_asked_for_its_sheet(command):
+    matrix = RESOURCES / "examples" / "simulated_counts.csv"
+    assert "sample sheet (--samples)" in command.refusal("evaluate", matrix)
 
 
 def test_the_training_file_is_no_test_file(model):

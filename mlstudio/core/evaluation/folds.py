@@ -94,8 +94,10 @@ class Folds:
 
 def outcome_of(dataset: Dataset) -> Outcome:
     if dataset.outcome is None:
-        files = ", or open a FASTA file per class (--negatives)" * bool(dataset.features.sequences)
-        raise InputError(f"There is no outcome to predict. Choose the column that holds it{files}.")
+        other = "add a sample sheet (--samples)"
+        if dataset.features.sequences:
+            other = "open a FASTA file per class (--negatives)"
+        raise InputError(f"There is no outcome to predict. Choose its column, or {other}.")
     return dataset.outcome
 
 

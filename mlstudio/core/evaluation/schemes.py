@@ -37,7 +37,7 @@ class Threshold:
     rule: Rule = Rule.OWN
     value: float = 0.0  # The score itself, or the sensitivity or specificity that is required.
     scale: str = ""  # Which scores a value was set on by hand. It means nothing on others.
-    on_test: bool = False  # It was set by hand while a test set was open.
+    on_test: bool = False  # It was set while a test set was open.
 
     @property
     def is_preset(self) -> bool:

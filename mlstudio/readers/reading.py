@@ -107,7 +107,9 @@ def _arranged(
     arranged = arrange(text, form, plan, footer_rows)
     if plan.decimal.is_shown or plan.decimal.assumed_in:
         return plan, arranged
-    if (line := arranged.grid.first_line_with_comma()) is None:
+    # Between commas, and in a worksheet's numbers, a point is always a decimal mark.
+    points_too = plan.layout.separator != "," and not text.sheets
+    if (line := arranged.grid.first_line_with_mark(points_too=points_too)) is None:
         return plan, arranged
     later = with_later_decimals(plan, text, form.quote, line)
     if later.layout == plan.layout:

@@ -41,13 +41,14 @@ def typed(
     ends[:, ~is_numeric] = np.nan
     notices += missing_codes.blank_infinities(values, names, ends)
     literal = np.array([name in rules.labels.as_written for name in names])
-    codes = missing_codes.find_codes(values, ends, is_numeric & ~literal)
+    codes = found = missing_codes.find_codes(values, ends, is_numeric & ~literal)
     if rules.codes:
         known = (
             (c, rules.codes.get(names[c])) for c in np.flatnonzero(is_numeric & ~literal).tolist()
         )
-        codes |= {column: code for column, code in known if code is not None}
+        codes = found | {column: code for column, code in known if code is not None}
     notices += missing_codes.blank_codes(values, names, codes)
+    notices += missing_codes.blank_second_codes(values, names, list(found))
 
     serials = [column for column in may_be_numbered_dates(*ends) if not numbers[column]]
     grid, dated = _with_dates(grid, names, serials, is_numeric)

@@ -27,6 +27,7 @@ from mlstudio.readers.spelling import LABEL_NAME, MISSING, SURE_ID_NAME
 
 _MISSING = re.compile(MISSING)
 _GENOTYPE = re.compile(r"(?:([a-z])/?\1[ ;]?)+")  # AA, Aa and aa are three classes.
+_CODES = ("-99", "-999", "-9999")  # Missing among words, but perhaps a dose among doses.
 _ALSO_NAMES = ("NA", "na", "N/A", "n/a", "-", "missing", "Missing", "null", "Null")
 
 
@@ -137,6 +138,11 @@ class Labels:
         name = self._names[column]
         known = {text: n for text, n in counts.items() if not _MISSING.fullmatch(text)}
         doubtful = [text for text in _ALSO_NAMES if text in counts]
+        if (codes := [text for text in _CODES if text in known]) and not any(
+            text.lstrip("-")[:1].isdigit() for text in known.keys() - codes
+        ):
+            known = {text: n for text, n in known.items() if text not in codes}
+            doubtful += codes
         classes = [text for text in doubtful if self._is_class(name, text, counts[text], known)]
         known |= {text: counts[text] for text in classes}
         distinct, total = len({_key(text) for text in known}), sum(known.values())

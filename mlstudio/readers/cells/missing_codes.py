@@ -58,6 +58,15 @@ def _has_neighbours(values: Floats, eligible: Bools, code: float) -> bool:
     return bool(near > 2 * equal)
 
 
+def blank_second_codes(values: Floats, names: Sequence[str], columns: list[int]) -> list[Notice]:
+    """A column may have one code for "not asked" and, hidden by it, another for "no answer"."""
+    if not 0 < len(columns) <= _MANY_COLUMNS:
+        return []
+    part = values[:, columns]
+    found = find_codes(part, column_ends(part), np.ones(len(columns), bool))
+    return blank_codes(values, names, {columns[place]: code for place, code in found.items()})
+
+
 def blank_codes(values: Floats, names: Sequence[str], codes: Mapping[int, float]) -> list[Notice]:
     notices = []
     for code in sorted(set(codes.values())):

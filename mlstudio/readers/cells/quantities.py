@@ -1,5 +1,6 @@
 """Numbers that were written with something else: `<0.5`, `12 %`, `1,250`, `n.d.`."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -12,12 +13,14 @@ from mlstudio.readers.layout.grid import Grid
 from mlstudio.readers.spelling import ID_NAME, NO_NUMBER, NOT_DETECTED, NUMBER, SAMPLE_NAME
 
 _PLAIN_TEXT = pl.col("text").str.normalize("NFKC").str.replace_all(r"[\p{Cc}\p{Cf}]", "")
+_METRIC = re.compile(r"[pnumcdk]?(g|m|mol|l)(/\w+)?")
 _DONE = {
     "unreadable": "Words among the numbers count as missing: {cells}",
     "undetected": "Took {cells} marked as not detected as missing",
     "below": "Took {cells} below a limit as half of that limit",
     "above": "Took {cells} beyond or near a value as that value",
     "unit": "Dropped the unit or percent sign from {cells}",
+    "percent": "Took {cells} in percent as fractions, like the numbers around them",
     "thousands": "Dropped the thousands marks from {cells}",
     "other-mark": "Read {cells} with the other decimal mark",
 }
@@ -33,7 +36,7 @@ def read_quantities(
     is_numeric = ~words & ~_plainly_words(grid, numbers)
     if (written := grid.words_in("column", is_numeric)).is_empty():
         return is_numeric, []
-    cells = _understood(written, decimal)
+    cells = _in_line_with_plain_numbers(_understood(written, decimal), grid, names)
     unreadable, doubted = pl.col("done") == "unreadable", []
     by_column = cells.group_by("column").agg(
         unread=unreadable.sum(),
@@ -141,12 +144,44 @@ def _understood(words: pl.DataFrame, decimal: str) -> pl.DataFrame:
             "row",
             "column",
             "text",
+            "unit",
             value=pl.when(is_below).then(value / 2).otherwise(value),
             done=pl.coalesce(
                 pl.when(test).then(pl.lit(done)) for done, test in reasons.items()
             ).fill_null(""),
         )
     )
+
+
+def _in_line_with_plain_numbers(
+    cells: pl.DataFrame, grid: Grid, names: Sequence[str]
+) -> pl.DataFrame:
+    """Beside plain numbers, “950 mg” under “mass (g)” is not 950, nor “24%” among fractions 24."""
+    unit, value, column = pl.col("unit"), pl.col("value"), pl.col("column")
+    by_unit = cells.drop_nulls(["unit", "value"]).group_by("column", "unit")
+    foreign, fractions = [], []
+    for at, its, count, largest in by_unit.agg(pl.len(), value.abs().max()).iter_rows():
+        plain = grid.numbers[:, at][~np.isnan(grid.numbers[:, at])]
+        if its == "%" and largest > 1 and len(plain) > count and abs(plain).max() < 1:
+            fractions.append(at)
+        elif len(plain) and _is_other_unit(its, names[at]):
+            foreign.append(f"{at} {its}")
+    is_foreign = pl.format("{} {}", column, unit).is_in(foreign) if foreign else pl.lit(False)
+    is_fraction = column.is_in(fractions) & (unit == "%")
+    return cells.with_columns(
+        value=pl.when(is_foreign).then(None).when(is_fraction).then(value / 100).otherwise(value),
+        done=pl.when(is_foreign)
+        .then(pl.lit("unreadable"))
+        .when(is_fraction)
+        .then(pl.lit("percent"))
+        .otherwise("done"),
+    ).drop("unit")
+
+
+def _is_other_unit(unit: str, name: str) -> bool:
+    named = re.search(r"[(\[] ?(\S+?) ?[)\]]$", name)
+    both = [x.casefold().replace("μ", "u") for x in (unit, named[1] if named else "")]
+    return both[0] != both[1] and all(map(_METRIC.fullmatch, both))
 
 
 def _are_names(values: Floats, name: str, is_first: bool) -> bool:

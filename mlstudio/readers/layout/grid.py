@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from mlstudio.core.arrays import Bools, Floats, Ints
-from mlstudio.core.features.columns import copy_block
+from mlstudio.core.features.columns import by_strips, copy_block
 from mlstudio.core.table import number_text
 from mlstudio.core.work import result_array
 
@@ -63,13 +63,16 @@ class Grid:
             pl.col(part).is_in(pl.Series(np.flatnonzero(chosen), dtype=pl.Int32).implode())
         )
 
-    def first_line_with_comma(self) -> int | None:
-        """Where, from 0, a number with a comma first stands among plain numbers."""
+    def first_line_with_mark(self, *, points_too: bool) -> int | None:
+        """Where, from 0, a number with a comma, or else a point, first stands among plain ones."""
         words = self.words  # A turned grid has few: the features' names are no longer in it.
         if not self.turned:
             words = self.words_in("column", np.asarray(np.isfinite(self.numbers[:300]).any(axis=0)))
         found = words.filter(pl.col("text").str.contains(r"^-?\d+,\d+$"))
         rows = found["column" if self.turned else "row"].to_numpy()
+        if points_too and not len(rows):
+            by_line = self.numbers if self.turned else self.numbers.T
+            rows = np.flatnonzero(by_strips(lambda x: (np.floor(x) < x).sum(axis=0), by_line))
         return int(self.lines[rows.min()]) if len(rows) else None
 
     def texts(self, column: int) -> list[str]:

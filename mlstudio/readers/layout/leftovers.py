@@ -41,13 +41,21 @@ def data_rows(
     kept = grid.filled_rows()
     kept[:above] = False
     rows = np.flatnonzero(kept)
+    is_settled = footer_rows is not None
     if footer_rows is None:
         footer_rows = _footer_rows(grid, rows[-_MOST_FOOTER_ROWS - 1 :].tolist(), kept, body.short)
     footer = rows[max(0, len(rows) - footer_rows) :].tolist()
     kept[footer] = False
-    left_out = {*footer, *_strays(grid, plan, kept)}
+    has_numbers = grid.rows_with_numbers()
+    wordy = grid.words_in("row", kept & ~has_numbers)
+    headers = _repeated_headers(wordy, plan, bool(has_numbers.any()))
+    mismatch = _mismatch(grid, headers, plan)
+    if mismatch and not is_settled:  # A saved project has its layout settled, and has to open.
+        raise InputError(mismatch)
+    left_out = {*footer, *headers["row"], *(r for r in _strays(grid, wordy, plan) if kept[r])}
     kept[list(left_out)] = False
     notices = _short_rows(body, plan, kept, is_closed)
+    notices += [Notice("layout", mismatch)] * bool(mismatch)
     first_words = grid.words.filter(pl.col("row").is_in(left_out)).sort("row", "column")
     labels = dict(first_words.unique("row", keep="first").select("row", "text").iter_rows())
     told = sorted(row for row in left_out if not labels.get(row, "").startswith(("!series", "%")))
@@ -116,12 +124,10 @@ def _is_summary(numbers: Floats) -> bool:
     return bool((numbers[-1, columns] != numbers[0, columns]).any() and numbers[-1, columns].any())
 
 
-def _strays(grid: Grid, plan: Plan, kept: Bools) -> list[int]:
-    """Among the data: comments, headings, subtotals, read counters and a joined file's header."""
+def _strays(grid: Grid, wordy: pl.DataFrame, plan: Plan) -> list[int]:
+    """Among the data: comments, headings, subtotals and read counters."""
     column, text = pl.col("column"), pl.col("text")
-    has_numbers = grid.rows_with_numbers()
-    wordy = grid.words_in("row", kept & ~has_numbers)
-    found = [_repeated_headers(grid, wordy, plan, bool(has_numbers.any()))]
+    found = []
     if len(plan.names) > 1:
         is_note = text.str.contains(r"^([#%!]|//|```)")
         names = [row.cells[0] for row in plan.sample if any(row.cells[1:])]
@@ -134,13 +140,11 @@ def _strays(grid: Grid, plan: Plan, kept: Bools) -> list[int]:
         found.append(_group_summaries(grid.words.filter(column == 0)))
     if len(grid.words.filter(text == "Grand Total")):
         found.append(grid.words.filter(text.str.ends_with(" Total")))
-    return [row for words in found for row in words["row"] if kept[row]]
+    return [row for words in found for row in words["row"]]
 
 
-def _repeated_headers(
-    grid: Grid, wordy: pl.DataFrame, plan: Plan, has_numbers: bool
-) -> pl.DataFrame:
-    """Under a header that is not the same as the first, values would go to the wrong columns."""
+def _repeated_headers(wordy: pl.DataFrame, plan: Plan, has_numbers: bool) -> pl.DataFrame:
+    """The cells of the header that each of several joined files brings."""
     named = [i for i, name in enumerate(plan.names) if name][: 1 if has_numbers else 2]
     if not named or len(plan.names) < 2:
         return wordy.clear()
@@ -149,14 +153,19 @@ def _repeated_headers(
     starts = wordy.filter(is_name).filter(pl.len().over("row") == len(named))["row"]
     headers = wordy.filter(pl.col("row").is_in(starts.implode()))
     headers = headers.filter(pl.len().over("row") > max(1, sum(map(bool, plan.names)) / 2))
-    for row, column, name in headers.sort("row", "column").with_columns(text).iter_rows():
+    return headers.sort("row", "column").with_columns(text)
+
+
+def _mismatch(grid: Grid, headers: pl.DataFrame, plan: Plan) -> str:
+    """Under a header that is not the same as the first, values would go to the wrong columns."""
+    for row, column, name in headers.iter_rows():
         first = plan.names[column]
         if first and not plan.groups and tidy(name).casefold() != first.strip('"#').casefold():
-            raise InputError(
+            return (
                 f"Line {grid.line(row, 0):,} starts a second table, which has “{name}” where the"
                 f" first has “{first}”. Give both the same columns, or save each as its own file."
             )
-    return headers
+    return ""
 
 
 def _group_summaries(names: pl.DataFrame) -> pl.DataFrame:

@@ -29,6 +29,9 @@ def table(cells, name="x", separator="\t"):
         ("12|-999|15|9", "12||15|9"),
         ("-1.5|-999|0.5|2", "-1.5||0.5|2"),
         ("12|9999|15|9", "12||15|9"),
+        ("12|-999|15|-99|9", "12||15||9"),
+        ("0.03|24%|0.5|0.125", "0.03|0.24|0.5|0.125"),
+        ("3|24%|0.5|12", "3|24|0.5|12"),
         ("700|999|850|-99|-300", "700|999|850|-99|-300"),
     ],
 )
@@ -186,3 +189,22 @@ def test_labels_from_merged_cells_are_filled_down_until_told_otherwise(read):
     assert column(loaded := load(source), "genotype") == ["wt", "wt", "ko", "ko", "ko"]
     assert column(load(remedied(source, notice(loaded, "merged-cells"))), "genotype")[1] == ""
     assert column(read(table(["wt", "", "ko", "", ""], "remark")), "remark")[1] == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "meant"),
+    [
+        ("mass (g)", "1.5|950 mg|2.5|1.2|3.1|2 g", "1.5||2.5|1.2|3.1|2"),
+        ("mass (µg)", "1.5|2 ug|2.5", "1.5|2|2.5"),
+        ("mass (g)", "950 mg|800 mg|700 mg", "950|800|700"),
+        ("age (days)", "3|5 d|7", "3|5|7"),
+    ],
+)
+def test_a_unit_that_goes_against_the_columns_name_is_missing(read, name, written, meant):
+    assert column(read(table(written.split("|"), name)), name) == meant.split("|")
+
+
+def test_a_missing_code_among_words_is_no_class_unless_the_user_says_so(read):
+    source = read.source(table(["sun", "shade", "-999", "sun", "shade", "sun"]))
+    assert column(loaded := load(source), "x")[2] == ""
+    assert column(load(remedied(source, notice(loaded, "missing-word"))), "x")[2] == "-999"

@@ -213,3 +213,22 @@ def test_an_empty_corner_marks_a_header(read, header):
 
 def test_a_first_sample_that_failed_is_no_row_of_units(read):
     assert column(read("id,x\nann,failed\nbob,2.5\ncy,3.5\ndi,4.5\n"), "id")[0] == "ann"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Name", "weight", "length"], *([f"Sample {n}", f"2{n}.5", f"{n}.1"] for n in range(4))],
+        [["Name", "body mass", "length"], *([f"S{n}", f"2{n}.5", f"{n}.1"] for n in range(4))],
+        [["id", "group", "body mass"], *([f"S{n}", "wild type", f"{n}.1"] for n in range(4))],
+    ],
+)
+def test_a_blank_inside_an_aligned_column_stays_in_its_cell(read, rows):
+    aligned = "".join("".join(f"{cell:>12}" for cell in row) + " \r\n" for row in rows)
+    assert cells(read(aligned)) == cells(read(lines(*rows)))
+
+
+def test_a_point_far_down_that_may_mark_thousands_is_asked_about(read):
+    text = lines(["id", "a", "b"], *([f"s{n}", 500 + n, n] for n in range(400)), separator=";")
+    assert "“1.234” can mean 1.234 or 1234" in read.refusal(text + "s400;1.234;7\n")
+    assert column(read(text + "s400;1.25;7\n"), "a")[-1] == "1.25"

@@ -49,6 +49,8 @@ def test_joined_files_must_have_the_same_columns(read):
 
     assert read(joined("\ufeffid", "X", "y", "group")).table.row_count == 12
     assert "Line 8 starts a second table" in read.refusal(joined("id", "y", "x", "group"))
+    as_saved = read(joined("id", "y", "x", "group"), footer_rows=0)
+    assert "Line 8 starts a second table" in notice(as_saved, "layout").text
     assert "“z” where the first has “y”" in read.refusal(joined("id", "x", "z", "group"))
     assert read(joined("id", "x", "z", "group"), footer_rows=7).table.row_count == 6
 

@@ -28,7 +28,23 @@ def recognise(text: Text, as_sheet: bool = False) -> tuple[Text, Format]:
     if labels := label_file(text, lines, as_sheet):
         return labels
     form = next(filter(None, (each(text, lines) for each in _RECOGNISERS)), Format())
+    if not form.name and _is_aligned(lines):
+        data = re.sub(rb" {2,}", b"\t", re.sub(rb"(?m)^ +| +(?=\r?$)", b"", text.data[:]))
+        return replace(text, data=data), form
     return arff.plain_rows(text, form) if form.name == "ARFF" else text, form
+
+
+def _is_aligned(lines: list[str]) -> bool:
+    """Whether runs of blanks part the columns, while a single one belongs to its cell."""
+    if not any("  " in line for line in lines[-3:]) or guess_separator(lines) != BLANKS:
+        return False
+    rows = [cells for line in lines if len(cells := re.split(" {2,}", line.strip())) > 1]
+    if len(rows) < 3 or len({len(cells) for cells in rows[1:]}) > 1:
+        return False
+    spaced = [cell for cells in rows for cell in cells if " " in cell]
+    are_several = any(re.search(r'"|\t|^[-+\d.,]+ [-+\d.,]+$| -?\d+[.,]\d+$', x) for x in spaced)
+    is_whole = len(rows) >= sum(map(bool, lines)) - 2 and len(rows[1]) - len(rows[0]) in (0, 1)
+    return bool(spaced) and is_whole and not are_several
 
 
 def _out_of_one_column(text: Text, lines: list[str]) -> tuple[Text, Format] | None:

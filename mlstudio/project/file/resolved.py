@@ -10,7 +10,7 @@ import numpy as np
 from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
 from mlstudio.core.evaluation.folds import Folds
 from mlstudio.core.features.columns import spread_rows
-from mlstudio.core.messages import InputError, Notice, listed
+from mlstudio.core.messages import InputError, Notice
 from mlstudio.project import data
 from mlstudio.project import evaluation_steps as steps
 from mlstudio.project.data import DataSettings
@@ -149,10 +149,10 @@ def _layout_now(own: DataSettings, ask: steps.Ask) -> Corrections | None:
 
 def _with_roles(own: DataSettings, then: ResolvedRoles, ask: steps.Ask) -> DataSettings:
     """Only what differs is fixed, so that the guards that still act still say so."""
-    table, saved = ask(data.table(own)), dict(then.other_columns)
-    if lacking := [name for name in saved if name not in table.table]:
-        raise InputError(f"Its data have no column {listed(lacking)}, though its settings do.")
-
+    table = ask(data.table(own))
+    # A column that is no longer read, such as a row of units, shows in the check of the results.
+    saved = {name: role for name, role in then.other_columns if name in table.table}
+    then = replace(then, other_columns=tuple(saved.items()))
     guesses = cache(lambda settings: _roles(table, ask(data.roles(settings))))
 
     def now() -> ResolvedRoles:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QUndoCommand, QUndoGroup, QUndoStack
 
 from mlstudio.core.arrays import Ints
 from mlstudio.core.messages import InputError
+from mlstudio.gui.controls import literal
 from mlstudio.gui.scratch import Scratch
 from mlstudio.jobs.scheduler import GRACE_SECONDS, Scheduler
 from mlstudio.jobs.states import Done
@@ -243,7 +244,7 @@ class Session(QObject):
 
 class _Edit(QUndoCommand):
     def __init__(self, session: Session, after: Project, text: str, growing: bool = False) -> None:
-        super().__init__(text)
+        super().__init__(literal(text))
         self._session, self._before = session, session.project
         self.after, self.growing = after, growing
 

@@ -70,8 +70,8 @@ def _of_ranked(
     if not ranked.uses_outcome:
         return shown
     text = (
-        f"These features differ most by outcome ({ranked.test}). Picked that way, even pure noise "
-        "would show a pattern."
+        f"{ranked.test}: these features differ most by outcome. Picked that way, even "
+        "pure noise would show a pattern."
     )
     return replace(shown, notices=(*shown.notices, Notice("ranked-heat-map", text)))
 

@@ -47,7 +47,7 @@ class Walk:
     def __init__(self, folder, seed):
         self.folder, self.chance = folder, random.Random(seed)
         self.problems, self.recent, self.sizes = {}, deque(maxlen=8), []
-        self.count, self.checks, self.kinds = 0, 0, []
+        self.count, self.checks, self.halfway, self.kinds = 0, 0, Counter(), Counter()
         for name in ("files", "temporary"):
             (folder / name).mkdir()
         stored = (TESTS / "stored_projects").glob("*.mlstudio")
@@ -70,6 +70,8 @@ class Walk:
                 self.move()
                 if self.chance.random() < 0.12:
                     self.check(measure=self.count > QUITTING_SHARE * actions)
+                if self.count < (1 + QUITTING_SHARE) / 2 * actions:
+                    self.halfway = self.kinds
                 if self.count < QUITTING_SHARE * actions and self.chance.random() < 0.005:
                     self.quit()
                     self.start()
@@ -169,8 +171,11 @@ class Walk:
             workers = psutil.Process().children()
             objects = self.window.findChildren(QObject)
             kinds = (f"{type(each).__name__} in {type(each.parent()).__name__}" for each in objects)
-            self.kinds.append(Counter(map(sys.intern, kinds)))  # Or the record would be the leak.
-            sizes = megabytes(psutil.Process()), sys.getallocatedblocks(), len(objects)
+            self.kinds = Counter(kinds)
+            # The cache has a limit of its own. It holds each small result packed and unpacked.
+            cached = self.window.session.scheduler._cache._entries.values()
+            own = megabytes(psutil.Process()) - (2 * sum(len(x.pickled) for x, _ in cached) >> 20)
+            sizes = own, sys.getallocatedblocks(), len(objects)
             self.sizes.append((*sizes, sum(map(megabytes, workers))))
 
     def quit(self):
@@ -199,7 +204,7 @@ class Walk:
         return dict(zip(MOST_GROWTH, zip(*medians, strict=True), strict=True))
 
     def multiplied(self):
-        return (self.kinds[-1] - self.kinds[len(self.kinds) // 2]).most_common(6)
+        return (self.kinds - self.halfway).most_common(6)
 
     def check_growth(self):
         if len(self.sizes) >= 300:  # Until then docks are still being built and caches filled.

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
 
 from mlstudio.core.clustering.history import Action, History
 from mlstudio.gui.controls import button, label, tip
+from mlstudio.gui.playing import Playing
 from mlstudio.gui.session import Session
 
 _SLOWEST_MS, _FASTEST_MS, _FILM_MS = 650, 60, 12_000
@@ -24,7 +25,9 @@ class Player(QWidget):
         self._step = button(
             _AGAIN, lambda: self._go(self._next), "Do the next half step.", "primary"
         )
-        self._play = button("Play", self._toggle, "Run the half steps one after another.")
+        help = "Run the half steps one after another."
+        self._playing = Playing(session, self, self._step_by, self._interval, help)
+        self._play = self._playing.button
         self.track = QSlider(Qt.Orientation.Horizontal)
         self.track.setMaximum(0)
         self.track.setToolTip(tip("Move through the run."))
@@ -37,10 +40,6 @@ class Player(QWidget):
         for part in (self._rewind, self._back, self._step, self._play, self.track, self._place):
             layout.addWidget(part, int(part is self.track))
         layout.addWidget(button("GIF…", export, "Save the run as an animated GIF."))
-        session.step_asked.connect(self._step_by_key)
-        session.play_asked.connect(self._play_by_key)
-        self._timer = QTimer(self)
-        self._timer.timeout.connect(self._advance)
         self.track.valueChanged.connect(self._follow_track)
         self.track.sliderPressed.connect(self.pause)
 
@@ -62,7 +61,7 @@ class Player(QWidget):
         self.pause()
 
     def pause(self) -> None:
-        self._timer.stop()
+        self._playing.pause()
         self._name_buttons()
 
     def changeEvent(self, event: QEvent) -> None:
@@ -75,9 +74,6 @@ class Player(QWidget):
         self._step.setFixedWidth(max(map(measure, (*Action, _AGAIN))) + 30)
         self._play.setFixedWidth(measure("Pause") + 26)
 
-    def hideEvent(self, event: QEvent) -> None:
-        self.pause()
-
     @property
     def _next(self) -> int:
         return (self.frame + 1) % len(self._actions)
@@ -86,25 +82,13 @@ class Player(QWidget):
         self.pause()
         self.track.setValue(frame)
 
-    def _step_by_key(self, by: int) -> None:
-        if self.isVisible():
-            self._go(self._next if by > 0 else self.frame - 1)
-
-    def _play_by_key(self) -> None:
-        if self.isVisible():
-            self._toggle()
-
-    def _toggle(self) -> None:
-        if self._timer.isActive():
-            self.pause()
-        else:
-            self._timer.start(min(max(_FILM_MS // len(self._actions), _FASTEST_MS), _SLOWEST_MS))
-            self._advance()
-
-    def _advance(self) -> None:
-        self.track.setValue(self._next)
+    def _step_by(self, by: int) -> None:
+        self.track.setValue(self._next if by > 0 else self.frame - 1)
         if self.finished:
             self.pause()
+
+    def _interval(self) -> int:
+        return min(max(_FILM_MS // len(self._actions), _FASTEST_MS), _SLOWEST_MS)
 
     def _follow_track(self) -> None:
         self._name_buttons()
@@ -112,7 +96,6 @@ class Player(QWidget):
 
     def _name_buttons(self) -> None:
         self._step.setText(_AGAIN if self.finished else self._actions[self._next])
-        self._play.setText("Pause" if self._timer.isActive() else "Play")
         self._rewind.setEnabled(self.frame > 0)
         self._back.setEnabled(self.frame > 0)
         self._place.setText(f"Step {self.frame} of {self.track.maximum()}")

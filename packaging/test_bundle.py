@@ -169,7 +169,8 @@ def test_a_user_gets_from_files_to_a_figure_and_a_report(desktop, tmp_path):
     desktop.focus("^cells.xlsx")
     assert "23 samples" in desktop.write_report("cells.html")["Methods"]
 
-    (tmp_path / "wheat.csv").write_text("Variété;Masse\n" + "été;1,5\nhiver;2,5\n" * 9, "cp1252")
+    plots = "".join(f"{'été' if n % 2 else 'hiver'};{n * n % 19},{n}\n" for n in range(18))
+    (tmp_path / "wheat.csv").write_text(f"Variété;Masse\n{plots}", "cp1252")
     desktop.open(tmp_path / "wheat.csv")
     desktop.focus("^wheat.csv")
     assert "Variété" in desktop.write_report("wheat.html")["Data"]

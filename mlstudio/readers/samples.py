@@ -49,7 +49,8 @@ def build_dataset(loaded: Loaded, roles: Roles, excluded: RowSet = NO_ROWS) -> D
         raise InputError("Every sample is excluded. Bring some back under Preparation.")
     columns = roles.columns(Role.FEATURE)
     if not columns:
-        raise InputError("No column is a feature. Give at least one column that role.")
+        reasons = (notice.text for notice in roles.notices if notice.columns)
+        raise InputError(" ".join(["No column is a feature.", *reasons, "Give one that role."]))
     features = _features(loaded, columns, rows if excluded else None)
     outcome, notices = _outcome(table, roles, rows), roles.notices
     if outcome and outcome.name in loaded.added:

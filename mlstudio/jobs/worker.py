@@ -24,7 +24,7 @@ from mlstudio.jobs.parcel import Packer, Parcel
 from mlstudio.jobs.states import Failed, failure
 from mlstudio.project.step import substituted
 
-_PROGRESS_EVERY_SECONDS = 0.05
+_PROGRESS_EVERY_SECONDS = 0.1
 # An import cannot be interrupted, so it must not slip in between two steps of one job.
 _LULL_SECONDS = 0.1
 _IDLE_SECONDS = 0.3

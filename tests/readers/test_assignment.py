@@ -161,3 +161,8 @@ def test_codes_can_be_read_as_a_quantity(tmp_path):
 def test_impossible_choices_name_their_cause(tmp_path, choices, cause):
     with pytest.raises(InputError, match=cause):
         understood(tmp_path, {**noise(ROWS), "group": two_classes(ROWS)}, **choices)
+
+
+def test_a_table_left_with_no_feature_says_why(tmp_path):
+    with pytest.raises(InputError, match="“stage” alone gives the outcome away"):
+        understood(tmp_path, {"stage": [1, 2] * 15, "group": ["a", "b"] * 15})

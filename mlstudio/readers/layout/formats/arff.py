@@ -20,13 +20,13 @@ def arff(text: Text, lines: list[str]) -> Format | None:
     first = next((line for line in lines if line.strip()[:1] not in ("", "%")), "@relation")
     if not first.strip().lower().startswith("@relation"):
         return None
-    data = re.search(rb"(?im)^\s*@data\b.*\n?(\s|%.*)*(.?)", text.data)
+    data = re.search(rb"(?im)^[ \t]*@data\b.*\n?(\s|%.*)*(.?)", text.data)
     if not data:
         if any(line.lower().startswith("@relation") for line in lines):
             raise InputError("This ARFF file has no @data line. It may be cut off.")
         return None
     above = text.data[: data.start(2)].decode()
-    found = re.findall(rf"(?im)^\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", above)
+    found = re.findall(rf"(?im)^[ \t]*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", above)
     kinds = {i: Kind.CATEGORY for i, (_, kind) in enumerate(found) if kind.startswith("{")}
     names = tuple(re.sub(r"""^['"]|['"]$|\\(['"%])""", r"\1", name) for name, _ in found)
     called_class = (i for i, name in enumerate(names) if name.lower() == "class")

@@ -29,7 +29,7 @@ def recognise(text: Text, as_sheet: bool = False) -> tuple[Text, Format]:
         return labels
     form = next(filter(None, (each(text, lines) for each in _RECOGNISERS)), Format())
     if not form.name and _is_aligned(lines):
-        data = re.sub(rb" {2,}", b"\t", re.sub(rb"(?m)^ +| +(?=\r?$)", b"", text.data[:]))
+        data = re.sub(rb" {2,}", b"\t", re.sub(rb"(?m)^ +|(?<! ) ++(?=\r?$)", b"", text.data[:]))
         return replace(text, data=data), form
     return arff.plain_rows(text, form) if form.name == "ARFF" else text, form
 

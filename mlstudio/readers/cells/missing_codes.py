@@ -11,16 +11,16 @@ from mlstudio.core.table import number_text
 
 _CODES = (-99, -99.9, -666, -999, -999.9, -999.25, -9999, -99999, 999, 999.9, 9999, 99999, 999999)
 _MANY_COLUMNS = 100
-_LARGEST = 1e100  # Some programs write 1.8e308 for infinity, and its square is no number.
+LARGEST = 1e100  # Some programs write 1.8e308 for infinity, and its square is no number.
 
 
 def blank_infinities(values: Floats, names: Sequence[str], ends: Floats) -> list[Notice]:
     """`ends` holds each column's least and greatest value, and is kept up to date."""
-    columns = np.flatnonzero((abs(ends) > _LARGEST).any(axis=0))
+    columns = np.flatnonzero((abs(ends) > LARGEST).any(axis=0))
     if not len(columns):
         return []
     part = values[:, columns]
-    infinite = abs(part) > _LARGEST
+    infinite = abs(part) > LARGEST
     part[infinite] = np.nan
     values[:, columns], ends[:, columns] = part, column_ends(part)
     which = tuple(names[column] for column in columns.tolist())

@@ -7,6 +7,7 @@ import polars as pl
 
 from mlstudio.core.arrays import Bools, Floats
 from mlstudio.core.messages import InputError, Notice, counted, listed
+from mlstudio.readers.cells.missing_codes import LARGEST
 from mlstudio.readers.layout.body import Body
 from mlstudio.readers.layout.grid import Grid
 from mlstudio.readers.layout.guess import Plan
@@ -27,7 +28,6 @@ _COUNTER = (  # From HTSeq and STAR.
     r"|N_(unmapped|multimapping|noFeature))$"
 )
 _MOST_FOOTER_ROWS, _MOST_STATISTICS = 30, 8
-_LARGEST = 1e100
 
 
 def data_rows(
@@ -109,13 +109,13 @@ def _footer_rows(grid: Grid, last: list[int], filled: Bools, short: dict[int, in
 
 def _is_summary(numbers: Floats) -> bool:
     """Whether the last row holds the sums or the means of the others, going by a few columns."""
-    columns = np.flatnonzero(abs(numbers[-1]) < _LARGEST)[:6]
+    columns = np.flatnonzero(abs(numbers[-1]) < LARGEST)[:6]
     # Means are shown rounded, but in a single column a sample may lie as close by chance.
     tolerance = 0.03 if len(columns) > 1 else 1e-4
     is_sum = is_mean = True
     for column in columns:
         last, cells = numbers[-1, column], numbers[:-1, column]
-        if len(above := cells[abs(cells) < _LARGEST]) < 3:
+        if len(above := cells[abs(cells) < LARGEST]) < 3:
             return False
         is_sum = is_sum and bool(np.isclose(above.sum(), last, rtol=1e-3))
         is_mean = is_mean and abs(last - above.mean()) <= tolerance * above.std()

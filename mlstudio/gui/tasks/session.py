@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,6 +20,7 @@ from mlstudio.figures.palette import class_style
 from mlstudio.gui.widgets.controls import literal
 from mlstudio.jobs.scheduler import GRACE_SECONDS, Scheduler
 from mlstudio.jobs.states import Done
+from mlstudio.project.options import with_value
 from mlstudio.project.project import Attempt, Project
 from mlstudio.study.roles import sample_name
 
@@ -186,6 +188,17 @@ class Session(QObject):
             self.history.push(_Edit(self, after, text, growing=dragging))
         elif was_dragging != dragging:
             self.changed.emit()
+
+    def change(self, part: str, text: str, *, dragging: bool = False, **settings: Any) -> None:
+        """Edit settings in one part of the project, such as "evaluation.resampling"."""
+        place, record = tuple(part.split(".")), replace(attrgetter(part)(self.project), **settings)
+        section = with_value(getattr(self.project, place[0]), place[1:], record)
+        self.edit(text, dragging=dragging, **{place[0]: section})
+
+    def setter(self, setting: str, text: str) -> Callable[..., None]:
+        """What a control calls with its value to change one setting, such as "explore.view"."""
+        part, name = setting.rsplit(".", 1)
+        return lambda new, drag=False: self.change(part, text, dragging=drag, **{name: new})
 
     def select(self, rows: Ints, *, add: bool = False) -> None:
         """Rows that the table lacks are dropped: the last file's picture may still be showing."""

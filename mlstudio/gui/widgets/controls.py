@@ -3,14 +3,15 @@ text they are given stays text.
 """
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QStringListModel, Qt, QTimer
 from PySide6.QtGui import QEnterEvent, QFocusEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QButtonGroup,
     QCheckBox,
     QComboBox,
@@ -22,6 +23,7 @@ from PySide6.QtWidgets import (
     QListView,
     QMenu,
     QPushButton,
+    QSplitter,
     QVBoxLayout,
     QWhatsThis,
     QWidget,
@@ -31,6 +33,8 @@ from mlstudio.about.glossary import glossary, hard_words
 from mlstudio.gui.widgets.flow_layout import FlowLayout
 
 Options = Sequence[tuple[Any, str]]
+Growing = QWidget | Mapping[QWidget, int] | None  # What takes the spare room, or each one's share.
+Control = TypeVar("Control", bound=QWidget)
 _SEARCHABLE_FROM = 40
 _MOST_LISTED = 1000
 
@@ -90,22 +94,22 @@ def checkbox(text: str, toggle: Callable[[bool], object], help: str = "") -> QCh
     return made
 
 
+def named(control: Control, name: str, help: str = "") -> Control:
+    """For a control that shows no title."""
+    control.setAccessibleName(name)
+    control.setToolTip(tip(help))
+    return control
+
+
 def search_box(purpose: str) -> QLineEdit:
-    made = QLineEdit(placeholderText=purpose, clearButtonEnabled=True)
-    made.setAccessibleName(purpose)
-    return made
+    return named(QLineEdit(placeholderText=purpose, clearButtonEnabled=True), purpose)
 
 
 def titled(title: str, control: QWidget, help: str = "") -> QWidget:
     """A control with its name before it."""
-    pair = QWidget(toolTip=tip(help))
     control.setAccessibleName(title)
-    layout = QHBoxLayout(pair)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(5)
-    layout.addWidget(label(title, "muted"))
-    layout.addWidget(control, 1)
-    return pair
+    pair = QWidget(toolTip=tip(help))
+    return abreast(label(title, "muted"), control, grow=control, within=pair)
 
 
 def row(*controls: QWidget) -> QWidget:
@@ -117,14 +121,50 @@ def row(*controls: QWidget) -> QWidget:
     return made
 
 
-def stack(parent: QWidget, *parts: QWidget, grow: QWidget | None, margin: int = 6) -> QWidget:
-    """Lay `parts` out downwards in `parent`. `grow` takes the spare room."""
-    layout = QVBoxLayout(parent)
-    layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(5)
-    for part in parts:
-        layout.addWidget(part, int(part is grow))
+def stack(
+    parent: QWidget, *parts: QWidget, grow: Growing = None, margin: int = 6, gap: int = 5
+) -> QWidget:
+    """Lay `parts` out downwards in `parent`."""
+    _fill(QVBoxLayout(parent), parts, grow, margin, gap)
     return parent
+
+
+def stacked(*parts: QWidget, grow: Growing = None, gap: int = 5) -> QWidget:
+    return stack(QWidget(), *parts, grow=grow, margin=0, gap=gap)
+
+
+def abreast(
+    *parts: QWidget, grow: Growing = None, gap: int = 5, within: QWidget | None = None
+) -> QWidget:
+    """In one line that never wraps."""
+    _fill(QHBoxLayout(made := within or QWidget()), parts, grow, 0, gap)
+    return made
+
+
+def _fill(
+    layout: QBoxLayout, parts: Sequence[QWidget], grow: Growing, margin: int, gap: int
+) -> None:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(gap)
+    for part in parts:
+        layout.addWidget(part, grow.get(part, 0) if isinstance(grow, Mapping) else part is grow)
+
+
+def split(shares: Mapping[QWidget, int], *, downwards: bool = False) -> QSplitter:
+    """With handles between them. The shares are percentages."""
+    made = QSplitter(Qt.Orientation.Vertical if downwards else Qt.Orientation.Horizontal)
+    made.setChildrenCollapsible(False)
+    for part in shares:
+        made.addWidget(part)
+    made.setSizes([100 * share for share in shares.values()])
+    return made
+
+
+def keep_room(widget: QWidget) -> None:
+    """Also while it is hidden, so that nothing moves when it appears."""
+    policy = widget.sizePolicy()
+    policy.setRetainSizeWhenHidden(True)
+    widget.setSizePolicy(policy)
 
 
 def clear(layout: QLayout) -> None:
@@ -183,9 +223,8 @@ class Chooser(QComboBox):
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
         if event.reason() == Qt.FocusReason.MouseFocusReason and (edit := self.lineEdit()):
-            QTimer.singleShot(
-                0, edit, edit.selectAll
-            )  # After the click, so that typing replaces it.
+            # After the click, so that typing replaces it.
+            QTimer.singleShot(0, edit, edit.selectAll)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         if event.reason() != Qt.FocusReason.PopupFocusReason:
@@ -288,10 +327,15 @@ class Switch(QWidget):
         group = QButtonGroup(self)
         layout = FlowLayout(self, gap=2)
         for value, title, help in options:
-            self.buttons[value] = made = button(title, lambda v=value: choose(v), help)  # type: ignore[misc]
+            self.buttons[value] = made = button(title, partial(choose, value), help)
             made.setCheckable(True)
             group.addButton(made)
             layout.addWidget(made)
 
     def set_value(self, value: Any) -> None:
         self.buttons[value].setChecked(True)
+
+    def offer(self, values: Container[Any]) -> None:
+        """Show only these."""
+        for value, made in self.buttons.items():
+            made.setVisible(value in values)

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QWidget
 
 from mlstudio.core.parameters import Choice, Fixed, Flag, Parameter, Value, fix, resolve
-from mlstudio.gui.widgets.controls import Chooser, button, checkbox, clear, titled
+from mlstudio.gui.widgets.controls import Chooser, button, checkbox, clear, keep_room, titled
 from mlstudio.gui.widgets.flow_layout import FlowLayout
 from mlstudio.gui.widgets.slider import Slider
 
@@ -69,10 +69,7 @@ class Form(QWidget):
             help = "Let ML Studio choose this value again."
             reset = button("↺", partial(self._release, parameter), help, "link")
             reset.setAccessibleName(f"Reset {parameter.title}")
-            # Its room is kept, or the slider would move under the hand as the button appears.
-            policy = reset.sizePolicy()
-            policy.setRetainSizeWhenHidden(True)
-            reset.setSizePolicy(policy)
+            keep_room(reset)  # Or the slider would move under the hand as the button appears.
             self._resets[parameter.name] = reset
             made.findChild(QHBoxLayout).addWidget(reset)  # type: ignore[union-attr]
         return made

@@ -6,7 +6,9 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSlider, QWidget
+from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
+
+from mlstudio.gui.widgets.lines import abreast
 
 _STEPS = 400
 _THOUSANDS = re.compile(r",(?=\d{3}\b)")
@@ -37,11 +39,7 @@ class Slider(QWidget):
         self.box = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
         self._fit_box()
         self.set_range(low, high)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        layout.addWidget(self.track, 1)
-        layout.addWidget(self.box)
+        abreast(self.track, self.box, grow=self.track, gap=4, within=self)
         self.setFocusProxy(self.track)
         self.track.valueChanged.connect(self._slid)
         self.track.sliderReleased.connect(lambda: self._move(self._value, False))

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
-from mlstudio.gui.widgets.lines import abreast
+from mlstudio.gui.widgets.controls import abreast
 
 _STEPS = 400
 _THOUSANDS = re.compile(r",(?=\d{3}\b)")

@@ -29,13 +29,13 @@ from mlstudio.analyses.naive import naive_assessments
 from mlstudio.analyses.questions import under_each_answer
 from mlstudio.analyses.step import Ask, Step, compute
 from mlstudio.api.inputs import OUTCOME, Data, Inputs
-from mlstudio.api.ranked import ranked_columns
 from mlstudio.api.results import (
     ClusterLabels,
     Prediction,
     PrincipalComponents,
     RankedColumns,
     SuspectSample,
+    as_columns,
 )
 from mlstudio.core.evaluation.schemes import Scheme
 from mlstudio.core.learners.catalogue import choice_of
@@ -319,7 +319,7 @@ class Analysis:
         """The features, best first. The positive class may be set `against` one, or "rest"."""
         project = self.with_ranking(score, **options).project
         found = self.ask(ranking_steps.ranking(project))
-        columns = ranked_columns(found, project.ranking)
+        columns = RankedColumns.of(found, project.ranking)
         # A guard's own words for a ranking take the place of those about folds.
         kinds = {notice.kind for notice in found.notices}
         columns.notices = *(each for each in self.notices if each.kind not in kinds), *found.notices
@@ -331,8 +331,7 @@ class Analysis:
         if by is not None:
             table = self.ask(data.table(project.data)).table
             project = with_value(project, ("explore", "group"), table.names[table.position(by)])
-        found = characteristics_table(self.ask(group_steps.characteristics(project)))
-        return {c.title: np.array(c.values) if c.numeric else list(c.values) for c in found.columns}
+        return as_columns(characteristics_table(self.ask(group_steps.characteristics(project))))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a project file, which the window and `mlstudio predict` open."""

@@ -10,9 +10,19 @@ import numpy as np
 from mlstudio.core.arrays import Floats
 from mlstudio.core.evaluation.pushes import Pushes
 from mlstudio.core.messages import Notice
+from mlstudio.core.statistics.ranked import Ranking
 from mlstudio.export.results import Scores, push_fields
 from mlstudio.figures import predictions as shown
+from mlstudio.figures.result_table import ResultTable
+from mlstudio.project.ranking import RankingSettings
 from mlstudio.study.predictions import Predictions, Verification
+
+ENDS = ("effect_low", "effect_high")
+
+
+def as_columns(table: ResultTable) -> dict[str, Any]:
+    """Ready for a data frame."""
+    return {c.title: np.array(c.values) if c.numeric else list(c.values) for c in table.columns}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +54,30 @@ class RankedColumns(dict[str, Any]):
 
     notices: tuple[Notice, ...] = ()
 
+    @classmethod
+    def of(cls, found: Ranking, cuts: RankingSettings) -> "RankedColumns":
+        parts = {"score": found.scores, "p": found.p, "fdr": found.fdr, "effect": found.effects}
+        if found.intervals is not None:
+            parts.update(zip(ENDS, found.intervals, strict=True))
+        columns = cls(feature=list(found.names))
+        columns.update((name, its.copy()) for name, its in parts.items() if its is not None)
+        if found.comparisons:
+            columns["comparison"] = list(found.comparisons)
+        if found.fdr is not None:
+            columns["hit"] = found.hits(cuts.fdr, cuts.least_effect)
+        for group in found.groups:
+            columns[f"mean {group.name}"] = group.means.copy()
+            columns[f"n {group.name}"] = group.counts.copy()
+        for pair in found.pairs:
+            columns[f"effect {pair.contrast}"] = pair.effects.copy()
+            columns[f"fdr {pair.contrast}"] = pair.fdr.copy()
+        return columns
+
     def __missing__(self, name: str) -> Floats:
         """The interval is two columns, since a table of pairs could not be written as CSV."""
         if name != "effect_interval":
             raise KeyError(name)
-        return np.column_stack([self["effect_low"], self["effect_high"]])
+        return np.column_stack([self[end] for end in ENDS])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,8 +114,7 @@ class Prediction:
 
     @cached_property
     def table(self) -> dict[str, Any]:
-        columns = shown.prediction_table(self.found, self.verified).columns
-        return {c.title: np.array(c.values) if c.numeric else list(c.values) for c in columns}
+        return as_columns(shown.prediction_table(self.found, self.verified))
 
     @property
     def direction(self) -> str | None:

@@ -22,7 +22,6 @@ from mlstudio.figures.clustering import tables
 from mlstudio.figures.clustering.evidence import tendency
 from mlstudio.figures.result_table import Column, ResultTable
 from mlstudio.project.clustering import METHOD_PARAMETERS
-from mlstudio.project.files import refuse_overwriting
 from mlstudio.project.options import with_options
 from mlstudio.project.project import Project
 
@@ -46,8 +45,6 @@ def run(arguments: argparse.Namespace) -> Output:
     project, ask = analysis.project, analysis.ask
     if project.clustering.of_features and column:
         raise InputError("Columns describe samples, so --compare cannot go with --of features.")
-    if arguments.out:
-        refuse_overwriting(project, arguments.out)
     notices, found = analysis.cluster().notices, ask(steps.result(project))
     sections = [_summary(project, found, arguments.choose_k is not None, ask)]
     if not project.clustering.of_features:

@@ -7,7 +7,6 @@ from mlstudio.cli.options import add_data_arguments, analysis_from
 from mlstudio.cli.output import Output
 from mlstudio.export.table_file import write_columns
 from mlstudio.figures.result_table import Column, ResultTable
-from mlstudio.project.files import refuse_overwriting
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +19,6 @@ def run(arguments: argparse.Namespace) -> Output:
     analysis = analysis_from(arguments)
     columns = analysis.describe(arguments.by)
     if arguments.out:
-        refuse_overwriting(analysis.project, arguments.out)
         write_columns(columns, arguments.out)
     printed = ResultTable(tuple(Column(*each, format=".2g") for each in columns.items()))
     return Output({"table": columns}, [printed], analysis.notices)

@@ -11,6 +11,7 @@ from mlstudio.cli.options import (
     add_scheduler_argument,
     analysis_from,
     options_for,
+    refuse_outputs_over,
     with_set_parameters,
 )
 from mlstudio.cli.output import Output
@@ -23,7 +24,6 @@ from mlstudio.export.results import Comparison, baseline_fields
 from mlstudio.figures.evaluation import tables, use
 from mlstudio.jobs.cluster import on_cluster
 from mlstudio.project.evaluation import EvaluationSettings
-from mlstudio.project.files import refuse_overwriting
 from mlstudio.project.options import with_options
 from mlstudio.project.project import Project
 from mlstudio.readers.source import Source
@@ -63,8 +63,7 @@ def _evaluated(arguments: argparse.Namespace) -> Output:
     markers = asked if all(isinstance(entry, str) for entry in asked) else []
     analysis = analysis_from(arguments, as_features=markers)
     models = _models(analysis, arguments)
-    if arguments.save:
-        refuse_overwriting(models[0].project, arguments.save)
+    refuse_outputs_over(models[0].project, arguments)  # It may have a test file by now.
     options, ask = options_for("evaluate", arguments, analysis), analysis.ask
     for project in (m.project for m in models if not isinstance(m.project.evaluation.entry, str)):
         # A later learner that is past its limit is refused before the first one is fitted.
@@ -76,13 +75,12 @@ def _evaluated(arguments: argparse.Namespace) -> Output:
     ]
     assessments = [steps.assessment(model.project) for model in models]
     found, parts = list(map(ask, assessments)), [part for each in scores for part in each.parts]
+    best = None
     if len(models) > 1:
         p = ask(steps.paired_p_values(models[0].project, assessments))
         parts.append(tables.comparison(found, [each.title for each in found], p))
         for at in range(1, len(scores)):
             scores[at] = scores[at].adding({"p_against_first": p[at]})
-    best = None
-    if len(models) > 1:
         comparison = Comparison(tried.compare([each.project for each in models], ask))
         if best := comparison.best:
             parts.append(use.picking_text(comparison.tried))
@@ -131,10 +129,8 @@ def _test_file(arguments: argparse.Namespace) -> Source | None:
 
 def _compared(models: list[Analysis]) -> Project:
     """The first learner becomes the model that the window shows, and the rest are compared."""
-    projects, kind = (
-        [m.project for m in models],
-        models[0].ask(data.roles(models[0].project.data)).kind,
-    )
+    projects = [model.project for model in models]
+    kind = models[0].ask(data.roles(projects[0].data)).kind
     asked = [each.evaluation.entry or each.model.learner_for(kind) for each in projects]
     first = next((at for at, entry in enumerate(asked) if not isinstance(entry, str)), 0)
     others = (*projects[first].evaluation.compared, *asked[:first], *asked[first + 1 :])

@@ -15,7 +15,6 @@ from mlstudio.core.table import Table
 from mlstudio.export.prepared_values import write_prepared
 from mlstudio.export.table_file import write_samples
 from mlstudio.figures.result_table import Column, ResultTable
-from mlstudio.project.files import refuse_overwriting
 from mlstudio.study.editing.suspects import summary
 from mlstudio.study.new_samples import names_of
 from mlstudio.study.roles import Roles
@@ -25,9 +24,8 @@ _MOST_LISTED = 40
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data_arguments(parser)
-    parser.add_argument(
-        "--out", metavar="CLEAN.csv", type=Path, help="write the table as it was understood"
-    )
+    help = "write the table as it was understood"
+    parser.add_argument("--out", metavar="CLEAN.csv", type=Path, help=help)
     help = "write the filtered, transformed and normalised values"
     parser.add_argument("--prepared", metavar="VALUES.csv", type=Path, help=help)
 
@@ -39,10 +37,8 @@ def run(arguments: argparse.Namespace) -> Output:
     roles = ask(data.roles(project.data))
     dataset = ask(data.dataset(project.data))
     if arguments.out:
-        refuse_overwriting(project, arguments.out)
         write_samples(loaded, None, arguments.out)
     if arguments.prepared:
-        refuse_overwriting(project, arguments.prepared)
         write_prepared(ask(data.measured(project.data)), loaded, roles, arguments.prepared)
     classes, missing = _classes(dataset), int(np.isnan(dataset.features.values).sum())
     subjects = len(np.unique(dataset.subjects.codes)) if dataset.subjects else None

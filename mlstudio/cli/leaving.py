@@ -23,9 +23,8 @@ def leaving_nothing() -> Iterator[None]:
         yield
         return
     tempfile.tempdir = str(scratch.folder)
-    endings = [
-        each for each in _ENDINGS if signal.getsignal(each) != signal.SIG_IGN
-    ]  # As by nohup.
+    # A signal that is ignored, as under nohup, stays so.
+    endings = [each for each in _ENDINGS if signal.getsignal(each) != signal.SIG_IGN]
     ending = threading.Lock()
 
     # Python runs a handler only once a fit in C has returned, so a thread listens instead.

@@ -4,6 +4,7 @@ import argparse
 import csv
 import json
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from mlstudio.analyses import data
@@ -15,6 +16,7 @@ from mlstudio.core.outcome import Task
 from mlstudio.core.settings import Option, Typing
 from mlstudio.core.table import Role, Table
 from mlstudio.project.data import DataSettings
+from mlstudio.project.files import refuse_overwriting
 from mlstudio.project.options import PlacedOption, options_of, with_options, with_plain_settings
 from mlstudio.project.project import Project
 from mlstudio.readers.source import Source
@@ -111,9 +113,17 @@ def analysis_from(arguments: argparse.Namespace, as_features: Sequence[str] = ()
     options = (each for each in options_of("load").values() if "source" not in each.place)
     own = with_plain_settings(ruled, settings).data
     given = given_options(arguments, options, workspace.ask(data.edited(own)).table)
-    return begin(
-        workspace, DataSettings(source).with_role(as_features, Role.FEATURE), given, settings
-    )
+    start = DataSettings(source).with_role(as_features, Role.FEATURE)
+    analysis = begin(workspace, start, given, settings)
+    refuse_outputs_over(analysis.project, arguments)
+    return analysis
+
+
+def refuse_outputs_over(settings: object, arguments: argparse.Namespace) -> None:
+    """Before any work is done. Only files to be written are parsed as paths."""
+    for given in vars(arguments).values():
+        if isinstance(given, Path):
+            refuse_overwriting(settings, given)
 
 
 def options_for(method: str, arguments: argparse.Namespace, analysis: Analysis) -> dict[str, Any]:

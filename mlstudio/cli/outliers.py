@@ -34,13 +34,9 @@ def run(arguments: argparse.Namespace) -> Output:
     share = values_of(choice)["share"]
     count = int(found.flagged(share).sum())
     rows, oddness = found.rows[:count], found.oddness[:count]
-    table, roles = (
-        ask(data.table(project.data)),
-        ask(data.roles(project.data)),
-    )
-    names = dict(
-        zip(rows.tolist(), sample_names(table, replace(roles, classes=()), rows), strict=True)
-    )
+    table, roles = ask(data.table(project.data)), ask(data.roles(project.data))
+    named = sample_names(table, replace(roles, classes=()), rows)
+    names = dict(zip(rows.tolist(), named, strict=True))
     flagged = [
         {"sample": name, "row": row + 1, "oddness": odd}
         for (row, name), odd in zip(names.items(), oddness, strict=True)

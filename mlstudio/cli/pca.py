@@ -13,11 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Output:
     found = analysis_from(arguments).pca()
-    ratio, deviations, count = (
-        found.variance_ratio,
-        found.standard_deviations,
-        found.scores.shape[1],
-    )
+    ratio, deviations = found.variance_ratio, found.standard_deviations
+    count = found.scores.shape[1]
     result = ResultTable(
         (
             Column("Component", [f"PC{number + 1}" for number in range(count)]),

@@ -6,7 +6,7 @@ from typing import Any
 
 from mlstudio.api.loading import reopen
 from mlstudio.api.results import Prediction
-from mlstudio.cli.options import add_options, reading_options, source_from
+from mlstudio.cli.options import add_options, reading_options, refuse_outputs_over, source_from
 from mlstudio.cli.output import Output
 from mlstudio.core.messages import InputError
 from mlstudio.core.notices import NoticeKind
@@ -15,7 +15,6 @@ from mlstudio.export.table_file import write_result_table
 from mlstudio.figures import predictions as shown
 from mlstudio.figures.evaluation import use
 from mlstudio.figures.result_table import ResultTable
-from mlstudio.project.files import refuse_overwriting
 from mlstudio.readers.source import Source
 
 _LAYOUT = reading_options("corrections", "cells")
@@ -42,8 +41,7 @@ def run(arguments: argparse.Namespace) -> Output:
         raise InputError("Give a file of new samples, or one sample’s values as in --value age=63.")
     new = source_from(arguments, _LAYOUT) if arguments.file else dict(map(_pair, arguments.value))
     analysis, notices = reopen(arguments.project)
-    for path in filter(None, (arguments.out, arguments.calculator)):
-        refuse_overwriting((analysis.project, new, Source.of(arguments.project)), path)
+    refuse_outputs_over((analysis.project, new, Source.of(arguments.project)), arguments)
     prediction = analysis.predict(new, any_scale=True)
     found, settings = prediction.found, analysis.project.evaluation
     if found.other_scale and not arguments.any_scale:

@@ -11,7 +11,7 @@ import numpy as np
 from mlstudio.analyses import data
 from mlstudio.analyses.ranking_steps import ranking, search
 from mlstudio.api.analysis import Analysis
-from mlstudio.api.ranked import ENDS
+from mlstudio.api.results import ENDS
 from mlstudio.cli.options import add_data_arguments, analysis_from, options_for
 from mlstudio.cli.output import Output
 from mlstudio.core.evaluation.selection import Selection
@@ -23,7 +23,6 @@ from mlstudio.core.statistics.filters import FILTERS, filter_called
 from mlstudio.export.table_file import write_result_table
 from mlstudio.figures.ranking import annotated, ranking_table, search_table, summary
 from mlstudio.figures.result_table import ResultTable
-from mlstudio.project.files import refuse_overwriting
 from mlstudio.project.ranking import RankingSettings
 
 _PRINTED = 30
@@ -52,8 +51,6 @@ def run(arguments: argparse.Namespace) -> Output:
     if arguments.against and arguments.trend:
         raise InputError("A trend runs over all classes, so --against does not go with it.")
     analysis = analysis_from(arguments)
-    if arguments.out:
-        refuse_overwriting(analysis.project, arguments.out)
     output, result, whole = (_search if key in WRAPPERS else _filter)(analysis, key, arguments)
     if arguments.out:
         work = analysis.ask(data.table(analysis.project.data)).work

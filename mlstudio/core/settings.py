@@ -128,29 +128,23 @@ def check_within(name: str, held: object, low: float, high: float) -> None:
             raise InputError(f"{name} should be from {low:,} to {high:,}, not {value}.")
 
 
-def without(record: Value, *scopes: Scope, inherited: Scope = Scope.FIT) -> Value:
+def without(record: Value, *scopes: Scope) -> Value:
     """With the settings of these scopes at their defaults."""
+    return taking(record, None, *scopes)
+
+
+def taking(record: Any, donor: Any, *scopes: Scope, inherited: Scope = Scope.FIT) -> Any:
+    """With the donor's settings of these scopes, or without a donor their defaults."""
     changes = {}
-    for its in fields(record):  # type: ignore[arg-type]
+    for its in fields(record):
         held, scope = getattr(record, its.name), declared(its).scope or inherited
-        if is_dataclass(held) and _has_scopes(type(held)):  # type: ignore[arg-type]
-            changes[its.name] = without(held, *scopes, inherited=scope)
+        given = None if donor is None else getattr(donor, its.name)
+        kind: type = type(held)
+        if is_dataclass(held) and _has_scopes(kind) and (donor is None or type(given) is kind):
+            changes[its.name] = taking(held, given, *scopes, inherited=scope)
         elif scope in scopes:
-            changes[its.name] = default_of(its)
-    return replace(record, **changes)  # type: ignore[type-var]
-
-
-def taking(record: Value, donor: Value, scope: Scope, inherited: Scope = Scope.FIT) -> Value:
-    """With the donor's settings of one scope."""
-    changes = {}
-    for its in fields(record):  # type: ignore[arg-type]
-        held, given = getattr(record, its.name), getattr(donor, its.name)
-        own = declared(its).scope or inherited
-        if is_dataclass(held) and type(held) is type(given) and _has_scopes(type(held)):  # type: ignore[arg-type]
-            changes[its.name] = taking(held, given, scope, own)
-        elif own is scope:
-            changes[its.name] = given
-    return replace(record, **changes)  # type: ignore[type-var]
+            changes[its.name] = default_of(its) if donor is None else given
+    return replace(record, **changes)
 
 
 @cache

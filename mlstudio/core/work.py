@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
@@ -38,18 +38,13 @@ class Progress:
     action: Action | None = None  # A button for the quicker way.
 
 
-@dataclass(frozen=True)
-class Advice:
-    text: str  # A sentence on what would be quicker.
-    action: Action | None = None
-
-
 @dataclass
 class _Workplace:
     on_progress: Callable[[Progress], None]
     shared_memory: SharedMemory | None
     forecast: Forecast = field(default_factory=Forecast)
-    advice: Advice = Advice("")
+    advice: str = ""  # A sentence on what would be quicker.
+    action: Action | None = None
     cluster: Executor | None = None
     cores: int = CORES  # Of the cluster, if there is one.
 
@@ -61,30 +56,33 @@ _task_share: ContextVar[Callable[[float], None] | None] = ContextVar("task_share
 
 
 @contextmanager
+def _holding(variable: ContextVar[Item], value: Item) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
+
+
+def _changed(**changes: Any) -> AbstractContextManager[None]:
+    workplace = _workplace.get()
+    return _holding(_workplace, workplace and replace(workplace, **changes))
+
+
 def working(
     on_progress: Callable[[Progress], None], shared_memory: SharedMemory | None = None
-) -> Iterator[None]:
+) -> AbstractContextManager[None]:
     """Within this block, progress is passed on and `run_tasks` uses every core.
 
     Threads suffice, since the fitting libraries release the GIL, and they share the data.
     """
-    token = _workplace.set(_Workplace(on_progress, shared_memory))
-    try:
-        yield
-    finally:
-        _workplace.reset(token)
+    return _holding(_workplace, _Workplace(on_progress, shared_memory))
 
 
-@contextmanager
-def sending_to(cluster: Executor, cores: int) -> Iterator[None]:
+def sending_to(cluster: Executor, cores: int) -> AbstractContextManager[None]:
     """Within this block, which lies within `working`, `send_tasks` uses a cluster."""
-    workplace = _workplace.get()
-    assert workplace
-    token = _workplace.set(replace(workplace, cluster=cluster, cores=cores))
-    try:
-        yield
-    finally:
-        _workplace.reset(token)
+    assert is_working()
+    return _changed(cluster=cluster, cores=cores)
 
 
 def cores_at_hand() -> int:
@@ -100,9 +98,9 @@ def own_cores() -> int:
 def report(text: str, fraction: float | None = None) -> None:
     """Without a text there is no report."""
     if text and (workplace := _workplace.get()):
-        advice, forecast = workplace.advice, workplace.forecast.after(text, fraction)
-        forecast = forecast and f"{forecast} {advice.text}".rstrip()
-        workplace.on_progress(Progress(text, fraction, forecast, advice.action))
+        forecast = workplace.forecast.after(text, fraction)
+        forecast = forecast and f"{forecast} {workplace.advice}".rstrip()
+        workplace.on_progress(Progress(text, fraction, forecast, workplace.action))
 
 
 def advance(fraction: float) -> None:
@@ -111,15 +109,9 @@ def advance(fraction: float) -> None:
         tell(fraction)
 
 
-@contextmanager
-def advising(text: str, action: Action | None = None) -> Iterator[None]:
+def advising(text: str, action: Action | None = None) -> AbstractContextManager[None]:
     """If the work within this block turns out long, its forecast says what would be quicker."""
-    workplace = _workplace.get()
-    token = _workplace.set(workplace and replace(workplace, advice=Advice(text, action)))
-    try:
-        yield
-    finally:
-        _workplace.reset(token)
+    return _changed(advice=text, action=action)
 
 
 def is_working() -> bool:
@@ -206,22 +198,15 @@ def send_tasks(
         # SciPy has a BLAS of its own, which would escape the limit if a task were first to load it.
         import_module("scipy.linalg")
         return run_tasks(task, items, text, cells)
-    return _gathered(workplace.cluster.map(task, items), len(items), text)
-
-
-def _gathered(arriving: Iterable[Result], count: int, text: str) -> list[Result]:
     report(text, 0)
     results = []
-    for result in arriving:
+    for result in workplace.cluster.map(task, items):
         results.append(result)
-        report(text, len(results) / count)
+        report(text, len(results) / len(items))
     return results
 
 
 def _in_turn(task: Callable[[Item], Result], items: Sequence[Item], at: int, text: str) -> Result:
     report(text, at / len(items))
-    token = _task_share.set(lambda share: report(text, (at + share) / len(items)))
-    try:
+    with _holding(_task_share, lambda share: report(text, (at + share) / len(items))):
         return task(items[at])
-    finally:
-        _task_share.reset(token)

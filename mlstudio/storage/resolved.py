@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -205,11 +206,8 @@ def _with_roles(own: DataSettings, then: ResolvedRoles, ask: Ask) -> DataSetting
 
 def _same_table(then: ResolvedTable, now: ResolvedTable) -> bool:
     is_close = abs(then.total - now.total) <= 1e-10 * (abs(then.total) + now.rows * now.columns)
-    return is_close and (then.rows, then.columns, then.missing) == (
-        now.rows,
-        now.columns,
-        now.missing,
-    )
+    counts = attrgetter("rows", "columns", "missing")
+    return is_close and counts(then) == counts(now)
 
 
 def _close(before: Any, after: Any) -> bool:

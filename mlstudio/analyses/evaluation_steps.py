@@ -85,7 +85,7 @@ def assessment(project: Project, *, select_once: bool = False) -> Step[Assessmen
         inner = _inner_predictions(project)
         calibrated = Step(calibration.calibrated_inner, held_out, inner)
         held_out = Step(calibration.calibrated, folds(project), held_out, inner)
-    if settings.threshold.start is Rule.BALANCED and not isinstance(settings.entry, str):
+    if settings.threshold.start is Rule.BALANCED and not settings.marker:
         held_out = Step(balanced, *samples, recipe(project), held_out, calibrated)
     return Step(assess, *samples, held_out, marks(project))
 
@@ -141,7 +141,7 @@ def paired_p_values(project: Project, assessments: Sequence[Step[Assessment]]) -
 
 def permutation_test(project: Project) -> Step[permutation.PermutationTest]:
     samples, rounds = (judged_dataset(project), folds(project)), project.evaluation.permutations
-    if isinstance(name := project.evaluation.entry, str):
+    if name := project.evaluation.marker:
         test = permutation.marker_permutation_test
         return Step(test, *samples, marker(project, name), _held_out(project), rounds, project.seed)
     return Step(permutation.permutation_test, *samples, recipe(project), rounds)
@@ -174,12 +174,12 @@ def panel(project: Project, size: int) -> Step[Panel]:
 
 
 def panel_in_use(project: Project) -> Step[Panel] | None:
-    rule, learns = project.ranking.selection, not isinstance(project.evaluation.entry, str)
+    rule, learns = project.ranking.selection, not project.evaluation.marker
     return panel(project, rule.count) if learns and rule and rule.method == PANEL else None
 
 
 def judges_pls(project: Project, kind: OutcomeKind) -> bool:
-    entry = project.evaluation.entry or project.model.learner_for(kind)
+    entry = project.entry_for(kind)
     return isinstance(entry, LearnerChoice) and entry.key == PLS.key
 
 
@@ -291,20 +291,20 @@ def _marker_values(
 
 def _held_out(project: Project, select_once: bool = False) -> Step[HeldOut]:
     samples = judged_dataset(project), folds(project)
-    if isinstance(name := project.evaluation.entry, str):
+    if name := project.evaluation.marker:
         return Step(markers.judge_marker, *samples, marker(project, name), name)
     return Step(hold_out, *samples, recipe(project, select_once))
 
 
 def _inner_predictions(project: Project) -> Step[list[InnerPredictions]]:
     samples = judged_dataset(project), folds(project)
-    if isinstance(name := project.evaluation.entry, str):
+    if name := project.evaluation.marker:
         return Step(markers.marker_inner_predictions, *samples, marker(project, name))
     return Step(predict_inner, *samples, recipe(project), _held_out(project))
 
 
 def _calibrates(project: Project) -> bool:
-    return project.evaluation.calibrate and not isinstance(project.evaluation.entry, str)
+    return project.evaluation.calibrate and not project.evaluation.marker
 
 
 def _paired_p_values(dataset: Dataset, folds: Folds, found: Sequence[Assessment]) -> Floats:

@@ -45,10 +45,9 @@ from mlstudio.core.evaluation.permutation import PermutationTest
 from mlstudio.core.evaluation.proportionality import Proportionality
 from mlstudio.core.evaluation.recipe import Recipe
 from mlstudio.core.evaluation.schemes import Scheme
-from mlstudio.core.learners.catalogue import LEARNERS
 from mlstudio.core.learners.verdicts import Outliers
 from mlstudio.core.messages import InputError, Notice
-from mlstudio.core.outcome import SURVIVAL, Task
+from mlstudio.core.outcome import SURVIVAL
 from mlstudio.core.preparation.overview import Prepared
 from mlstudio.core.projection.pca import Components
 from mlstudio.core.statistics.groups import Characteristics
@@ -204,7 +203,7 @@ def gather(project: Project, ask: Ask) -> Findings:
                 "Survival curves", lambda: survival_steps.compared(project, ask), "curves"
             )
             findings = replace(findings, curves=curves)
-    elif LEARNERS[project.model.classifier.key].task is Task.ONE_CLASS:
+    elif project.model.screens:
         odd = part("Unusual samples", lambda: ask(model_steps.outliers(project)))
         findings = replace(findings, outliers=odd)
     return replace(
@@ -237,7 +236,7 @@ def _overruled(project: Project, ask: Ask) -> tuple[Notice, ...]:
 
 def _judged(project: Project, ask: Ask) -> Judged:
     settings, own = project.evaluation, steps.assessment(project)
-    found, learns = ask(own), not isinstance(settings.entry, str)
+    found, learns = ask(own), not settings.marker
     compared, naive, weights = {own: found}, [], None
     for entry in settings.compared:
         with suppress(InputError):  # It may have suited an earlier outcome.

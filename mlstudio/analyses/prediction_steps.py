@@ -12,9 +12,7 @@ from mlstudio.core.evaluation.folds import Folds, make_folds
 from mlstudio.core.evaluation.prediction import NewSamples, Scored
 from mlstudio.core.evaluation.recipe import Recipe
 from mlstudio.core.evaluation.schemes import Rule, Threshold
-from mlstudio.core.learners.catalogue import LEARNERS
 from mlstudio.core.messages import InputError
-from mlstudio.core.outcome import Task
 from mlstudio.core.table import Texts
 from mlstudio.project.project import Project
 from mlstudio.readers.layout.parts import Corrections
@@ -63,14 +61,8 @@ def new_names(project: Project) -> Step[Texts]:
     return Step(names_of, new_table(project), data.table(project.data), data.roles(project.data))
 
 
-def screens(project: Project) -> bool:
-    """A one-class learner needs no outcome."""
-    return LEARNERS[project.model.classifier.key].task is Task.ONE_CLASS
-
-
 def new_samples(project: Project) -> Step[NewSamples]:
-    own, entry = project.data, project.evaluation.entry
-    marker = entry if isinstance(entry, str) else None
+    own, marker = project.data, project.evaluation.marker
     return Step(matched, data.dataset(own), data.table(own), new_table(project), marker)
 
 
@@ -83,7 +75,7 @@ def folds(project: Project) -> Step[Folds]:
 def scores(project: Project, new: Step[NewSamples]) -> Step[Scored]:
     """A threshold set by hand is no argument of the fit."""
     settings, samples = project.evaluation, (data.dataset(project.data), folds(project), new)
-    if isinstance(settings.entry, str):
+    if settings.marker:
         return Step(prediction.score_by_marker, *samples, project.data.preparation.undetected)
     threshold = settings.threshold
     inner = settings.calibrate, threshold.is_preset, threshold.start is Rule.BALANCED
@@ -93,7 +85,7 @@ def scores(project: Project, new: Step[NewSamples]) -> Step[Scored]:
 def predictions(project: Project, ask: Ask) -> Step[Predictions]:
     own, settings, new = project.data, project.evaluation, new_samples(project)
     scored, threshold = scores(project, new), settings.threshold
-    if ask(data.roles(own)).outcome is None and screens(project):
+    if ask(data.roles(own)).outcome is None and project.model.screens:
         recipe = Recipe(project.model.classifier, own.preparation, seed=project.seed)
         scored, threshold = Step(prediction.screen_new, new, recipe), Threshold(Rule.OWN)
     samples = data.dataset(own), new_table(project), new_names(project)

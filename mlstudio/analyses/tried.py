@@ -112,7 +112,7 @@ def _titles(projects: Sequence[Project], found: Sequence[Assessment]) -> tuple[s
     """Each with the options in which they are not all alike."""
     options: list[dict[str, Any]] = []
     for project, its in zip(projects, found, strict=True):
-        entry = project.evaluation.entry or project.model.learner_for(OUTCOME_KINDS[its.kind_key])
+        entry = project.entry_for(OUTCOME_KINDS[its.kind_key])
         usual = Project(DataSettings(project.data.source))
         options.append(keywords_for(project, usual, "load"))
         options[-1] |= keywords_for(project, usual, "with_model")

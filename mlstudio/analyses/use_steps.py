@@ -69,7 +69,7 @@ def odds_ratios(project: Project) -> Step[explanation.Weights]:
 
 
 def _final_fit(project: Project) -> tuple[Step[Dataset], Step[Folds], Step[Recipe]]:
-    if isinstance(name := project.evaluation.entry, str):
+    if name := project.evaluation.marker:
         raise InputError(f"The marker “{name}” is its own score, and needs no model.")
     return data.dataset(project.data), prediction_steps.folds(project), steps.recipe(project)
 
@@ -121,7 +121,7 @@ def held_out_pushes(project: Project, row: int) -> Step[pushes.Pushes]:
 
 def needed(project: Project) -> Step[Features]:
     """What a new sample has to bring, with each one's lowest, middle and highest value."""
-    if isinstance(name := project.evaluation.entry, str):
+    if name := project.evaluation.marker:
         own = data.dataset(project.data), data.table(project.data)
         return Step(_ranges, Step(_known, *own, None, (name,)))
     return Step(_ranges, Step(prediction.needed_features, *_final_fit(project)))

@@ -8,7 +8,9 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.survival.concordance import pairs
-from mlstudio.core.survival.follow_up import residuals
+from mlstudio.core.survival.follow_up import check_events, residuals
+
+FEWEST_EVENTS = 10
 
 
 class Task(StrEnum):
@@ -16,6 +18,13 @@ class Task(StrEnum):
     REGRESSION = "regression"
     SURVIVAL = "survival"
     ONE_CLASS = "one-class"
+
+
+Rival = tuple[str, tuple[tuple[str, str], ...]]  # A learner's key, and the values that it is given.
+
+
+def _rivals(*keys: str) -> tuple[Rival, ...]:
+    return tuple((key, ()) for key in keys)
 
 
 @dataclass(frozen=True)
@@ -37,7 +46,15 @@ class OutcomeKind:
     loss: Callable[[Floats, Floats, Ints], tuple[float, float]]
     loss_title: str
     prediction: str  # What a model gives for each sample, with {} for the outcome.
-    has_threshold: bool = True
+    # What `best` chooses from, simplest first since ties go to the earlier.
+    rivals: tuple[Rival, ...]
+    rivals_if_large: tuple[Rival, ...] = ()  # Where some would take too long.
+    has_threshold: bool = True  # Without one, its predictions are set against the observed values.
+    score_unit: str = "Prediction"  # Where there are no classes.
+    in_each_fold: str = "a {} of the smaller class"  # What limits the number of folds.
+    own_test: str = ""  # The key of a test of features that takes its values as they are.
+    # Refuses the values of the independent units, given the outcome's name, if they are too few.
+    check: Callable[[str, Floats], None] | None = None
     # For a paper's methods, where there are no classes to say more about.
     measure_words: str = ""
     interval_words: str = ""
@@ -66,6 +83,8 @@ CLASSES = OutcomeKind(
     loss=lambda y, called, blocks: ((called != y).sum(), len(y)),
     loss_title="Share misclassified",
     prediction="Predicted {}",
+    rivals=_rivals("logistic", "lda", "svm", "knn", "forest"),
+    rivals_if_large=_rivals("logistic", "lda", "boosting"),
 )
 QUANTITY = OutcomeKind(
     "quantity",
@@ -81,6 +100,8 @@ QUANTITY = OutcomeKind(
     loss=lambda y, predicted, blocks: (((predicted - y) ** 2).sum(), len(y)),
     loss_title="Mean squared error",
     prediction="Predicted {}",
+    rivals=_rivals("ridge", "svr", "knn-regression", "forest-regression"),
+    rivals_if_large=_rivals("ridge"),
     has_threshold=False,
     measure_words="the mean squared error of the held-out predictions",
     interval_words="is a t interval on the log scale",
@@ -102,6 +123,11 @@ SURVIVAL = OutcomeKind(
     loss=_out_of_order,
     loss_title="Share of pairs out of order",
     prediction="Log hazard ratio for {}",
+    rivals=(("cox", (("penalty", "l2"),)), ("cox", (("penalty", "l1"),))),
+    score_unit="Log hazard ratio",
+    in_each_fold="an event",
+    own_test="cox",
+    check=lambda name, y: check_events(name, y, FEWEST_EVENTS, "evaluation"),
     measure_words="Harrell’s concordance of the held-out scores, among samples of the same fold",
     interval_words="rests on the infinitesimal jackknife",
     baseline_words="chance (a concordance of 0.5)",

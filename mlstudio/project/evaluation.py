@@ -94,6 +94,11 @@ class EvaluationSettings:
     view: str = setting("", Scope.PAGE, among=("", *VIEW_KEYS))  # "" is the first that applies.
 
     @property
+    def marker(self) -> str | None:
+        """The column that is judged as it is, in place of a learner."""
+        return self.entry if isinstance(self.entry, str) else None
+
+    @property
     def test_set(self) -> str:
         """Names the scheme's test set; empty if it has none."""
         if self.resampling.scheme is Scheme.TEST_FILE and self.test_file:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from mlstudio.core.boundary.curve import MOST_REFITS
 from mlstudio.core.boundary.plane import AxisChoice
 from mlstudio.core.boundary.playground import Playground
-from mlstudio.core.learners.catalogue import check_choice
+from mlstudio.core.learners.catalogue import LEARNERS, check_choice
 from mlstudio.core.learners.learner import LearnerChoice
-from mlstudio.core.outcome import OUTCOME_KINDS, OutcomeKind
+from mlstudio.core.outcome import OUTCOME_KINDS, OutcomeKind, Task
 from mlstudio.core.settings import MOST, Scope, setting
 
 
@@ -38,6 +38,11 @@ class ModelSettings:
 
     def learner_for(self, kind: OutcomeKind) -> LearnerChoice:
         return getattr(self, kind.dock_learner)
+
+    @property
+    def screens(self) -> bool:
+        """Whether the classifier is a one-class learner, which needs no outcome."""
+        return LEARNERS[self.classifier.key].task is Task.ONE_CLASS
 
     def with_learner(self, kind: OutcomeKind, choice: LearnerChoice) -> "ModelSettings":
         return replace(self, **{kind.dock_learner: choice})  # type: ignore[arg-type]

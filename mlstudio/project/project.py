@@ -5,11 +5,12 @@ from functools import cached_property
 
 from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.learners.one_class import SCREENING
+from mlstudio.core.outcome import OutcomeKind
 from mlstudio.core.parameters import Number
 from mlstudio.core.settings import MOST, Scope, of_parameter, setting, without
 from mlstudio.project.clustering import ClusteringSettings
 from mlstudio.project.data import DataSettings
-from mlstudio.project.evaluation import EvaluationSettings
+from mlstudio.project.evaluation import Entry, EvaluationSettings
 from mlstudio.project.explore import ExploreSettings
 from mlstudio.project.figures import FigureSettings
 from mlstudio.project.heat_map import HeatMapSettings
@@ -61,6 +62,10 @@ class Project:
 
     def shows(self, part: str) -> bool:
         return part in self.shown or not self.shown
+
+    def entry_for(self, kind: OutcomeKind) -> Entry:
+        """What is judged: the learner in its dock, unless another or a marker was chosen."""
+        return self.evaluation.entry or self.model.learner_for(kind)
 
     def without_pages(self) -> "Project":
         """Which page of a dock is showing is saved, but is no work that could be lost."""

@@ -80,7 +80,7 @@ def enough_to_predict(stored: Stored) -> Depth:
     """The file holds the data and the seed, so only other software can fit another model."""
     if stored.version == VERSION and stored.libraries == libraries():
         return Depth.FOLDS
-    table, is_marker = stored.resolved.table, isinstance(stored.project.evaluation.entry, str)
+    table, is_marker = stored.resolved.table, bool(stored.project.evaluation.marker)
     is_large = table and table.rows * table.columns > _MOST_CHECKED_WHOLE
     return Depth.ONE_FOLD if is_large and not is_marker else Depth.WHOLE
 

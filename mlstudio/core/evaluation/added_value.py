@@ -14,7 +14,7 @@ import numpy as np
 from mlstudio.core.arrays import Floats
 from mlstudio.core.dataset import Dataset, Features
 from mlstudio.core.evaluation.assessment import Assessment, assess
-from mlstudio.core.evaluation.cross_validation import run_fold
+from mlstudio.core.evaluation.cross_validation import fold_tasks, run_fold
 from mlstudio.core.evaluation.folds import Fold, Folds, outcome_of
 from mlstudio.core.evaluation.headline import difference_p, units_of
 from mlstudio.core.evaluation.held_out import HeldOut
@@ -55,7 +55,7 @@ def added_value(
     outcome, tested, repeats = outcome_of(dataset), folds.tested, len(folds.assignment)
     if not own.converged:
         raise InputError(f"{own.title} did not converge, so there is nothing to compare.")
-    tasks = [(n, r) for r in range(repeats) for n in range(folds.assignment[r].max() + 1)]
+    tasks = fold_tasks(folds)
     task = partial(_both_answers, dataset, folds, known, plain, judged)
     answers = send_tasks(task, tasks, "Working out what it adds", dataset.features.values.size)
 

@@ -18,13 +18,11 @@ from mlstudio.core.splits import (
     workable_fold_count,
 )
 from mlstudio.core.statistics.batches import BatchEffect, batch_effect, even_weights
-from mlstudio.core.survival.follow_up import check_events
 
 TRAIN_ONLY, UNUSED = -1, -2
 MOST_LEFT_OUT = 2000
 MOST_CLASSES = 100
 INNER_FOLDS = 5
-FEWEST_EVENTS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,12 +146,8 @@ def make_folds(dataset: Dataset, resampling: Resampling, test_open: bool, seed: 
         words += f", repeated {len(dealt)} times" if len(dealt) > 1 else ""
         if count < resampling.folds:
             text = f"There are {count} folds, not {resampling.folds}, so that each holds "
-            notices += (
-                Notice(
-                    NoticeKind.FOLDS,
-                    text + ("an event." if outcome.time else f"a {unit} of the smaller class."),
-                ),
-            )
+            text += f"{outcome.kind.in_each_fold.format(unit)}."
+            notices += (Notice(NoticeKind.FOLDS, text),)
 
     assignment = np.full((len(dealt), len(known)), TRAIN_ONLY, np.int32)
     assignment[:, known] = dealt
@@ -177,9 +171,8 @@ def _distinct(units: Ints) -> int:
 def _check_classes(outcome: Outcome, units: Ints, known: Bools, unit: str) -> tuple[Notice, ...]:
     name, plural = f"“{outcome.name}”", _plural(unit)
     if not outcome.classes:
-        if outcome.time:
-            follow_ups = np.unique([units[known], outcome.values[known]], axis=1)[1]
-            check_events(outcome.name, follow_ups, FEWEST_EVENTS, "evaluation")
+        if check := outcome.kind.check:
+            check(outcome.name, np.unique([units[known], outcome.values[known]], axis=1)[1])
         if _distinct(units[known]) < 4 or np.ptp(outcome.values[known]) == 0:
             raise InputError(f"Evaluation needs four {plural} or more that differ in {name}.")
         return ()

@@ -95,7 +95,7 @@ def _pushes(dataset: Dataset, folds: Folds, recipe: Recipe, fold: Fold) -> list[
                 each[top],
                 float(others + np.delete(each, top).sum()),
                 float(usual),
-                unit if classes else "Log hazard ratio" if prepared.outcome.time else "Prediction",
+                unit if classes else prepared.outcome.kind.score_unit,
                 *((classes[one], against) if classes else ("", "")),
             )
         )

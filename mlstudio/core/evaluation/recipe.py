@@ -12,14 +12,10 @@ from mlstudio.core.learners.blend import BLEND, BLEND_REGRESSION
 from mlstudio.core.learners.catalogue import AUTO, LEARNERS, SEVERAL, check_size
 from mlstudio.core.learners.learner import Learner, LearnerChoice
 from mlstudio.core.messages import InputError
-from mlstudio.core.outcome import SURVIVAL, Outcome, OutcomeKind, kind_for
+from mlstudio.core.outcome import Outcome, OutcomeKind, kind_for
 from mlstudio.core.preparation.steps import Preparation
 
 AUTO_TITLE = "Best of several learners"
-# What `best` chooses from, simplest first since ties go to the earlier.
-_AUTO_CLASSIFIERS = ("logistic", "lda", "svm", "knn", "forest")
-_AUTO_REGRESSORS = ("ridge", "svr", "knn-regression", "forest-regression")
-_AUTO_FOR_LARGE_TABLES = (("logistic", "lda", "boosting"), ("ridge",))
 _LARGE = 5000  # Samples.
 MOST_TUNED_ON = 20_000  # Samples. More would hardly change the choice.
 
@@ -90,15 +86,12 @@ class Recipe:
     def contenders(self, outcome: Outcome) -> list[LearnerChoice]:
         if not self.is_auto:
             return [self.learner]
-        if outcome.kind is SURVIVAL:
-            return [LearnerChoice("cox", (("penalty", each),)) for each in ("l2", "l1")]
-        large = len(outcome.values) > _LARGE
-        keys = _AUTO_FOR_LARGE_TABLES if large else (_AUTO_CLASSIFIERS, _AUTO_REGRESSORS)
+        kind, is_large = outcome.kind, len(outcome.values) > _LARGE
         # For `best`, a fixed value is named with its learner, as in "svm.cost".
         fixed = [(name.split("."), value) for name, value in self.learner.fixed]
         return [
-            LearnerChoice(key, tuple((name, value) for (its, name), value in fixed if its == key))
-            for key in keys[not outcome.classes]
+            LearnerChoice(key, own or tuple((n, value) for (its, n), value in fixed if its == key))
+            for key, own in (is_large and kind.rivals_if_large) or kind.rivals
         ]
 
     @property

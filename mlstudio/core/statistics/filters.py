@@ -8,7 +8,7 @@ import numpy as np
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.columns import ranks, ratio
 from mlstudio.core.messages import InputError
-from mlstudio.core.outcome import SURVIVAL, Outcome, OutcomeKind
+from mlstudio.core.outcome import OUTCOME_KINDS, Outcome, OutcomeKind
 from mlstudio.core.statistics import counting_tests, mean_tests
 from mlstudio.core.statistics.counting_tests import QUARTILES, binned, chi_square, cross_tables
 from mlstudio.core.statistics.design import StudyDesign, study_design
@@ -208,13 +208,24 @@ FILTERS = {
 }
 
 
+def tests_for(kind: OutcomeKind) -> list[Filter]:
+    """Those to offer. The others would take only a stand-in for a kind that has its own test."""
+    if kind.own_test:
+        return [FILTERS[kind.own_test], *(f for f in FILTERS.values() if not f.uses_outcome)]
+    return [each for each in FILTERS.values() if not _owner(each.key)]
+
+
+def _owner(key: str) -> OutcomeKind | None:
+    return next((kind for kind in OUTCOME_KINDS.values() if kind.own_test == key), None)
+
+
 def values_for(key: str, kind: OutcomeKind, y: Floats) -> Floats:
     """The outcome as this score or search takes it."""
-    if key == COX.key and kind is not SURVIVAL:
+    if (owner := _owner(key)) and owner is not kind:
         raise InputError(
-            f"The {COX.title} needs times to an event, not {kind.holds}. Use another score."
+            f"The {FILTERS[key].title} needs {owner.holds}, not {kind.holds}. Use another score."
         )
-    return y if key == COX.key else kind.as_numbers(y)
+    return y if owner else kind.as_numbers(y)
 
 
 def filter_called(typed: str, others: tuple[str, ...] = ()) -> str:

@@ -1,11 +1,14 @@
 """What a ranking of features holds, whichever test made it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
+from mlstudio.core.dataset import Dataset
 from mlstudio.core.messages import Notice
+from mlstudio.core.notices import NoticeKind
 from mlstudio.core.statistics.filters import FILTERS
 from mlstudio.core.statistics.model_test import Sides
 
@@ -92,3 +95,25 @@ class Ranking:
     @property
     def uses_outcome(self) -> bool:
         return FILTERS[self.key].uses_outcome
+
+
+Record = TypeVar("Record", Ranking, Group, Pair)
+
+
+def in_order(record: Record, order: Ints) -> Record:
+    """With all that is given for each feature in this order."""
+    changes: dict[str, Any] = {}
+    for name, held in vars(record).items():
+        if isinstance(held, np.ndarray):
+            changes[name] = held[..., order]
+        elif held and name in ("names", "comparisons"):
+            changes[name] = tuple(map(held.__getitem__, order.tolist()))
+        elif name in ("groups", "pairs"):
+            changes[name] = tuple(in_order(each, order) for each in held)
+    return replace(record, **changes)
+
+
+def cautions(dataset: Dataset) -> list[Notice]:
+    """What is known of the data that bears on any ranking."""
+    kinds = NoticeKind.CIRCULAR, NoticeKind.TEST_LOCKED
+    return [notice for notice in dataset.notices if notice.kind in kinds]

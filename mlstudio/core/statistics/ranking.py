@@ -1,7 +1,7 @@
 """Every feature scored against the outcome, with its effect, p and FDR."""
 
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -11,14 +11,13 @@ from mlstudio.core.dataset import Dataset, Features, Grouping, Term
 from mlstudio.core.measurement import Measurement
 from mlstudio.core.messages import InputError, Notice, counted, listed
 from mlstudio.core.notices import NoticeKind
-from mlstudio.core.outcome import SURVIVAL, Outcome
+from mlstudio.core.outcome import Outcome
 from mlstudio.core.preparation.detection import CommonLimit
 from mlstudio.core.preparation.fitting import fit_measuring, kept_counts
 from mlstudio.core.preparation.steps import Preparation
 from mlstudio.core.statistics import effects as units
 from mlstudio.core.statistics.batches import batch_effect
 from mlstudio.core.statistics.design import StudyDesign, study_design
-from mlstudio.core.statistics.estimate import Z
 from mlstudio.core.statistics.filters import (
     COX,
     FILTERS,
@@ -27,7 +26,7 @@ from mlstudio.core.statistics.filters import (
     unmoderated_filter,
     values_for,
 )
-from mlstudio.core.statistics.hazards import HazardModel
+from mlstudio.core.statistics.hazard_ranking import by_hazard
 from mlstudio.core.statistics.linear_model import LinearModel
 from mlstudio.core.statistics.mean_tests import best_first, false_discovery_rates
 from mlstudio.core.statistics.model_test import (
@@ -38,9 +37,10 @@ from mlstudio.core.statistics.model_test import (
 )
 from mlstudio.core.statistics.observations import Observations
 from mlstudio.core.statistics.question import MOST_LEVELS, Question, asked
-from mlstudio.core.statistics.ranked import Group, Pair, Ranking
+from mlstudio.core.statistics.ranked import Group, Pair, Ranking, cautions, in_order
 from mlstudio.core.statistics.scoring import FeatureScores, of_model, of_named
-from mlstudio.core.survival.follow_up import check_events
+
+OWN_RANKINGS = {COX.key: by_hazard}  # By a kind of outcome's own test.
 
 
 def rank_features(
@@ -62,10 +62,11 @@ def rank_features(
     if not (FILTERS[key].uses_outcome if key else dataset.outcome):
         return _without_outcome(FILTERS[key or "variance"], preparation, features)
     if outcome := dataset.outcome:
-        if outcome.kind is SURVIVAL and key in (None, MODEL.key, COX.key) and not second:
-            return _by_hazard(dataset, outcome, preparation)
+        own = outcome.kind.own_test
+        if own and key in (None, MODEL.key, own) and not second:
+            return OWN_RANKINGS[own](dataset, outcome, preparation)
         values = values_for(key or MODEL.key, outcome.kind, outcome.values)
-        if outcome.time:
+        if own:
             dataset = replace(dataset, outcome=Outcome(f"excess {outcome.name}", values))
     question = asked(dataset.outcome, against, first, trend, second)
     if not (key or moderated or second):
@@ -134,67 +135,7 @@ def answered(
     )
     if design.of_classes and x.size and (logged or features.measured == Measurement.COUNTS):
         ranking = _with_absences(ranking, features, sources, design, question)
-    return _in_order(ranking, best_first(scored.scores, scored.p))
-
-
-def _by_hazard(dataset: Dataset, outcome: Outcome, preparation: Preparation) -> Ranking:
-    from scipy.special import chdtrc
-
-    features, model = (
-        dataset.features,
-        HazardModel.of(outcome.values, dataset.subjects, dataset.adjusted),
-    )
-    check_events(outcome.name, model.y, 3 + model.covariates.shape[1], "this ranking")
-    measuring, x = fit_measuring(preparation, features)
-    categorical = np.array(sorted(features.levels), np.intp)
-    of_categories = (model.of_category(features.values[:, at]) for at in categorical)
-    scores, freedom, weights, errors, spreads = np.column_stack(
-        [model.of_numbers(x), *of_categories]
-    )
-    if np.isnan(scores).all():
-        raise InputError("No feature varies among the samples with a follow-up. Choose others.")
-    p, names = chdtrc(freedom, scores), features.named(np.r_[measuring.sources, categorical])
-    with np.errstate(over="ignore"):
-        ratios = np.exp(weights + Z * errors * np.c_[[0, -1, 1]])
-    ratios[1:, np.isinf(weights)] = np.nan
-    sides = [" against ".join(features.levels[at][::-1]) for at in categorical]
-    sides = [
-        its if count < 2 else "all levels"
-        for its, count in zip(sides, freedom[x.shape[1] :], strict=True)
-    ]
-    terms = ("adjusted for", model.adjusted), ("stratified by", model.stratified)
-    title = ", ".join(["Cox’s model", *(f"{how} {', '.join(its)}" for how, its in terms if its)])
-    methods = (
-        f"Each feature had one Cox model (Efron’s ties) of {counted(len(model.y), 'observation')} "
-        f"with {counted(int((model.y > 0).sum()), 'event')}, and Wald’s test. Several levels, or a "
-        "ratio without bound, had the likelihood ratio test."
-    )
-    notices = [
-        n for n in dataset.notices if n.kind in (NoticeKind.CIRCULAR, NoticeKind.TEST_LOCKED)
-    ]
-    if lacking := int(np.count_nonzero(~np.isnan(outcome.values))) - len(model.samples):
-        text = (
-            f"{counted(lacking, 'sample lacks', 'samples lack')} a covariate, and so go untested."
-        )
-        notices.append(Notice(NoticeKind.UNTESTED, text))
-    ranking = Ranking(
-        COX.key,
-        title,
-        names,
-        scores,
-        p,
-        false_discovery_rates(p),
-        ratios[0],
-        units.HAZARD_RATIO,
-        "per unit",
-        tuple(notices),
-        "Chi-square",
-        (*["per unit"] * x.shape[1], *sides),
-        intervals=ratios[1:],
-        methods=(methods,),
-        spreads=spreads,
-    )
-    return _in_order(ranking, best_first(scores, p))
+    return in_order(ranking, best_first(scored.scores, scored.p))
 
 
 def _without_outcome(test: Filter, preparation: Preparation, features: Features) -> Ranking:
@@ -205,7 +146,7 @@ def _without_outcome(test: Filter, preparation: Preparation, features: Features)
         )
     values = by_strips(lambda some: test.run(Observations(some, False), np.empty(0)).values, x)
     ranking = Ranking(test.key, test.title, names, values)
-    return _in_order(ranking, best_first(values, None))
+    return in_order(ranking, best_first(values, None))
 
 
 def _design(dataset: Dataset, question: Question, test: Filter) -> tuple[StudyDesign, list[Notice]]:
@@ -219,11 +160,7 @@ def _design(dataset: Dataset, question: Question, test: Filter) -> tuple[StudyDe
         terms = (Term(batches.name, batches.codes * 1.0, batches.levels or ("",)),)
     count, codes = len(outcome.classes), whole.codes if whole else None
     design = study_design(outcome.values, count, codes, terms, question.second)
-    notices = [
-        notice
-        for notice in dataset.notices
-        if notice.kind in (NoticeKind.CIRCULAR, NoticeKind.TEST_LOCKED)
-    ]
+    notices = cautions(dataset)
     if effect.inseparable:
         notices += effect.notices
     elif batches and within and batches.name in design.adjusted:
@@ -354,22 +291,6 @@ def _with_absences(
     return replace(
         ranking, comparisons=tuple(comparisons), only=_padded(only, ranking, 0), highest=highest
     )
-
-
-Record = TypeVar("Record", Ranking, Group, Pair)
-
-
-def _in_order(record: Record, order: Ints) -> Record:
-    """With all that is given for each feature in this order."""
-    changes: dict[str, Any] = {}
-    for name, held in vars(record).items():
-        if isinstance(held, np.ndarray):
-            changes[name] = held[..., order]
-        elif held and name in ("names", "comparisons"):
-            changes[name] = tuple(map(held.__getitem__, order.tolist()))
-        elif name in ("groups", "pairs"):
-            changes[name] = tuple(_in_order(each, order) for each in held)
-    return replace(record, **changes)
 
 
 def _untested(ranking: Ranking, question: Question) -> list[Notice]:

@@ -6,7 +6,6 @@ from mlstudio.analyses.findings import Findings, Predicted
 from mlstudio.core.evaluation.assessment import ClassAssessment
 from mlstudio.core.evaluation.verdict import spoilt
 from mlstudio.core.messages import counted
-from mlstudio.core.outcome import QUANTITY
 from mlstudio.export.report.blocks import Block, Items, Paragraph, Picture, TableBlock
 from mlstudio.export.report.data_methods import class_counts
 from mlstudio.export.report.results import confusion
@@ -56,7 +55,7 @@ def section(findings: Findings, new: Predicted) -> Iterator[Block]:
             yield Picture(caption, curves.printed_curve(curves.ROC, scored, scored.counts))
             yield TableBlock(f"Scores for {positive} on the new samples.", results[1])
             yield confusion("Confusion matrix of the new samples.", scored.classes, scored.counts)
-    elif scored and scored.converged and scored.kind is QUANTITY:
+    elif scored and scored.converged and not scored.kind.has_threshold:
         yield TableBlock("The error on the new samples.", tables.error_table(scored))
         caption = "The new samples; the dashed line is perfect agreement."
         yield Picture(caption, errors.predicted_against_observed(scored))

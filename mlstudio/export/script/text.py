@@ -60,7 +60,7 @@ def _kind(project: Project) -> OutcomeKind:
 
 
 def _entry(project: Project) -> Entry:
-    return project.evaluation.entry or project.model.learner_for(_kind(project))
+    return project.entry_for(_kind(project))
 
 
 def _threshold(project: Project) -> Threshold:

@@ -64,7 +64,7 @@ def move_threshold(session: Session, found: ClassAssessment, value: float, dragg
 
 def judged(project: Project, roles: Roles) -> LearnerChoice | None:
     """None for a marker."""
-    entry = project.evaluation.entry or project.model.learner_for(roles.kind)
+    entry = project.entry_for(roles.kind)
     return entry if isinstance(entry, LearnerChoice) else None
 
 

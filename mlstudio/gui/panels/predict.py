@@ -99,7 +99,7 @@ class PredictPanel(QWidget):
         if settings.file:
             self._name.setText(settings.file.name[-40:])
             self._layout.setVisible(not is_fasta_file(settings.file.path))
-        if ask(data.roles(project.data)).outcome is None and not steps.screens(project):
+        if ask(data.roles(project.data)).outcome is None and not project.model.screens:
             raise no_outcome(self, self._session)
         if settings.file is None:
             raise NothingToShow(_INVITATION, self._choose, self._type, *self._example(project))

@@ -45,7 +45,7 @@ class Guards(QWidget):
 
     def _remedies(self, notice: Notice) -> Sequence[Remedy]:
         settings, found = self._session.project.evaluation, []
-        if notice.about.naive and not notice.answers and not isinstance(settings.entry, str):
+        if notice.about.naive and not notice.answers and not settings.marker:
             text, view = "Score without this guard", NAIVE
             if settings.view == NAIVE.key:
                 text, view = "Back to the true score", ROC

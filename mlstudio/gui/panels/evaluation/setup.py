@@ -101,7 +101,7 @@ class Setup(QFrame):
         loaded, roles = ask(data.table(project.data)), ask(data.roles(project.data))
         self.entry.offer([*_LEARNERS, *marker_options(loaded.table, roles)], settings.entry)
         for name in ("tune", "calibrate"):
-            self.form.controls[name].setEnabled(not isinstance(settings.entry, str))
+            self.form.controls[name].setEnabled(not settings.marker)
         if not roles.classes:
             self.form.controls["calibrate"].setEnabled(False)
 

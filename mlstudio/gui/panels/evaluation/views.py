@@ -18,7 +18,7 @@ from mlstudio.core.evaluation.schemes import Scheme
 from mlstudio.core.learners.catalogue import values_of
 from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.messages import counted
-from mlstudio.core.outcome import QUANTITY, SURVIVAL
+from mlstudio.core.outcome import SURVIVAL
 from mlstudio.figures import survival
 from mlstudio.figures.evaluation import curves, errors, features, tables
 from mlstudio.figures.evaluation.folds import held_out_blocks
@@ -54,11 +54,11 @@ def _of_several(project: Project, roles: Roles) -> bool:
 
 
 def _of_numbers(project: Project, roles: Roles) -> bool:
-    return roles.kind is QUANTITY
+    return not roles.kind.has_threshold
 
 
 def _of_learners(project: Project, roles: Roles) -> bool:
-    return not isinstance(project.evaluation.entry, str)
+    return not project.evaluation.marker
 
 
 def _learner(project: Project, roles: Roles) -> LearnerChoice:

@@ -15,9 +15,9 @@ from mlstudio.core.arrays import Bools, Ints
 from mlstudio.core.clustering.heat_map import PARAMETERS
 from mlstudio.core.evaluation.selection import PICKED, Selection
 from mlstudio.core.messages import counted
-from mlstudio.core.outcome import SURVIVAL, Outcome
+from mlstudio.core.outcome import Outcome
 from mlstudio.core.parameters import fix
-from mlstudio.core.statistics.filters import COX, FILTERS, MODEL
+from mlstudio.core.statistics.filters import COX, MODEL, tests_for
 from mlstudio.export.csv_file import as_text
 from mlstudio.figures.ranking import Volcano, annotated, has_ma, ranking_table
 from mlstudio.gui.canvas.gestures import Drag, Pick
@@ -34,8 +34,6 @@ _PLOTS = (
     ("volcano", "Volcano", "Each feature’s effect against its p."),
     ("ma", "MA", "Each feature’s effect against its average level."),
 )
-_SCORES = tuple((key, each.title) for key, each in FILTERS.items() if each is not COX)
-_OF_SURVIVAL = tuple((key, FILTERS[key].title) for key in (COX.key, "variance"))
 
 
 class RankingPage(RankingDockPage):
@@ -110,7 +108,7 @@ class RankingPage(RankingDockPage):
     def draw(self, project: Project, ask: Ask) -> None:
         settings = project.ranking
         self.top.set_value(settings.top)
-        scores = _OF_SURVIVAL if ask(data.roles(project.data)).kind is SURVIVAL else _SCORES
+        scores = [(each.key, each.title) for each in tests_for(ask(data.roles(project.data)).kind)]
         self.score.offer(scores, settings.score or self.score.value)
         for control in (self._use_top, self._use_selected, self._plot):
             control.setEnabled(False)

@@ -10,7 +10,7 @@ from mlstudio.core.evaluation.panel import Panel
 from mlstudio.core.evaluation.selection import PANEL, Selection, searcher
 from mlstudio.core.learners.catalogue import LEARNERS
 from mlstudio.core.learners.learner import LearnerChoice
-from mlstudio.core.outcome import CLASSES, SURVIVAL, Task
+from mlstudio.core.outcome import CLASSES, Task
 from mlstudio.figures.evaluation.panel import SIZES, panel_table, size_curve
 from mlstudio.figures.ranking import error_path, search_table
 from mlstudio.gui.canvas.gestures import Pick
@@ -64,7 +64,7 @@ class SearchPage(RankingDockPage):
 
     def draw(self, project: Project, ask: Ask) -> None:
         rule, roles = project.ranking.search, ask(data.roles(project.data))
-        is_sparse_only = roles.kind is SURVIVAL and rule.method == PANEL
+        is_sparse_only = roles.kind.own_test and rule.method == PANEL
         self.direction.offer(_DIRECTIONS[:1] if is_sparse_only else _DIRECTIONS, rule.method)
         self.most.set_value(rule.count)
         self._with.setVisible(rule.method != PANEL)

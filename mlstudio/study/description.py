@@ -14,10 +14,9 @@ from mlstudio.core.statistics.batches import strata_of
 from mlstudio.core.table import Role
 from mlstudio.readers import lexicon
 from mlstudio.readers.loaded import Loaded
-from mlstudio.study.controls import controls_in_words
 from mlstudio.study.editing.keeping import words
 from mlstudio.study.editing.rules import Keep
-from mlstudio.study.roles import Roles
+from mlstudio.study.roles import Roles, controls_in_words
 from mlstudio.study.samples import RowSet, classes_of, kept_rows
 
 _MOST_LINES, _MOST_GROUPS = 4, 48  # Of the diagram.

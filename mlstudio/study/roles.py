@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from mlstudio.core.arrays import Ints
 from mlstudio.core.dataset import Grouping, Term
-from mlstudio.core.messages import InputError, Notice
+from mlstudio.core.messages import InputError, Notice, counted
 from mlstudio.core.outcome import CLASSES, QUANTITY, SURVIVAL, OutcomeKind
 from mlstudio.core.parameters import Flag
 from mlstudio.core.settings import (
@@ -21,6 +22,8 @@ from mlstudio.core.settings import (
 )
 from mlstudio.core.table import Role
 from mlstudio.readers.loaded import Loaded
+
+ADJUSTED = (Role.BLOCK, Role.BATCH, Role.ORDER, Role.COVARIATE)
 
 
 def _column(name: str, help: str, flag: str = "") -> str | None:
@@ -193,3 +196,8 @@ def sample_name(loaded: Loaded, roles: Roles, row: int) -> str:
     """Its ID, and its row only if it has none."""
     name = "" if roles.identifier is None else loaded.table.text(row, roles.identifier)
     return name or f"Row {loaded.work.in_file(row) + 1:,}"
+
+
+def controls_in_words(qc: int, blanks: int) -> str:
+    parts = counted(qc, "QC injection"), counted(blanks, "blank")
+    return " and ".join(compress(parts, (qc, blanks)))

@@ -15,8 +15,8 @@ from mlstudio.core.outcome import SURVIVAL, Outcome
 from mlstudio.core.table import Role, Table
 from mlstudio.readers.layout.parts import GROUPS
 from mlstudio.readers.loaded import Loaded
+from mlstudio.study.guesses.outcomes import choose_positive
 from mlstudio.study.hand_picking import FEWEST_DROPPED, hand_picking
-from mlstudio.study.outcomes import choose_positive
 from mlstudio.study.roles import Roles
 from mlstudio.study.survival import survival_outcome
 

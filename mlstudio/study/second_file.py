@@ -14,10 +14,10 @@ from mlstudio.core.outcome import QUANTITY
 from mlstudio.core.table import Kind, Role, Table, Texts
 from mlstudio.readers.loaded import Loaded
 from mlstudio.study.assignment import assign_roles
-from mlstudio.study.controls import controls_in_words, find_controls
-from mlstudio.study.copies import row_sums
+from mlstudio.study.guesses.controls import find_controls, told_of
+from mlstudio.study.guesses.copies import row_sums
+from mlstudio.study.guesses.profile import Profile
 from mlstudio.study.measured import measured_like
-from mlstudio.study.profile import Profile
 from mlstudio.study.roles import RoleChoices, Roles
 from mlstudio.study.samples import build_dataset
 
@@ -97,13 +97,12 @@ def _check_events(name: str, own: Table, other: Table, called: str) -> None:
 def _without_unscored(second: Loaded, outcome: str, choices: RoleChoices) -> Loaded:
     """QC injections, blanks and samples outside the subgroup lose their outcome."""
     table, notices = second.table, second.notices
-    rows = np.flatnonzero([] if second.work.outside is None else second.work.outside)
+    rows = [] if second.work.outside is None else np.flatnonzero(second.work.outside).tolist()
     if not choices.keep_controls:
         qc, blanks = find_controls(Profile(second))
-        rows = np.r_[rows, qc, blanks]
-        if controls := controls_in_words(len(qc), len(blanks)):
-            notices += (Notice(NoticeKind.CONTROLS, f"Left out as no samples: {controls}."),)
-    if not len(rows):
+        rows += [*qc, *blanks]
+        notices += told_of(qc, blanks)
+    if not rows:
         return second
     values = table.values.copy()
     values[rows, table.position(outcome)] = np.nan

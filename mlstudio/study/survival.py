@@ -16,7 +16,7 @@ from mlstudio.core.survival.follow_up import signed
 from mlstudio.core.table import Kind, Role, Table
 from mlstudio.readers import lexicon
 from mlstudio.readers.lexicon import words
-from mlstudio.study.follow_up import MARKS_SPARED
+from mlstudio.study.guesses.follow_up import MARKS_SPARED
 from mlstudio.study.roles import Roles
 
 _HAPPENED = lexicon.EVENTS - {"vital", "censor", "censored", "cens"} | {"recurred", "progressed"}

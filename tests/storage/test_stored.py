@@ -30,7 +30,7 @@ from mlstudio.storage.migrations import migrate
 from mlstudio.storage.names import is_project_file
 from mlstudio.storage.resolved import Resolved
 from mlstudio.storage.stored import read_project, save_project
-from mlstudio.study import outcomes
+from mlstudio.study.guesses import outcomes
 from tests.made_up import noise, opened_project, saved, two_classes
 from tests.stored_projects import make, promise
 
@@ -183,7 +183,7 @@ def test_later_guesses_do_not_change_a_saved_analysis(tmp_path, ask, monkeypatch
     before = ask(steps.assessment(project))
     save_project(project, tmp_path / "a.mlstudio", ask)
     monkeypatch.setattr(orientation, "evidence", lambda *_: orientation.SURE)
-    monkeypatch.setattr(outcomes, "likeliest", lambda profile, free: free[-1:])
+    monkeypatch.setattr(outcomes, "_likeliest", lambda profile, free: free[-1:])
     monkeypatch.setattr(outcomes, "_guess_positive", lambda classes, y: classes[0])
     ask = partial(compute, cache={})
     with opened_project(tmp_path / "a.mlstudio", ask) as (reopened, notices):

@@ -19,9 +19,9 @@ from mlstudio.core.sequences.folding import CREDIT
 from mlstudio.core.table import Role
 from mlstudio.export.report.declared import joined, learner_words, settings_words, within_sentence
 from mlstudio.storage.archive import libraries
-from mlstudio.study.controls import controls_in_words
 from mlstudio.study.editing.applying import in_words
 from mlstudio.study.editing.keeping import among_kept
+from mlstudio.study.roles import controls_in_words
 
 _MAPPED = {
     "variable": "the {count:,} most variable features",

@@ -12,11 +12,11 @@ from mlstudio.core.sequences.families import find_families
 from mlstudio.core.table import Role, Table, number_text
 from mlstudio.readers.loaded import Applied, Loaded
 from mlstudio.study.assignment import assign_roles
-from mlstudio.study.controls import find_controls
 from mlstudio.study.editing.applying import number_in, without_unused
 from mlstudio.study.editing.formula import COMPARISONS
 from mlstudio.study.editing.rules import RELATIONS, Keep, TableRules
-from mlstudio.study.profile import Profile
+from mlstudio.study.guesses.controls import find_controls
+from mlstudio.study.guesses.profile import Profile
 from mlstudio.study.roles import RoleChoices
 from mlstudio.study.samples import RowSet
 

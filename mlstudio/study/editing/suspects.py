@@ -12,7 +12,7 @@ from mlstudio.core.messages import Notice, counted, listed
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.table import Kind, Role, number_text
 from mlstudio.readers.loaded import Loaded
-from mlstudio.study.profile import OMICS_WIDTH
+from mlstudio.study.guesses.profile import OMICS_WIDTH
 from mlstudio.study.roles import Roles
 
 _FEWEST_VALUES = 12  # Fewer different ones are codes or doses.

@@ -20,8 +20,7 @@ from mlstudio.gui.widgets.theme import colour
 from mlstudio.project.data import DataSettings
 from mlstudio.project.project import Project
 from mlstudio.study.description import Description, Topic
-from mlstudio.study.design import ADJUSTED
-from mlstudio.study.roles import Roles
+from mlstudio.study.roles import ADJUSTED, Roles
 
 _MOST_OFFERED = 20
 _AS = {Role.BATCH: "a batch", Role.BLOCK: "a block", Role.COVARIATE: "a covariate"}

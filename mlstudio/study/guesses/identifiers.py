@@ -3,14 +3,47 @@
 import numpy as np
 
 from mlstudio.core.arrays import Floats
-from mlstudio.core.table import Kind
+from mlstudio.core.notices import NoticeKind
+from mlstudio.core.table import Kind, Role
 from mlstudio.readers.lexicon import Hint, is_called_id, may_be_numbering, words
-from mlstudio.study.profile import LOOKED_AT, Profile
+from mlstudio.study.guesses.draft import Draft
+from mlstudio.study.guesses.profile import LOOKED_AT, Profile
 
 _QUANTITIES = (Hint.SERIES, Hint.COVARIATE, Hint.RESPONSE, Hint.OUTCOME)
 
 
-def is_identifier(profile: Profile, column: int) -> bool:
+def set_aside(draft: Draft) -> None:
+    free = draft.free(draft.profile.discrete)
+    _make_ids(draft, [c for c in free if _is_identifier(draft.profile, c)])
+
+
+def set_aside_numbers_by_class(draft: Draft, y: Floats) -> None:
+    free = draft.hinted(Hint.NONE)
+    _make_ids(draft, [c for c in free if _is_numbered_by_class(draft.profile, c, y)])
+
+
+def _make_ids(draft: Draft, found: list[int]) -> None:
+    draft.give(found, Role.ID)
+    # That names are no measurements goes without saying; with numbers it does not.
+    draft.tell(
+        NoticeKind.IDENTIFIER,
+        [column for column in found if draft.profile.numeric[column]],
+        "only numbers the samples, so it is not a feature",
+        "only number the samples, so they are not features",
+    )
+
+
+def likeliest(draft: Draft) -> int | None:
+    """The ID column that best tells samples apart, preferring names to numbers."""
+    profile = draft.profile
+    return max(
+        draft.having(Role.ID) or draft.having(Role.SUBJECT),
+        key=lambda c: (profile.mostly_unique(c), not profile.numeric[c], profile.distinct[c]),
+        default=None,
+    )
+
+
+def _is_identifier(profile: Profile, column: int) -> bool:
     hint, unique = profile.hint(column), profile.mostly_unique(column)
     if profile.kind(column) is Kind.DATE or hint is Hint.REMARK:
         return False
@@ -24,7 +57,7 @@ def is_identifier(profile: Profile, column: int) -> bool:
     if unique and (hint in (Hint.ID, Hint.SUBJECT) or may_be_numbering(name)):
         return True
     if column == 0 and words(name)[-1:] == ["number"] and profile.is_numbered(column):
-        return bool((np.diff(profile.table.values[profile.rows, column]) >= 0).all())
+        return bool((np.diff(profile.values(column)) >= 0).all())
     if hint in _QUANTITIES or distinct < min(10, len(profile.rows)):
         return False
     if np.count_nonzero(profile.numeric) == len(profile.numeric) == 2:
@@ -36,11 +69,11 @@ def is_identifier(profile: Profile, column: int) -> bool:
     return _runs(values, column == 0) or (column == 0 and unique and _is_long_code(profile, values))
 
 
-def is_numbered_by_class(profile: Profile, column: int, classes: Floats) -> bool:
+def _is_numbered_by_class(profile: Profile, column: int, classes: Floats) -> bool:
     """Long codes of one length, all different, of which each class has a range to itself."""
     if not profile.numeric[column] or not 20 <= len(profile.rows) == profile.distinct[column]:
         return False
-    values = profile.table.values[profile.rows, column]
+    values = profile.values(column)
     if values.min() < 1_000 or len(str(int(values.min()))) != len(str(int(values.max()))):
         return False
     ordered = classes[profile.rows][np.argsort(values)]

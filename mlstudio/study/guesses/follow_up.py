@@ -8,10 +8,13 @@ import numpy as np
 
 from mlstudio.core.arrays import Bools
 from mlstudio.core.columns import block, medians, ranks, ratio, spread_rows
-from mlstudio.core.table import Kind
+from mlstudio.core.messages import Notice, Reply
+from mlstudio.core.notices import NoticeKind
+from mlstudio.core.table import Kind, Role
 from mlstudio.readers import lexicon
-from mlstudio.readers.lexicon import Hint, words
-from mlstudio.study.profile import Profile
+from mlstudio.readers.lexicon import words
+from mlstudio.study.guesses.draft import Draft
+from mlstudio.study.guesses.profile import Profile
 
 MARKS_SPARED = {"alive", "living", "censored", "cnsr", "survived"}
 _DEATHS = {"death", "dead", "died", "deceased", "vital"}
@@ -21,6 +24,62 @@ _BIRTH = {"birth", "born", "dob"}
 _MOST_LOOKED_AT = 100
 # A patient enters a study with the disease, so being free of it is a later state.
 _DISEASE_FREE = re.compile(r"(?i)(tumou?r|cancer|disease)[ _-]?free|ned|no evidence of disease")
+
+
+def choose(draft: Draft, times: list[int], outcome: int) -> None:
+    """Gives the outcome its time, if it is an event. `times` are the columns that are named so."""
+    profile, free = draft.profile, draft.free(draft.describing)
+    if not draft.having(Role.TIME):
+        if own := _time_of(profile, times, free, outcome):
+            times = sorted({*times, *own})
+            draft.give(own if draft.choices.time is None else [], Role.TIME)
+        elif (time := _possible_time(profile, free, outcome)) is not None:
+            draft.give([time], Role.ANNOTATION if draft.choices.time == "" else Role.TIME)
+            text = "is lower wherever the event happened. Is it the time of follow-up?"
+            answers = ("It is follow-up", Role.TIME), ("It is a feature", Role.FEATURE)
+            draft.ask(NoticeKind.DESIGN, [time], text, *answers)
+    draft.give(draft.free(times), Role.ANNOTATION)
+    _warn_of_times_as_features(draft, outcome)
+    if named_times(profile, [outcome]) and draft.choices.time is None:
+        _ask_of_censoring(draft, outcome)
+    if times or draft.having(Role.TIME):
+        _set_aside_later_findings(draft, times, outcome)
+
+
+def _warn_of_times_as_features(draft: Draft, outcome: int) -> None:
+    profile, forced = (
+        draft.profile,
+        [c for c in draft.describing if draft.roles.get(c) is Role.FEATURE],
+    )
+    for time in _time_of(profile, named_times(profile, forced), forced, outcome):
+        text = (
+            f"“{draft.table.names[time]}” is a time of follow-up, which as a feature gives the "
+            "event away and flatters the score. Give it the role “time”."
+        )
+        draft.notices.append(Notice(NoticeKind.NO_FOLLOW_UP, text))
+
+
+def _ask_of_censoring(draft: Draft, time: int) -> None:
+    if (event := event_of(draft.profile, [time], draft.free(draft.describing))) is not None:
+        draft.give([event], Role.ANNOTATION)
+        own, its = draft.table.names[time], draft.table.names[event]
+        text = f"Does “{its}” say whose “{own}” was cut short? Then it is no plain number."
+        answers = Reply("A plain number", "time", ""), Reply("Survival", "outcome", its)
+        draft.notices.append(Notice(NoticeKind.FOLLOW_UP, text, answers=answers))
+
+
+def _set_aside_later_findings(draft: Draft, times: list[int], outcome: int) -> None:
+    profile, free, own = draft.profile, draft.free(draft.describing), draft.having(Role.TIME)
+    later = _other_endpoints(profile, times + own, free)
+    if own:
+        later += _restatements(profile, own[0], outcome, free)
+    draft.give(later, Role.ANNOTATION)
+    draft.tell(
+        NoticeKind.FOLLOW_UP,
+        sorted({*times, *later} - {*own}),
+        "is known only after the follow-up, so it is not a feature",
+        "are known only after the follow-up, so they are not features",
+    )
 
 
 def named_times(profile: Profile, columns: Sequence[int]) -> list[int]:
@@ -33,20 +92,11 @@ def event_of(profile: Profile, times: Sequence[int], columns: Sequence[int]) -> 
     """The column of two values that shares a word with one of these, or that reads as an event."""
     front = range(len(profile.numeric))[:_MOST_LOOKED_AT]
     events = (c for time in times for c in columns if _is_partner(profile, time, c))
-    others = (c for c in columns if _is_event(profile, c) and time_of(profile, times, front, c))
+    others = (c for c in columns if _is_event(profile, c) and _time_of(profile, times, front, c))
     return next(chain(events, others), None)
 
 
-def outranks(profile: Profile, event: int, other: int) -> bool:
-    """A table with a follow-up is mostly about that, unless a column is called just “diagnosis”
-    or the like, or many samples were not followed.
-    """
-    name = words(profile.table.names[other])
-    is_called_so = profile.hint(other) is Hint.OUTCOME and len(name) == 1
-    return bool(not is_called_so and profile.known[event] >= 0.7 * profile.known[other])
-
-
-def time_of(
+def _time_of(
     profile: Profile, times: Sequence[int], columns: Sequence[int], event: int
 ) -> list[int]:
     """If this outcome is an event: its time, the two that fill each other's gaps, or its dates."""
@@ -67,15 +117,15 @@ def time_of(
         return found[:1] + [c for c in times if _complement(profile, found[0], c)][:1]
     if not name & (lexicon.EVENTS | MARKS_SPARED):
         return []
-    names, dated = profile.table.names, (c for c in columns if profile.kind(c) is Kind.DATE)
-    dates = [c for c in dated if profile.distinct[c] > 12 and not _BIRTH & set(words(names[c]))]
+    dated = (c for c in columns if profile.kind(c) is Kind.DATE)
+    dates = [c for c in dated if profile.distinct[c] > 12 and not _BIRTH & set(profile.words(c))]
     whole = [c for c in dates if profile.known[c] > 0.9 * len(profile.rows)]
     ends = [c for c in dates if c not in whole and _known_for_one_value(profile, c, event)]
     is_pair = len(whole) == 1 and len(ends) == 2 and _complement(profile, *ends)
     return whole + ends if (len(whole) == 2 and not ends[1:]) or is_pair else []
 
 
-def other_endpoints(profile: Profile, times: Sequence[int], columns: Sequence[int]) -> list[int]:
+def _other_endpoints(profile: Profile, times: Sequence[int], columns: Sequence[int]) -> list[int]:
     """Further events and their times are known only later, like the outcome itself."""
 
     def is_endpoint(column: int) -> bool:
@@ -92,7 +142,7 @@ def other_endpoints(profile: Profile, times: Sequence[int], columns: Sequence[in
     ]
 
 
-def restatements(profile: Profile, time: int, event: int, columns: Sequence[int]) -> list[int]:
+def _restatements(profile: Profile, time: int, event: int, columns: Sequence[int]) -> list[int]:
     """Columns that follow the time even where it was censored, as no cause of the event would."""
     numbers = np.array([c for c in columns if _holds_times(profile, c)], np.intp)
     values = block(profile.table.values, profile.rows, np.r_[event, time, numbers])
@@ -133,7 +183,7 @@ def _durations(profile: Profile, columns: Iterable[int]) -> list[int]:
 
 
 def _known(profile: Profile, column: int) -> Bools:
-    return ~np.isnan(profile.table.values[profile.rows, column])
+    return ~np.isnan(profile.values(column))
 
 
 def _complement(profile: Profile, one: int, other: int) -> bool:
@@ -143,15 +193,15 @@ def _complement(profile: Profile, one: int, other: int) -> bool:
 
 
 def _known_for_one_value(profile: Profile, column: int, event: int) -> bool:
-    values = profile.table.values[profile.rows, event]
+    values = profile.values(event)
     return bool(
         abs((_known(profile, column) == (values == profile.span(event)[1])).mean() - 0.5) > 0.45
     )
 
 
-def possible_time(profile: Profile, columns: Sequence[int], event: int) -> int | None:
+def _possible_time(profile: Profile, columns: Sequence[int], event: int) -> int | None:
     """A neighbour of the outcome that behaves as times do: events come early, some at once."""
-    table, name = profile.table, set(words(profile.table.names[event]))
+    table, name = profile.table, set(profile.words(event))
     is_named = bool(name & lexicon.EVENTS)
     if profile.distinct[event] != 2 or not (is_named or profile.numeric[event]):
         return None
@@ -178,12 +228,12 @@ def _holds_times(profile: Profile, column: int) -> bool:
     if not (profile.numeric[column] and is_varied):
         return False
     # A few may be negative by mistake, but none is a year of the calendar.
-    (low, high), values = profile.span(column), profile.table.values[profile.rows, column]
+    (low, high), values = profile.span(column), profile.values(column)
     return bool(low < 0.9 * high and (values < 0).mean() < 0.1)
 
 
 def _is_partner(profile: Profile, time: int, other: int) -> bool:
-    own, its = (set(words(profile.table.names[column])) for column in (time, other))
+    own, its = (set(profile.words(column)) for column in (time, other))
     return _name_an_endpoint(own & its) and profile.distinct[other] == 2
 
 

@@ -8,7 +8,9 @@ import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.columns import block, spread_rows
+from mlstudio.core.dataset import Grouping
 from mlstudio.core.table import Kind, Role
+from mlstudio.readers import lexicon
 from mlstudio.readers.lexicon import ANSWERS, Hint, hint_of, may_be_personal
 from mlstudio.readers.loaded import Loaded
 
@@ -25,11 +27,11 @@ class Profile:
         self.loaded = loaded
         self.table = table = loaded.table
         self.rows = spread_rows(table.row_count, LOOKED_AT)
+        self.is_tall = table.row_count > 10 * LOOKED_AT
         self.numeric = np.ones(len(table.names), bool)
         self.numeric[list(table.levels)] = False
-        numbers = int(self.numeric.sum()) - len(
-            loaded.sequences.features if loaded.sequences else ()
-        )
+        made = len(loaded.sequences.features) if loaded.sequences else 0
+        numbers = int(self.numeric.sum()) - made
         self.omics = loaded.turned or numbers >= max(OMICS_WIDTH, 3 * len(table.levels))
         self._hints: dict[int, Hint] = {}
 
@@ -102,8 +104,8 @@ class Profile:
         is_sparse = is_sparse and count > 2 and (low == 0 or hint is Hint.GROUP)
         if hint is Hint.GROUP and sum(each.endswith(name[-6:]) for each in self.table.names) > 3:
             return True  # A custom of the features' names, as with the genera of bacteria.
-        at_edge = not 4 < column < len(self.numeric) - 2
-        return bool(is_sparse or not at_edge or count > min(12, self.known[column] / 2))
+        is_varied = count > min(12, self.known[column] / 2)
+        return bool(is_sparse or is_varied or not self.is_at_edge(column))
 
     @cached_property
     def is_whole_matrix(self) -> bool:
@@ -128,9 +130,8 @@ class Profile:
     def is_numbered(self, column: int) -> bool:
         """1, 2, 3 and so on, or 101, 102, 103, with hardly one left out."""
         low, high = self.span(column)
-        starts = (
-            low == 1 if self.omics and self.is_whole_matrix else low >= 1
-        )  # Counts are dense too.
+        # Counts are dense too.
+        starts = low == 1 if self.omics and self.is_whole_matrix else low >= 1
         is_dense = starts and high - low < 1.25 * self.distinct[column]
         return bool(self.numeric[column] and self.whole[column] and is_dense)
 
@@ -150,6 +151,29 @@ class Profile:
         levels = [level.casefold() for level in self.first_levels(column)]
         found = [re.split(r"[ _-](?=.)|(?=[+-]$)", each)[-1] in vocabulary for each in levels]
         return sum(found) > max(1, len(found) / 2)
+
+    def words(self, column: int) -> list[str]:
+        return lexicon.words(self.table.names[column])
+
+    def values(self, column: int) -> Floats:
+        """In the rows that are looked at."""
+        return self.table.values[self.rows, column]
+
+    def groups(self, column: int) -> Grouping:
+        """A group for each value. A sample with no value is a group of its own."""
+        return Grouping.by(self.table.names[column], self.table.values[:, column])
+
+    def is_at_edge(self, column: int) -> bool:
+        """What describes the samples stands at either end of a matrix."""
+        return not 4 < column < len(self.numeric) - 2
+
+    def is_flag(self, column: int) -> bool:
+        return bool(self.numeric[column]) and self.span(column) == (0, 1)
+
+    def is_worded(self, column: int) -> bool:
+        return any(
+            len(each) > 2 and not re.search(r"\d", each) for each in self.first_levels(column)
+        )
 
     def kind(self, column: int) -> Kind:
         return self.table.kinds[column]

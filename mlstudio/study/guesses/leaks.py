@@ -7,8 +7,11 @@ import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.columns import block, spread_rows
+from mlstudio.core.notices import NoticeKind
+from mlstudio.core.table import Role
 from mlstudio.readers.lexicon import Hint
-from mlstudio.study.profile import Profile
+from mlstudio.study.guesses.draft import Draft
+from mlstudio.study.guesses.profile import Profile
 
 MOST_VALUES = 12
 # Of the errors made by always naming the largest class. A few remain when cells were mistyped.
@@ -16,7 +19,24 @@ ERRORS_LEFT = 0.05
 CHANCE = 0.01
 
 
-def find_leaks(profile: Profile, features: Sequence[int], classes: Floats) -> list[int]:
+def set_aside(draft: Draft, y: Floats | None, outcome: int | None) -> list[int]:
+    if outcome is None or draft.choices.only_features is not None:
+        return []
+    free = draft.free(draft.columns)
+    if y is None:
+        leaks = _of_quantity(draft.profile, free, draft.table.values[:, outcome])
+    else:
+        leaks = _of_classes(draft.profile, free, y)
+    draft.give(leaks, Role.ANNOTATION)
+    if leaks:
+        text = "each give" if leaks[1:] else "alone gives"
+        text += " the outcome away. Is that a finding, or was the outcome defined so?"
+        answers = ("It is a give-away", Role.ANNOTATION), ("It is a finding", Role.FEATURE)
+        draft.ask(NoticeKind.OUTCOME_LEAK, leaks, text, *answers)
+    return leaks
+
+
+def _of_classes(profile: Profile, features: Sequence[int], classes: Floats) -> list[int]:
     columns = np.array(features, np.intp)
     distinct = profile.distinct[columns]
     if not (distinct <= max(MOST_VALUES, 2 * np.fmax.reduce(classes) + 2)).any():
@@ -39,7 +59,7 @@ def find_leaks(profile: Profile, features: Sequence[int], classes: Floats) -> li
     ]
 
 
-def find_restatements(profile: Profile, features: Sequence[int], outcome: Floats) -> list[int]:
+def _of_quantity(profile: Profile, features: Sequence[int], outcome: Floats) -> list[int]:
     """Columns that never go against the order of a numeric outcome: its bands, or other units."""
     rows = profile.rows[~np.isnan(outcome[profile.rows])]
     rows = rows[np.argsort(outcome[rows], kind="stable")]

@@ -2,24 +2,40 @@
 
 import re
 from collections.abc import Callable
-from itertools import compress
 
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.columns import block, group_means, ranks, spread_rows
-from mlstudio.core.messages import counted
+from mlstudio.core.messages import Notice
+from mlstudio.core.notices import NoticeKind
 from mlstudio.readers import lexicon
-from mlstudio.study.profile import LOOKED_AT, Profile
+from mlstudio.study.guesses.draft import Draft
+from mlstudio.study.guesses.profile import Profile
+from mlstudio.study.roles import controls_in_words
 
+Rows = tuple[int, ...]
 _FEWEST_FEATURES, _COMPARED, _MOST_COLUMNS = 5, 300, 30
 
 
-def find_controls(profile: Profile) -> tuple[Ints, Ints]:
+def leave_out(draft: Draft) -> tuple[Rows, Rows]:
+    if draft.choices.keep_controls:
+        return (), ()
+    qc, blanks = find_controls(draft.profile)
+    draft.notices += told_of(qc, blanks)
+    return qc, blanks
+
+
+def told_of(qc: Rows, blanks: Rows) -> tuple[Notice, ...]:
+    text = f"Left out as no samples: {controls_in_words(len(qc), len(blanks))}."
+    return (Notice(NoticeKind.CONTROLS, text),) if qc or blanks else ()
+
+
+def find_controls(profile: Profile) -> tuple[Rows, Rows]:
     """The rows of each kind. A label is not enough: QC is a province, and “blank” a control arm."""
-    table, none = profile.table, np.arange(0)
-    if table.row_count > 10 * LOOKED_AT or profile.numeric.sum() < _FEWEST_FEATURES:
-        return none, none
+    table = profile.table
+    if profile.is_tall or profile.numeric.sum() < _FEWEST_FEATURES:
+        return (), ()
 
     def find(name: re.Pattern[str], behaves: Callable[[Floats, Bools], bool]) -> Ints:
         found = np.zeros(table.row_count, bool)
@@ -34,12 +50,8 @@ def find_controls(profile: Profile) -> tuple[Ints, Ints]:
         return np.flatnonzero(found)
 
     blanks = find(lexicon.BLANK, _are_empty)
-    return np.setdiff1d(find(lexicon.POOL, _are_alike), blanks), blanks
-
-
-def controls_in_words(qc: int, blanks: int) -> str:
-    parts = counted(qc, "QC injection"), counted(blanks, "blank")
-    return " and ".join(compress(parts, (qc, blanks)))
+    qc = np.setdiff1d(find(lexicon.POOL, _are_alike), blanks)
+    return tuple(qc.tolist()), tuple(blanks.tolist())
 
 
 def _is_plainly_qc(profile: Profile, column: int, codes: list[int]) -> bool:

@@ -10,15 +10,14 @@ from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.dataset import Grouping
 from mlstudio.core.splits import renumbered
 from mlstudio.readers.lexicon import Hint
-from mlstudio.study import subjects
-from mlstudio.study.likeness import LIKELY, SURE, Likeness
-from mlstudio.study.profile import LOOKED_AT, Profile
+from mlstudio.study.guesses.likeness import LIKELY, SURE, Likeness
+from mlstudio.study.guesses.profile import LOOKED_AT, Profile
+from mlstudio.study.guesses.stems import SEPARATOR, are_conditions, are_groups, by_name
 
 _FEWEST = 6  # Subjects, and three for each class.
 _ALIKE = 0.25  # The least intraclass correlation of a subject's samples.
 _MOST_CONDITIONS = 12
 _ENOUGH = 50  # Features, for a lack of likeness to count.
-_SEPARATOR = re.compile(r"[\W_]+")
 
 
 def by_resemblance(
@@ -41,7 +40,7 @@ def by_resemblance(
     def merit(labels: Floats | Ints, column: int) -> float:
         groups = Grouping.by("", labels)
         fits = fewest <= groups.count <= 0.75 * len(rows)
-        if not (fits and subjects.keeps_to_one_outcome(groups, outcomes)):
+        if not (fits and keeps_to_one_outcome(groups, outcomes)):
             return 0.0
         found = alike(groups.codes, column)
         # Samples of like age or dose are alike too, but so are those of the next one.
@@ -53,19 +52,19 @@ def by_resemblance(
     columns = [c for c in columns if not (profile.numeric[c] and 2 < c < len(table.names) - 2)]
     for column in () if named else (*ids, *columns):
         if (found := merit(table.values[rows, column], column)) > best:
-            best, named = found, subjects.in_column(table, column)
+            best, named = found, profile.groups(column)
     for column in filter(table.levels.__contains__, ids):
         names = [table.text(row, column) for row in rows.tolist()]
         for part in _parts(names[0]):
             stems, labels = np.unique(list(map(part, names)), return_inverse=True)
-            if not (found := merit(labels, column)) or subjects.are_conditions([*stems]):
+            if not (found := merit(labels, column)) or are_conditions([*stems]):
                 continue
             if named:  # Wider groups are safer, so they need not be quite as alike.
                 own = named.of(rows)
                 best = max(_ALIKE, alike(own.codes) * (0.8 if len(stems) < own.count else 1.5))
             if found > best:
-                whole = subjects.by_name(table, column, list(map(part, table.levels[column])))
-                named = named if subjects.are_groups(whole, classes, [*stems]) else whole
+                whole = by_name(table, column, list(map(part, table.levels[column])))
+                named = named if are_groups(whole, classes, [*stems]) else whole
     return named
 
 
@@ -93,7 +92,7 @@ def is_factorial(profile: Profile, found: Grouping, likeness: Likeness, classes:
         return True  # The classes only number their members alike, or ran them in that order.
     if column not in table.levels or table.row_count > LOOKED_AT:
         return False
-    names = [_SEPARATOR.split(table.text(row, column)) for row in range(table.row_count)]
+    names = [SEPARATOR.split(table.text(row, column)) for row in range(table.row_count)]
     cells = renumbered(found.codes, np.nan_to_num(classes).astype(np.intp))
     parts = [np.unique(part, return_inverse=True) for part in zip(*names, strict=False)]
     shared = [
@@ -117,10 +116,10 @@ def _parts(example: str) -> Iterator[Callable[[str], str]]:
     """Ways to cut a name: without its last digits, or to its first or last few parts."""
 
     def cut(kept: slice) -> Callable[[str], str]:
-        return lambda name: "_".join(_SEPARATOR.split(name)[kept])
+        return lambda name: "_".join(SEPARATOR.split(name)[kept])
 
     yield lambda name: name.rstrip("0123456789")
-    for count in range(1, min(6, len(_SEPARATOR.split(example)))):
+    for count in range(1, min(6, len(SEPARATOR.split(example)))):
         yield from (cut(slice(count)), cut(slice(count, None)))
 
 
@@ -128,3 +127,9 @@ def _alike(likeness: Likeness, groups: Ints, apart_from: int = -1) -> float:
     """The features' intraclass correlation, or 0 if chance would explain it."""
     shift = likeness.of(groups, apart_from=apart_from)
     return shift.share if shift.z > SURE else 0.0
+
+
+def keeps_to_one_outcome(groups: Grouping, outcomes: Floats) -> bool:
+    """Far more than it would by chance, as with a rare class or groups of one."""
+    by_chance = groups.varying(np.random.default_rng(0).permutation(outcomes)).sum()
+    return bool(by_chance >= 2 and groups.varying(outcomes).sum() <= 0.1 * by_chance)

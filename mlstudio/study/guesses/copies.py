@@ -10,7 +10,7 @@ from mlstudio.core.dataset import Grouping
 from mlstudio.core.messages import counted
 from mlstudio.core.splits import renumbered
 from mlstudio.core.work import run_tasks
-from mlstudio.study.profile import Profile
+from mlstudio.study.guesses.profile import Profile
 
 COMPARED = 24  # Features.
 MOST_SEARCHED = 5_000  # Samples. Every pair of them is compared.

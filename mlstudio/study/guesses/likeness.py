@@ -9,7 +9,7 @@ import numpy as np
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.columns import block, extremes, group_means, medians, spread_rows
 from mlstudio.core.splits import renumbered
-from mlstudio.study.profile import LOOKED_AT, Profile
+from mlstudio.study.guesses.profile import LOOKED_AT, Profile
 
 Factor = Ints | Floats  # Whole-number codes of groups, or else a quantity.
 SURE, LIKELY = 4.0, 2.3  # Standard errors.

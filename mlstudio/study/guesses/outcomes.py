@@ -7,7 +7,7 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats
 from mlstudio.core.messages import InputError, listed
-from mlstudio.core.table import Kind
+from mlstudio.core.table import Kind, Role
 from mlstudio.readers.lexicon import (
     ANALYTE_NAME,
     CHECK_NAME,
@@ -21,7 +21,9 @@ from mlstudio.readers.lexicon import (
     head_word,
     words,
 )
-from mlstudio.study.profile import Profile
+from mlstudio.study.guesses import follow_up
+from mlstudio.study.guesses.draft import Draft
+from mlstudio.study.guesses.profile import Profile
 from mlstudio.study.roles import RoleChoices
 
 MOST_CLASSES = 200
@@ -34,7 +36,36 @@ _OF_WORDS = {
 }  # fmt: skip
 
 
-def likeliest(profile: Profile, free: Sequence[int]) -> list[int]:
+def choose(draft: Draft) -> int | None:
+    found, profile, choices = draft.having(Role.OUTCOME), draft.profile, draft.choices
+    times = draft.having(Role.TIME) + follow_up.named_times(profile, draft.free(draft.describing))
+    if not found and not choices.outcome:
+        found = _likeliest(profile, draft.free(draft.columns))
+        event = follow_up.event_of(profile, times, draft.free(profile.discrete))
+        if event is not None and (choices.time or not found or _outranks(profile, event, found[0])):
+            found = [event]
+    if choices.outcome == "":
+        # Classes that are not to be predicted still must not steer clusters and components.
+        draft.give([c for c in found if _holds_codes(profile, c)], Role.ANNOTATION)
+        return None
+    if not found:
+        return None
+    draft.give(found[1:], Role.ANNOTATION)
+    draft.give(found[:1], Role.OUTCOME)
+    follow_up.choose(draft, draft.free(times), found[0])
+    return found[0]
+
+
+def _outranks(profile: Profile, event: int, other: int) -> bool:
+    """A table with a follow-up is mostly about that, unless a column is called just “diagnosis”
+    or the like, or many samples were not followed.
+    """
+    name = profile.words(other)
+    is_called_so = profile.hint(other) is Hint.OUTCOME and len(name) == 1
+    return bool(not is_called_so and profile.known[event] >= 0.7 * profile.known[other])
+
+
+def _likeliest(profile: Profile, free: Sequence[int]) -> list[int]:
     """The one of the `free` columns that is likeliest by name and place, or none."""
     candidates = [column for column in free if not profile.measured[column]]
     if not candidates:
@@ -63,8 +94,7 @@ def _follows(profile: Profile, free: Sequence[int], classes: int) -> bool:
     if profile.omics or last == classes or not profile.numeric[last]:
         return False
     if not profile.whole[last]:
-        names = [words(profile.table.names[column]) for column in free]
-        return len(free) == 3 and ["dose"] in names[:-1]
+        return len(free) == 3 and ["dose"] in map(profile.words, free[:-1])
     pairs = profile.table.values[profile.rows][:, [classes, last]]
     return profile.distinct[last] == 2 < len(np.unique(pairs, axis=0)) == profile.distinct[classes]
 
@@ -86,7 +116,7 @@ def _score(profile: Profile, column: int, at_edge: bool) -> float:
     if is_unit or (is_coded and profile.known[column] < 3 * count):
         return 0.1
     known *= not is_coded
-    is_plain = words(profile.table.names[column]) in (["group"], ["condition"])
+    is_plain = profile.words(column) in (["group"], ["condition"])
     return (_OF_WORDS.get(hint, 0) + is_plain) * (0.5 + known / 2) * (1 - min(count, 30) / 60)
 
 
@@ -101,10 +131,10 @@ def _is_of_the_assay(profile: Profile, column: int) -> bool:
 
 
 def _numeric_score(profile: Profile, column: int, at_edge: bool) -> float:
-    coded = holds_codes(profile, column)
+    coded = _holds_codes(profile, column)
     if profile.omics and not (at_edge or coded or column < 10 or profile.describes(column)):
         return 0
-    hint, parts = profile.hint(column), words(profile.table.names[column])
+    hint, parts = profile.hint(column), profile.words(column)
     if hint is Hint.OUTCOME and not coded:
         coordinates = parts == ["y"] and ("x" in profile.table or "X" in profile.table)
         quantity = _is_quantity_word(profile, column) and not coordinates
@@ -121,7 +151,7 @@ def _numeric_score(profile: Profile, column: int, at_edge: bool) -> float:
 
 
 def _is_quantity_word(profile: Profile, column: int) -> bool:
-    return words(profile.table.names[column])[-1] in ("outcome", "target", "response", "y")
+    return profile.words(column)[-1] in ("outcome", "target", "response", "y")
 
 
 def _unnamed_codes_score(profile: Profile, column: int) -> float:
@@ -129,7 +159,7 @@ def _unnamed_codes_score(profile: Profile, column: int) -> float:
     two, last = profile.distinct[column] == 2, column == len(profile.table.names) - 1
     if len(profile.rows) < 10 or not (two or last or column == 0 or profile.describes(column)):
         return 0
-    if np.nanmax(profile.table.values[profile.rows, column]) > 100:  # Colours and serial numbers.
+    if np.nanmax(profile.values(column)) > 100:  # Colours and serial numbers.
         return 0
     alike = profile.numeric & profile.whole & (profile.distinct > 1)
     alike &= profile.distinct <= profile.distinct[column] + (not two)
@@ -141,7 +171,7 @@ def _unnamed_codes_score(profile: Profile, column: int) -> float:
     return 0.45 if np.count_nonzero(alike) == 1 or profile.describes(column) else 0
 
 
-def holds_codes(profile: Profile, column: int) -> bool:
+def _holds_codes(profile: Profile, column: int) -> bool:
     """Whether a column reads as classes: words, or a few whole numbers each used several times."""
     count = profile.distinct[column]
     most = MOST_CODES
@@ -163,7 +193,7 @@ def read_classes(
     quantity = choices.numeric_outcome
     if quantity is None:
         two = profile.distinct[outcome] <= 2
-        quantity = not (two or holds_codes(profile, outcome) or choices.positive)
+        quantity = not (two or _holds_codes(profile, outcome) or choices.positive)
     if quantity and profile.numeric[outcome]:
         return (), None
     if profile.level_count(outcome) > MOST_CLASSES:

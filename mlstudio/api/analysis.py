@@ -44,8 +44,8 @@ from mlstudio.core.notices import NoticeKind
 from mlstudio.core.outcome import SURVIVAL
 from mlstudio.core.statistics.filters import filter_called
 from mlstudio.core.work import is_working, working
-from mlstudio.export.prepared_values import prepared_columns
 from mlstudio.export.results import Comparison, EquationResult, Scores, group_scores
+from mlstudio.export.table_file import prepared_columns
 from mlstudio.figures.explore.groups import characteristics_table
 from mlstudio.project.files import refuse_overwriting
 from mlstudio.project.options import options_of, with_options, with_value

@@ -12,8 +12,7 @@ from mlstudio.core.dataset import Dataset
 from mlstudio.core.measurement import TITLES
 from mlstudio.core.messages import counted, listed
 from mlstudio.core.table import Table
-from mlstudio.export.prepared_values import write_prepared
-from mlstudio.export.table_file import write_samples
+from mlstudio.export.table_file import write_prepared, write_samples
 from mlstudio.figures.result_table import Column, ResultTable
 from mlstudio.study.editing.suspects import summary
 from mlstudio.study.new_samples import names_of

@@ -8,7 +8,7 @@ from mlstudio.analyses.findings import gather
 from mlstudio.api.loading import reopen
 from mlstudio.cli.options import add_scheduler_argument
 from mlstudio.cli.output import Output
-from mlstudio.export.report.cautions import cautions
+from mlstudio.export.report.data_methods import cautions
 from mlstudio.export.report.page import write_report
 from mlstudio.export.report.sections import methods
 from mlstudio.export.results import Scores

@@ -74,7 +74,17 @@ def listed(names: Sequence[str], most: int = 4) -> str:
     parts = [f"“{name}”" for name in names[:most]]
     if len(names) > most:
         parts.append(f"{len(names) - most:,} more")
+    return joined(parts)
+
+
+def joined(parts: Sequence[str]) -> str:
+    """`a, b and c`."""
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def prose(*sentences: str) -> str:
+    """One after another, but for the empty ones."""
+    return " ".join(filter(None, sentences))
 
 
 def gravest_first(notices: Iterable[Notice]) -> list[Notice]:

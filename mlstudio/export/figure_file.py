@@ -1,16 +1,22 @@
-"""A figure as PDF, SVG or PNG. Only a worker calls these: they import matplotlib."""
+"""A figure as PDF, SVG or PNG, or several as a GIF. Only a worker calls these, for matplotlib."""
 
+import io
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from mlstudio.core.messages import counted
 from mlstudio.core.whole_file import whole_file
-from mlstudio.export.paper import MILLIMETRE, Paper
+from mlstudio.core.work import report
+from mlstudio.export.paper import MILLIMETRE, Paper, for_print
 from mlstudio.figures.marks import Figure
 from mlstudio.figures.packing import unpacked
 from mlstudio.figures.retouching import recoloured
 from mlstudio.project.figures import FigureSettings
+
+_PAPER = Paper(160, 120, text_size=11, dpi=127)  # 800 by 600 pixels.
+_SLOWEST_MS, _FILM_MS, _END_MS = 700, 9_000, 2_500
 
 
 @dataclass(frozen=True)
@@ -77,3 +83,21 @@ def write_figure(figure: Figure | KeptPlate, paper: Paper, path: Path) -> None:
     content = printed(figure, paper, path.suffix.lower()).content
     with whole_file(path) as file:
         file.write(content)
+
+
+def write_animation(
+    film: Callable[..., Sequence[Figure]], arguments: tuple[Any, ...], path: Path
+) -> None:
+    """The figures are made here, by `film(*arguments)`, to spare the window the work."""
+    from PIL import Image
+
+    figures, frames = film(*arguments), []
+    for at, figure in enumerate(figures):
+        report("Drawing the frames", at / len(figures))
+        content = printed(for_print(figure), _PAPER, ".png").content
+        frames.append(Image.open(io.BytesIO(content)).convert("RGB").quantize())
+    durations = [min(_SLOWEST_MS, _FILM_MS // len(frames))] * (len(frames) - 1) + [_END_MS]
+    with whole_file(path) as file:
+        frames[0].save(
+            file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0
+        )

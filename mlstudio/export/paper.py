@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlstudio.core.messages import counted
+from mlstudio.core.messages import counted, prose
 from mlstudio.figures.marks import Axis, Figure, Labels, Mark, Points, Span
 
 FORMATS = {".pdf": "PDF", ".svg": "SVG", ".png": "PNG"}
@@ -38,7 +38,7 @@ def for_print(figure: Figure, view: tuple[Span, Span] | None = None) -> Figure:
     """At the user's zoom, without what serves only the mouse."""
     x, y = map(_axis, (figure.x, figure.y), view or (None, None))
     marks = (m for m in figure.marks if not (isinstance(m, Points | Labels) and m.screen_only))
-    bare, caption = tuple(map(_bare, marks)), f"{figure.caption} {_cut_off(figure, view)}".strip()
+    bare, caption = tuple(map(_bare, marks)), prose(figure.caption, _cut_off(figure, view))
     return replace(figure, marks=bare, x=x, y=y, caption=caption, hint="", subject=None)
 
 

@@ -29,9 +29,9 @@ from mlstudio.core.outcome import OUTCOME_KINDS, SURVIVAL, OutcomeKind
 from mlstudio.core.statistics.estimate import Estimate
 from mlstudio.figures import survival
 from mlstudio.figures.evaluation import features, tables, use, wording
-from mlstudio.figures.evaluation.design import confounder_table, either_way
-from mlstudio.figures.evaluation.latent import fit_words, vip_table
+from mlstudio.figures.evaluation.features import fit_words, vip_table
 from mlstudio.figures.evaluation.panel import panel_summary, panel_table, size_table
+from mlstudio.figures.evaluation.tables import confounder_table, either_way
 from mlstudio.figures.result_table import ResultTable
 from mlstudio.project.evaluation import EvaluationSettings
 
@@ -304,10 +304,8 @@ def push_fields(found: Pushes) -> dict[str, Any]:
 
 def group_scores(found: GroupCurves, notices: Sequence[Notice]) -> Scores:
     """The p of a cut-off that was chosen is the corrected one."""
-    table, is_chosen = (
-        survival.median_table(survival.curves_of(found)),
-        found.corrected_p is not None,
-    )
+    table = survival.median_table(survival.curves_of(found))
+    is_chosen = found.corrected_p is not None
     fields = {
         "groups": _lines(table),
         "chi_square": found.chi_square,
@@ -325,15 +323,10 @@ def group_scores(found: GroupCurves, notices: Sequence[Notice]) -> Scores:
 
 def _lines(medians: ResultTable) -> list[dict[str, Any]]:
     columns = (np.asarray(values).tolist() for values in medians.exact().values())
+    keys = "group", "samples", "events", "median"
     return [
-        {
-            "group": name,
-            "samples": size,
-            "events": events,
-            "median": median,
-            "median_interval": ends,
-        }
-        for name, size, events, median, *ends in zip(*columns, strict=True)
+        dict(zip(keys, line, strict=True), median_interval=[low, high])
+        for *line, low, high in zip(*columns, strict=True)
     ]
 
 

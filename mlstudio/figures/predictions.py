@@ -117,11 +117,8 @@ def score_text(found: Assessment) -> str:
         right = f"{(found.observed == found.predicted).sum():,} of {len(found.rows):,} right, "
         own = found.observed == found.positive
         if own.any():
-            hits, name = (
-                (found.predicted[own] == found.positive).sum(),
-                found.classes[found.positive],
-            )
-            right += f"with {hits:,} of {own.sum():,} “{name}” found; "
+            hits = (found.predicted[own] == found.positive).sum()
+            right += f"with {hits:,} of {own.sum():,} “{found.classes[found.positive]}” found; "
     return f"Against their known outcomes: {right}{wording.scored(found)}. {calls.verdict(found)}"
 
 
@@ -141,6 +138,5 @@ def score_tables(found: Assessment, beta: float, prevalence: float | None) -> li
     """The confusion matrix and the rates; none for a number."""
     if not (isinstance(found, ClassAssessment) and found.evidence.stands):
         return []
-    estimates = tables.rate_estimates(OperatingPoint.of(found, Threshold()), beta, prevalence)
-    matrix = tables.matrix_table(found.classes, found.counts)
-    return [matrix, tables.rate_table(estimates, beta, prevalence)]
+    rates = tables.rates_at(OperatingPoint.of(found, Threshold()), beta, prevalence)
+    return [tables.matrix_table(found.classes, found.counts), rates]

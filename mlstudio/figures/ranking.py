@@ -21,7 +21,7 @@ from mlstudio.core.statistics.effects import (
 from mlstudio.core.statistics.filters import FILTERS
 from mlstudio.core.statistics.ranked import Ranking
 from mlstudio.figures.extent import padded
-from mlstudio.figures.marks import Axis, Figure, Key, Labels, Lines, Mark, Points, ReferenceLine
+from mlstudio.figures.marks import Axis, Figure, Key, Labels, Lines, Points, ReferenceLine
 from mlstudio.figures.palette import ACCENT, DIVERGING, INK, MUTED, UNKNOWN, Style, class_style
 from mlstudio.figures.raster import MOST_MARKERS, pixel_of
 from mlstudio.figures.result_table import Column, ResultTable
@@ -146,49 +146,48 @@ class Volcano:
         ranking, cuts = self.ranking, cuts or RankingSettings()
         selected, kinds = selected[self._drawn[selected]][:_ALWAYS_DRAWN], self._kinds(cuts)
         best = self.lines[kinds[self.lines] > 0] if kinds.any() else self.lines
-        named = (selected if len(selected) else best)[:_LABELLED]
-        looks = self._styles()
         only = np.zeros(len(kinds), bool) if ranking.only is None else ranking.only != 0
-        lines = self._cut_offs(cuts)
-        clear_of = self._places
-        for line in lines:
-            along = np.linspace(*padded(clear_of[line.axis == "x"]), 100)
-            more = (along, np.full(100, line.position))[:: 1 if line.axis == "y" else -1]
-            clear_of = np.r_[clear_of[0], more[0]], np.r_[clear_of[1], more[1]]
-        marks: tuple[Mark, ...] = (
-            Points(
-                *self._places,
-                tuple(replace(s, hollow=hollow) for s in looks for hollow in (False, True)),
-                (2 * kinds + only)[self.lines],
-                size=7 if len(self.lines) < 300 else 4.5,
-                names=self._names,
-                name="features",
-            ),
-            *lines,
-            Points(self.x[selected], self.y[selected], (Style(INK, hollow=True),), size=11),
-            Labels(
-                self.x[named],
-                self.y[named],
-                [_short(ranking.names[line]) for line in named],
-                scale=0.85,
-                clear_of=clear_of,
-            ),
+        styles = tuple(
+            replace(s, hollow=hollow) for s in self._styles() for hollow in (False, True)
         )
-        effect = f"{ranking.effect_title}, {ranking.contrast}" if ranking.uses_outcome else "Rank"
-        if ranking.effect_title == HAZARD_RATIO:
-            effect = "log2 hazard ratio per SD"
-        axes = effect, ranking.test if ranking.p is None else "−log10 p"
-        caption = summary(ranking, cuts)
+        groups, size = (2 * kinds + only)[self.lines], 7 if len(self.lines) < 300 else 4.5
+        lines, caption = self._cut_offs(cuts), summary(ranking, cuts)
         if ranking.effects is not None and np.isnan(ranking.effects[only & self._drawn]).any():
             caption += " Features that a class lacks have no fold change, and stand at the edge."
         return Figure(
-            marks,
-            *map(Axis, ("Average over all samples", effect) if self.is_ma else axes),
+            (
+                Points(
+                    *self._places, styles, groups, size=size, names=self._names, name="features"
+                ),
+                *lines,
+                Points(self.x[selected], self.y[selected], (Style(INK, hollow=True),), size=11),
+                self._labels((selected if len(selected) else best)[:_LABELLED], lines),
+            ),
+            *map(Axis, self._axis_labels()),
             legend=tuple(self._legend(kinds, only, cuts)),
             caption=caption,
             hint="Drag a dashed line to move its cut-off." if lines else "",
             subject=ranking,
         )
+
+    def _labels(self, named: Ints, lines: Sequence[ReferenceLine]) -> Labels:
+        """Clear of the markers and of the cut-offs."""
+        clear_of = self._places
+        for line in lines:
+            along = np.linspace(*padded(clear_of[line.axis == "x"]), 100)
+            more = (along, np.full(100, line.position))[:: 1 if line.axis == "y" else -1]
+            clear_of = np.r_[clear_of[0], more[0]], np.r_[clear_of[1], more[1]]
+        texts = [_short(self.ranking.names[line]) for line in named]
+        return Labels(self.x[named], self.y[named], texts, scale=0.85, clear_of=clear_of)
+
+    def _axis_labels(self) -> tuple[str, str]:
+        ranking = self.ranking
+        effect = f"{ranking.effect_title}, {ranking.contrast}" if ranking.uses_outcome else "Rank"
+        if ranking.effect_title == HAZARD_RATIO:
+            effect = "log2 hazard ratio per SD"
+        if self.is_ma:
+            return "Average over all samples", effect
+        return effect, ranking.test if ranking.p is None else "−log10 p"
 
     def _styles(self) -> tuple[Style, ...]:
         if self.ranking.fdr is None:

@@ -1,6 +1,6 @@
 """A table of results as plain data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
@@ -32,6 +32,16 @@ class Column:
         if isinstance(value, np.integer):
             return f"{value:,}"
         return (self.reasons or {}).get(line, "") if np.isnan(value) else format(value, self.format)
+
+
+def worded(title: str, values: Floats, word: Callable[[float], str], help: str = "") -> Column:
+    """Shown in words, and exported as numbers."""
+    return Column(title, list(map(word, values)), help, exact=(Column(title, values),))
+
+
+def intervals(texts: Sequence[str], low: Floats, high: Floats, help: str) -> Column:
+    ends = Column("95% interval from", low), Column("95% interval to", high)
+    return Column("95% interval", texts, help, exact=ends)
 
 
 @dataclass(frozen=True, eq=False)

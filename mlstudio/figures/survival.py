@@ -14,9 +14,10 @@ from mlstudio.core.evaluation.horizon import AtHorizon
 from mlstudio.core.evaluation.operating_point import OperatingPoint
 from mlstudio.core.evaluation.proportionality import Proportionality
 from mlstudio.core.evaluation.verdict import spoilt
-from mlstudio.core.messages import counted
+from mlstudio.core.messages import counted, prose
 from mlstudio.core.statistics.kaplan_meier import SurvivalCurve
 from mlstudio.figures.evaluation.curves import THRESHOLD, calibration
+from mlstudio.figures.evaluation.features import as_ratios
 from mlstudio.figures.evaluation.wording import INTERVAL_HELP, interval, number
 from mlstudio.figures.marks import (
     Area,
@@ -31,29 +32,27 @@ from mlstudio.figures.marks import (
     ReferenceLine,
 )
 from mlstudio.figures.palette import ACCENT, INK, MUTED, Style, class_style, cluster_style
-from mlstudio.figures.result_table import Column, ResultTable
+from mlstudio.figures.result_table import Column, ResultTable, intervals, worded
+from mlstudio.figures.ticks import round_ticks
 
 CUT, CALIBRATION = "cut", "calibration"
 _MOST_STEPS = 1000
 _MOST_COUNTED = 6  # Groups that get a band and a line of numbers at risk.
 _LINE = 0.075  # The height of a line of those numbers.
 _MOST_RATIOS = 15
+_MARKED_RATIOS = (1.02, 1.05, 1.1, 1.25, 1.5, 2, 3, 5, 10, 100, 1000)
+
+NamedCurve = tuple[str, Style, SurvivalCurve]
 
 
 def _time(value: float) -> str:
     return "not reached" if np.isnan(value) else f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def _ticks(end: float, most: int = 6) -> Floats:
-    unit = 10 ** np.floor(np.log10(end / most))
-    step = next(unit * times for times in (1, 2, 5, 10) if end / (unit * times) <= most)
-    return np.arange(0, end * (1 + 1e-9), step)
-
-
-def kaplan_meier(curves: Sequence[tuple[str, Style, SurvivalCurve]], time: str) -> Figure:
+def kaplan_meier(curves: Sequence[NamedCurve], time: str) -> Figure:
     """The numbers at risk stand below the curves, so that they are zoomed and printed with them."""
     end = max(curve.times[-1] for *_, curve in curves) or 1.0
-    ticks, few = _ticks(end), len(curves) <= _MOST_COUNTED
+    ticks, few = np.array([at for at, _ in round_ticks((0, end), 6)]), len(curves) <= _MOST_COUNTED
     marks: list[Mark] = [ReferenceLine("y", 0, dashed=False)]
     for at, (_, style, curve) in enumerate(curves):
         some = spread_rows(len(curve.times), _MOST_STEPS)
@@ -76,44 +75,30 @@ def kaplan_meier(curves: Sequence[tuple[str, Style, SurvivalCurve]], time: str) 
                 Area(*outline, style.colour, 0.13),
                 Labels(ticks, height, counts, style.colour, scale=0.85),
             ]
-    heights = [
-        (0.0, "0"),
-        (0.5, "0.5"),
-        (1.0, "1"),
-        *([(-_LINE * (len(curves) + 0.8) / 2, "At risk")] if few else []),
-    ]
+    heights, lowest = [(0.0, "0"), (0.5, "0.5"), (1.0, "1")], -_LINE * (few * len(curves) + 0.6)
+    if few:
+        heights.append((-_LINE * (len(curves) + 0.8) / 2, "At risk"))
+    times = tuple((at, f"{at:,.10g}") for at in ticks.tolist())
     return Figure(
         tuple(marks),
-        Axis(
-            time, (-0.07 * end, 1.05 * end), ticks=tuple((t, f"{t:,.10g}") for t in ticks.tolist())
-        ),
-        Axis(
-            "Share without the event",
-            (-_LINE * (few * len(curves) + 0.6), 1.04),
-            ticks=tuple(heights),
-            zoomable=False,
-        ),
+        Axis(time, (-0.07 * end, 1.05 * end), ticks=times),
+        Axis("Share without the event", (lowest, 1.04), ticks=tuple(heights), zoomable=False),
         legend=tuple(Key(name, style, "line") for name, style, _ in curves),
     )
 
 
-def median_table(
-    curves: Sequence[tuple[str, Style, SurvivalCurve]], title: str = ""
-) -> ResultTable:
-    medians = np.array([(m.value, m.low, m.high) for m in (curve.median for *_, curve in curves)])
-    exact = [
-        Column(t, medians[:, at])
-        for at, t in enumerate(("Median", "95% interval from", "95% interval to"))
-    ]
-    spans = ["" if np.isnan(low) else f"{_time(low)} to {_time(high)}" for _, low, high in medians]
-    meaning = "The time by which half have had the event."
+def median_table(curves: Sequence[NamedCurve], title: str = "") -> ResultTable:
+    medians = (curve.median for *_, curve in curves)
+    value, low, high = np.array([(each.value, each.low, each.high) for each in medians]).T
+    ends = zip(low, high, strict=True)
+    spans = ["" if np.isnan(a) else f"{_time(a)} to {_time(b)}" for a, b in ends]
     return ResultTable(
         (
             Column(title or "Group", [name for name, *_ in curves]),
             Column("Samples", np.array([curve.size for *_, curve in curves])),
             Column("Events", np.array([curve.events for *_, curve in curves])),
-            Column("Median", list(map(_time, medians[:, 0])), meaning, exact=(exact[0],)),
-            Column("95% interval", spans, "Of the median.", exact=tuple(exact[1:])),
+            worded("Median", value, _time, "The time by which half have had the event."),
+            intervals(spans, low, high, "Of the median."),
         )
     )
 
@@ -126,7 +111,7 @@ def cut_histogram(values: Floats, name: str, cut: float) -> Figure:
     return Figure((bars, line), Axis(name, zoomable=False), Axis(hidden=True, zoomable=False))
 
 
-def risk_curves(point: OperatingPoint) -> list[tuple[str, Style, SurvivalCurve]]:
+def risk_curves(point: OperatingPoint) -> list[NamedCurve]:
     found, called = point.found, point.called
     assert isinstance(found, AtHorizon)
     return [
@@ -166,62 +151,45 @@ def calibration_at(point: OperatingPoint) -> Figure:
 def forest(found: Weights, premise: Proportionality, features: Features) -> Figure:
     """Per prepared unit, so that the lines compare; but from 0 to 1 of a 0/1 feature."""
     lines = np.flatnonzero(found.weights)[:_MOST_RATIOS]
-    weights, at = found.weights[lines], np.arange(len(lines), dtype=float)
-    for place, line in enumerate(lines):
-        if found.names[line] in features.names:
-            values = np.unique(features.values[:, features.names.index(found.names[line])])
+    names, weights = tuple(found.names[line] for line in lines), found.weights[lines]
+    for place, name in enumerate(names):
+        if name in features.names:
+            values = np.unique(features.values[:, features.names.index(name)])
             if np.diff(values[values == values]).tolist() == [1]:
-                weights[place] = found.per_unit[line]
+                weights[place] = found.per_unit[lines[place]]
     ends = np.array([found.low, found.high])[:, lines] * weights / found.per_unit[lines]
-    reach = max(np.nanmax(abs(np.r_[weights, ends.ravel(), 0])), 0.1) * 1.15
-    ratios = [
-        r
-        for r in (1.02, 1.05, 1.1, 1.25, 1.5, 2, 3, 5, 10, 100, 1000)
-        if reach / 4 < np.log(r) < reach
-    ][-3:]
-    ticks = [
-        (0.0, "1"),
-        *(
-            (s * float(np.log(r)), f"{r**s:.2g}" if s < 0 else f"{r:g}")
-            for r in ratios
-            for s in (-1, 1)
-        ),
-    ]
-    caption = "To the right the event comes sooner, with the other features held level. "
+    told = "Lines are 95% intervals."
     if np.isnan(ends).all():
-        caption += (
-            "There are no intervals after a penalty or a selection, or with repeated samples."
-        )
-    else:
-        caption += "Lines are 95% intervals."
+        told = "There are no intervals after a penalty or a selection, or with repeated samples."
+    caption = f"To the right the event comes sooner, with the other features held level. {told}"
     if (count := np.count_nonzero(found.weights)) > len(lines):
         caption = f"The first {len(lines)} of {count:,}. {caption}"
-    names = [
-        f"{found.names[line]}: {np.exp(weight):.3g}"
-        for line, weight in zip(lines, weights, strict=True)
-    ]
+    tips = [f"{name}: {np.exp(weight):.3g}" for name, weight in zip(names, weights, strict=True)]
+    at = np.arange(len(lines), dtype=float)
     return Figure(
         (
             ReferenceLine("x", 0),
             Lines(ends.T.ravel(), at.repeat(2), INK, pairs=True),
-            Points(weights, at, (Style(ACCENT, "square"),), size=8, opacity=1, names=names),
+            Points(weights, at, (Style(ACCENT, "square"),), size=8, opacity=1, names=tips),
         ),
-        Axis(
-            "Hazard ratio per prepared unit (SD) or level",
-            (-reach, reach),
-            ticks=tuple(sorted(ticks)),
-        ),
-        Axis(
-            span=(-0.7, max(1, len(lines)) - 0.3),
-            names=tuple(found.names[line] for line in lines),
-            inverted=True,
-        ),
-        caption=f"{caption} {premise.words}".strip(),
+        _ratio_axis(max(np.nanmax(abs(np.r_[weights, ends.ravel(), 0])), 0.1) * 1.15),
+        Axis(span=(-0.7, max(1, len(lines)) - 0.3), names=names, inverted=True),
+        caption=prose(caption, premise.words),
     )
 
 
+def _ratio_axis(reach: float) -> Axis:
+    """`reach` is the largest logarithm in view."""
+    ticks = [(0.0, "1")]
+    for ratio in [each for each in _MARKED_RATIOS if reach / 4 < np.log(each) < reach][-3:]:
+        at = float(np.log(ratio))
+        ticks += [(-at, f"{1 / ratio:.2g}"), (at, f"{ratio:g}")]
+    label = "Hazard ratio per prepared unit (SD) or level"
+    return Axis(label, (-reach, reach), ticks=tuple(sorted(ticks)))
+
+
 def ratio_table(found: Weights) -> ResultTable:
-    ratios, low, high = np.exp(np.clip([found.per_unit, found.low, found.high], -700, 700))
+    ratios, low, high = as_ratios(found)
     meaning = "What one more unit of the feature, before scaling, multiplies the hazard by."
     ends = () if np.isnan(low).all() else (("95% from", low), ("To", high))
     return ResultTable(
@@ -233,7 +201,7 @@ def ratio_table(found: Weights) -> ResultTable:
     )
 
 
-def curves_of(found: GroupCurves) -> list[tuple[str, Style, SurvivalCurve]]:
+def curves_of(found: GroupCurves) -> list[NamedCurve]:
     style = cluster_style if found.split.is_added else class_style
     return [(name, style(at), curve) for at, (name, curve) in found.curves.items()]
 

@@ -22,7 +22,7 @@ from mlstudio.core.parameters import Choice
 from mlstudio.core.preparation import steps as preparation
 from mlstudio.core.preparation.overview import prepare_all
 from mlstudio.core.preparation.steps import Preparation
-from mlstudio.export.report.cautions import cautions
+from mlstudio.export.report.data_methods import cautions
 from mlstudio.export.report.declared import learner_words
 from mlstudio.export.report.page import write_report
 from mlstudio.export.report.sections import methods

@@ -11,6 +11,7 @@ from mlstudio.figures.ticks import ticks
 _TICK, _GAP = 2.5, 1.5
 _TIGHTEST = 0.92  # The least distance between names, as a share of their size.
 _MOST_LINES = 4
+_CUT_SHORT = "Some names are cut short: make it larger."
 _MANY_NAMES = 20  # From here on they are set smaller, to leave the plot its room.
 
 
@@ -40,7 +41,7 @@ class PrintedRuler:
         if not marked:
             text = f"The {round(span[1] - span[0]):,} {'row' if vertical else 'column'} names do "
             text += f"not fit: zoom in, or make it {'taller' if vertical else 'wider'}."
-            return replace(ruler, omission=text * bool(axis.names))
+            return replace(ruler, omission=text if axis.names else "")
         pitch = length / (span[1] - span[0] if axis.names else len(marked))
         if axis.names is None and axis.ticks is None and not vertical:
             widest = max(width_of(text, size) for _, text in marked)
@@ -64,11 +65,7 @@ class PrintedRuler:
             least, min(size * (1 if few else 0.86), pitch / 1.05, size * most / max(widest, 1))
         )
         lines = tuple((at, [shortened(text, size, most)]) for at, text in marked)
-        cut = (
-            "Some names are cut short: make it larger."
-            if widest * size / self.size > most + 0.1
-            else ""
-        )
+        cut = _CUT_SHORT if widest * size / self.size > most + 0.1 else ""
         return replace(self, ticks=lines, tick_size=size, across=True, omission=cut)
 
     @property

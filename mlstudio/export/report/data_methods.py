@@ -9,7 +9,7 @@ from mlstudio.core.arrays import Floats
 from mlstudio.core.clustering import heat_map
 from mlstudio.core.clustering.restarts import SAMPLE
 from mlstudio.core.learners.catalogue import values_of
-from mlstudio.core.messages import counted, listed
+from mlstudio.core.messages import Notice, counted, joined, listed
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.outcome import Outcome
 from mlstudio.core.parameters import resolve
@@ -17,7 +17,7 @@ from mlstudio.core.preparation.unbatching import removable
 from mlstudio.core.sequences.choices import SequenceChoices
 from mlstudio.core.sequences.folding import CREDIT
 from mlstudio.core.table import Role
-from mlstudio.export.report.declared import joined, learner_words, settings_words, within_sentence
+from mlstudio.export.report.declared import learner_words, settings_words, within_sentence
 from mlstudio.storage.archive import libraries
 from mlstudio.study.editing.applying import in_words
 from mlstudio.study.editing.keeping import among_kept
@@ -202,3 +202,20 @@ def software(findings: Findings) -> str:
     return (
         f"Analyses were run in {own} ({joined(others)}) with random seed {findings.project.seed}."
     )
+
+
+def cautions(findings: Findings) -> list[Notice]:
+    judged = findings.judged
+    marked = (*findings.dataset.notices, *(judged.found.notices if judged else ()))
+    found = [Notice(n.kind, n.about.admission) for n in marked if n.spoils]
+    for notice in findings.overruled if findings.dataset.outcome else ():
+        text = notice.about.overruled.format(listed(notice.columns) or "the data")
+        found.append(Notice(NoticeKind.GUARD_OFF, text))
+    if judged and judged.point and judged.point.optimistic:
+        text = "The threshold was set by hand on the samples that it is judged on, so the rates at "
+        found.append(Notice(NoticeKind.THRESHOLD, text + "it are optimistic."))
+    threshold = findings.project.evaluation.threshold
+    if judged and judged.found.is_test and threshold.is_preset and threshold.on_test:
+        text = "The rule for the threshold was picked after the test set had been seen, so the "
+        found.append(Notice(NoticeKind.THRESHOLD, text + "rates at it are no independent test."))
+    return list(dict.fromkeys(found))

@@ -22,10 +22,6 @@ _PROPER = (
 _INNER_BRACKETS = str.maketrans("()", "[]")
 
 
-def joined(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
-
-
 def within_sentence(title: str) -> str:
     """Lower case, but for names and abbreviations."""
     is_ordinary = title.split()[0][1:].islower() and not title.startswith(_PROPER)

@@ -1,19 +1,18 @@
 """The facts that the DOME recommendations ask of supervised learning in biology."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from mlstudio.analyses.findings import Findings, Judged
 from mlstudio.core.evaluation.folds import outcome_of
-from mlstudio.core.messages import counted
+from mlstudio.core.messages import counted, prose
 from mlstudio.export.report import data_methods, model_methods, new_samples
 from mlstudio.export.report.blocks import Block, Facts, Paragraph, TableBlock
-from mlstudio.export.report.cautions import cautions
+from mlstudio.export.report.data_methods import cautions
 from mlstudio.figures.evaluation import wording
 from mlstudio.figures.result_table import Column, ResultTable
 
 _MOST_FOLDS_LISTED = 20
+_LINEAR = "Linear: its largest coefficients are shown above."
 _ABOUT = (
     "What the DOME recommendations (data, optimisation, model, evaluation) ask a paper on machine "
     "learning in biology to state."
@@ -26,33 +25,27 @@ def dome(findings: Findings, judged: Judged) -> list[Block]:
     independence = [*related, *model_methods.independence(judged, settings)]
     independence += [notice.text for notice in cautions(findings)]
     data = (
-        ("Samples", _text(data_methods.samples(findings))),
-        ("Splits", _text(model_methods.splits(judged, settings))),
-        ("Independence", _text(independence)),
-        ("New samples", _text(new_samples.methods(new)) if (new := findings.predicted) else ""),
+        ("Samples", prose(*data_methods.samples(findings))),
+        ("Splits", prose(*model_methods.splits(judged, settings))),
+        ("Independence", prose(*independence)),
+        ("New samples", prose(*new_samples.methods(new)) if (new := findings.predicted) else ""),
     )
     encoding = findings.prepared.methods
     optimisation = (
         ("Algorithm", model_methods.model(judged)),
-        ("Encoding", _text(encoding) if model_methods.uses_features(judged) else ""),
+        ("Encoding", prose(*encoding) if model_methods.uses_features(judged) else ""),
         ("Features", _features(findings, judged)),
         ("Tuning", model_methods.tuning(judged)),
     )
     model = (
         ("Output", model_methods.threshold(judged.point, settings) or "A number for each sample."),
-        (
-            "Interpretability",
-            ("Linear: its largest coefficients are shown above." if judged.weights else ""),
-        ),
+        ("Interpretability", _LINEAR if judged.weights else ""),
         ("Software", data_methods.software(findings)),
     )
     evaluation = (
-        ("Measures", _text(model_methods.measures(judged))),
-        ("Baselines", _text(model_methods.baselines(judged))),
-        (
-            "Intervals",
-            f"{wording.scored(found)}. {model_methods.intervals(judged)}",
-        ),
+        ("Measures", prose(*model_methods.measures(judged))),
+        ("Baselines", prose(*model_methods.baselines(judged))),
+        ("Intervals", f"{wording.scored(found)}. {model_methods.intervals(judged)}"),
     )
     left = (
         "Only the authors can add where the data came from, where the data and the project file "
@@ -67,10 +60,6 @@ def dome(findings: Findings, judged: Judged) -> list[Block]:
         Facts(evaluation, "Evaluation"),
         Paragraph(left, "muted"),
     ]
-
-
-def _text(sentences: Iterable[str]) -> str:
-    return " ".join(filter(None, sentences))
 
 
 def _features(findings: Findings, judged: Judged) -> str:
@@ -97,9 +86,5 @@ def _folds(judged: Judged) -> list[Block]:
             positives = np.array([np.count_nonzero(y == outcome.positive) for y in ys])
             columns.append(Column("of them positive", positives))
     repeat = " in the first repeat" if len(folds.assignment) > 1 else ""
-    return [
-        TableBlock(
-            f"The number of samples with an outcome in each set{repeat}.",
-            ResultTable(tuple(columns)),
-        )
-    ]
+    caption = f"The number of samples with an outcome in each set{repeat}."
+    return [TableBlock(caption, ResultTable(tuple(columns)))]

@@ -10,12 +10,12 @@ from mlstudio.core.evaluation.schemes import Rule, Scheme
 from mlstudio.core.evaluation.selection import PANEL, PICKED, searcher
 from mlstudio.core.evaluation.wrappers import WRAPPERS
 from mlstudio.core.learners.catalogue import LEARNERS, tunable
-from mlstudio.core.messages import counted, listed
+from mlstudio.core.messages import counted, joined, listed
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.table import Role
 from mlstudio.export.report import declared
 from mlstudio.export.report.data_methods import class_counts
-from mlstudio.export.report.declared import joined, within_sentence
+from mlstudio.export.report.declared import within_sentence
 from mlstudio.figures.evaluation.wording import reading, settled_on
 from mlstudio.project.evaluation import EvaluationSettings
 
@@ -77,7 +77,7 @@ def tuning(judged: Judged) -> str:
         fixed = dict(recipe.learner.fixed)
         given = [within_sentence(p.title) for p in recipe.learners[0].parameters if p.name in fixed]
         by_hand = f"; {joined(given)} {'were' if given[1:] else 'was'} set by hand"
-        return f"No grid search was run{by_hand * bool(given)}."
+        return f"No grid search was run{by_hand if given else ''}."
     merit = f"the lowest {outcome.kind.loss_title.lower()}"
     if outcome.classes:
         merit = "the highest " + (
@@ -109,7 +109,7 @@ def splits(judged: Judged, settings: EvaluationSettings) -> Iterator[str]:
     elif judged.recipe is None:
         yield f"Its AUC is that of {held_out}; its threshold was judged by {folds.description}."
     else:
-        stratified *= folds.scheme is Scheme.FOLDS
+        stratified = stratified if folds.scheme is Scheme.FOLDS else ""
         yield f"Performance was estimated by {stratified}{folds.description}."
     if settings.test_set and not settings.test_is_open:
         yield "A test set was set aside and has not been used."
@@ -218,3 +218,19 @@ def baselines(judged: Judged) -> Iterator[str]:
     if judged.chance:
         rounds = counted(len(judged.chance.shuffled), "permutation")
         yield f"A p value was found by repeating the whole analysis on {rounds} of the outcome."
+
+
+def further(judged: Judged) -> Iterator[str]:
+    if added := judged.added:
+        yield (
+            f"Added value was assessed on the same folds, by comparing a model of "
+            f"{listed(added.names)} with one that also had the score, pre-validated in inner folds "
+            "where it was learnt (Tibshirani and Efron, 2002), and tested by the covariance of "
+            "held-out residuals."
+        )
+    if judged.tried and judged.tried.picked:
+        yield (
+            f"In all, {len(judged.tried.found):,} settings were scored on these samples, and the "
+            "best score was corrected for that choice by the normal limit of the bootstrap bias "
+            "correction (Tsamardinos and others, 2018)."
+        )

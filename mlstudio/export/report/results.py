@@ -29,10 +29,10 @@ from mlstudio.figures.clustering.heat_map import heat_map_figure
 from mlstudio.figures.clustering.scatter import Members, cluster_scatter
 from mlstudio.figures.clustering.tables import counts_table
 from mlstudio.figures.clustering.tracks import tracks
-from mlstudio.figures.evaluation import curves, errors, features, tables, wording
-from mlstudio.figures.evaluation.design import confounder_table
-from mlstudio.figures.evaluation.latent import scores_plot, vip_table
+from mlstudio.figures.evaluation import curves, errors, features, tables, use, wording
+from mlstudio.figures.evaluation.features import scores_plot, vip_table
 from mlstudio.figures.evaluation.panel import panel_table, size_curve
+from mlstudio.figures.evaluation.tables import confounder_table
 from mlstudio.figures.explore.components import scree
 from mlstudio.figures.explore.scatter import scatter
 from mlstudio.figures.models.tables import outlier_summary, outlier_table
@@ -104,11 +104,10 @@ def _of_classes(point: OperatingPoint, settings: EvaluationSettings) -> Iterator
     ):
         caption = f"{name} curve for {positive} on held-out samples. {remark}".strip()
         yield Picture(caption, curves.printed_curve(kind, found, point.counts))
-    estimates = tables.rate_estimates(point, settings.beta, settings.prevalence)
     at = f" at a threshold of {point.threshold:.3g}" if point.has_one_threshold else ""
     yield TableBlock(
         f"Scores for {positive}{at}. {wording.threshold_origin(point)}",
-        tables.rate_table(estimates, settings.beta, settings.prevalence),
+        tables.rates_at(point, settings.beta, settings.prevalence),
     )
     caption = "Confusion matrix of the held-out samples."
     if found.within_batch:
@@ -175,11 +174,7 @@ def ranking(findings: Findings, found: Ranking) -> Iterator[Block]:
 
 
 def clusters(findings: Findings, found: Clustered) -> Iterator[Block]:
-    labels, k, title = (
-        found.clusters.labels,
-        found.clusters.k,
-        findings.project.clustering.method.title,
-    )
+    labels, k = found.clusters.labels, found.clusters.k
     yield Paragraph(
         "Any data can be cut into clusters; the silhouettes say how distinct these are.", "muted"
     )
@@ -187,7 +182,7 @@ def clusters(findings: Findings, found: Clustered) -> Iterator[Block]:
     if tree := found.tree:
         figure = dendrogram(tree, Members(), found.leaf_names, labels, k, tree.cut_height(k))
         yield Picture("The dendrogram, and where it was cut.", figure, wide=True)
-    caption = f"{title} clustering of the {found.survey.noun}s."
+    caption = f"{findings.project.clustering.method.title} clustering of the {found.survey.noun}s."
     yield Picture(caption, cluster_scatter(found.survey, Members(), labels, k))
     if not np.isnan(found.silhouettes.mean):
         yield Picture("Silhouettes.", silhouette_profile(found.silhouettes, k, found.survey))
@@ -204,3 +199,18 @@ def heat_map(findings: Findings, found: Mapped) -> Iterator[Block]:
     figure = heat_map_figure(found.shown, found.sample_names, annotation, scaling)
     words = [heat_map_words(findings, found), *(notice.text for notice in found.shown.notices)]
     yield Picture(" ".join(words), figure, wide=True)
+
+
+def for_the_bench(judged: Judged) -> Iterator[Block]:
+    if added := judged.added:
+        yield TableBlock(use.gain_text(added), use.gain_table(added))
+    if (tried := judged.tried) and tried.picked:
+        yield TableBlock(use.picking_text(tried), use.tried_table(tried), len(tried.found))
+    if equation := judged.equation:
+        yield from map(Paragraph, use.equation_text(equation).splitlines())
+        caption = " ".join(["The equation.", *use.equation_notes(equation)])
+        table = use.equation_table(equation)
+        is_listed = len(table) <= 50 or judged.found.chosen
+        yield TableBlock(caption, table, len(table)) if is_listed else Paragraph(caption, "muted")
+    if odds := judged.odds:
+        yield TableBlock(use.odds_caption(odds), use.odds_table(odds), 50)

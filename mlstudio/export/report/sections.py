@@ -8,17 +8,10 @@ import numpy as np
 
 from mlstudio.analyses.findings import Findings, Judged
 from mlstudio.core.evaluation import calls
-from mlstudio.core.messages import Notice, counted, listed
+from mlstudio.core.messages import Notice, counted, listed, prose
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.table import Role
-from mlstudio.export.report import (
-    bench,
-    data_methods,
-    model_methods,
-    new_samples,
-    results,
-    survival,
-)
+from mlstudio.export.report import data_methods, model_methods, new_samples, results, survival
 from mlstudio.export.report.blocks import (
     Block,
     Facts,
@@ -28,10 +21,10 @@ from mlstudio.export.report.blocks import (
     Section,
     TableBlock,
 )
-from mlstudio.export.report.cautions import cautions
+from mlstudio.export.report.data_methods import cautions
 from mlstudio.export.report.dome import dome
 from mlstudio.figures.evaluation import tables, use, wording
-from mlstudio.figures.evaluation.design import either_way
+from mlstudio.figures.evaluation.tables import either_way
 from mlstudio.figures.explore.groups import characteristics_table
 from mlstudio.figures.ranking import Volcano
 from mlstudio.figures.retouching import figure_name, retouched
@@ -58,10 +51,8 @@ def sections(findings: Findings, opening: Sequence[Notice]) -> list[Section]:
         ("Data", _data(findings)),
     ]
     if judged := findings.judged:
-        parts += [
-            ("Guards", _guards(findings, judged)),
-            ("Evaluation", chain(results.evaluation(findings, judged), bench.blocks(judged))),
-        ]
+        scores = chain(results.evaluation(findings, judged), results.for_the_bench(judged))
+        parts += [("Guards", _guards(findings, judged)), ("Evaluation", scores)]
     for title, tell, found in (
         ("New samples", new_samples.section, findings.predicted),
         ("Survival curves", survival.groups, findings.curves),
@@ -112,7 +103,7 @@ def methods(findings: Findings) -> list[str]:
             *model_methods.measures(judged),
             model_methods.intervals(judged),
             *model_methods.baselines(judged),
-            *bench.methods(judged),
+            *model_methods.further(judged),
         ]
     else:
         first, explored = first + explored, []
@@ -120,7 +111,7 @@ def methods(findings: Findings) -> list[str]:
     if findings.predicted:
         first += new_samples.methods(findings.predicted)
     first += [*(notice.text for notice in cautions(findings)), data_methods.software(findings)]
-    return [" ".join(filter(None, sentences)) for sentences in (first, explored) if sentences]
+    return [prose(*sentences) for sentences in (first, explored) if sentences]
 
 
 def _summary(findings: Findings, opening: Sequence[Notice]) -> Iterator[Block]:
@@ -171,23 +162,17 @@ def _data(findings: Findings) -> Iterator[Block]:
         if row < table.row_count
     }
     why = {row: reasons[in_file(row)] for row in excluded if in_file(row) in reasons}
-    test_file = evaluation.test_file if evaluation.test_set not in ("", "split") else None
+    test_file, names = "", dataset.features.names
+    if evaluation.test_file and evaluation.test_set not in ("", "split"):
+        test_file = evaluation.test_file.name + ("" if evaluation.test_is_open else " (locked)")
     facts = [
         ("File", ", ".join(each.name for each in (source, *source.others))),
         ("Sample sheet", source.samples.name if source.samples else ""),
-        (
-            "Test file",
-            test_file.name + (" (locked)" if not evaluation.test_is_open else "")
-            if test_file
-            else "",
-        ),
+        ("Test file", test_file),
         ("New samples", new.name if (new := findings.project.prediction.file) else ""),
         ("Samples", f"{len(dataset.rows):,}"),
         ("Excluded by hand", listed([excluded[row] for row in excluded if row not in why], 100)),
-        (
-            "Features",
-            f"{len(dataset.features.names):,}: {listed(dataset.features.names, _MOST_NAMED)}",
-        ),
+        ("Features", f"{len(names):,}: {listed(names, _MOST_NAMED)}"),
         ("Missing cells", f"{missing:,} of {dataset.features.values.size:,}"),
         ("Outcome", _outcome(findings)),
         ("Subjects", data_methods.subjects(findings)),

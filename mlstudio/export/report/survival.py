@@ -6,6 +6,7 @@ from dataclasses import replace
 from mlstudio.analyses.findings import Findings, Judged
 from mlstudio.analyses.survival_steps import GroupCurves
 from mlstudio.core.evaluation.schemes import Rule
+from mlstudio.core.messages import prose
 from mlstudio.export.report import model_methods
 from mlstudio.export.report.blocks import Block, Picture, TableBlock
 from mlstudio.figures import survival
@@ -38,11 +39,8 @@ def methods(findings: Findings) -> Iterator[str]:
 
 def groups(findings: Findings, found: GroupCurves) -> Iterator[Block]:
     figure, words = survival.groups_figure(found), survival.test_words(found)
-    yield Picture(
-        "Kaplan–Meier curves." + (f" {words}." if words else ""),
-        replace(figure, title=""),
-        wide=True,
-    )
+    caption = prose("Kaplan–Meier curves.", words and f"{words}.")
+    yield Picture(caption, replace(figure, title=""), wide=True)
     yield TableBlock("Median survival.", survival.median_table(survival.curves_of(found)))
 
 
@@ -59,10 +57,9 @@ def evaluation(findings: Findings, judged: Judged) -> Iterator[Block]:
         )
         assert found.reliability
         yield Picture("Calibration.", curves.calibration(found.reliability, found.classes[1]))
-        estimates = tables.rate_estimates(point, settings.beta, settings.prevalence)
         yield TableBlock(
             f"Scores at a risk of {point.threshold:.3g}. {wording.threshold_origin(point)}",
-            tables.rate_table(estimates, settings.beta, settings.prevalence),
+            tables.rates_at(point, settings.beta, settings.prevalence),
         )
         yield TableBlock(
             "The held-out samples, weighted for censoring.",

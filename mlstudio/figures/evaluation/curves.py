@@ -64,17 +64,8 @@ def operating_curve(kind: str, found: ClassAssessment, counts: Ints) -> Figure:
     """
     now = rates(counts, found.positive)
     at = _nearest(ROC, found.curve, float(1 - now["specificity"]), float(now["sensitivity"]))
-    x, y = (values[at] for values in _points(kind, found.curve))
-    marker = Points(
-        np.atleast_1d(x),
-        np.atleast_1d(y),
-        (Style(INK),),
-        size=11,
-        opacity=1,
-        name=kind,
-        draggable=True,
-        screen_only=True,
-    )
+    x, y = (values[[at]] for values in _points(kind, found.curve))
+    marker = Points(x, y, size=11, opacity=1, name=kind, draggable=True, screen_only=True)
     marks = (
         Lines(*_points(kind, found.baseline_curve), MUTED, width=1, dashed=True),
         Lines(*_points(kind, found.curve), class_style(found.positive).colour, width=2),
@@ -139,16 +130,9 @@ def _overlaid(curves: Sequence[tuple[str, Style, Curve]]) -> Figure:
 
 
 def each_class(found: ClassAssessment) -> Figure:
-    return _overlaid(
-        [
-            (
-                f"{found.classes[c]}: {number(auc.value)} ({interval(auc)})",
-                class_style(c),
-                found.curves[c],
-            )
-            for c, auc in found.headline.by_class.items()
-        ]
-    )
+    areas = found.headline.by_class
+    titles = {c: f"{found.classes[c]}: {number(a.value)} ({interval(a)})" for c, a in areas.items()}
+    return _overlaid([(title, class_style(c), found.curves[c]) for c, title in titles.items()])
 
 
 def compared(models: Sequence[ClassAssessment], titles: Sequence[str]) -> Figure:

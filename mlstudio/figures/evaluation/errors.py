@@ -64,11 +64,7 @@ def error_curve(errors: Errors, current: float | None = None, caption: str = "")
     x, marks = placed(tried.values), list[Mark]()
     for style, values in ((_TRAINING, errors.training), (_VALIDATION, errors.validation)):
         known = ~np.isnan(values)
-        names = [
-            f"{at:g}: {value:.3g}"
-            for at, value in zip(tried.values, values, strict=True)
-            if value == value
-        ]
+        names = [f"{tried.values[at]:g}: {values[at]:.3g}" for at in np.flatnonzero(known)]
         marks += [
             Lines(x, values, style.colour),
             Points(x[known], values[known], (style,), size=6, names=names),

@@ -6,10 +6,14 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats
 from mlstudio.core.evaluation.explanation import Importance, Weights
+from mlstudio.core.evaluation.latent import LatentView
+from mlstudio.core.messages import counted
 from mlstudio.core.outcome import OutcomeKind
+from mlstudio.figures.explore.scatter import scatter
 from mlstudio.figures.marks import Axis, Bars, Figure, Lines, Mark, ReferenceLine
 from mlstudio.figures.palette import INK
 from mlstudio.figures.result_table import Column, ResultTable
+from mlstudio.figures.samples import by_levels
 
 _MOST_BARS = 12
 
@@ -28,6 +32,11 @@ def bar_chart(
         Axis(names=tuple(names[:_MOST_BARS]), inverted=True),
         caption=caption,
     )
+
+
+def as_ratios(found: Weights) -> Floats:
+    """Of odds or of hazards: for one more unit, and the two ends of its interval."""
+    return np.exp(np.clip([found.per_unit, found.low, found.high], -700, 700))
 
 
 def weight_bars(found: Weights, scaled: bool) -> Figure:
@@ -65,7 +74,7 @@ def weight_table(found: Weights, scaled: bool = False) -> ResultTable:
     values = np.array([found.per_unit, found.low, found.high])
     title, meaning = "Per unit", "The weight per unit of the feature before scaling."
     if found.log_odds:
-        values, title = np.exp(values.clip(-700, 700)), "Odds ratio"
+        values, title = as_ratios(found), "Odds ratio"
         meaning = "What one more unit of the feature, before scaling, multiplies the odds by."
     columns.append(Column(title, values[0], meaning, format=".4g"))
     if not np.isnan(found.low).all():
@@ -117,3 +126,21 @@ def chosen_bars(chosen: Sequence[tuple[str, float]]) -> Figure:
     always = sum(share == 1 for share in shares)
     caption = f"{len(names):,} features were chosen at least once, and {always:,} in every fold."
     return bar_chart(names, np.array(shares), "Share of the folds that chose it", caption)
+
+
+def fit_words(found: LatentView) -> str:
+    return f"{counted(found.components, 'component')}: R²Y {found.r2:.2f}, Q² {found.q2:.2f}."
+
+
+def scores_plot(found: LatentView) -> Figure:
+    colours, (x, y) = by_levels("", found.codes, found.classes), found.scores.T
+    remark = f"Each sample is placed by a model that never saw it. {fit_words(found)}"
+    labels = "Component 1, held out", "Component 2, held out"
+    return scatter(x, y, found.rows, labels, colours, ellipses=colours, remark=remark)
+
+
+def vip_table(found: LatentView) -> ResultTable:
+    meaning = "Its part in the model of all samples. 1 is average, so some exceed it even in noise."
+    return ResultTable(
+        (Column("Feature", found.names), Column("VIP", found.vip, meaning, format=".2f"))
+    )

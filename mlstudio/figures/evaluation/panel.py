@@ -48,21 +48,14 @@ def size_curve(panel: Panel) -> Figure:
     x, guess = np.log2(panel.sizes), estimates[0].baseline
     styles, own = (Style(UNKNOWN), Style(ACCENT)), np.equal(panel.sizes, panel.size).astype(int)
     whole = panel.with_all.headline.estimate.value
+    names = [counted(size, "feature") for size in panel.sizes]
     return Figure(
         (
             Area(np.r_[x, x[::-1]], np.nan_to_num(np.r_[low, high[::-1]], nan=guess)),
             Lines(x[[0, -1]], [guess, guess], MUTED, dashed=True),
             Lines(x[[0, -1]], [whole, whole], INK),
             Lines(x, value, UNKNOWN),
-            Points(
-                x,
-                value,
-                styles,
-                own,
-                size=9,
-                names=[counted(size, "feature") for size in panel.sizes],
-                name=SIZES,
-            ),
+            Points(x, value, styles, own, size=9, names=names, name=SIZES),
         ),
         Axis("Features in the panel", ticks=tuple(zip(x, map(str, panel.sizes), strict=True))),
         Axis(f"{panel.with_all.kind.title}, held out"),

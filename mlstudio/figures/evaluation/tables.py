@@ -6,12 +6,14 @@ from functools import partial
 
 import numpy as np
 
+from mlstudio.analyses.questions import Supposed
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
+from mlstudio.core.evaluation.confounders import Confounder
 from mlstudio.core.evaluation.operating_point import OperatingPoint
 from mlstudio.core.statistics.estimate import Estimate
 from mlstudio.figures.evaluation import wording
-from mlstudio.figures.result_table import Column, ResultTable
+from mlstudio.figures.result_table import Column, ResultTable, intervals, worded
 
 MOST_MISTAKES = 1000
 
@@ -27,43 +29,38 @@ def rate_estimates(
 def rate_table(
     estimates: Mapping[str, Estimate], beta: float, prevalence: float | None
 ) -> ResultTable:
-    found = list(estimates.values())
-    return ResultTable(
-        (
-            Column("Score", [wording.rate_title(name, beta, prevalence) for name in estimates]),
-            _worded("Value", [each.value for each in found], wording.number),
-            _intervals(found),
-            _worded("Baseline", [e.baseline for e in found], wording.number, wording.BASELINE_HELP),
-        )
-    )
+    titles = [wording.rate_title(name, beta, prevalence) for name in estimates]
+    return _score_table(titles, list(estimates.values()), share=True)
+
+
+def rates_at(point: OperatingPoint, beta: float, prevalence: float | None) -> ResultTable:
+    return rate_table(rate_estimates(point, beta, prevalence), beta, prevalence)
 
 
 def error_table(found: Assessment) -> ResultTable:
     """For a number. The root is in the outcome's own unit."""
     squared = found.headline.estimate
     both = squared, Estimate(*np.sqrt(astuple(squared)))
-    worded = partial(wording.number, share=False)
+    return _score_table(["Mean squared error", "Root mean squared error"], both, share=False)
+
+
+def _score_table(titles: Sequence[str], found: Sequence[Estimate], share: bool) -> ResultTable:
+    word = partial(wording.number, share=share)
+    values, baselines = np.array([(each.value, each.baseline) for each in found]).T
     return ResultTable(
         (
-            Column("Score", ["Mean squared error", "Root mean squared error"]),
-            _worded("Value", [each.value for each in both], worded),
-            _intervals(both, share=False),
-            _worded("Baseline", [each.baseline for each in both], worded, wording.BASELINE_HELP),
+            Column("Score", titles),
+            worded("Value", values, word),
+            _intervals(found, share),
+            worded("Baseline", baselines, word, wording.BASELINE_HELP),
         )
     )
 
 
-def _worded(
-    title: str, values: Sequence[float], word: Callable[[float], str], help: str = ""
-) -> Column:
-    return Column(title, list(map(word, values)), help, exact=(Column(title, np.array(values)),))
-
-
-def _intervals(estimates: Sequence[Estimate], share: bool = True) -> Column:
+def _intervals(estimates: Sequence[Estimate], share: bool) -> Column:
     texts = [wording.interval(each, share) for each in estimates]
     lows, highs = np.array([(each.low, each.high) for each in estimates]).T
-    ends = Column("95% interval from", lows), Column("95% interval to", highs)
-    return Column("95% interval", texts, wording.INTERVAL_HELP, exact=ends)
+    return intervals(texts, lows, highs, wording.INTERVAL_HELP)
 
 
 def matrix_table(classes: Sequence[str], counts: Ints) -> ResultTable:
@@ -145,3 +142,27 @@ def _of_samples(
 ) -> ResultTable:
     names = [name_of(row) for row in rows.tolist()]
     return ResultTable((Column("Sample", names), *columns), rows if (rows >= 0).all() else None)
+
+
+def confounder_table(found: Sequence[Confounder]) -> ResultTable:
+    alone, within = np.array([(each.alone, each.within.value) for each in found]).T
+    return ResultTable(
+        (
+            Column("Could explain it", [each.column for each in found]),
+            Column("AUC alone", alone, "What it reaches without the features.", format=".2f"),
+            Column("Model within it", within, "Among samples that are alike in it.", format=".2f"),
+            Column("95% interval", [wording.interval(each.within) for each in found]),
+        )
+    )
+
+
+def confounder_words(found: Sequence[Confounder]) -> str:
+    return " ".join(
+        f"“{each.column}” alone: AUC {each.alone:.2f}; the model within it: "
+        f"{wording.number(each.within.value)}."
+        for each in found
+    )
+
+
+def either_way(supposed: Sequence[Supposed]) -> str:
+    return "\n".join(f"{each.title}: {wording.headline(each.found)}" for each in supposed)

@@ -15,9 +15,9 @@ from mlstudio.core.messages import listed
 from mlstudio.core.outcome import OUTCOME_KINDS
 from mlstudio.core.preparation.formulas import ANY_SIGN, LOG, LOG_PLUS
 from mlstudio.figures.evaluation import tables, wording
-from mlstudio.figures.evaluation.features import bar_chart
+from mlstudio.figures.evaluation.features import as_ratios, bar_chart
 from mlstudio.figures.marks import Axis, Figure, Lines, Points, ReferenceLine
-from mlstudio.figures.result_table import Column, ResultTable
+from mlstudio.figures.result_table import Column, ResultTable, intervals
 
 _MOST_WRITTEN = 12  # Terms.
 _FORMS = {LOG: "log2({0})", LOG_PLUS: "log2({0} + {1:.6g})", ANY_SIGN: "asinh({0} / 2) / ln 2"}
@@ -170,20 +170,16 @@ def odds_caption(found: Weights) -> str:
 
 
 def odds_table(found: Weights) -> ResultTable:
-    ratios, low, high = np.exp(np.clip([found.per_unit, found.low, found.high], -700, 700))
-    meaning = "For one more unit, or a doubling where the preparation takes logarithms."
+    ratios, low, high = as_ratios(found)
+    meaning = (
+        "The odds ratio. For one more unit, or a doubling where the preparation takes logarithms."
+    )
     texts = ["" if np.isnan(a) else f"{a:.3g} to {b:.3g}" for a, b in zip(low, high, strict=True)]
-    ends = Column("95% interval from", low), Column("95% interval to", high)
     return ResultTable(
         (
             Column("Feature", found.names),
-            Column(
-                "Per unit",
-                ratios,
-                f"The odds ratio. {meaning}",
-                exact=(Column("Odds ratio", ratios),),
-            ),
-            Column("95% interval", texts, wording.INTERVAL_HELP, exact=ends),
+            Column("Per unit", ratios, meaning, exact=(Column("Odds ratio", ratios),)),
+            intervals(texts, low, high, wording.INTERVAL_HELP),
         )
     )
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.messages import prose
 from mlstudio.core.projection.pca import Components
 from mlstudio.figures.extent import padded
 from mlstudio.figures.marks import Axis, Bars, Figure, Labels, Lines, Points, ReferenceLine
@@ -67,17 +68,11 @@ def with_arrows(
     chosen = np.argsort(-explained, stable=True)[:_MOST_ARROWS]
     reach = np.array([min(np.abs(padded(pca.scores[:, component]))) for component in pair])
     x, y = (weights[chosen] * 0.9 / np.abs(weights[chosen] / reach).max()).T
-    texts, origin = [names[i] for i in chosen], np.zeros(len(chosen))
+    texts, (across, up) = [names[i] for i in chosen], (np.c_[0 * v, v].ravel() for v in (x, y))
     marks = (
-        Lines(
-            np.column_stack([origin, x]).ravel(),
-            np.column_stack([origin, y]).ravel(),
-            INK,
-            width=1,
-            pairs=True,
-        ),
+        Lines(across, up, INK, width=1, pairs=True),
         Points(x, y, (Style(INK, "diamond"),), size=6, names=texts),
         Labels(x, y, texts, anchor=(0.5, 1.15), sparse=True),
     )
     remark = "A feature rises in the direction of its line."
-    return replace(figure, marks=figure.marks + marks, caption=f"{remark} {figure.caption}".strip())
+    return replace(figure, marks=figure.marks + marks, caption=prose(remark, figure.caption))

@@ -23,27 +23,20 @@ def matrix(found: Correlations, repeats: list[Redundancy]) -> Figure:
         Axis(names=found.names),
         Axis(names=found.names, inverted=True),
         legend=(_SCALE, Key("redundant" if repeats else "redundant (none)", _MARKED)),
-        caption=some * (count < found.feature_count),
+        caption=some if count < found.feature_count else "",
         hint="Scroll to zoom in; click a cell to see that pair as a scatter.",
     )
 
 
 def redundancy_table(found: Correlations, repeats: list[Redundancy]) -> ResultTable:
-    r = np.array([found.r[repeat.feature, repeat.kept] for repeat in repeats])
+    r = np.array([found.r[each.feature, each.kept] for each in repeats])
+    redundant = [found.names[each.feature] for each in repeats]
+    kept = [found.names[each.kept] for each in repeats]
+    meaning = "Pearson’s correlation: 1 or −1 is a perfect straight line."
     return ResultTable(
         (
-            Column(
-                "Redundant",
-                [found.names[each.feature] for each in repeats],
-                "Adds little to the feature beside it.",
-            ),
-            Column(
-                "Repeats",
-                [found.names[each.kept] for each in repeats],
-                "The feature that can stand for it.",
-            ),
-            Column(
-                "r", r, "Pearson’s correlation: 1 or −1 is a perfect straight line.", format=".2f"
-            ),
+            Column("Redundant", redundant, "Adds little to the feature beside it."),
+            Column("Repeats", kept, "The feature that can stand for it."),
+            Column("r", r, meaning, format=".2f"),
         )
     )

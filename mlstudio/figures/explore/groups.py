@@ -11,7 +11,7 @@ from mlstudio.core.dataset import Grouping
 from mlstudio.core.splits import renumbered
 from mlstudio.core.statistics.groups import Characteristic, Characteristics, GroupTests, holm
 from mlstudio.core.statistics.ranked import SIGNIFICANT, Ranking
-from mlstudio.core.summaries import box
+from mlstudio.core.summaries import Box, box
 from mlstudio.figures.extent import axis_span, padded
 from mlstudio.figures.marks import Axis, Figure, Labels, Lines, Mark, Points, ReferenceLine
 from mlstudio.figures.palette import FAINT, INK, MUTED, Style
@@ -71,13 +71,7 @@ def by_group(
     for at, (_, title) in enumerate(cells):
         found = box(means[place[first] == at])
         names.append(f"{title or 'all samples'} (n = {found.count if found else 0:,})")
-        if found:
-            left, right = at - _HALF_WIDTH, at + _HALF_WIDTH
-            lower, upper = found.lower_quartile, found.upper_quartile
-            across = left, right, right, left, left, np.nan, at, at, np.nan, at, at
-            up = lower, lower, upper, upper, lower, np.nan, found.low, lower, np.nan, upper
-            marks.append(Lines(np.array(across), np.array((*up, found.high)), INK, width=1.1))
-            marks.append(Lines((left, right), (found.median, found.median), INK, width=2.5))
+        marks += _outline(found, at) if found else ()
     if tests and tests.found.groups:
         brackets, words = _told(tests, {cell: at for at, cell in enumerate(cells)})
         marks += _brackets(brackets, padded(values, 0))
@@ -91,6 +85,15 @@ def by_group(
         legend=colouring.legend,
         caption=caption,
     )
+
+
+def _outline(found: Box, at: int) -> Iterator[Lines]:
+    left, right = at - _HALF_WIDTH, at + _HALF_WIDTH
+    lower, upper = found.lower_quartile, found.upper_quartile
+    across = left, right, right, left, left, np.nan, at, at, np.nan, at, at
+    up = lower, lower, upper, upper, lower, np.nan, found.low, lower, np.nan, upper, found.high
+    yield Lines(np.array(across), np.array(up), INK, width=1.1)
+    yield Lines((left, right), (found.median, found.median), INK, width=2.5)
 
 
 def _codes(groups: Colouring, count: int) -> tuple[Ints, tuple[str, ...]]:

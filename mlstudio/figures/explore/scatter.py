@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
-from mlstudio.core.messages import counted
+from mlstudio.core.messages import counted, prose
 from mlstudio.core.summaries import group_spreads
 from mlstudio.figures.extent import ellipse
 from mlstudio.figures.marks import Area, Axis, Figure, Labels, Lines, Mark, Points
@@ -41,7 +41,7 @@ def scatter(
         Axis(labels[0]),
         Axis(labels[1]),
         legend=colouring.legend,
-        caption=" ".join(filter(None, remarks)),
+        caption=prose(*remarks),
         subject=len(x),
     )
 

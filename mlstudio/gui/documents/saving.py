@@ -58,7 +58,7 @@ def export_table(
 def export_animation(
     parent: QWidget, session: Session, film: Callable[..., object], *arguments: Hashable
 ) -> None:
-    from mlstudio.export.animation_file import write_animation  # It would slow the start.
+    from mlstudio.export.figure_file import write_animation  # It would slow the start.
 
     if path := choose_target(parent, session, "steps", {".gif": "Animated GIF"}):
         save(session, path, write_animation, film, arguments)

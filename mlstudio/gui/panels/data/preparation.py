@@ -16,7 +16,7 @@ from mlstudio.core.parameters import Parameter
 from mlstudio.core.preparation.overview import offers
 from mlstudio.core.preparation.steps import AUTO, FINISHING, MEASURING, PARAMETERS
 from mlstudio.core.settings import parameters_of
-from mlstudio.export.prepared_values import write_prepared
+from mlstudio.export.table_file import write_prepared
 from mlstudio.gui.documents.saving import export_table
 from mlstudio.gui.panel_parts.remedies import check_samples
 from mlstudio.gui.tasks.session import Session

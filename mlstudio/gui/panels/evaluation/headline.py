@@ -7,7 +7,7 @@ from mlstudio.analyses.questions import under_each_answer
 from mlstudio.core.evaluation import calls
 from mlstudio.core.evaluation.assessment import ClassAssessment
 from mlstudio.figures.evaluation import wording
-from mlstudio.figures.evaluation.design import confounder_words, either_way
+from mlstudio.figures.evaluation.tables import confounder_words, either_way
 from mlstudio.gui.panel_parts.evaluating import the_model, the_settings
 from mlstudio.gui.panel_parts.learner_controls import balancing
 from mlstudio.gui.tasks.session import Session

@@ -21,8 +21,8 @@ from mlstudio.core.messages import counted
 from mlstudio.core.outcome import SURVIVAL
 from mlstudio.figures import survival
 from mlstudio.figures.evaluation import curves, errors, features, tables
+from mlstudio.figures.evaluation.features import scores_plot, vip_table
 from mlstudio.figures.evaluation.folds import held_out_blocks
-from mlstudio.figures.evaluation.latent import scores_plot, vip_table
 from mlstudio.gui.panel_parts.evaluating import change, has_equation, standing
 from mlstudio.gui.panel_parts.result_page import Parts, ResultPage, equation_page
 from mlstudio.gui.panels.evaluation import bench_views

@@ -273,10 +273,8 @@ def _for_the_outcome(dataset: Dataset, *recipes: Recipe) -> Recipe:
 
 
 def marker(project: Project, name: str) -> Step[Floats]:
-    files, undetected = (
-        (data.table(project.data), test_table(project)),
-        project.data.preparation.undetected,
-    )
+    files = (data.table(project.data), test_table(project))
+    undetected = project.data.preparation.undetected
     return Step(_marker_values, judged_dataset(project), name, *files, undetected)
 
 

@@ -133,10 +133,6 @@ def _worded(name: str, value: Any) -> str:
     if isinstance(value, list | tuple):
         value = " + ".join(map(str, value)) if len(value) < 4 else f"{len(value):,} columns"
     name = name.replace("_", " ")
-    return (
-        name
-        if value is True
-        else f"{name} {value:.3g}"
-        if type(value) is float
-        else f"{name} {value}"
-    )
+    if value is True:
+        return name
+    return f"{name} {value:.3g}" if type(value) is float else f"{name} {value}"

@@ -163,3 +163,9 @@ def group_means(values: Floats, groups: Ints) -> Floats:
 def ratio(above: ArrayLike, below: ArrayLike) -> Floats:
     """NaN where there is nothing to divide by."""
     return np.divide(above, np.where(np.greater(below, 0), below, np.nan))
+
+
+def log_odds(probabilities: Floats, edge: float) -> Floats:
+    """Of probabilities held `edge` away from 0 and 1."""
+    held = probabilities.clip(edge, 1 - edge)
+    return np.log(held / (1 - held))

@@ -82,7 +82,8 @@ def decided(
         positive, turn = outcome.classes[outcome.positive], None
         scale = score_scale(answers.key, answers.probabilities, outcome.name, positive)
         if wanted.is_preset:
-            turn = prediction.threshold_for(scored, outcome.positive, wanted, beta)
+            assert scored.inner
+            turn = scored.inner.threshold(outcome.positive, wanted, beta)
         elif wanted.scale in ("", scale):
             turn = answers.sign * wanted.value
         if turn is not None:

@@ -31,12 +31,10 @@ def with_event(table: Table, roles: Roles, typed: str | None) -> Roles:
     if roles.kind is not SURVIVAL:
         return roles
     assert roles.outcome is not None
-    name, values, event, notices = (
-        table.names[roles.outcome],
-        roles.classes,
-        roles.positive,
-        roles.notices,
-    )
+    name = table.names[roles.outcome]
+    values = roles.classes
+    event = roles.positive
+    notices = roles.notices
     if event is None:
         raise InputError(
             f"“{name}” holds measurements, so it cannot say whose follow-up ended in the event. "
@@ -45,19 +43,15 @@ def with_event(table: Table, roles: Roles, typed: str | None) -> Roles:
         )
     if not typed and (event := _evident(name, values)) is None:
         # Events mostly come earlier than the end of follow-up.
-        times, codes = (
-            _times(table, roles.columns(Role.TIME))[0],
-            table.categories(roles.outcome)[0],
-        )
+        times = _times(table, roles.columns(Role.TIME))[0]
+        codes = table.categories(roles.outcome)[0]
         known = (codes >= 0) & ~np.isnan(times)
         means = ratio(*(np.bincount(codes[known], w, len(values)) for w in (times[known], None)))
         likeliest = [values[at] for at in np.argsort(means)[:_MOST_ANSWERS]]
         answers = tuple(Reply(f"{each} is the event", "positive", each) for each in likeliest)
         text = f"Which value of “{name}” is the event? The others count as censored."
-        event, notices = (
-            likeliest[0],
-            (*notices, Notice(NoticeKind.FOLLOW_UP, text, answers=answers)),
-        )
+        event = likeliest[0]
+        notices = (*notices, Notice(NoticeKind.FOLLOW_UP, text, answers=answers))
     return replace(roles, classes=(), class_codes=(), positive=event, notices=notices)
 
 
@@ -124,10 +118,8 @@ def _times(table: Table, columns: list[int]) -> tuple[Floats, str]:
         )
     begun = ends.pop(start) if start else 0
     order = sorted(ends.values(), key=lambda end: -np.isnan(end).sum())
-    times, title = (
-        reduce(lambda a, b: np.where(np.isnan(a), b, a), order) - begun,
-        " or ".join(ends),
-    )
+    times = reduce(lambda a, b: np.where(np.isnan(a), b, a), order) - begun
+    title = " or ".join(ends)
     return times, f"Days from {start} to {title}" if start else title
 
 

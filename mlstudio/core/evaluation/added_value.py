@@ -12,6 +12,7 @@ from statistics import NormalDist
 import numpy as np
 
 from mlstudio.core.arrays import Floats
+from mlstudio.core.columns import log_odds
 from mlstudio.core.dataset import Dataset, Features
 from mlstudio.core.evaluation.assessment import Assessment, assess
 from mlstudio.core.evaluation.cross_validation import fold_tasks, run_fold
@@ -177,8 +178,6 @@ def _prevalidated(prepared: PreparedFold, fold: Fold) -> Floats:
     if np.nanmin(scores) >= 0 and np.nanmax(scores) <= 1:
         # Votes reach 0 and 1, and would become wild values.
         edge = 0.01 if np.isin(scores[prepared.train], (0, 1)).any() else _SURE
-        scores = scores.clip(edge, 1 - edge)
-        scores = np.log(scores / (1 - scores))
-    return scores.clip(-1e3, 1e3)[
-        :, [outcome.positive] if len(outcome.classes) == 2 else slice(None)
-    ]
+        scores = log_odds(scores, edge)
+    scores = scores.clip(-1e3, 1e3)
+    return scores[:, [outcome.positive]] if len(outcome.classes) == 2 else scores

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
+from mlstudio.core.columns import log_odds
 from mlstudio.core.evaluation.folds import Folds
 from mlstudio.core.evaluation.held_out import HeldOut, InnerPredictions
 from mlstudio.core.statistics.estimate import wilson
@@ -76,10 +77,7 @@ def platt_scaled(inner: InnerPredictions, scores: Floats, probabilities: bool) -
 
 
 def _as_margins(scores: Floats, probabilities: bool) -> Floats:
-    if not probabilities:
-        return scores.clip(-1e3, 1e3)
-    within = scores.clip(1e-12, 1 - 1e-12)
-    return np.log(within / (1 - within))
+    return log_odds(scores, 1e-12) if probabilities else scores.clip(-1e3, 1e3)
 
 
 def _platt(margins: Floats, positive: Bools, others: Floats) -> Floats:

@@ -70,10 +70,8 @@ def _gaps(dataset: Dataset, folds: Folds, positions: Ints) -> list[tuple[Term, f
         return []
     x = block(values, rows, columns[spread_rows(len(columns), 2_000)])
     gaps = 1.0 * (np.isnan(x) & ~is_undetected(x))  # What is below detection was measured.
-    dealt, scores = (
-        deal(classes, folds.units[rows], 5, (0, 6)),
-        np.zeros((len(rows), classes.max() + 1)),
-    )
+    dealt = deal(classes, folds.units[rows], 5, (0, 6))
+    scores = np.zeros((len(rows), classes.max() + 1))
     for fold in range(dealt.max() + 1):
         train = dealt != fold
         if len(np.unique(classes[train])) < scores.shape[1]:

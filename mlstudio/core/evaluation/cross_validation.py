@@ -144,10 +144,8 @@ def predict_inner(
     dataset: Dataset, folds: Folds, recipe: Recipe, held_out: HeldOut
 ) -> list[InnerPredictions]:
     """Cross-validate again within each fold's training samples, with the settings it chose."""
-    task, chosen = (
-        partial(_inner_of_fold, dataset, folds, recipe),
-        list(enumerate(held_out.choices)),
-    )
+    task = partial(_inner_of_fold, dataset, folds, recipe)
+    chosen = list(enumerate(held_out.choices))
     return send_tasks(task, chosen, "Running the inner folds", dataset.features.values.size)
 
 
@@ -198,11 +196,8 @@ def fit_notices(recipe: Recipe, answers: Sequence[Answer]) -> tuple[Notice, ...]
 
 def _inside_the_folds(recipe: Recipe) -> list[Notice]:
     text = "The features were selected afresh in each fold, without its held-out samples."
-    return (
-        [Notice(NoticeKind.SELECTION, text)]
-        if recipe.selection and recipe.selection.uses_outcome
-        else []
-    )
+    is_selected = recipe.selection and recipe.selection.uses_outcome
+    return [Notice(NoticeKind.SELECTION, text)] if is_selected else []
 
 
 def _unseen_categories(features: Features, folds: Folds) -> list[Notice]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlstudio.core.arrays import Floats
-from mlstudio.core.columns import spread_rows
+from mlstudio.core.columns import log_odds, spread_rows
 from mlstudio.core.dataset import Dataset
 from mlstudio.core.evaluation.explanation import final_model
 from mlstudio.core.evaluation.folds import Fold, Folds
@@ -101,7 +101,6 @@ def equation(
 
 def _calibration(sums: Floats, probabilities: Floats) -> Floats:
     """Platt's scaling of two classes is a line in the log odds, read here off its results."""
-    p = probabilities.clip(1e-15, 1 - 1e-15)
-    weight = p * (1 - p)
-    basis = np.c_[sums, np.ones(len(p))] * weight[:, None]
-    return np.linalg.lstsq(basis, weight * np.log(p / (1 - p)))[0]
+    weight = (probabilities * (1 - probabilities)).clip(1e-15)
+    basis = np.c_[sums, np.ones(len(sums))] * weight[:, None]
+    return np.linalg.lstsq(basis, weight * log_odds(probabilities, 1e-15))[0]

@@ -137,11 +137,9 @@ def at_horizon(
     positions = held_out.positions
     two, folds, answers = _as_classes(dataset, folds, held_out, horizon)
     outcome = outcome_of(two)
-    came, mass, risks = (
-        outcome.values[positions],
-        folds.weights(outcome, positions),
-        answers.scores[0, :, 1],
-    )
+    came = outcome.values[positions]
+    mass = folds.weights(outcome, positions)
+    risks = answers.scores[0, :, 1]
     assert mass is not None
     known = mass > 0
     # The interval is that of the samples whose fate is known, moved to the weighted value.

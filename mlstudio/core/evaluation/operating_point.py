@@ -41,10 +41,8 @@ class OperatingPoint:
         if preset:
             return cls(found, threshold.rule, found.sign * preset.threshold, preset.counts, preset)
         if threshold.rule is Rule.BY_HAND and threshold.scale in ("", found.scale):
-            counts, blind = (
-                found.sweep.counts(found.sign * threshold.value),
-                found.is_test and not threshold.on_test,
-            )
+            counts = found.sweep.counts(found.sign * threshold.value)
+            blind = found.is_test and not threshold.on_test
             return cls(found, Rule.BY_HAND, threshold.value, counts, optimistic=not blind)
         rule = Rule.OWN if found.is_marker else threshold.start
         return cls(found, rule, found.sign * found.turn, found.counts)

@@ -40,10 +40,8 @@ class Panel:
 def find_panel(dataset: Dataset, folds: Folds, recipe: Recipe) -> Panel:
     assert recipe.selection
     features = dataset.features
-    size, recipe = (
-        min(recipe.selection.count, len(features.names)),
-        replace(recipe, ranks_only=True),
-    )
+    size = min(recipe.selection.count, len(features.names))
+    recipe = replace(recipe, ranks_only=True)
     sizes = sorted({size, *(each for each in _SIZES if each <= len(features.names))})
     recipe.check_size(dataset, folds)
     task, tasks = partial(_of_fold, dataset, folds, recipe, sizes), fold_tasks(folds)

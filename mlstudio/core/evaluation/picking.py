@@ -32,10 +32,8 @@ def picking(folds: Folds, found: Sequence[Assessment]) -> Picking | None:
     among = np.flatnonzero([_competes(each, found[-1]) for each in found])
     if len(among) < 2:
         return None
-    headlines, sign = (
-        [found[at].headline for at in among.tolist()],
-        1 if found[-1].kind.is_share else -1,
-    )
+    headlines = [found[at].headline for at in among.tolist()]
+    sign = 1 if found[-1].kind.is_share else -1
     merits = sign * np.array([each.estimate.value for each in headlines])
     totals = np.array([np.bincount(folds.units, h.influence) * h.overlap**0.5 for h in headlines])
     variances, axes = np.linalg.eigh(totals @ totals.T)

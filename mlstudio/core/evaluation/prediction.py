@@ -110,10 +110,8 @@ def score_by_marker(dataset: Dataset, folds: Folds, new: NewSamples, undetected:
             f"A marker cannot predict “{outcome.name}”, which holds {outcome.kind.holds}."
         )
     values = with_undetected(new.features.values[:, 0], new.features.measured, undetected)
-    train, new = (
-        folds.everything.train,
-        replace(new, features=Features((name,), values[:, None], new.features.levels)),
-    )
+    train = folds.everything.train
+    new = replace(new, features=Features((name,), values[:, None], new.features.levels))
     train = train[~np.isnan(outcome.values[train] + values[train])]
     alike = _plain_domain(new, AS_THEY_ARE, train)[2]
     inner = marker_predictions(dataset, folds, values, train)
@@ -136,11 +134,6 @@ def screen_new(new: NewSamples, recipe: Recipe) -> Scored:
     key, title = recipe.learner.key, recipe.title
     answers = HeldOut(key, title, new.positions, scores, answer.predicted, 0.0, features=width)
     return Scored(answers, len(train), alike)
-
-
-def threshold_for(scored: Scored, positive: int, preset: Threshold, beta: float) -> float:
-    assert scored.inner is not None
-    return scored.inner.threshold(positive, preset, beta)
 
 
 def called_at(answers: HeldOut, positive: int, threshold: float) -> Floats:

@@ -5,16 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.columns import ratio
 from mlstudio.core.statistics.estimate import Estimate, Units, jeffreys
-
-
-def _share(part: Floats, whole: Floats) -> Floats:
-    return np.where(whole > 0, part / np.where(whole > 0, whole, 1), np.nan)
 
 
 def f_score(precision: Floats, recall: Floats, beta: float = 1.0) -> Floats:
     """Recall counts `beta` times as much as precision. Finding nothing scores 0."""
-    f = _share((1 + beta**2) * precision * recall, beta**2 * precision + recall)
+    f = ratio((1 + beta**2) * precision * recall, beta**2 * precision + recall)
     return np.where(recall == 0, 0.0, f)
 
 
@@ -29,22 +26,22 @@ def rates(
     true, called = cells.sum(-1), cells.sum(-2)
     right, total = np.diagonal(cells, axis1=-2, axis2=-1), true.sum(-1)
     positives, hits = true[..., positive], right[..., positive]
-    sensitivity = _share(hits, positives)
-    false_alarm = _share(called[..., positive] - hits, total - positives)
-    common = _share(positives, total) if prevalence is None else prevalence
+    sensitivity = ratio(hits, positives)
+    false_alarm = ratio(called[..., positive] - hits, total - positives)
+    common = ratio(positives, total) if prevalence is None else prevalence
     found, mistaken = common * np.nan_to_num(sensitivity), (1 - common) * np.nan_to_num(false_alarm)
-    precision = _share(found, found + mistaken)
+    precision = ratio(found, found + mistaken)
     spread = (total**2 - (called**2).sum(-1)) * (total**2 - (true**2).sum(-1))
     agreement = right.sum(-1) * total - (true * called).sum(-1)
     return {
         "sensitivity": sensitivity,
         "specificity": 1 - false_alarm,
         "precision": precision,
-        "npv": _share(1 - common - mistaken, np.round(1 - found - mistaken, 12)),
+        "npv": ratio(1 - common - mistaken, np.round(1 - found - mistaken, 12)),
         "f": f_score(precision, sensitivity, beta),
-        "accuracy": _share(right.sum(-1), total),
-        "balanced_accuracy": _share(np.nansum(_share(right, true), -1), (true > 0).sum(-1)),
-        "mcc": np.nan_to_num(_share(agreement, np.sqrt(np.maximum(spread, 0)))),
+        "accuracy": ratio(right.sum(-1), total),
+        "balanced_accuracy": ratio(np.nansum(ratio(right, true), -1), (true > 0).sum(-1)),
+        "mcc": np.nan_to_num(ratio(agreement, np.sqrt(np.maximum(spread, 0)))),
     }
 
 

@@ -22,10 +22,8 @@ def judge_survival(outcome: Outcome, folds: Folds, held_out: HeldOut) -> tuple[H
         return Headline(Estimate(baseline=0.5), influence), text
     pooled = [pairs(scores, y, blocks) for scores in repeats]
     influence[positions] = np.mean([each.influence for each in pooled], axis=0)
-    value, expected = (
-        float(np.mean([each.concordance for each in within])),
-        _scale(within[0], units),
-    )
+    value = float(np.mean([each.concordance for each in within]))
+    expected = _scale(within[0], units)
     # Small folds have fewer pairs than all samples together.
     variance = units.variance(influence[positions]) * max(1, expected / _scale(pooled[0], units))
     features = held_out.features if folds.count > 1 else 0

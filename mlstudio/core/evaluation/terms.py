@@ -105,10 +105,8 @@ def terms_of(
         intercepts = intercepts + reference
         others = [level for level, its in zip(levels, unused, strict=True) if its]
         against = " or ".join(others) if len(others) <= 3 else "the unselected levels"
-        name, codes = (
-            features.names[category.feature],
-            features.values[rows, category.feature, None],
-        )
+        name = features.names[category.feature]
+        codes = features.values[rows, category.feature, None]
         lines += [(name, level, against, its) for level, its in zip(levels, unused, strict=True)]
         inputs = np.where(np.isnan(codes), np.nan, codes == category.seen)
         parts.append(

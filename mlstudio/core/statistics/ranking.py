@@ -1,12 +1,10 @@
 """Every feature scored against the outcome, with its effect, p and FDR."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from mlstudio.core.arrays import Bools, Floats, Ints
-from mlstudio.core.columns import block, by_strips, group_means, group_sums
+from mlstudio.core.columns import block, by_strips
 from mlstudio.core.dataset import Dataset, Features, Grouping, Term
 from mlstudio.core.measurement import Measurement
 from mlstudio.core.messages import InputError, Notice, counted, listed
@@ -15,7 +13,6 @@ from mlstudio.core.outcome import Outcome
 from mlstudio.core.preparation.detection import CommonLimit
 from mlstudio.core.preparation.fitting import fit_measuring, kept_counts
 from mlstudio.core.preparation.steps import Preparation
-from mlstudio.core.statistics import effects as units
 from mlstudio.core.statistics.batches import batch_effect
 from mlstudio.core.statistics.design import StudyDesign, study_design
 from mlstudio.core.statistics.filters import (
@@ -27,7 +24,6 @@ from mlstudio.core.statistics.filters import (
     values_for,
 )
 from mlstudio.core.statistics.hazard_ranking import by_hazard
-from mlstudio.core.statistics.linear_model import LinearModel
 from mlstudio.core.statistics.mean_tests import best_first, false_discovery_rates
 from mlstudio.core.statistics.model_test import (
     Assay,
@@ -36,9 +32,15 @@ from mlstudio.core.statistics.model_test import (
     by_model,
 )
 from mlstudio.core.statistics.observations import Observations
-from mlstudio.core.statistics.question import MOST_LEVELS, Question, asked
-from mlstudio.core.statistics.ranked import Group, Pair, Ranking, cautions, in_order
-from mlstudio.core.statistics.scoring import FeatureScores, of_model, of_named
+from mlstudio.core.statistics.question import Question, asked
+from mlstudio.core.statistics.ranked import Ranking, cautions, in_order
+from mlstudio.core.statistics.ranking_details import (
+    effect_unit,
+    with_absences,
+    with_effects,
+    with_groups,
+)
+from mlstudio.core.statistics.scoring import of_model, of_named
 
 OWN_RANKINGS = {COX.key: by_hazard}  # By a kind of outcome's own test.
 
@@ -128,13 +130,13 @@ def answered(
         methods=(*filtered, *scored.methods),
     )
     ranking = replace(ranking, notices=(*told, *_untested(ranking, question)))
-    unit = _unit(scored.x, question, logged, features.measured, test)
-    ranking = _with_effects(ranking, scored, unit, design.model, question)
-    ranking = _with_groups(
+    unit = effect_unit(scored.x, question, logged, features.measured, test)
+    ranking = with_effects(ranking, scored, unit, design.model, question)
+    ranking = with_groups(
         ranking, -scored.x if are_cycles else scored.x, scored.missing, design, question
     )
     if design.of_classes and x.size and (logged or features.measured == Measurement.COUNTS):
-        ranking = _with_absences(ranking, features, sources, design, question)
+        ranking = with_absences(ranking, features, sources, design, question)
     return in_order(ranking, best_first(scored.scores, scored.p))
 
 
@@ -184,113 +186,6 @@ def _on_units(design: StudyDesign, whole: Grouping, are_batches: bool) -> Notice
     if design.paired:
         text = f"The test is paired: it compares samples within each of {named}."
     return Notice(NoticeKind.BATCH if are_batches else NoticeKind.SUBJECTS, text, (whole.name,))
-
-
-def _unit(x: Floats, question: Question, logged: bool, measured: str, test: Filter) -> str:
-    if question.second:
-        return units.INTERACTION if logged else units.STANDARDISED
-    if not question.outcome.classes:
-        return units.SLOPE if logged and test is MODEL else units.CORRELATION
-    if logged or not x.size:
-        return units.FOLD_CHANGE
-    if measured in (Measurement.CALLS, Measurement.PROPORTIONS):
-        return units.DIFFERENCE
-    return units.RATIO if np.fmin.reduce(x, axis=None) >= 0 else units.STANDARDISED
-
-
-def _with_effects(
-    ranking: Ranking, scored: FeatureScores, unit: str, model: LinearModel, question: Question
-) -> Ranking:
-    """A test of all classes has no one direction, so each feature names the ends of its range."""
-    pairs = () if scored.pairs_p is None else question.pairs
-    found = units.effects(unit, scored.estimates, scored.x, model, pairs, not question.sides)
-    levels = question.levels
-    ranking = replace(
-        ranking,
-        effect_title=found.title,
-        effects=_padded(found.sizes[0], ranking),
-        intervals=_padded(np.array([found.low[0], found.high[0]]), ranking),
-    )
-    if question.sides:
-        return ranking
-    sides = _padded(np.where(found.sizes[0] > 0, scored.estimates.fit.sides, -1), ranking, -1)
-    whole = f"{question.second.name}" if question.second else f"all {len(levels):,} classes"
-    comparisons = tuple(
-        whole if high < 0 else f"{levels[high]} highest, {levels[low]} lowest of {whole}"
-        for high, low in sides.T.tolist()
-    )
-    later = tuple(
-        Pair(
-            f"{levels[own]} against {levels[other]}",
-            (own, other),
-            _padded(sizes, ranking),
-            _padded(p, ranking),
-            np.maximum(_padded(false_discovery_rates(p), ranking), np.asarray(ranking.fdr)),
-        )
-        for (own, other), sizes, p in zip(
-            pairs, found.sizes[1:], () if scored.pairs_p is None else scored.pairs_p, strict=False
-        )
-    )
-    return replace(ranking, comparisons=comparisons, classes=levels, highest=sides[0], pairs=later)
-
-
-def _padded(values: Any, ranking: Ranking, filler: float = np.nan) -> Any:
-    """Categories have no effect or mean."""
-    more = np.full((*values.shape[:-1], len(ranking.names) - values.shape[-1]), filler)
-    return np.concatenate([values, more], axis=-1)
-
-
-def _with_groups(
-    ranking: Ranking, x: Floats, missing: Bools | None, design: StudyDesign, question: Question
-) -> Ranking:
-    def averaged(codes: Ints) -> Floats:
-        return _padded(by_strips(lambda some: group_means(some, codes), x), ranking)
-
-    if not x.size:
-        return ranking
-    names, codes = question.outcome.classes, design.y.astype(np.intp)
-    if question.second and design.model.levels is not None:
-        codes = design.model.levels * len(names) + codes
-        names = tuple(f"{name}, {level}" for level in question.second.levels for name in names)
-    ranking = replace(ranking, averages=averaged(np.zeros(len(x), np.intp))[0])
-    shown = np.unique(codes).tolist() if question.second or not question.sides else question.sides
-    if not names or len(shown) > MOST_LEVELS:
-        return ranking
-    means, gaps = averaged(codes), np.isnan(x) if missing is None else missing
-    counts = _padded(by_strips(lambda some: group_sums(1 - some, codes), gaps), ranking, 0)
-    groups = (Group(names[at], means[at], counts[at].astype(int)) for at in shown)
-    return replace(ranking, groups=tuple(groups))
-
-
-def _with_absences(
-    ranking: Ranking, features: Features, sources: Ints, design: StudyDesign, question: Question
-) -> Ranking:
-    """Names the features that a whole class lacks, be it by gaps or by zeros."""
-    y, classes = question.outcome.values, question.outcome.classes
-    compared = np.array(question.sides or np.unique(design.y), np.intp)
-    members = (y == compared[:, None]) * 1.0
-    seen = by_strips(lambda x: members @ (abs(x) > 0), features.values)[:, sources]
-    lacked = (seen == 0) & (members.sum(axis=1) > 1)[:, None]
-    only = np.where(lacked[0] & bool(question.sides), -1, 1) * lacked.any(axis=0)
-    only *= (seen.max(axis=0) > 1) & ranking.tested[: len(sources)]
-    comparisons = list(ranking.comparisons)
-    for at in np.flatnonzero(only).tolist():
-        present, absent = (
-            [classes[c] for c in compared[own]] for own in (seen[:, at] > 0, lacked[:, at])
-        )
-        comparisons[at] = (
-            f"only in {present[0]}" if len(present) == 1 else f"not in {', '.join(absent)}"
-        )
-    highest = ranking.highest
-    if highest is not None:
-        highest = np.where(
-            highest < 0,
-            _padded(np.where(only, compared[seen.argmax(axis=0)], -1), ranking, -1),
-            highest,
-        )
-    return replace(
-        ranking, comparisons=tuple(comparisons), only=_padded(only, ranking, 0), highest=highest
-    )
 
 
 def _untested(ranking: Ranking, question: Question) -> list[Notice]:

@@ -47,10 +47,8 @@ def choose(draft: Draft, times: list[int], outcome: int) -> None:
 
 
 def _warn_of_times_as_features(draft: Draft, outcome: int) -> None:
-    profile, forced = (
-        draft.profile,
-        [c for c in draft.describing if draft.roles.get(c) is Role.FEATURE],
-    )
+    profile = draft.profile
+    forced = [c for c in draft.describing if draft.roles.get(c) is Role.FEATURE]
     for time in _time_of(profile, named_times(profile, forced), forced, outcome):
         text = (
             f"“{draft.table.names[time]}” is a time of follow-up, which as a feature gives the "

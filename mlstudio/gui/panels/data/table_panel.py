@@ -133,19 +133,15 @@ class TablePanel(QWidget):
     def _remedies(self, notice: Notice) -> Sequence[Remedy]:
         found, rules = self._suspects[notice], self._rules
         column = self._read.work.first_name(found.column)
-        text, mended = (
-            "It means missing",
-            replace(rules, missing=(*rules.missing, MissingCode(found.value, (column,)))),
-        )
+        text = "It means missing"
+        mended = replace(rules, missing=(*rules.missing, MissingCode(found.value, (column,))))
         if found.better:
             table = self._read.table
             others = (n for n in table.levels[table.position(found.column)] if n != found.value)
             names = (*((name, name) for name in others), (found.value, found.better))
             rule = ClassNames(column, names, found.column in self._read.work.ordered)
-            text, mended = (
-                f"Make it “{found.better}”",
-                replace(rules, classes=(*rules.classes, rule)),
-            )
+            text = f"Make it “{found.better}”"
+            mended = replace(rules, classes=(*rules.classes, rule))
         return [
             Remedy("Show", partial(self.grid.go_to, found)),
             Remedy(text, partial(self._use, text, mended)),

@@ -25,7 +25,7 @@ class Centroids(Model):
     training: object
     values: dict
 
-    def answer(self, x):
+    def decide(self, x):
         middle = np.median if self.values["medians"] else np.mean
         own, codes = self.training.x, self.training.codes
         centres = np.array([middle(own[codes == code], axis=0) for code in np.unique(codes)])

@@ -63,7 +63,9 @@ def _parted(known: Ints, parts: int, seed: int) -> list[Ints]:
     """No sample is in two parts, so each stands for a study of its own."""
     if len(known) < 2 * parts:
         raise InputError(f"{len(known)} samples are too few for {parts} refits. Choose fewer.")
-    return np.array_split(np.random.default_rng(seed).permutation(known), parts) * (parts > 1)
+    return (
+        np.array_split(np.random.default_rng(seed).permutation(known), parts) if parts > 1 else []
+    )
 
 
 def as_dataset(plane: Plane) -> Dataset:

@@ -76,10 +76,8 @@ class Margins:
             lines.append((own, grid.contours(on_grid[:, at], 1)))
             if shown is not None:
                 lines.append((other, grid.contours(on_grid[:, at], -1)))
-        vectors, width = (
-            places[model.support],
-            np.nan if shown is None else model.margin_width(shown),
-        )
+        vectors = places[model.support]
+        width = np.nan if shown is None else model.margin_width(shown)
         on_margin = vectors[used.any(axis=1) & ~inside]
         return cls(model.expansion.kernel, tuple(lines), on_margin, vectors[inside], width)
 
@@ -155,10 +153,8 @@ class Branches:
         for at, node in reversed(list(enumerate(tree.nodes))):
             end = branches[node.children[-1]].end if node.children else at + 1
             winner, counts = int(tree.classes.present[node.counts.argmax()]), node.counts
-            shares, below = (
-                counts[counts > 0] / counts.sum(),
-                [branches[way] for way in node.children],
-            )
+            shares = counts[counts > 0] / counts.sum()
+            below = [branches[way] for way in node.children]
             entropy = float(shares @ np.log2(1 / shares))
             left = sum(one.count * one.entropy for one in below) / counts.sum() if below else np.nan
             sizes = int(counts.max()), int(counts.sum())

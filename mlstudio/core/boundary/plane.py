@@ -163,7 +163,7 @@ def draw_samples(
         replace(outcome, values=outcome.values[chosen]),
         chosen,
         dataset.rows[chosen],
-        len(usable) * (len(chosen) < len(usable)),
+        len(usable) if len(chosen) < len(usable) else 0,
         dataset.subjects and dataset.subjects.of(chosen),
         preparation.suited(features),
     )
@@ -203,10 +203,8 @@ def plane_of(
             values = values + random.uniform(-0.3, 0.3, len(values))
             dimension = Dimension(choice, choice, (-0.499, len(levels) - 0.501), levels=levels)
         else:
-            values, label = (
-                drawn.values[:, drawn.names.index(choice)],
-                drawn.preparation.axis_label(choice),
-            )
+            values = drawn.values[:, drawn.names.index(choice)]
+            label = drawn.preparation.axis_label(choice)
             dimension = _numeric(choice, label, values, preparation.scale == "z")
         columns.append(values)
         dimensions.append(dimension)

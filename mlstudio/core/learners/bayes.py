@@ -18,7 +18,6 @@ class ClassDensities(Model):
     classes: Classes
     densities: tuple[LogDensity, ...]
     priors: Floats
-    converged: bool = True
 
     def log_densities(self, x: Floats) -> Floats:
         """Samples by the classes present."""
@@ -26,9 +25,9 @@ class ClassDensities(Model):
 
     def from_densities(self, log_densities: Floats) -> Answer:
         shares = posteriors(log_densities + np.log(self.priors))
-        return self.classes.answer(shares, 0, self.converged)
+        return self.classes.answer(shares, 0)
 
-    def answer(self, x: Floats) -> Answer:
+    def decide(self, x: Floats) -> Answer:
         return self.from_densities(self.log_densities(x))
 
 

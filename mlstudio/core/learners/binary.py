@@ -41,13 +41,13 @@ class Duels(Model):
         """Whether each problem speaks for one class."""
         return len(self.problems) == 1 or self.problems[0][1] == REST
 
-    def answer(self, x: Floats) -> Answer:
+    def decide(self, x: Floats) -> Answer:
         return self.from_margins(self.margins(x))
 
     def from_margins(self, margins: Floats) -> Answer:
         if self.one_each:
             scores = np.hstack([-margins, margins]) if len(self.problems) == 1 else margins
-            return self.classes.answer(scores, NEVER, self.converged)
+            return self.classes.answer(scores, NEVER)
         # Most duels won decides. A class scores its worst duel, which is positive if it wins all.
         wins = np.zeros((len(margins), len(self.classes)))
         worst = np.full_like(wins, np.inf)
@@ -55,14 +55,13 @@ class Duels(Model):
             for side, lead in ((one, margin), (other, -margin)):
                 wins[:, side] += lead > 0
                 worst[:, side] = np.minimum(worst[:, side], lead)
-        return self.classes.answer(worst, NEVER, self.converged, wins.argmax(axis=1))
+        return self.classes.answer(worst, NEVER, wins.argmax(axis=1))
 
 
 @dataclass(frozen=True, eq=False)
 class Hyperplanes(Duels):
     weights: Floats  # Problems by features.
     intercepts: Floats
-    converged: bool = True
 
     def margins(self, x: Floats) -> Floats:
         return x @ self.weights.T + self.intercepts

@@ -39,7 +39,7 @@ class Blend(Model):
     members: tuple[tuple[float, Member], ...]  # Each with its say.
     tamed: Tamed
 
-    def answer(self, x: Floats) -> Answer:
+    def decide(self, x: Floats) -> Answer:
         x, total = self.tamed.apply(x), sum(say for say, _ in self.members)
         scores = np.sum([say / total * member(x) for say, member in self.members], axis=0)
         if not self.training.class_count:
@@ -124,12 +124,8 @@ def _extra_trees(training: Training, count: int) -> Member:
 def _fit(training: Training, values: Values) -> Blend:
     tamed, count = Tamed.of(training.x, training.categories), len(training.x)
     own = replace(training, x=tamed.x)
-    members = [
-        (
-            1 if count <= _FEW else 2 if count <= _MOST_FOR_KERNEL else 4,
-            _trees(own, values["trees"]),
-        )
-    ]
+    trees_say = 1 if count <= _FEW else 2 if count <= _MOST_FOR_KERNEL else 4
+    members = [(trees_say, _trees(own, values["trees"]))]
     members.append((2 if count <= _MOST_FOR_KERNEL else 1, _sparse(own)))
     members.append((1, _linear(own, tamed) if own.class_count else _plain(RIDGE, own)))
     if count <= _MOST_FOR_KERNEL:

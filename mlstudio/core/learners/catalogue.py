@@ -170,7 +170,14 @@ def fit(choice: LearnerChoice, training: Training) -> Model:
         return learner.fit(training, values)
     space = row_space(training.x)
     own, _ = space.with_others(training.x[:0])
-    return _Rotated(space, learner.fit(replace(training, x=own, categories=()), values))
+    inner = learner.fit(replace(training, x=own, categories=()), values)
+    return _Rotated(
+        space,
+        inner,
+        converged=inner.converged,
+        automatic=inner.automatic,
+        separated=inner.separated,
+    )
 
 
 def trial(choices: Sequence[LearnerChoice], training: Training, test: Floats) -> Trial:
@@ -189,8 +196,7 @@ def trial(choices: Sequence[LearnerChoice], training: Training, test: Floats) ->
         labelled = replace(training, y=labelled.y, trust=labelled.trust)
         if shared and not _has_one_outcome(learner, labelled):
             return shared(labelled)
-        models = (fit(choice, labelled) for choice in choices)
-        return [model.signed(model.answer(test)) for model in models]
+        return [fit(choice, labelled).answer(test) for choice in choices]
 
     return answers
 
@@ -222,18 +228,18 @@ class _OnlyClass(Model):
     classes: Classes
     probabilities: bool
 
-    def answer(self, x: Floats) -> Answer:
+    def decide(self, x: Floats) -> Answer:
         return self.classes.answer(np.ones((len(x), 1)), 0 if self.probabilities else NEVER)
 
 
+@dataclass(frozen=True, eq=False)
 class _Rotated(Model):
     """A model of wide data, fitted in the row space."""
 
-    def __init__(self, space: RowSpace, inner: Model) -> None:
-        self.space, self.inner, self.converged = space, inner, inner.converged
-        self.automatic, self.separated = inner.automatic, inner.separated
+    space: RowSpace
+    inner: Model
 
-    def answer(self, x: Floats) -> Answer:
+    def decide(self, x: Floats) -> Answer:
         return self.inner.answer(rotated_for(self, x))
 
     def coefficients(self) -> Coefficients | None:

@@ -26,12 +26,10 @@ class Cox(Model):
     intercept: float
     hazard: Hazard
     errors: Floats | None = None
-    converged: bool = True
-    automatic: Fixed = ()
 
-    def answer(self, x: Floats) -> Answer:
+    def decide(self, x: Floats) -> Answer:
         scores = x @ self.weights + self.intercept
-        return Answer(scores[:, None], scores, self.converged, hazard=self.hazard)
+        return Answer(scores[:, None], scores, self.hazard)
 
     def coefficients(self) -> Coefficients:
         return Coefficients(self.weights[None], np.array([self.intercept]), errors=self.errors)
@@ -63,7 +61,8 @@ def _fit(training: Training, values: Values) -> Cox:
     chosen: Fixed = (("penalty", penalty),)
     if penalty != "none":
         chosen += (("share" if penalty == "l1" else "strength", float(strength)),)
-    return Cox(weights, -middle, Hazard.of(y, scores - middle), errors, converged, chosen)
+    hazard = Hazard.of(y, scores - middle)
+    return Cox(weights, -middle, hazard, errors, converged=converged, automatic=chosen)
 
 
 def _design(x: Floats, sets: RiskSets) -> Floats:

@@ -115,7 +115,9 @@ def _fit_mixtures(training: Training, values: Values) -> ClassDensities:
     mixtures, shift = [mixture(group) for group in groups], np.log(units).sum()
     densities = tuple((lambda x, own=own: own.score_samples(x / units) - shift) for own in mixtures)
     converged = all(own.converged_ for own in mixtures)
-    return ClassDensities(training.classes, densities, priors(training, values), converged)
+    return ClassDensities(
+        training.classes, densities, priors(training, values), converged=converged
+    )
 
 
 def bump_variance(groups: list[Floats], width: int, bandwidth: float) -> float:

@@ -30,13 +30,14 @@ def path(training: Training, mix: float, least: float, tolerance: float) -> Iter
     for share in least ** (np.arange(1, steps + 1) / steps):
         net.converged = True
         net.solve(share * net.largest, tolerance if share == least else 1e-2)
-        weights, taken = np.zeros((len(net.intercepts), x.shape[1])), (("penalty", float(share)),)
+        weights = np.zeros((len(net.intercepts), x.shape[1]))
         weights[:, net.active] = net.weights.T
         intercepts = net.intercepts - weights @ centre
         if training.class_count:
-            yield LogOdds(training.classes, weights, intercepts, net.converged, automatic=taken)
+            model: Model = LogOdds(training.classes, weights, intercepts)
         else:
-            yield Line(weights[0] * scale, float(intercepts[0] * scale), net.converged, taken)
+            model = Line(weights[0] * scale, float(intercepts[0] * scale))
+        yield replace(model, converged=net.converged, automatic=(("penalty", float(share)),))
 
 
 def _loss(model: Model, left_out: Training) -> float:

@@ -29,15 +29,14 @@ def fitted(estimator: Any, *data: object) -> Any:
 class EstimatedClasses(Model):
     classes: Classes
     estimator: Any
-    converged: bool = True
 
-    def answer(self, x: Floats) -> Answer:
-        return self.classes.answer(self.estimator.predict_proba(x), 0, self.converged)
+    def decide(self, x: Floats) -> Answer:
+        return self.classes.answer(self.estimator.predict_proba(x), 0)
 
 
 @dataclass(frozen=True, eq=False)
 class EstimatedNumbers(Model):
     estimator: Any
 
-    def answer(self, x: Floats) -> Answer:
+    def decide(self, x: Floats) -> Answer:
         return numbers(self.estimator.predict(x))

@@ -3,6 +3,8 @@
 It maximises the likelihood times Jeffreys' prior (Firth, 1993; for several classes, Bull, 2002).
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
@@ -11,6 +13,7 @@ from mlstudio.core.learners.newton_logistic import (
     LogOdds,
     at_cost,
     blocks,
+    information_of,
     loss_and_shares,
     truth_of,
     wald_errors,
@@ -31,9 +34,8 @@ def firth(training: Training) -> LogOdds:
     weights = both[:, :-1] / lengths[real] @ axes[real]
     intercepts = both[:, -1] * count**-0.5 - weights @ centre
     errors = wald_errors(training, weights, intercepts) if len(both) == 1 else None
-    return LogOdds(
-        training.classes, weights, intercepts, converged, errors, at_cost(np.inf), separated=True
-    )
+    model = LogOdds(training.classes, weights, intercepts, errors)
+    return replace(model, converged=converged, automatic=at_cost(np.inf), separated=True)
 
 
 def _maximum(inputs: Floats, codes: Ints, rows: int) -> tuple[Floats, bool]:
@@ -65,12 +67,7 @@ def _penalised(inputs: Floats, codes: Ints, both: Floats) -> tuple[float, Floats
     (rows, size), logits = both.shape, both @ inputs.T
     loss, shares = loss_and_shares(np.vstack([np.zeros(len(inputs)), logits]), codes)
     shares = shares[1:]
-    information = np.zeros((rows * size, rows * size))
-    for part in blocks(len(inputs)):
-        weighted = (shares.T[part, :, None] * inputs[part, None]).reshape(-1, rows * size)
-        information -= weighted.T @ weighted
-        own = (weighted.T @ inputs[part]).reshape(rows, size, size)
-        information.reshape(rows, size, rows, size)[range(rows), :, range(rows)] += own
+    information = sum(information_of(inputs[part], shares[:, part]) for part in blocks(len(inputs)))
     root = np.linalg.cholesky(information)
     units = np.linalg.inv(root)
     covariance = (units.T @ units).reshape(rows, size, rows, size)

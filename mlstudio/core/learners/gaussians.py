@@ -120,7 +120,7 @@ class SharedCovariance(ClassDensities):
 
     linear: LogOdds
 
-    def answer(self, x: Floats) -> Answer:
+    def decide(self, x: Floats) -> Answer:
         return self.linear.answer(x)
 
     def coefficients(self) -> Coefficients:
@@ -153,9 +153,8 @@ def _fit_qda(training: Training, values: Values) -> ClassDensities:
     if values["shrinkage"] is not None:
         amounts = [values["shrinkage"]] * len(groups)
     elif (rank < width or training.wide) and not all(posed):
-        amounts = [max(LEAST_SHRINKAGE, np.average(amounts, weights=list(map(len, groups))))] * len(
-            groups
-        )
+        usual = np.average(amounts, weights=list(map(len, groups)))
+        amounts = [max(LEAST_SHRINKAGE, usual)] * len(groups)
     densities = tuple(
         (scatter if scatter.freedom else pooled).gaussian(
             group.mean(axis=0), amount, pooled.sphere(width)

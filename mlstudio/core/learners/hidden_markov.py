@@ -64,10 +64,8 @@ def states_of(
     training = Training(
         positions[:, None].astype(float), y, count, outcome.positive, seed, 1, sequences=sequences
     )
-    model, found = (
-        _fit(training, dict(resolve(HIDDEN_MARKOV.parameters, choice.fixed))),
-        dict[int, States](),
-    )
+    model = _fit(training, resolve(HIDDEN_MARKOV.parameters, choice.fixed))
+    found: dict[int, States] = {}
     for own, chain in zip(model.classes.present.tolist(), model.densities, strict=True):
         assert isinstance(chain, _Chain)
         found[own] = States(

@@ -56,7 +56,11 @@ def _many_weights(training: Training, cost: float) -> LogOdds:
     separated = cost == np.inf and solver.score(training.x, training.codes) == 1
     converged = bool(solver.n_iter_.max() < solver.max_iter and not separated)
     return LogOdds(
-        training.classes, solver.coef_, solver.intercept_, converged, None, at_cost(cost)
+        training.classes,
+        solver.coef_,
+        solver.intercept_,
+        converged=converged,
+        automatic=at_cost(cost),
     )
 
 
@@ -79,7 +83,9 @@ def _sparse(training: Training, cost: float) -> LogOdds:
     weights = np.vstack([solver.coef_ for solver in solvers])
     intercepts = np.hstack([solver.intercept_ for solver in solvers]) - weights @ centre
     converged = all(solver.n_iter_.max() < solver.max_iter for solver in solvers)
-    return LogOdds(training.classes, weights, intercepts, converged, None, at_cost(cost))
+    return LogOdds(
+        training.classes, weights, intercepts, converged=converged, automatic=at_cost(cost)
+    )
 
 
 def _chooses_cost(training: Training, values: Values) -> bool:
@@ -131,7 +137,7 @@ def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Tr
         found, model = {}, None
         for at in sorted(range(len(candidates)), key=lambda at: candidates[at]["cost"] or np.inf):
             model = fitted_to(labelled, candidates[at], model)
-            found[at] = model.signed(model.answer(test))
+            found[at] = model.answer(test)
         return [found[at] for at in range(len(candidates))]
 
     return answers

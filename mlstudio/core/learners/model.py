@@ -22,10 +22,11 @@ class Answer:
 
     scores: Floats  # Samples by classes; higher means more like that class. One column if a number.
     predicted: Floats  # The learner's own decision: class positions, or numbers.
-    converged: bool = True
-    automatic: Fixed = ()  # As the model's, where evaluation asked.
-    separated: bool = False  # As the model's.
     hazard: Hazard | None = None  # Of survival: what turns a score into a risk by some time.
+    # As the model's.
+    converged: bool = True
+    automatic: Fixed = ()
+    separated: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,15 +53,13 @@ class Classes:
     def __len__(self) -> int:
         return len(self.present)
 
-    def answer(
-        self, scores: Floats, absent: float, converged: bool = True, chosen: Ints | None = None
-    ) -> Answer:
+    def answer(self, scores: Floats, absent: float, chosen: Ints | None = None) -> Answer:
         """Scores and decisions over the classes present, as an answer over all classes."""
         predicted = self.present[scores.argmax(axis=1) if chosen is None else chosen]
         if len(self) < self.count:
             own, scores = scores, np.full((len(scores), self.count), absent, float)
             scores[:, self.present] = own
-        return Answer(scores, predicted.astype(float), converged)
+        return Answer(scores, predicted.astype(float))
 
     def coefficients(self, weights: Floats, intercepts: Floats, log_odds: bool) -> Coefficients:
         """From a row per class, or one row for the second of two."""
@@ -70,23 +69,29 @@ class Classes:
         return Coefficients(weights, intercepts, classes, log_odds)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Model(ABC):
     converged: bool = True
     automatic: Fixed = ()  # What the parameters that may be left on auto came to.
     separated: bool = False  # The likelihood had no maximum, so this is Firth's estimate.
 
     @abstractmethod
-    def answer(self, x: Floats) -> Answer: ...
+    def decide(self, x: Floats) -> Answer: ...
+
+    def answer(self, x: Floats) -> Answer:
+        return self.signed(self.decide(x))
 
     def signed(self, answer: Answer) -> Answer:
-        """One of its answers, with what its automatic values were."""
-        return replace(answer, automatic=self.automatic)
+        """One of its answers, with how its fit went."""
+        return replace(
+            answer, converged=self.converged, automatic=self.automatic, separated=self.separated
+        )
 
     def scores(self, x: Floats) -> Floats:
-        return self.answer(x).scores
+        return self.decide(x).scores
 
     def predict(self, x: Floats) -> Floats:
-        return self.answer(x).predicted
+        return self.decide(x).predicted
 
     def coefficients(self) -> Coefficients | None:
         return None
@@ -116,8 +121,8 @@ def posteriors(log_joint: Floats) -> Floats:
     return odds / odds.sum(axis=1, keepdims=True)
 
 
-def numbers(values: Floats, converged: bool = True) -> Answer:
-    return Answer(values[:, None], values, converged)
+def numbers(values: Floats) -> Answer:
+    return Answer(values[:, None], values)
 
 
 def in_blocks(function: Callable[[Floats], Floats], x: Floats, cells_per_row: int) -> Floats:

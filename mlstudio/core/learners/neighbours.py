@@ -1,7 +1,7 @@
 """Nearest neighbours, for classes and for numbers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -71,7 +71,7 @@ class Neighbours(Model):
     training: Training
     values: Values
 
-    def answer(self, x: Floats) -> Answer:
+    def decide(self, x: Floats) -> Answer:
         found = nearest(self.training.x, x, self.values["k"], self.values["distance"])
         return _vote(self.training, *found, self.values)
 
@@ -86,65 +86,57 @@ def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Tr
     ]
 
 
-def _declare(key: str, task: Task, summary: str, instead: str) -> Learner:
-    return Learner(
-        key=key,
-        title="Nearest neighbours",
-        summary=summary,
-        task=task,
-        family="Neighbours",
-        parameters=(
-            Number(
-                "k",
-                "Neighbours (k)",
-                help="How many of the nearest samples have a say; more gives a smoother result.",
-                default=5,
-                low=1,
-                high=200,
-                log=True,
-                whole=True,
-                grid=(5, 9, 15, 25, 3, 1),
-            ),
-            Choice(
-                "distance",
-                "Distance",
-                help="How far apart two samples are taken to be.",
-                default="euclidean",
-                options=(
-                    ("euclidean", "Euclidean"),
-                    ("manhattan", "Manhattan"),
-                    ("cosine", "Cosine"),
-                    ("correlation", "Correlation"),
-                ),
-            ),
-            Choice(
-                "weights",
-                "Weights",
-                help="Whether nearer neighbours count for more.",
-                advanced=True,
-                default="uniform",
-                options=(("uniform", "Equal"), ("distance", "By 1 / distance")),
+KNN = Learner(
+    key="knn",
+    title="Nearest neighbours",
+    summary="Lets the most similar samples vote.",
+    task=Task.CLASSIFICATION,
+    family="Neighbours",
+    parameters=(
+        Number(
+            "k",
+            "Neighbours (k)",
+            help="How many of the nearest samples have a say; more gives a smoother result.",
+            default=5,
+            low=1,
+            high=200,
+            log=True,
+            whole=True,
+            grid=(5, 9, 15, 25, 3, 1),
+        ),
+        Choice(
+            "distance",
+            "Distance",
+            help="How far apart two samples are taken to be.",
+            default="euclidean",
+            options=(
+                ("euclidean", "Euclidean"),
+                ("manhattan", "Manhattan"),
+                ("cosine", "Cosine"),
+                ("correlation", "Correlation"),
             ),
         ),
-        fit=Neighbours,
-        rotation_invariant=lambda values: values["distance"] in ("euclidean", "cosine"),
-        scores_once=True,
-        keeps_shares=True,
-        limit=Limit(instead, samples=200_000),
-        trial=_trial,
-        complexity="k",
-    )
-
-
-KNN = _declare(
-    "knn",
-    Task.CLASSIFICATION,
-    "Lets the most similar samples vote.",
-    "logistic regression or gradient boosting",
+        Choice(
+            "weights",
+            "Weights",
+            help="Whether nearer neighbours count for more.",
+            advanced=True,
+            default="uniform",
+            options=(("uniform", "Equal"), ("distance", "By 1 / distance")),
+        ),
+    ),
+    fit=Neighbours,
+    rotation_invariant=lambda values: values["distance"] in ("euclidean", "cosine"),
+    scores_once=True,
+    keeps_shares=True,
+    limit=Limit("logistic regression or gradient boosting", samples=200_000),
+    trial=_trial,
+    complexity="k",
 )
-KNN_REGRESSION = _declare(
-    "knn-regression",
-    Task.REGRESSION,
-    "Averages the outcomes of the most similar samples.",
-    "ridge regression",
+KNN_REGRESSION = replace(
+    KNN,
+    key="knn-regression",
+    summary="Averages the outcomes of the most similar samples.",
+    task=Task.REGRESSION,
+    limit=Limit("ridge regression", samples=200_000),
 )

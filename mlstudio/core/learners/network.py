@@ -17,7 +17,7 @@ from mlstudio.core.learners.model import (
     posteriors,
 )
 from mlstudio.core.outcome import Task
-from mlstudio.core.parameters import Choice, Fixed, Number
+from mlstudio.core.parameters import Choice, Number
 
 _MANY_SAMPLES = 2_000  # With more, training stops once the validation loss no longer falls.
 _PATIENCE = 10
@@ -33,9 +33,7 @@ class Network(Model):
     sizes: tuple[int, ...]  # Inputs, hidden layers, outputs.
     activation: str
     weights: Floats  # Of all layers, end to end.
-    converged: bool = True
     past: History | None = None
-    automatic: Fixed = ()
 
     def layers(self, flat: Floats) -> list[Floats]:
         """Views of a flat array: for each layer, inputs by outputs, with the biases last."""
@@ -61,8 +59,8 @@ class Network(Model):
             lambda part: posteriors(self.signals(layers, part)[-1]), x, max(self.sizes)
         )
 
-    def answer(self, x: Floats) -> Answer:
-        return self.classes.answer(self.shares(x), 0, self.converged)
+    def decide(self, x: Floats) -> Answer:
+        return self.classes.answer(self.shares(x), 0)
 
     def loss(self, x: Floats, codes: Ints) -> float:
         return float(-np.log(self.shares(x)[np.arange(len(x)), codes]).mean())

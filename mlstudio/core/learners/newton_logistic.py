@@ -18,14 +18,10 @@ class LogOdds(Model):
     classes: Classes
     weights: Floats  # A row per class, or one row for the second of two.
     intercepts: Floats
-    converged: bool = True
     errors: Floats | None = None
-    automatic: Fixed = ()
-    separated: bool = False
 
-    def answer(self, x: Floats) -> Answer:
-        answer = self.classes.answer(posteriors(self.logits(x)), 0, self.converged)
-        return replace(answer, separated=True) if self.separated else answer
+    def decide(self, x: Floats) -> Answer:
+        return self.classes.answer(posteriors(self.logits(x)), 0)
 
     def logits(self, x: Floats) -> Floats:
         return per_class(x @ self.weights.T + self.intercepts)
@@ -82,25 +78,28 @@ def _loss_and_gradient(
     return total, gradient
 
 
+def information_of(inputs: Floats, shares: Floats) -> Floats:
+    """Fisher's, about all rows of weights end to end. `shares` has a row for each of them."""
+    rows, size = len(shares), inputs.shape[1]
+    if rows == 1:
+        weighted = inputs * np.sqrt(shares * (1 - shares)).T
+        return weighted.T @ weighted
+    weighted = (shares.T[:, :, None] * inputs[:, None]).reshape(len(inputs), -1)
+    information, own = -(weighted.T @ weighted), (weighted.T @ inputs).reshape(rows, size, size)
+    information.reshape(rows, size, rows, size)[range(rows), :, range(rows)] += own
+    return information
+
+
 def _hessian(x: Floats, codes: Ints, centre: Floats, both: Floats, penalty: Floats) -> Floats:
-    rows, size = both.shape
-    hessian = np.zeros((rows, size, rows, size))
+    hessian = np.zeros((both.size, both.size))
     for part in blocks(len(x)):
-        block = np.ones((len(x[part]), size))
+        block = np.ones((len(x[part]), both.shape[1]))
         np.subtract(x[part], centre, out=block[:, :-1])
-        shares = loss_and_shares(both @ block.T, codes[part])[1]
-        if rows == 1:
-            block *= np.sqrt(shares * (1 - shares)).T
-            hessian[0, :, 0] += block.T @ block
-            continue
-        weighted = (shares.T[:, :, None] * block[:, None]).reshape(len(block), -1)
-        hessian -= (weighted.T @ weighted).reshape(hessian.shape)
-        hessian[range(rows), :, range(rows)] += (weighted.T @ block).reshape(rows, size, size)
-    square = hessian.reshape(rows * size, -1)
+        hessian += information_of(block, loss_and_shares(both @ block.T, codes[part])[1])
     # A trace of damping leaves the optimum where it is, and copes with redundant features.
-    diagonal = np.einsum("ii->i", square)
-    diagonal += np.tile(penalty, rows) + 1e-11 * diagonal + (diagonal == 0)
-    return square
+    diagonal = np.einsum("ii->i", hessian)
+    diagonal += np.tile(penalty, len(both)) + 1e-11 * diagonal + (diagonal == 0)
+    return hessian
 
 
 def weight_rows(training: Training) -> int:
@@ -153,7 +152,8 @@ def newton(training: Training, cost: float, start: LogOdds | None) -> tuple[LogO
         hessian = _hessian(x, codes, centre, both, penalty)
     weights, errors = both[:, :-1], _standard_errors(hessian, centre) if exact else None
     intercepts = both[:, -1] - weights @ centre
-    return LogOdds(training.classes, weights, intercepts, converged, errors, at_cost(cost)), hessian
+    model = LogOdds(training.classes, weights, intercepts, errors)
+    return replace(model, converged=converged, automatic=at_cost(cost)), hessian
 
 
 def left_out_logits(training: Training, model: LogOdds, hessian: Floats) -> Floats:

@@ -44,7 +44,7 @@ class Screen(Model):
         """Positive for an unusual sample."""
         return self.oddness(x) - self.threshold
 
-    def answer(self, x: Floats) -> Answer:
+    def decide(self, x: Floats) -> Answer:
         excess = self.excess(x)[:, None]
         if not self.classes.count:
             return Answer(excess, (excess[:, 0] > 0).astype(float))

@@ -9,7 +9,7 @@ from mlstudio.core.columns import centred
 from mlstudio.core.learners.binary import Hyperplanes, problems_of
 from mlstudio.core.learners.learner import Learner, Training, Values
 from mlstudio.core.outcome import Task
-from mlstudio.core.parameters import Fixed, Number
+from mlstudio.core.parameters import Number
 
 _MOST_TRIED = 8
 _PRICE = 1.02  # A further component has to lower the error by this much.
@@ -58,11 +58,6 @@ class Latent:
         return np.sqrt(len(self.weights) * self.weights**2 @ shares)
 
 
-@dataclass(frozen=True, eq=False)
-class Discriminant(Hyperplanes):
-    automatic: Fixed = ()
-
-
 def _losses(rest: Training, own: Training) -> Floats:
     """The sums of squares that Q² is made of, with one component, with two, and so on."""
     latent = Latent.of(rest, _MOST_TRIED)
@@ -72,13 +67,13 @@ def _losses(rest: Training, own: Training) -> Floats:
     return squares * _PRICE ** np.arange(_MOST_TRIED)
 
 
-def _fit(training: Training, values: Values) -> Discriminant:
+def _fit(training: Training, values: Values) -> Hyperplanes:
     count = values["components"] or training.best_of(_losses) + 1
     latent, problems = Latent.of(training, count), problems_of(len(training.classes), "ovr")
     weights = latent.loadings @ latent.rotations.T
     intercepts, own = latent.shares - 0.5 - weights @ latent.centre, slice(-len(problems), None)
     taken = (("components", count),)
-    return Discriminant(training.classes, problems, weights[own], intercepts[own], automatic=taken)
+    return Hyperplanes(training.classes, problems, weights[own], intercepts[own], automatic=taken)
 
 
 PLS = Learner(

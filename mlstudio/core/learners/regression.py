@@ -11,7 +11,7 @@ from mlstudio.core.learners.learner import Learner, Training, Values
 from mlstudio.core.learners.model import Answer, Coefficients, Model, in_blocks, numbers
 from mlstudio.core.limits import refusal
 from mlstudio.core.outcome import Task
-from mlstudio.core.parameters import Fixed, Number
+from mlstudio.core.parameters import Number
 
 _MOST_CELLS = 50_000_000  # Samples times terms: 400 MB.
 
@@ -20,11 +20,9 @@ _MOST_CELLS = 50_000_000  # Samples times terms: 400 MB.
 class Line(Model):
     weights: Floats
     intercept: float
-    converged: bool = True
-    automatic: Fixed = ()
 
-    def answer(self, x: Floats) -> Answer:
-        return numbers(x @ self.weights + self.intercept, self.converged)
+    def decide(self, x: Floats) -> Answer:
+        return numbers(x @ self.weights + self.intercept)
 
     def coefficients(self) -> Coefficients:
         return Coefficients(self.weights[None], np.array([self.intercept]))
@@ -50,7 +48,7 @@ class Polynomial(Model):
     powers: _Powers
     line: Line
 
-    def answer(self, x: Floats) -> Answer:
+    def decide(self, x: Floats) -> Answer:
         size = len(self.line.weights)
         return numbers(in_blocks(lambda block: self.line.predict(self.powers(block)), x, size))
 
@@ -121,7 +119,7 @@ def _fit_lasso(training: Training, values: Values) -> Line:
         share = fitted(LassoCV(alphas=most * shares, cv=folds, tol=1e-3), x, y).alpha_ / most
     solver = fitted(Lasso(most * share, max_iter=20_000, precompute=not training.wide), x, y)
     converged, chosen = solver.n_iter_ < solver.max_iter, (("penalty", float(share)),)
-    return Line(solver.coef_, float(solver.intercept_), converged, chosen)
+    return Line(solver.coef_, float(solver.intercept_), converged=converged, automatic=chosen)
 
 
 POLYNOMIAL = Learner(

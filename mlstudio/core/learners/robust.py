@@ -200,8 +200,7 @@ def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Tr
     columns = ground.columns(ground.tamed.apply(test))
 
     def answers(labelled: Training) -> list[Answer]:
-        models = (ground.fit(labelled, values["cost"]) for values in candidates)
-        return [model.signed(model.answer(columns)) for model in models]
+        return [ground.fit(labelled, values["cost"]).answer(columns) for values in candidates]
 
     return answers
 

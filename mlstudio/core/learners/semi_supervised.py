@@ -21,10 +21,9 @@ class Completed(Model):
     inner: Model
     given: Floats  # Class positions; NaN for a sample that it left without.
     sureness: Floats  # The probability of each sample's likeliest class.
-    converged: bool = True
 
-    def answer(self, x: Floats) -> Answer:
-        return replace(self.inner.answer(x), converged=self.converged)
+    def decide(self, x: Floats) -> Answer:
+        return self.inner.answer(x)
 
     def coefficients(self) -> Coefficients | None:
         return self.inner.coefficients()
@@ -37,7 +36,7 @@ class _NeighbourShares(Model):
     shares: Floats
     k: int
 
-    def answer(self, x: Floats) -> Answer:
+    def decide(self, x: Floats) -> Answer:
         _, order = nearest(self.x, x, self.k, "euclidean")
         return self.classes.answer(self.shares[order].mean(axis=1), 0)
 
@@ -61,7 +60,7 @@ def _fit_spreading(training: Training, values: Values) -> Completed:
     reached = shares.any(axis=1)
     given = np.where(reached, training.classes.present[shares.argmax(axis=1)], np.nan)
     inner = _NeighbourShares(training.classes, x[reached], shares[reached], values["k"])
-    return Completed(inner, given, shares.max(axis=1), converged)
+    return Completed(inner, given, shares.max(axis=1), converged=converged)
 
 
 def _fit_self_training(training: Training, values: Values) -> Completed:
@@ -73,7 +72,7 @@ def _fit_self_training(training: Training, values: Values) -> Completed:
         answer = model.answer(training.x)
         sure = ~known & (answer.scores.max(axis=1) >= values["confidence"])
         if not sure.any():
-            return Completed(model, given, answer.scores.max(axis=1), model.converged)
+            return Completed(model, given, answer.scores.max(axis=1), converged=model.converged)
         given[sure] = answer.predicted[sure]
 
 

@@ -24,8 +24,6 @@ class Machines(Duels):
 
     expansion: Expansion
     support: Ints  # Positions among the training samples.
-    converged: bool = True
-    automatic: Fixed = ()
 
     def margins(self, x: Floats) -> Floats:
         return self.expansion(x)
@@ -45,11 +43,9 @@ class Machines(Duels):
 @dataclass(frozen=True, eq=False)
 class Tube(Model):
     expansion: Expansion
-    converged: bool = True
-    automatic: Fixed = ()
 
-    def answer(self, x: Floats) -> Answer:
-        return numbers(self.expansion(x)[:, 0], self.converged)
+    def decide(self, x: Floats) -> Answer:
+        return numbers(self.expansion(x)[:, 0])
 
     def coefficients(self) -> Coefficients | None:
         slopes = self.expansion.slopes
@@ -68,7 +64,9 @@ def _kernel(training: Training, values: Values) -> Kernel:
 
 
 def _settled(kernel: Kernel) -> Fixed:
-    return (("gamma", kernel.gamma),) * (kernel.kind != "linear") + (("kernel", kernel.kind),)
+    if kernel.kind == "linear":
+        return (("kernel", kernel.kind),)
+    return ("gamma", kernel.gamma), ("kernel", kernel.kind)
 
 
 def _solve(training: Training, values: Values, kernel: Kernel, matrix: Floats | None) -> Machines:
@@ -89,7 +87,14 @@ def _solve(training: Training, values: Values, kernel: Kernel, matrix: Floats | 
         converged &= found.converged
     support = np.flatnonzero(weights.any(axis=1))
     expansion = Expansion(kernel, training.x[support], weights[support], intercepts)
-    return Machines(training.classes, problems, expansion, support, converged, _settled(kernel))
+    return Machines(
+        training.classes,
+        problems,
+        expansion,
+        support,
+        converged=converged,
+        automatic=_settled(kernel),
+    )
 
 
 def _fit(training: Training, values: Values) -> Machines:
@@ -107,9 +112,8 @@ def _fit_tube(training: Training, values: Values) -> Tube:
     # With every sample inside the tube there is no support vector, and one of no weight stands in.
     vectors, weights = x[np.append(found.support, 0)], np.append(found.weights, 0)[:, None]
     intercepts = np.array([found.intercept * unit + centre])
-    return Tube(
-        Expansion(kernel, vectors, weights * unit, intercepts), found.converged, _settled(kernel)
-    )
+    expansion = Expansion(kernel, vectors, weights * unit, intercepts)
+    return Tube(expansion, converged=found.converged, automatic=_settled(kernel))
 
 
 def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Trial | None:

@@ -59,7 +59,7 @@ class DecisionTree(Model):
                 waiting += [(child, rows[ways == way]) for way, child in enumerate(node.children)]
         return ends
 
-    def answer(self, x: Floats) -> Answer:
+    def decide(self, x: Floats) -> Answer:
         counts = np.array([node.counts for node in self.nodes])
         shares = counts / counts.sum(axis=1, keepdims=True)
         return self.classes.answer(shares[self.ends(x)], 0)

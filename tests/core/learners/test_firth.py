@@ -1,5 +1,7 @@
 """Unpenalised logistic regression where classes separate, against R's brglm2 0.9 and glm."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -77,5 +79,5 @@ def test_evaluation_and_prediction_say_so():
 @pytest.mark.parametrize("scale", ["z", "none"])
 def test_scaling_is_advised_only_where_it_is_off(scale):
     recipe = Recipe(LearnerChoice("svm"), Preparation(scale=scale))
-    (notice,) = fit_notices(recipe, [numbers(np.zeros(1), converged=False)])
+    (notice,) = fit_notices(recipe, [replace(numbers(np.zeros(1)), converged=False)])
     assert ("Scale" in notice.text) == (scale == "none")

@@ -12,10 +12,10 @@ import numpy as np
 
 from mlstudio.core.messages import InputError, Notice, counted
 from mlstudio.core.notices import NoticeKind
-from mlstudio.core.table import Kind, Role, Table, Texts
+from mlstudio.core.table import Kind, Role, Table
 from mlstudio.readers.layout.text import Bytes, decoded
 from mlstudio.readers.lexicon import NEGATIVE_FILE, POSITIVE_FILE
-from mlstudio.readers.loaded import Column, Loaded
+from mlstudio.readers.loaded import Loaded, text_column
 
 NAME, DESCRIPTION, CLASS, SEQUENCE = "name", "description", "class", "sequence"
 POSITIVE, NEGATIVE = "positive", "negative"
@@ -96,9 +96,3 @@ def fasta_table(files: Sequence[tuple[str, list[Record]]], classes: Sequence[str
     kinds, values, levels = zip(*columns.values(), strict=True)
     table = Table(tuple(columns), kinds, np.column_stack(values), dict(enumerate(levels)))
     return Loaded(table, tuple(notices), declared, is_fasta=True)
-
-
-def text_column(cells: Sequence[str], kind: Kind = Kind.TEXT) -> Column:
-    levels = sorted(set(cells) - {""})
-    places = {level: place for place, level in enumerate(levels)}
-    return kind, np.array([places.get(cell, np.nan) for cell in cells], float), Texts.of(levels)

@@ -5,15 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from mlstudio.core.messages import Notice, counted, listed
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.settings import check_among
-from mlstudio.core.table import Kind, Role, Texts
+from mlstudio.core.table import Kind, Role
 from mlstudio.readers.layout.parts import LONG
 from mlstudio.readers.lexicon import Hint, hint_of
-from mlstudio.readers.loaded import Loaded
+from mlstudio.readers.loaded import Loaded, text_column
 from mlstudio.readers.spelling import stem
 
 # How a name is cut into parts: at punctuation, or also where letters meet digits.
@@ -140,12 +138,10 @@ def with_groups(loaded: Loaded, groups: Groups) -> Loaded:
         label.casefold(): label for label, _ in reversed(Counter(labels).most_common()) if label
     }
     levels = sorted(usual.values())
-    places = {level.casefold(): place for place, level in enumerate(levels)}
-    codes = np.array([places.get(label.casefold(), np.nan) for label in labels], float)
+    column = text_column([usual.get(label.casefold(), "") for label in labels], Kind.CATEGORY)
     name = groups.column
     while name in loaded.table:
         name += " (named)"
-    column = Kind.CATEGORY, codes, Texts.of(levels)
     grouped = loaded.with_descriptions({name: column}, {name: Role.OUTCOME})
     text = f"“{name}” has {counted(len(levels), 'group')}: {listed(levels)}."
     if without := labels.count(""):

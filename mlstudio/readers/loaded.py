@@ -1,6 +1,6 @@
 """A file as it was read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -117,6 +117,12 @@ class Loaded:
             declared={**earlier, **declared},
             descriptive=self.descriptive | set(columns),
         )
+
+
+def text_column(cells: Sequence[str], kind: Kind = Kind.TEXT) -> Column:
+    levels = sorted(set(cells) - {""})
+    places = {level: place for place, level in enumerate(levels)}
+    return kind, np.array([places.get(cell, np.nan) for cell in cells], float), Texts.of(levels)
 
 
 def widened(table: Table, columns: Mapping[str, Column], at: int) -> Table:

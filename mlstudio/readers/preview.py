@@ -3,11 +3,17 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from typing import TYPE_CHECKING
 
 from mlstudio.core.messages import InputError
 from mlstudio.readers.fasta import is_fasta
 from mlstudio.readers.layout.parts import LONG, NO_NAMES, Corrections, Layout
+from mlstudio.readers.layout.records import split
+from mlstudio.readers.layout.text import Text, count
 from mlstudio.readers.source import Source
+
+if TYPE_CHECKING:
+    from mlstudio.readers.layout.guess import Plan
 
 _ROWS_ABOVE, _ROWS_BELOW, _LAST_ROWS, _COLUMNS, _LETTERS = 100, 40, 8, 40, 120
 ONE_OF_SEVERAL = "the first sample’s"
@@ -47,10 +53,8 @@ def preview(source: Source) -> Preview:
     from mlstudio.readers.flow_cytometry import is_fcs
     from mlstudio.readers.layout.formats.form import Format
     from mlstudio.readers.layout.guess import settle
-    from mlstudio.readers.layout.records import split
     from mlstudio.readers.layout.sample_columns import sample_columns, with_measure
     from mlstudio.readers.layout.shapes import sample_files
-    from mlstudio.readers.layout.text import count
     from mlstudio.readers.reading import table_in, text_of
 
     files, data = sample_files.files_of(source)
@@ -72,13 +76,26 @@ def preview(source: Source) -> Preview:
     except InputError:
         return Preview(encoding=text.encoding, sheets=text.sheets, sheet=text.sheet)
     layout = replace(plan.layout, decimal="") if plan.decimal.doubt else plan.layout
+    columns = [Use.DATA] * len(plan.names)
+    if layout.turned:
+        columns = [Use.DATA if used else Use.NONE for used in sample_columns(plan, form)]
+        if layout.name_column != NO_NAMES:
+            columns[layout.name_column] = Use.NAME
+    layout = replace(layout, table=form.table)
+    name = ONE_OF_SEVERAL if files else form.name
+    about = name, text.encoding, text.sheets, text.sheet, form.tables, tuple(plan.names[:200])
+    return Preview(_rows(text, plan, form.quote), tuple(columns[:_COLUMNS]), layout, *about)
+
+
+def _rows(text: Text, plan: "Plan", quote: str) -> tuple[Row, ...]:
+    layout = plan.layout
     annotations = {record.line for record in plan.annotations}
 
     def rows(first: int, most: int) -> list[Row]:
         lines = text.head(first, max(0, plan.first_line - first) + _LAST_ROWS + 1)[:most]
         return [
             Row(line + 1, use(line), tuple(cell[:_LETTERS] for cell in cells[:_COLUMNS]))
-            for line, _, cells in split(lines, layout.separator, form.quote, first)
+            for line, _, cells in split(lines, layout.separator, quote, first)
         ]
 
     def use(line: int) -> Use:
@@ -92,15 +109,7 @@ def preview(source: Source) -> Preview:
     shown = rows(first, plan.first_line + _ROWS_BELOW - first)
     last = count(text.data, "\n") - _LAST_ROWS
     shown += rows(max(last, shown[-1].line), 2 * _LAST_ROWS)
-    columns = [Use.DATA] * len(plan.names)
-    if layout.turned:
-        columns = [Use.DATA if used else Use.NONE for used in sample_columns(plan, form)]
-        if layout.name_column != NO_NAMES:
-            columns[layout.name_column] = Use.NAME
-    layout = replace(layout, table=form.table)
-    name = ONE_OF_SEVERAL if files else form.name
-    about = name, text.encoding, text.sheets, text.sheet, form.tables, tuple(plan.names[:200])
-    return Preview(tuple(shown), tuple(columns[:_COLUMNS]), layout, *about)
+    return tuple(shown)
 
 
 def as_read(seen: Preview, read: Layout | None, given: Corrections) -> Preview:

@@ -1,7 +1,7 @@
 """One file, from its bytes to a table."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,8 +31,9 @@ from mlstudio.readers.layout.sample_columns import with_measure
 from mlstudio.readers.layout.shapes import sample_files
 from mlstudio.readers.layout.shapes.group_columns import as_groups, gathered
 from mlstudio.readers.layout.shapes.long_table import may_be_long, pivoted
+from mlstudio.readers.layout.shapes.sample_files import SampleFile
 from mlstudio.readers.layout.tables import on_its_side, one_table
-from mlstudio.readers.layout.text import Bytes, Text, content, decoded, is_workbook
+from mlstudio.readers.layout.text import Bytes, Text, content, decoded, explained, is_workbook
 from mlstudio.readers.layout.unlike import checked
 from mlstudio.readers.layout.workbook import worksheet
 from mlstudio.readers.loaded import Loaded
@@ -53,26 +54,11 @@ def read(source: Source, like: Loaded | None = None, *, as_sheet: bool = False) 
     with _named(source):
         files, data = sample_files.files_of(source, as_sheet=as_sheet)
         if is_fcs(data):
-            events = [_events(file) for file in files]
-            return pooled(events, [file.name for file in files]) if files else read_fcs(data)
+            return _pooled(files) if files else read_fcs(data)
         text = text_of(data, given)
         letters = _assumed_letters(text.encoding, source, as_sheet)
         try:
-            if files and sample_files.lists_features(files, given):
-                form, (plan, arranged) = (
-                    Format("files"),
-                    sample_files.side_by_side(files, text, given, like),
-                )
-            else:
-                text, form = (
-                    sample_files.stacked(files, given) if files else table_in(text, given, as_sheet)
-                )
-                form, plan, arranged = _shaped(
-                    text, form, given, None if as_sheet else like, as_sheet
-                )
-            if not as_sheet and given.shape != PLAIN:
-                are_columns = plan.layout.turned and not (form.name or form.samples)
-                arranged = checked(arranged, given.not_samples, are_columns)
+            text, form, plan, arranged = _laid_out(files, text, given, like, as_sheet)
         except InputError as error:
             message = " ".join([str(error), *(each.text for each in letters)])
             raise InputError(message, hint=letters[0].about.hint if letters else "") from error
@@ -89,9 +75,9 @@ def read(source: Source, like: Loaded | None = None, *, as_sheet: bool = False) 
         (*letters, *form.notices, *arranged.notices, *guesses, *notices),
         arranged.declared,
         frozenset(arranged.descriptive),
-        turned=plan.layout.turned,
+        turned=arranged.layout.turned,
         measured=arranged.measured or form.measured,
-        layout=replace(plan.layout, footer_rows=arranged.footer_rows, **arranged.parts),
+        layout=arranged.layout,
         offers=arranged.offers,
         missing_codes=codes,
         sheet=sheet,
@@ -99,12 +85,8 @@ def read(source: Source, like: Loaded | None = None, *, as_sheet: bool = False) 
     )
 
 
-@contextmanager
-def _named(source: Source) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"“{source.name}” cannot be used. {error}") from error
+def _named(source: Source) -> AbstractContextManager[None]:
+    return explained(f"“{source.name}” cannot be used.")
 
 
 def _read_fasta(source: Source) -> Loaded:
@@ -124,11 +106,29 @@ def text_of(data: Bytes, given: Corrections) -> Text:
     return worksheet(data, given.sheet) if is_workbook(data) else decoded(data, given.encoding)
 
 
-def _events(file: sample_files.SampleFile) -> Loaded:
-    try:
-        return read_fcs(file.content())
-    except InputError as error:
-        raise InputError(f"The file of “{file.name}” is at fault. {error}") from error
+def _pooled(files: list[SampleFile]) -> Loaded:
+    events = []
+    for file in files:
+        with file.at_fault():
+            events.append(read_fcs(file.content()))
+    return pooled(events, [file.name for file in files])
+
+
+def _laid_out(
+    files: list[SampleFile], text: Text, given: Corrections, like: Loaded | None, as_sheet: bool
+) -> tuple[Text, Format, Plan, Arranged]:
+    if files and sample_files.lists_features(files, given):
+        form = Format("files")
+        plan, arranged = sample_files.side_by_side(files, text, given, like)
+    else:
+        text, form = (
+            sample_files.stacked(files, given) if files else table_in(text, given, as_sheet)
+        )
+        form, plan, arranged = _shaped(text, form, given, None if as_sheet else like, as_sheet)
+    if not as_sheet and given.shape != PLAIN:
+        are_columns = plan.layout.turned and not (form.name or form.samples)
+        arranged = checked(arranged, given.not_samples, are_columns)
+    return text, form, plan, arranged
 
 
 def table_in(text: Text, given: Corrections, as_sheet: bool = False) -> tuple[Text, Format]:
@@ -161,6 +161,7 @@ def _shaped(
         with suppress(InputError):
             return _shaped(text, form, replace(given, shape=LONG), like, as_sheet)
     plan, form = with_measure(plan, form, given.values)
+    plan = plan.with_layout(table=form.table, shape=SIDEWAYS if given.shape == SIDEWAYS else None)
     plan, arranged = _arranged(text, form, plan, given.footer_rows)
     is_free &= not (plan.layout.turned or (like and set(arranged.names) <= set(like.table.names)))
     if given.shape == GROUPS:
@@ -168,12 +169,10 @@ def _shaped(
     elif is_free and plan.layout.header_rows and (groups := as_groups(arranged)):
         arranged = groups
     elif given.shape == LONG or is_free:
-        arranged = pivoted(arranged, given, plan.layout.decimal)
-    parts = {"table": form.table, **({"shape": SIDEWAYS} if given.shape == SIDEWAYS else {})}
+        arranged = pivoted(arranged, given)
     if b"NPX" in text.data[: text.offset(plan.layout.skipped_rows)]:  # Olink's titles say so.
         form = replace(form, measured="logs")
-    offers = {"values": form.measures, **arranged.offers}
-    return form, plan, replace(arranged, parts=parts | arranged.parts, offers=offers)
+    return form, plan, replace(arranged, offers={"values": form.measures, **arranged.offers})
 
 
 def _plan(text: Text, form: Format, given: Corrections, first: Loaded | None) -> Plan:

@@ -99,10 +99,8 @@ def paste(parent: QWidget, session: Session) -> None:
 def show_layout(parent: QWidget, session: Session) -> None:
     source = session.project.data.source
     read = session.result(loaded(source))
-    if (
-        read and source.samples and not (read.layout and read.layout.values)
-    ):  # The sheet may be what settled this.
-        source = source.corrected(turned=read.turned)
+    if read and source.samples and not (read.layout and read.layout.values):
+        source = source.corrected(turned=read.turned)  # The sheet may be what settled this.
 
     def use(corrected: Source) -> None:
         if read and corrected.corrections.turned not in (None, read.turned):
@@ -234,11 +232,8 @@ def _change_features(session: Session, before: Loaded, source: Source) -> None:
     def show(after: Loaded) -> None:
         data = session.project.data
         roles = session.result(data_steps.roles(data))
-        if (
-            roles
-            and roles.positive in data.source.classes
-            and source.classes != data.source.classes
-        ):
+        is_renamed = source.classes != data.source.classes
+        if is_renamed and roles and roles.positive in data.source.classes:
             data = data.with_roles(positive=roles.positive)  # It stays so under any name.
         data = data.with_other_features(source, before, after)
         model = _model_after(session, data, before, after)

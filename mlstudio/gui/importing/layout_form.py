@@ -131,27 +131,20 @@ class LayoutForm(QWidget):
             self.show_count(part, values.get(part, count.value()))
         for part, ticks in self.ticks.items():
             ticks.offer(offers.get(part, names), values.get(part) or ())
-        hidden = {"encoding", "separator"} if preview.sheets else {"sheet"}
-        if not (layout and layout.turned):
-            hidden |= {"annotation_columns", "name_column"}
-        if preview.format == ONE_OF_SEVERAL:
-            hidden |= {
-                "turned",
-                "annotation_columns",
-                "name_column",
-                "annotation_rows",
-                "footer_rows",
-            }
+        is_one_file = preview.format != ONE_OF_SEVERAL
+        is_turned = is_one_file and layout and layout.turned
         applies = {
+            "sheet": preview.sheets,
             "table": preview.tables,
-            "sample_columns": shape == LONG,
-            "feature_column": shape == LONG,
             "values": measures,
             "not_samples": "not_samples" in offers,
+            **dict.fromkeys(("encoding", "separator"), not preview.sheets),
+            **dict.fromkeys(("sample_columns", "feature_column"), shape == LONG),
+            **dict.fromkeys(("annotation_columns", "name_column"), is_turned),
+            **dict.fromkeys(("turned", "annotation_rows", "footer_rows"), is_one_file),
         }
-        hidden |= {part for part, does in applies.items() if not does}
         for part, control in {**self.choosers, **self.counts, **self.ticks}.items():
-            self._form.setRowVisible(control, part not in hidden)
+            self._form.setRowVisible(control, bool(applies.get(part, True)))
 
     def show_count(self, part: str, count: int) -> None:
         with QSignalBlocker(self.counts[part]):

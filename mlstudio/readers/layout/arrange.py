@@ -2,13 +2,12 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from mlstudio.core.arrays import Bools
-from mlstudio.core.messages import InputError, Notice, counted, listed
+from mlstudio.core.messages import InputError, Notice, Reply, counted, listed
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.table import Kind, Role
 from mlstudio.readers.cells.columns import unique_names
@@ -19,7 +18,7 @@ from mlstudio.readers.layout.grid import Grid
 from mlstudio.readers.layout.guess import Plan
 from mlstudio.readers.layout.header import cell
 from mlstudio.readers.layout.leftovers import data_rows
-from mlstudio.readers.layout.parts import NO_NAMES
+from mlstudio.readers.layout.parts import NO_NAMES, PLAIN, Layout
 from mlstudio.readers.layout.sample_columns import sample_columns, without_folders
 from mlstudio.readers.layout.text import Text
 from mlstudio.readers.lexicon import FEATURE_NAME, LABEL_NAME
@@ -33,14 +32,21 @@ MARKED = r"^(contam_|Cont_|CON__|rev_|REV_|DECOY_)"
 class Arranged:
     grid: Grid
     names: list[str]
+    layout: Layout  # With the parts that only all the rows show.
     notices: list[Notice]
     kinds: dict[str, Kind]
     declared: dict[str, Role]
     descriptive: list[str] = field(default_factory=list)
-    footer_rows: int = 0
     measured: str = ""
-    parts: dict[str, Any] = field(default_factory=dict)  # Of the layout, found from all the rows.
-    offers: dict[str, tuple[str, ...]] = field(default_factory=dict)  # Other choices for those.
+    offers: dict[str, tuple[str, ...]] = field(default_factory=dict)  # By part of the layout.
+
+    def telling(self, *notices: Notice) -> "Arranged":
+        return replace(self, notices=[*self.notices, *notices])
+
+    def asking(self, text: str, if_plain: str, if_not: str, shape: str) -> "Arranged":
+        """As it is, with the question whether it has another shape."""
+        answers = Reply(if_plain, "table_shape", PLAIN), Reply(if_not, "table_shape", shape)
+        return self.telling(Notice(NoticeKind.OTHER_SHAPE, text, answers=answers))
 
 
 def arrange(text: Text, form: Format, plan: Plan, footer_rows: int | None) -> Arranged:
@@ -61,11 +67,10 @@ def arrange(text: Text, form: Format, plan: Plan, footer_rows: int | None) -> Ar
         )
     notices += _drop_flagged(body.grid, plan, form, kept)
     body = replace(body, grid=body.grid.with_rows(kept))
+    plan = plan.with_layout(footer_rows=footer_rows)
     if plan.layout.turned:
-        arranged = _turned(body.grid, plan, form, [name for name, _ in facts])
-    else:
-        arranged = _upright(body, plan, form)
-    return replace(arranged, notices=arranged.notices + notices, footer_rows=footer_rows)
+        return _turned(body.grid, plan, form, [name for name, _ in facts]).telling(*notices)
+    return _upright(body, plan, form).telling(*notices)
 
 
 def _upright(body: Body, plan: Plan, form: Format) -> Arranged:
@@ -91,7 +96,9 @@ def _upright(body: Body, plan: Plan, form: Format) -> Arranged:
     if form.measures:
         text = f"Of {len(form.measures)} columns for each feature, read “{plan.layout.values}”."
         repeated.append(Notice(NoticeKind.SHAPE, text))
-    return Arranged(grid.with_columns(kept), names, restored + repeated, kinds, declared)
+    return Arranged(
+        grid.with_columns(kept), names, plan.layout, restored + repeated, kinds, declared
+    )
 
 
 def _facts(form: Format, plan: Plan) -> list[tuple[str, list[str]]]:
@@ -160,17 +167,15 @@ def _turned(grid: Grid, plan: Plan, form: Format, facts: list[str]) -> Arranged:
         declared[outcome[0]] = Role.OUTCOME
     text = f"Turned the table: its rows are {counted(len(features) - len(below), 'feature')}"
     text += f" and its columns {counted(int(samples.sum()), 'sample')}."
-    others = zip(plan.names, samples, range(len(samples)), strict=True)
     unused = [
         name
-        for name, used, column in others
-        if name and not used and column != plan.layout.name_column
+        for column, name in enumerate(plan.names)
+        if name and not samples[column] and column != plan.layout.name_column
     ]
     if form.measures:
         text += f" The values are “{plan.layout.values}”."
     if unused:
         text += f" Left out the columns {listed(list(dict.fromkeys(unused)), 3)}."
     notices = [Notice(NoticeKind.TURNED, text), *restored, *repeated]
-    return Arranged(
-        grid.with_columns(samples).transposed(), names, notices, kinds, declared, facts[1:] + below
-    )
+    turned = grid.with_columns(samples).transposed()
+    return Arranged(turned, names, plan.layout, notices, kinds, declared, facts[1:] + below)

@@ -1,5 +1,6 @@
 """The cells of a table, before its columns have types."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -47,6 +48,16 @@ class Grid:
         copy_block(numbers, self.numbers, None, np.flatnonzero(kept))
         return replace(self, numbers=numbers, words=words, lines=lines)
 
+    def picked(self, rows: Ints, columns: list[int]) -> "Grid":
+        """These rows, each given once, of these columns."""
+        down, across = (np.full(size, -1, np.int32) for size in self.numbers.shape)
+        down[rows], across[columns] = np.arange(len(rows)), np.arange(len(columns))
+        words = self.words_in("column", across >= 0)
+        words = words.filter(down[words["row"].to_numpy()] >= 0)
+        row, column = down[words["row"].to_numpy()], across[words["column"].to_numpy()]
+        words = word_list(row, column, words["text"]).sort("column", "row")
+        return Grid(self.numbers[np.ix_(rows, np.array(columns, int))], words, self.lines[rows])
+
     def rows_with_numbers(self) -> Bools:
         # A few columns settle nearly every row, and save a pass over the matrix.
         found = np.zeros(len(self.numbers), bool)
@@ -90,3 +101,8 @@ def word_list(rows: Ints, columns: Ints, texts: pl.Series) -> pl.DataFrame:
     return pl.DataFrame(
         {"row": rows.astype(np.int32), "column": columns.astype(np.int32), "text": texts.rechunk()}
     )
+
+
+def first_column(texts: Sequence[str] | pl.Series) -> pl.DataFrame:
+    rows = np.arange(len(texts))
+    return word_list(rows, np.zeros_like(rows), pl.Series(texts))

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Set
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from mlstudio.core.messages import InputError
 from mlstudio.readers import limits
@@ -34,24 +34,16 @@ class Plan:
     may_be_turned: bool
     decimal: DecimalMark
 
+    def with_layout(self, **parts: Any) -> "Plan":
+        return replace(self, layout=replace(self.layout, **parts))
+
 
 def settle(
     text: Text, form: Format, corrections: Corrections, known: Set[str] = frozenset()
 ) -> Plan:
     """`known` holds the column names of a table that this one should resemble."""
     given = corrections.over(form.settles)
-    # Pages of comments would be all that the guess sees. Their last line may be the header.
-    comments = re.match(rb"(?:#.*\n){50,}(?=#)", text.data)
-    start = _either(given.skipped_rows, comments[0].count(b"\n") if comments else text.first_line)
-    lines = text.head(start, 12 + (given.header_rows or 0) + (given.annotation_rows or 0))
-    is_in_cells = text.sheets and not form.settles.separator
-    separator = "\t" if is_in_cells else given.separator or guess_separator(lines)
-    limits.check_cells(1, max((line.count(separator) for line in lines), default=0))
-    top = Top(list(split(lines, separator, form.quote, start)))
-    if not top.rows:
-        where = f"sheet “{text.sheet}”" if text.sheet else "file"
-        raise InputError(f"The {where} has no cells" + (f" below line {start}." if start else "."))
-
+    top, separator, start = _top(text, form, given)
     if given.skipped_rows is None:
         start, header_rows = top.header()
     else:
@@ -95,6 +87,23 @@ def settle(
     return Plan(layout, names, groups, annotations, sample, first_line, is_close, decimal)
 
 
+def _top(text: Text, form: Format, given: Corrections) -> tuple[Top, str, int]:
+    """The first rows, their separator, and the line from which they were read."""
+    # Pages of comments would be all that the guess sees. Their last line may be the header.
+    comments = re.match(rb"(?:#.*\n){50,}(?=#)", text.data)
+    start = _either(given.skipped_rows, comments[0].count(b"\n") if comments else text.first_line)
+    lines = text.head(start, 12 + (given.header_rows or 0) + (given.annotation_rows or 0))
+    is_in_cells = text.sheets and not form.settles.separator
+    separator = "\t" if is_in_cells else given.separator or guess_separator(lines)
+    limits.check_cells(1, max((line.count(separator) for line in lines), default=0))
+    top = Top(list(split(lines, separator, form.quote, start)))
+    if not top.rows:
+        where = f"sheet “{text.sheet}”" if text.sheet else "file"
+        raise InputError(f"The {where} has no cells" + (f" below line {start}." if start else "."))
+
+    return top, separator, start
+
+
 def with_later_decimals(plan: Plan, text: Text, quote: str, line: int) -> Plan:
     """The decimal mark guessed again from `line` on, where the top had only whole numbers."""
     separator = plan.layout.separator
@@ -102,7 +111,7 @@ def with_later_decimals(plan: Plan, text: Text, quote: str, line: int) -> Plan:
     decimal = decimal_mark(rows, Top(rows).numeric, "" if text.sheets else separator)
     if decimal.doubt:
         raise InputError(decimal.doubt, hint="--decimal")
-    return replace(plan, layout=replace(plan.layout, decimal=decimal.mark), decimal=decimal)
+    return replace(plan.with_layout(decimal=decimal.mark), decimal=decimal)
 
 
 def _either(given: Part | None, guessed: Part) -> Part:

@@ -51,7 +51,7 @@ def with_measure(plan: Plan, form: Format, wanted: str | None) -> tuple[Plan, Fo
     ):
         return plan, form
     measured = kind_of(values)
-    return replace(plan, layout=replace(plan.layout, values=values)), replace(
+    return plan.with_layout(values=values), replace(
         form,
         samples=offered[values],
         measures=tuple(offered),
@@ -77,7 +77,7 @@ def _under_headings(plan: Plan, form: Format, wanted: str | None) -> tuple[Plan,
         names = [
             y if title == values else x for x, y, title in zip(names, own, titles, strict=True)
         ]
-    plan = replace(plan, names=names, layout=replace(plan.layout, values=values))
+    plan = replace(plan.with_layout(values=values), names=names)
     return plan, replace(form, left_out=others, measures=tuple(offered), measured=kind_of(values))
 
 

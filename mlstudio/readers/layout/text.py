@@ -5,7 +5,8 @@ import io
 import mmap
 import re
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -72,6 +73,15 @@ def count(data: Bytes | memoryview, character: str) -> int:
     codes, step = np.frombuffer(data, np.uint8), 1 << 20
     parts = (codes[at : at + step] for at in range(0, len(codes), step))
     return sum(int(np.count_nonzero(part == ord(character))) for part in parts)
+
+
+@contextmanager
+def explained(start: str) -> Iterator[None]:
+    """Put a sentence before that of any refusal."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{start} {error}") from error
 
 
 def is_workbook(data: Bytes) -> bool:

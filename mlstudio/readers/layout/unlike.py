@@ -26,47 +26,57 @@ def checked(table: Arranged, not_samples: Sequence[str] | None, are_columns: boo
 
     `are_columns` says that the samples were columns of a file, among which anything may stand.
     """
+    count, width = table.grid.numbers.shape
+    is_matrix = table.grid.turned or width - len(table.descriptive) > 50
+    if not_samples is None and (count > _MOST_SAMPLES or not is_matrix):
+        return table
+    names, notices = table.grid.texts(0), list[Notice]()
+    if not_samples is None:
+        not_samples, notices = _suspects(_some_features(table), names, are_columns)
+    not_samples = tuple(chosen(name, names) for name in not_samples)
+    if not_samples:
+        if set(names) <= set(not_samples):
+            raise InputError("No sample is left.", hint="--not-samples")
+        grid = table.grid.with_rows(~np.isin(names, not_samples))
+        before, after = (counted(n, "sample") for n in (count, len(grid.numbers)))
+        told = [replace(x, text=x.text.replace(before, after)) for x in table.notices]
+        table = replace(table, grid=grid, notices=told)
+    return replace(
+        table.telling(*notices),
+        layout=replace(table.layout, not_samples=not_samples or None),
+        offers={**table.offers, "not_samples": tuple(names)},
+    )
+
+
+def _some_features(table: Arranged) -> Floats:
+    """Evenly spread ones, with a column for each sample."""
     grid, first = table.grid, 1 + len(table.descriptive)
     count, width = grid.numbers.shape
-    if not_samples is None and (count > _MOST_SAMPLES or not (grid.turned or width - first >= 50)):
-        return table
-    names, notices = grid.texts(0), []
     step = 1 + width // min(_FEATURES, max(50, _CELLS // count))
     x, at = grid.numbers[:, first::step].T.copy(), pl.col("column") - first
     row, column, words = grid.words.filter(at >= 0, at % step == 0).select("row", "column", "text")
     marked = words.str.replace_all(r"[,.' ](\d{3})\b", "$1").cast(float, strict=False)  # 1,250
     x[(column.to_numpy() - first) // step, row.to_numpy()] = marked.to_numpy()
-    x = np.where(abs(x) < LARGEST, x, np.nan)
-    if not_samples is None:
-        is_enough = len(x) >= _FEWEST_FEATURES
-        not_samples = [names[at] for at in _unlike(x, names)] if are_columns and is_enough else []
-        if not_samples:
-            text = f"Left out {listed(not_samples)}, whose values are unlike any sample’s."
-            notices.append(Notice(NoticeKind.SHAPE, text))
-        far = [
-            names[at] for at in np.flatnonzero(_far_in_scale(x) > 0) if names[at] not in not_samples
-        ]
-        if is_enough and count > 3 and 0 < len(far) < 3 and len(set(names)) == count:
-            text = f"The values of {listed(far)} are over {_FAR} times larger than the"
-            answers = (
-                Reply("It is a sample", "not_samples", as_list(not_samples)),
-                Reply("Leave it out", "not_samples", as_list([*not_samples, *far])),
-            )
-            text += " other samples’. Is it a sample of this study?"
-            notices.append(Notice(NoticeKind.FAR_SAMPLE, text, answers=answers))
-    else:
-        not_samples = [chosen(name, names) for name in not_samples]
-    if not_samples:
-        if set(names) <= set(not_samples):
-            raise InputError("No sample is left.", hint="--not-samples")
-        grid = grid.with_rows(~np.isin(names, not_samples))
-        before, after = (counted(n, "sample") for n in (count, len(grid.numbers)))
-        table = replace(
-            table, notices=[replace(x, text=x.text.replace(before, after)) for x in table.notices]
+    return np.where(abs(x) < LARGEST, x, np.nan)
+
+
+def _suspects(x: Floats, names: list[str], are_columns: bool) -> tuple[list[str], list[Notice]]:
+    """The names of what is no sample, and what to tell or ask."""
+    if len(x) < _FEWEST_FEATURES:
+        return [], []
+    unlike = [names[at] for at in _unlike(x, names)] if are_columns else []
+    text = f"Left out {listed(unlike)}, whose values are unlike any sample’s."
+    notices = [Notice(NoticeKind.SHAPE, text)] if unlike else []
+    far = [names[at] for at in np.flatnonzero(_far_in_scale(x) > 0) if names[at] not in unlike]
+    if 0 < len(far) < 3 < len(names) == len(set(names)):
+        text = f"The values of {listed(far)} are over {_FAR} times larger than the"
+        text += " other samples’. Is it a sample of this study?"
+        answers = (
+            Reply("It is a sample", "not_samples", as_list(unlike)),
+            Reply("Leave it out", "not_samples", as_list([*unlike, *far])),
         )
-    parts = {**table.parts, "not_samples": tuple(not_samples) or None}
-    offers = {**table.offers, "not_samples": tuple(names)}
-    return replace(table, grid=grid, notices=table.notices + notices, parts=parts, offers=offers)
+        notices.append(Notice(NoticeKind.FAR_SAMPLE, text, answers=answers))
+    return unlike, notices
 
 
 def _unlike(x: Floats, names: Sequence[str]) -> list[int]:

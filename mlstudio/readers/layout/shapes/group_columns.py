@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from mlstudio.core.messages import InputError, Notice, Reply, listed
+from mlstudio.core.messages import InputError, Notice, listed
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.table import Kind, Role
 from mlstudio.readers.cells.missing_codes import LARGEST
 from mlstudio.readers.layout.arrange import Arranged
-from mlstudio.readers.layout.grid import Grid, word_list
-from mlstudio.readers.layout.parts import GROUPS, PLAIN
+from mlstudio.readers.layout.grid import Grid, first_column, word_list
+from mlstudio.readers.layout.parts import GROUPS
 from mlstudio.readers.lexicon import CONTROL_NAME, Hint, hint_of
 
 _MOST_GROUPS, _MOST_ROWS, _WIDEST_RATIO = 24, 50_000, 30
@@ -53,9 +53,7 @@ def as_groups(plain: Arranged) -> Arranged | None:
     if are_axes or len(names) > 8 or levels.max() > 2 * levels.min() or len(numbers) > 100:
         return None
     text = f"Are {listed(names)} different measurements of each row’s sample, or groups of samples?"
-    answers = Reply("Measurements", "table_shape", PLAIN), Reply("Groups", "table_shape", GROUPS)
-    question = Notice(NoticeKind.OTHER_SHAPE, text, answers=answers)
-    return replace(plain, notices=[*plain.notices, question])
+    return plain.asking(text, "Measurements", "Groups", GROUPS)
 
 
 def gathered(plain: Arranged) -> Arranged:
@@ -67,28 +65,24 @@ def gathered(plain: Arranged) -> Arranged:
     ]
     if len(used) < 2:
         raise InputError("It has fewer than two columns of numbers to be groups.")
-    is_filled = ~np.isnan(grid.numbers)
-    is_filled[grid.words["row"].to_numpy(), grid.words["column"].to_numpy()] = True
-    is_filled[:, np.setdiff1d(np.arange(len(plain.names)), used)] = False
+    cells = grid.picked(np.arange(len(grid.numbers)), used)
+    worded = cells.words["row"].to_numpy(), cells.words["column"].to_numpy()
+    is_filled = ~np.isnan(cells.numbers)
+    is_filled[worded] = True
     columns, rows = np.nonzero(is_filled.T)
-    places = np.full(is_filled.shape, -1)
-    places[rows, columns] = every = np.arange(len(rows))
-    at = places[grid.words["row"].to_numpy(), grid.words["column"].to_numpy()]
+    places = is_filled.T.cumsum().reshape(len(used), -1).T[worded] - 1
+    groups = [plain.names[c] for c in used]
     words = [
-        word_list(every, every * 0, pl.Series(plain.names).gather(columns)),
-        word_list(at, np.ones_like(at), grid.words["text"]).filter(at >= 0),
+        first_column(pl.Series(groups).gather(columns)),
+        word_list(places, np.ones_like(places), cells.words["text"]),
     ]
-    numbers = np.array([np.full(len(rows), np.nan), grid.numbers[rows, columns]]).T
-    text = f"Took each column for a group ({listed([plain.names[c] for c in used])}), and each"
+    numbers = np.array([np.full(len(rows), np.nan), cells.numbers[rows, columns]]).T
+    text = f"Took each column for a group ({listed(groups)}), and each of the {len(rows):,} cells"
     return Arranged(
         Grid(numbers, pl.concat(words), grid.lines[rows]),
         ["Group", "Value"],
-        [
-            Notice(NoticeKind.SHAPE, f"{text} of the {len(rows):,} cells for a sample."),
-            *plain.notices,
-        ],
+        replace(plain.layout, shape=GROUPS),
+        [Notice(NoticeKind.SHAPE, f"{text} for a sample."), *plain.notices],
         {"Group": Kind.CATEGORY, "Value": Kind.NUMBER},
         {"Group": Role.OUTCOME},
-        footer_rows=plain.footer_rows,
-        parts={"shape": GROUPS},
     )

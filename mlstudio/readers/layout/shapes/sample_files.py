@@ -3,7 +3,8 @@
 import io
 import re
 import tarfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
@@ -21,7 +22,7 @@ from mlstudio.readers import folders, limits
 from mlstudio.readers.cells.columns import unique_names
 from mlstudio.readers.layout.arrange import SAMPLE_COLUMN, Arranged
 from mlstudio.readers.layout.formats.form import Format
-from mlstudio.readers.layout.grid import Grid, word_list
+from mlstudio.readers.layout.grid import Grid, first_column
 from mlstudio.readers.layout.guess import Plan, settle
 from mlstudio.readers.layout.header import Top, cell
 from mlstudio.readers.layout.leftovers import COUNTER
@@ -29,7 +30,7 @@ from mlstudio.readers.layout.measures import best_measure, chosen, kind_of
 from mlstudio.readers.layout.orientation import ABOUT_FEATURE
 from mlstudio.readers.layout.parts import BLANKS, Corrections
 from mlstudio.readers.layout.shapes.long_table import may_be_long
-from mlstudio.readers.layout.text import Bytes, Text, content, decoded, unpacked
+from mlstudio.readers.layout.text import Bytes, Text, content, decoded, explained, unpacked
 from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.opened_copy import path_as_opened
 from mlstudio.readers.source import Source
@@ -41,6 +42,9 @@ _STRANDED_SHARE = 0.8  # Of the reads on one strand. Unstranded libraries have h
 class SampleFile(NamedTuple):
     name: str  # Of the sample.
     content: Callable[[], Bytes]
+
+    def at_fault(self) -> AbstractContextManager[None]:
+        return explained(f"The file of “{self.name}” is at fault.")
 
 
 def files_of(source: Source, *, as_sheet: bool = False) -> tuple[list[SampleFile], Bytes]:
@@ -55,11 +59,8 @@ def files_of(source: Source, *, as_sheet: bool = False) -> tuple[list[SampleFile
         paths, readers = _members(data)
         data = readers[0]()
     elif len(paths) == 1:
-        if (
-            as_sheet
-            or source.corrections.turned is False
-            or not folders.is_one_sample(data[:20_000])
-        ):
+        is_table = as_sheet or source.corrections.turned is False
+        if is_table or not folders.is_one_sample(data[:20_000]):
             return [], data
         paths = [source.path]  # A copy may have lost its folder.
     return list(map(SampleFile, names or folders.sample_names(paths), readers)), data
@@ -94,9 +95,8 @@ def lists_features(files: Sequence[SampleFile], given: Corrections) -> bool:
     if may_be_long(plan_of(texts[0], given).names):
         return False
     first, other = (_cells(text, plan_of(text, given)).to_series() for text in texts)
-    is_count = (first.cast(float, strict=False).diff().drop_nulls() == 1).sum() > 0.8 * (
-        len(first) - 1
-    )
+    steps = first.cast(float, strict=False).diff()
+    is_count = (steps == 1).sum() > 0.8 * (len(first) - 1)
     is_shared = other.is_in(first.implode()).sum() > len(other) / 5
     return first.n_unique() > 0.9 * len(first) and is_shared and not (is_count and first[0] < "2")
 
@@ -125,9 +125,8 @@ def stacked(files: Sequence[SampleFile], given: Corrections) -> tuple[Text, Form
     parts = list[pl.DataFrame]()
     for file in files:
         plan = plan_of(text := decoded(file.content(), given.encoding), given)
-        own = unique_names(
-            ["File", *(x or f"Column {c + 1}" for c, x in enumerate(plan.names))], ""
-        )[0]
+        names = (name or f"Column {column + 1}" for column, name in enumerate(plan.names))
+        own, _ = unique_names(["File", *names], "")
         if parts and len(set(own) & set(parts[0].columns)) < 0.8 * len(own):
             raise InputError(
                 f"“{files[0].name}” and “{file.name}” have different columns, so they are no"
@@ -155,66 +154,71 @@ def side_by_side(
     elif like and like.layout and like.layout.values in offered:
         values = like.layout.values
     elif _STRANDS[0] in offered:
-        values = _strand(
-            [_cells(decoded(x.content()), plan) for x in files[:: 1 + len(files) // 8]]
-        )
+        some = files[:: 1 + len(files) // 8]
+        values = _strand([_cells(decoded(file.content()), plan) for file in some])
     else:
         values = best_measure(list(offered)) or list(offered)[-1]
-    column, header = offered[values], text.head()[plan.first_line - 1 : plan.first_line]
-    features, lists = pl.Series(dtype=pl.String), list[tuple[Floats, Ints | slice]]()
-    for number, file in enumerate(files):
-        report("Reading the samples’ files", number / len(files))
-        try:
-            own = decoded(file.content(), given.encoding)
-            is_alike = all(
-                own.data.find(x.encode(), 0, 20_000) == text.data.find(x.encode()) for x in header
-            )
-            names, numbers = _values(own, plan if is_alike else plan_of(own, given), column)
-        except InputError as error:
-            raise InputError(f"The file of “{file.name}” is at fault. {error}") from error
-        places: Ints | slice
-        if not number or names.equals(features):
-            features, places = names, slice(len(names))
-        else:
-            if (new := names.filter(~names.is_in(features.implode()))).len() > 0.9 * len(names):
-                raise InputError(
-                    f"“{file.name}” has other features than “{files[0].name}”, such as"
-                    f" “{new[0]}”. Count all samples against the same reference."
-                )
-            features = pl.concat([features, new])
-            places = names.cast(pl.Enum(features)).to_physical().to_numpy()
-        limits.check_cells(len(files), len(features))
-        lists.append((numbers, places))
+    features, lists = _lists(files, text, plan, given, offered[values])
     matrix = result_array((len(files), 1 + len(features)), "F")
     matrix[:] = np.nan
     for row, (numbers, at) in enumerate(lists):
         matrix[row, 1:][at] = numbers
-    rows = np.arange(len(files))
-    words = word_list(rows, rows * 0, pl.Series([file.name for file in files]))
+    names = [file.name for file in files]
     heads, notices = unique_names([SAMPLE_COLUMN, *features], "feature")
-    source = "a file" if len(files) == 1 else f"{len(files):,} files, one for each sample"
-    told = f"Read {counted(len(features), 'feature')} from {source}"
-    told += f", with “{values}” as the values." if len(offered) > 1 else "."
-    notices.append(Notice(NoticeKind.SHAPE, told))
-    if len(files) == 1:
-        told = "This file is one sample. Open the folder with every sample’s file, or all together."
-        notices.append(Notice(NoticeKind.ONE_SAMPLE, told))
-    if short := [
-        x.name for x, own in zip(files, lists, strict=True) if len(own[0]) < len(features)
-    ]:
-        told = f"{counted(len(short), 'file lacks', 'files lack')} some features, as “{short[0]}”"
-        notices.append(Notice(NoticeKind.SHORT_FILES, f"{told} does. Those values are missing."))
+    short = [x for x, (own, _) in zip(names, lists, strict=True) if len(own) < len(features)]
+    notices += _told(len(files), len(features), values if len(offered) > 1 else "", short)
     is_count = not any(plan.names) or plan.names[0] == "Geneid"
     is_count &= bool((lists[0][0] == lists[0][0].round()).all())
-    return replace(plan, layout=replace(plan.layout, turned=True, values=values)), Arranged(
-        Grid(matrix, words, np.zeros(len(heads), np.int32), turned=True),
+    plan = plan.with_layout(turned=True, values=values)
+    return plan, Arranged(
+        Grid(matrix, first_column(names), np.zeros(len(heads), np.int32), turned=True),
         heads,
+        plan.layout,
         notices,
         dict.fromkeys(heads, Kind.NUMBER) | {heads[0]: Kind.TEXT},
         {heads[0]: Role.ID},
         measured="counts" if is_count else kind_of(values),
         offers={"values": tuple(offered)},
     )
+
+
+def _lists(
+    files: Sequence[SampleFile], text: Text, plan: Plan, given: Corrections, column: int
+) -> tuple[pl.Series, list[tuple[Floats, Ints | slice]]]:
+    """The features of all files, and each file's values with their places among those."""
+    header = [line.encode() for line in text.head()[plan.first_line - 1 : plan.first_line]]
+    features, lists = pl.Series(dtype=pl.String), list[tuple[Floats, Ints | slice]]()
+    for number, file in enumerate(files):
+        report("Reading the samples’ files", number / len(files))
+        with file.at_fault():
+            own = decoded(file.content(), given.encoding)
+            is_alike = all(own.data.find(x, 0, 20_000) == text.data.find(x) for x in header)
+            names, numbers = _values(own, plan if is_alike else plan_of(own, given), column)
+        if not number or names.equals(features):
+            features = names
+            lists.append((numbers, slice(len(names))))
+        elif (new := names.filter(~names.is_in(features.implode()))).len() > 0.9 * len(names):
+            raise InputError(
+                f"“{file.name}” has other features than “{files[0].name}”, such as"
+                f" “{new[0]}”. Count all samples against the same reference."
+            )
+        else:
+            features = pl.concat([features, new])
+            lists.append((numbers, names.cast(pl.Enum(features)).to_physical().to_numpy()))
+        limits.check_cells(len(files), len(features))
+    return features, lists
+
+
+def _told(files: int, features: int, values: str, short: list[str]) -> Iterator[Notice]:
+    source = "a file" if files == 1 else f"{files:,} files, one for each sample"
+    source += f", with “{values}” as the values" if values else ""
+    yield Notice(NoticeKind.SHAPE, f"Read {counted(features, 'feature')} from {source}.")
+    if files == 1:
+        text = "This file is one sample. Open the folder with every sample’s file, or all together."
+        yield Notice(NoticeKind.ONE_SAMPLE, text)
+    if short:
+        text = f"{counted(len(short), 'file lacks', 'files lack')} some features, as “{short[0]}”"
+        yield Notice(NoticeKind.SHORT_FILES, f"{text} does. Those values are missing.")
 
 
 def _value_columns(plan: Plan) -> dict[str, int]:

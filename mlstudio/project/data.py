@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from mlstudio.core.measurement import TITLES
 from mlstudio.core.parameters import Choice, Flag
 from mlstudio.core.preparation.references import REFERENCE, References
-from mlstudio.core.preparation.steps import AUTO, Preparation
+from mlstudio.core.preparation.step import AUTO
+from mlstudio.core.preparation.steps import Preparation
 from mlstudio.core.settings import Scope, of_parameter, setting
 from mlstudio.core.table import Role
 from mlstudio.readers.loaded import Loaded

@@ -1,14 +1,18 @@
 """Sequencing counts: which features have enough of them, and each sample's effective depth."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.columns import by_strips, each_strip
-from mlstudio.core.preparation.step import FittedStep
+from mlstudio.core.messages import InputError
+from mlstudio.core.preparation.step import FittedStep, Given
+from mlstudio.core.preparation.transforms import TRANSFORMS, log_in_place
 
 _LEAST_COUNT, _LEAST_TOTAL = 10, 15
+_USUAL_LEAST_TOTAL = 10
 _LARGE_GROUP, _SHARE_OF_LARGE = 10, 0.7
 _TRIM_OF_RATIOS, _TRIM_OF_LEVELS = 0.3, 0.05
 
@@ -17,7 +21,26 @@ def totals(counts: Floats) -> Floats:
     return counts.sum(axis=1, where=~np.isnan(counts))
 
 
-def expressed(counts: Floats, group: float) -> FittedStep:
+def drop_low(given: Given, least: int | None) -> FittedStep | None:
+    if least is None and TRANSFORMS[given.transform].per_million:
+        if _follows_edger(given):
+            return _expressed(given.x, given.group)
+        least = _USUAL_LEAST_TOTAL
+    if not least:
+        return None
+    words = f"Features that had a total below {least:,} were dropped."
+    return FittedStep(words, keeps=_feature_totals(given.x) >= least)
+
+
+def _follows_edger(given: Given) -> bool:
+    return given.is_usual or given.normalise == "tmm"
+
+
+def _feature_totals(counts: Floats) -> Floats:
+    return by_strips(lambda strip: np.nansum(strip, axis=0), counts)
+
+
+def _expressed(counts: Floats, group: float) -> FittedStep:
     """Ten counts, at the median depth, in as many samples as the smallest `group` has.
 
     Chen, Lun and Smyth (2016), F1000Research 5:1438, as in edgeR's filterByExpr.
@@ -26,7 +49,7 @@ def expressed(counts: Floats, group: float) -> FittedStep:
         group = _LARGE_GROUP + (group - _LARGE_GROUP) * _SHARE_OF_LARGE
     depths = totals(counts)
     depths[depths == 0] = np.nan
-    enough = by_strips(lambda strip: np.nansum(strip, axis=0), counts) >= _LEAST_TOTAL
+    enough = _feature_totals(counts) >= _LEAST_TOTAL
     if not enough.any():
         return FittedStep()
     cutoff = _LEAST_COUNT / np.nanmedian(depths) * 1e6
@@ -116,8 +139,15 @@ class Counts:
     sources: Ints
 
 
-def per_million(counts: Floats, trimmed: bool) -> PerMillion:
-    """In place."""
+def per_million(given: Given, transform: str) -> PerMillion | None:
+    counts, trimmed = given.x, given.normalise == "tmm"
+    if not TRANSFORMS[transform].per_million:
+        if trimmed:
+            raise InputError(
+                "TMM corrects counts per million. Choose the transform “log2 CPM” (log2-cpm), or "
+                "another normalisation."
+            )
+        return None
     fitted = Depths(counts) if trimmed else None
     words = "Counts were converted to counts per million"
     if trimmed:
@@ -129,3 +159,18 @@ def per_million(counts: Floats, trimmed: bool) -> PerMillion:
     divide(counts, own := fitted.of_training if fitted else totals(counts))
     measure = fitted or totals
     return PerMillion(f"{words}.", lambda x: divide(x, measure(x)), is_applied=True, depths=own)
+
+
+def logarithm(given: Given, transform: str) -> FittedStep | None:
+    """At least two reads are added, as in edgeR.
+
+    One per million is so little in a shallow library that a gene's first read would be a leap.
+    """
+    divided = given.earlier(PerMillion)
+    if transform != "log2-cpm" or not divided or given.has_background:
+        return None
+    offset = 1.0
+    if _follows_edger(given) and divided.depths.any():
+        offset = max(1.0, float(f"{2e6 / divided.depths.mean():.2g}"))
+    words = f"Values were transformed to log2(counts per million + {offset:g})."
+    return FittedStep(words, partial(log_in_place, offset=offset, zero=0.0))

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats
+from mlstudio.core.measurement import Measurement
 from mlstudio.core.messages import counted
-from mlstudio.core.preparation.step import FittedStep
+from mlstudio.core.preparation.step import FittedStep, Given
+from mlstudio.core.preparation.transforms import Normalised
 
 _UNEQUAL = np.log2(1.1)
 _FAILED = 2  # Doublings under the median loading. Such a sample sets no limit for the others.
@@ -18,12 +20,17 @@ class CommonLimit(FittedStep):
     gapped: Bools
 
 
-def common_limit(x: Floats, loadings: Floats, classes: Floats) -> CommonLimit | None:
-    """`x` holds amounts that were divided by their `loadings`, which are given as log2.
+def common_limit(given: Given, _: str) -> CommonLimit | None:
+    """For intensities that were divided by their samples' loadings.
 
     That divided each sample's limit too, so a class that was loaded more shows faint values where
     the other has gaps. What a weakly loaded sample would have missed becomes a gap in all.
     """
+    x, classes, normalised = given.x, given.classes, given.earlier(Normalised)
+    if not normalised or (loadings := normalised.loadings) is None or classes is None:
+        return None
+    if given.features.measured != Measurement.INTENSITIES or (x < 0).any():
+        return None
     members = [classes == each for each in np.unique(classes[~np.isnan(classes)])]
     members.sort(key=lambda own: loadings[own].mean())
     if len(members) < 2 or loadings[members[-1]].mean() - loadings[members[0]].mean() < _UNEQUAL:

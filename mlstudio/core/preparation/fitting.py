@@ -18,15 +18,9 @@ from mlstudio.core.preparation.indicators import (
     fit_indicators,
     with_indicators,
 )
-from mlstudio.core.preparation.step import FittedStep, PreparationStep
-from mlstudio.core.preparation.steps import (
-    AS_THEY_ARE,
-    FINISHING,
-    MEASURING,
-    Given,
-    Preparation,
-    Scaled,
-)
+from mlstudio.core.preparation.step import AUTO, FittedStep, Given, PreparationStep
+from mlstudio.core.preparation.steps import AS_THEY_ARE, FINISHING, MEASURING, Preparation
+from mlstudio.core.preparation.transforms import Scaled
 from mlstudio.core.work import result_array
 
 
@@ -48,7 +42,7 @@ def _applied(step: FittedStep, x: Floats) -> Floats:
     return x if step.keeps is None else _only(x, np.flatnonzero(step.keeps))
 
 
-def _fit_steps(steps: Sequence[PreparationStep[Preparation]], given: Given) -> FittedSteps:
+def _fit_steps(steps: Sequence[PreparationStep], suited: Preparation, given: Given) -> FittedSteps:
     """Takes `given` through them. A filter's columns go when no step needs them any more."""
     first, keeps = len(given.done), None
 
@@ -61,9 +55,10 @@ def _fit_steps(steps: Sequence[PreparationStep[Preparation]], given: Given) -> F
 
     for step in steps:
         sees = step.sees_dropped
-        if not (sees(given.settings) if callable(sees) else sees):
+        if not (sees(given) if callable(sees) else sees):
             drop()
-        if not (given.x.size and (fitted := step.fit(given))):
+        value = getattr(suited, step.setting, None)
+        if not (given.x.size and (fitted := step.fit(given, value))):
             continue
         if fitted.change and not fitted.is_applied:
             fitted.change(given.x)
@@ -90,8 +85,9 @@ def fit_measuring(
     if train is None and not features.levels and is_idle:
         return FittedSteps((), numeric), values
     x = _room(values, train, numeric)
-    given = Given(suited, preparation, features, x, numeric, train, group)
-    return _fit_steps(MEASURING, given), given.x
+    is_usual = preparation.transform == AUTO
+    given = Given(features, x, numeric, suited.transform, suited.normalise, is_usual, train, group)
+    return _fit_steps(MEASURING, suited, given), given.x
 
 
 def kept_counts(
@@ -187,8 +183,11 @@ def fit_preparation(
     indicators = tuple(fit_indicators(preparation.most_missing, features, train_positions))
     room = _room(values, train_positions, numeric, column_count(indicators))
     suited, x = preparation.suited(features), room[:, : len(numeric)]
-    given = Given(suited, preparation, features, x, numeric, train_positions)
-    measuring, finishing = _fit_steps(MEASURING, given), _fit_steps(FINISHING, given)
+    is_usual = preparation.transform == AUTO
+    given = Given(
+        features, x, numeric, suited.transform, suited.normalise, is_usual, train_positions
+    )
+    measuring, finishing = (_fit_steps(steps, suited, given) for steps in (MEASURING, FINISHING))
     if not len(given.sources) and not indicators:
         if train_positions is not None:
             fit_preparation(preparation, features)  # Perhaps it is so in the whole table.

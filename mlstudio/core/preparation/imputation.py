@@ -10,7 +10,8 @@ from mlstudio.core.columns import block, by_strips, extremes, medians, spread_ro
 from mlstudio.core.measurement import Measurement, is_undetected
 from mlstudio.core.messages import Notice, counted
 from mlstudio.core.notices import NoticeKind
-from mlstudio.core.preparation.step import FittedStep
+from mlstudio.core.preparation.step import AUTO, FittedStep, Given
+from mlstudio.core.preparation.transforms import TRANSFORMS, Floored
 from mlstudio.core.work import advising, run_tasks
 
 NEIGHBOURS = 5
@@ -23,24 +24,40 @@ class Filling(FittedStep):
     """Its words only name what a gap is filled with: categories have gaps too."""
 
 
-def from_medians(x: Floats) -> Filling:
+def fill_gaps(given: Given, method: str) -> Filling:
+    x, measured = given.x, given.features.measured
+    if method == "neighbours":
+        words = f"the mean of the {NEIGHBOURS} nearest samples"
+        if len(x) > MOST_DONORS:
+            words += f" among {MOST_DONORS:,} spread through the table"
+        return Filling(words, Donors(x).fill, mixes_features=True)
+    may_be_low = given.is_usual and measured in (Measurement.INTENSITIES, Measurement.LOGS)
+    if method == "half-minimum" or (method == AUTO and may_be_low and _lie_in_the_faint(x)):
+        halves = _half_minima(given, method)
+        return Filling("half the feature’s minimum", partial(_fill_with, fill=halves))
     fill = by_strips(lambda strip: fill_with_medians(strip, strip), x)
     change = None if np.isnan(fill).all() else partial(_fill_with, fill=fill)
     return Filling("the feature’s median", change, is_applied=True)
 
 
-def from_minima(halves: Floats) -> Filling:
-    return Filling("half the feature’s minimum", partial(_fill_with, fill=halves))
+def _half_minima(given: Given, method: str) -> Floats:
+    """On the scale of the measurements. Half of a negative would be more."""
+    lowest = extremes(given.x)[0]
+    for at, step in enumerate(given.done):
+        if isinstance(step, Floored):
+            floors = step.floors
+            for later in given.done[at:]:
+                floors = floors if later.keeps is None or len(floors) == 1 else floors[later.keeps]
+            # Nothing is less than a zero.
+            return np.maximum(lowest - 1, np.log2(floors)) if step.zeros else lowest - 1
+    if given.are_logs and method == AUTO:
+        return lowest - 1
+    if TRANSFORMS[given.transform].logged:
+        return np.where(lowest == 0, 0, lowest - 1)
+    return np.minimum(lowest, lowest / 2)
 
 
-def from_neighbours(x: Floats) -> Filling:
-    words = f"the mean of the {NEIGHBOURS} nearest samples"
-    if len(x) > MOST_DONORS:
-        words += f" among {MOST_DONORS:,} spread through the table"
-    return Filling(words, Donors(x).fill, mixes_features=True)
-
-
-def lie_in_the_faint(x: Floats) -> bool:
+def _lie_in_the_faint(x: Floats) -> bool:
     """Whether gaps are far commoner in the lower half of the features, as when none was seen."""
     if not (gaps := by_strips(lambda strip: np.isnan(strip).sum(axis=0), x)).any():
         return False
@@ -56,12 +73,15 @@ class BelowLimit(FittedStep):
     fill: Floats
 
 
-def as_nothing(x: Floats) -> BelowLimit:
-    """A logarithm then puts them below all that was detected."""
-    return replace(_placed(x, np.zeros(x.shape[1]), "zero"), notice=None)
+def place_undetected(given: Given, where: str) -> BelowLimit | None:
+    if where != "low" or not given.features.has_undetected:
+        return None
+    if TRANSFORMS[given.transform].needs_amounts:  # A logarithm puts zeros below all else.
+        return replace(_placed(given.x, np.zeros(given.x.shape[1]), "zero"), notice=None)
+    return _beyond_the_detected(given.x, given.features.measured)
 
 
-def beyond_the_detected(x: Floats, measured: str) -> BelowLimit:
+def _beyond_the_detected(x: Floats, measured: str) -> BelowLimit:
     """At half the least amount that was detected, on the values' own scale."""
     lowest, highest = extremes(x)
     if measured == Measurement.CT:
@@ -75,7 +95,7 @@ def beyond_the_detected(x: Floats, measured: str) -> BelowLimit:
 def with_undetected(values: Floats, measured: str, undetected: str) -> Floats:
     """One feature as a marker, of which only the order counts."""
     x = np.array(values[:, None], float)
-    if undetected == "low" and (change := beyond_the_detected(x, measured).change):
+    if undetected == "low" and (change := _beyond_the_detected(x, measured).change):
         change(x)
     return x[:, 0]
 

@@ -18,7 +18,8 @@ from mlstudio.core.preparation.fitting import FittedPreparation, fit_measuring, 
 from mlstudio.core.preparation.imputation import BelowLimit, Filling
 from mlstudio.core.preparation.indicators import Indicators
 from mlstudio.core.preparation.sample_check import failed_samples, levels_of
-from mlstudio.core.preparation.steps import AUTO, FINISHING, MEASURING, PARAMETERS, Preparation
+from mlstudio.core.preparation.step import AUTO
+from mlstudio.core.preparation.steps import FINISHING, MEASURING, PARAMETERS, Preparation
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Any, TypeVar
 
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.dataset import Features
+from mlstudio.core.measurement import Measurement
 from mlstudio.core.messages import Notice
 
-Settings = TypeVar("Settings")
+AUTO = "auto"
 Change = Callable[[Floats], None]  # Works in place.
 
 
@@ -25,27 +26,52 @@ class FittedStep:
     is_applied: bool = False  # Fitting has changed the training samples already, to save a pass.
 
 
+Fitted = TypeVar("Fitted", bound=FittedStep)
+
+
 @dataclass(eq=False)
-class StepInput(Generic[Settings]):
+class Given:
     """The training samples' numeric features, as the steps before have left them."""
 
-    settings: Settings  # With what the kind of measurement brings.
-    asked: Settings  # As the user left them.
     features: Features
     x: Floats  # NaN is a missing cell.
     sources: Ints  # For each column of `x`, its position among the features.
+    transform: str  # What these two settings come to. Many steps depend on them.
+    normalise: str
+    is_usual: bool  # The user has left the transform to the kind of measurement.
     rows: Ints | None = None  # Their positions among the features' samples; None for all.
     # How many samples the smallest group of a test has. Models are told of no groups.
     group: float = 2
     done: list[FittedStep] = field(default_factory=list)
 
+    @property
+    def classes(self) -> Floats | None:
+        every = self.features.classes
+        return every if every is None or self.rows is None else every[self.rows]
+
+    @property
+    def are_logs(self) -> bool:
+        """As they were measured."""
+        is_logged = self.features.measured in (Measurement.LOGS, Measurement.CT)
+        return is_logged and self.transform == "none"
+
+    @property
+    def has_background(self) -> bool:
+        """Whether these are intensities less a background, which leaves the faintest negative."""
+        are_intensities = self.features.measured == Measurement.INTENSITIES
+        return are_intensities and self.is_usual and bool((self.x < 0).any())
+
+    def earlier(self, kind: type[Fitted]) -> Fitted | None:
+        return next((each for each in self.done if isinstance(each, kind)), None)
+
 
 @dataclass(frozen=True)
-class PreparationStep(Generic[Settings]):
+class PreparationStep:
     setting: str  # The field that controls it; "" if it always runs.
-    fit: Callable[[StepInput[Settings]], FittedStep | None]  # None: there is nothing to do.
+    # Also takes that field's value. None: there is nothing to do.
+    fit: Callable[[Given, Any], FittedStep | None]
     # Whether its setting bears on these features, or which of its options do. Of the steps that
     # share a setting, one says so.
     offered: Callable[[Features], bool | tuple[str, ...]] | None = None
     # It also sees the columns that filters before it drop, as a sample's total has to.
-    sees_dropped: bool | Callable[[Settings], bool] = False
+    sees_dropped: bool | Callable[[Given], bool] = False

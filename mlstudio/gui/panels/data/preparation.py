@@ -14,7 +14,8 @@ from mlstudio.core.messages import counted
 from mlstudio.core.notices import Action
 from mlstudio.core.parameters import Parameter
 from mlstudio.core.preparation.overview import offers
-from mlstudio.core.preparation.steps import AUTO, FINISHING, MEASURING, PARAMETERS
+from mlstudio.core.preparation.step import AUTO
+from mlstudio.core.preparation.steps import FINISHING, MEASURING, PARAMETERS
 from mlstudio.core.settings import parameters_of
 from mlstudio.export.table_file import write_prepared
 from mlstudio.gui.documents.saving import export_table

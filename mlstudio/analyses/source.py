@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from mlstudio.analyses.step import Step
-from mlstudio.core.sequences.drawing import FoldDrawing, draw_fold
+from mlstudio.core.sequences.folding import FoldDrawing, draw_fold
 from mlstudio.readers.groups import Naming, naming
 from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.preview import Preview, preview

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlstudio.core.sequences.drawing import FoldDrawing
+from mlstudio.core.sequences.folding import FoldDrawing
 from mlstudio.core.sequences.letters import BASES, Letters
 from mlstudio.core.sequences.shapes import base_pairs
 from mlstudio.figures.marks import Axis, Figure, Key, Labels, Lines, Points

@@ -1,5 +1,6 @@
-"""Evidence on how many clusters there are: the elbow, silhouettes and stability."""
+"""Evidence on the clusters, and on how many there are: the elbow, silhouettes and stability."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.clustering import clusters
 from mlstudio.core.clustering.clusters import Clusters
+from mlstudio.core.clustering.distances import Distances
 from mlstudio.core.clustering.methods import (
     WITHIN_SQUARES,
     Direct,
@@ -16,16 +18,16 @@ from mlstudio.core.clustering.methods import (
     Values,
 )
 from mlstudio.core.clustering.problem import Problem
-from mlstudio.core.clustering.quality import SILHOUETTE_SAMPLE, silhouettes, within_squares
 from mlstudio.core.clustering.restarts import run_each, sample_positions
 from mlstudio.core.clustering.tendency import MOST_POINTS, SIGNIFICANT, one_cloud_p
 from mlstudio.core.clustering.tree import Tree
 from mlstudio.core.columns import block, ratio
 from mlstudio.core.messages import InputError, counted
 from mlstudio.core.splits import shuffled
-from mlstudio.core.work import run_tasks
+from mlstudio.core.work import CORES, run_tasks
 
 _HALVES, _MOST_RESAMPLED = 20, 1_000
+SILHOUETTE_SAMPLE = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,11 +83,7 @@ def sweep(
     def attempt(k: int) -> tuple[Ints, float]:
         if isinstance(method, Iterative):
             return _best_run(part, method, {**values, "k": k}, seed)
-        if isinstance(method, Direct):
-            labels = clusters.partition(part, method, {**values, "k": k}, seed).labels
-        else:
-            assert tree is not None
-            labels = tree.cut(k)[positions]
+        labels = tree.cut(k)[positions] if tree else _labels(part, method, {**values, "k": k}, seed)
         return labels, within_squares(part.euclidean, labels)
 
     # The slowest go first, so that the cores finish together.
@@ -93,9 +91,8 @@ def sweep(
     attempts = run_each(attempt, range(most, 0, -1), x, "Trying each number of clusters")
     labelings, criteria = zip(*reversed(attempts), strict=True)
     means = [each.mean() for each in silhouettes(part.points(distance), labelings, distance)]
-    if not isinstance(method, Iterative):
-        name = WITHIN_SQUARES
-    else:
+    name = WITHIN_SQUARES
+    if isinstance(method, Iterative):
         name = method.criterion[0] if method.criterion else method.objective
     some = block(problem.x, sample_positions(len(problem.x), MOST_POINTS, seed))
     return Sweep(name, np.array(criteria), np.array(means), len(positions), one_cloud_p(some, seed))
@@ -139,3 +136,50 @@ def _best_run(problem: Problem, method: Iterative, values: Values, seed: int) ->
     run = descent.run(x, tried.starts[tried.best])
     value = method.criterion[1](descent, x, run.objective) if method.criterion else run.objective
     return run.labels, value
+
+
+def within_squares(x: Floats, labels: Ints) -> float:
+    """The sum of squared distances from each point to the mean of its cluster."""
+    clusters = (x[labels == cluster] for cluster in np.unique(labels))
+    return sum(float(members.var(axis=0).sum()) * len(members) for members in clusters)
+
+
+def silhouettes(x: Floats, labelings: Sequence[Ints], distance: str) -> list[Floats]:
+    """Each point's silhouette under each labelling, from one pass over the distances.
+
+    It is 0 for a point that is alone in its cluster, and NaN when there is only one cluster.
+    """
+    codes = [np.unique(labels, return_inverse=True)[1] for labels in labelings]
+    members = [np.eye(code.max() + 1)[code] for code in codes]
+    sums = _summed_distances(Distances(x, distance), np.hstack(members))
+    parts = np.split(sums, np.cumsum([member.shape[1] for member in members])[:-1], axis=1)
+    return [_silhouette(part, code) for part, code in zip(parts, codes, strict=True)]
+
+
+def _summed_distances(distances: Distances, members: Floats) -> Floats:
+    """Points by clusters. Each pair is measured once and counted for both of its points."""
+
+    def share(blocks: list[slice]) -> Floats:
+        sums = np.zeros(members.shape)
+        for rows in blocks:
+            block = distances.onward(rows)
+            sums[rows] += block @ members[rows.start :]
+            sums[rows.stop :] += block[:, len(block) :].T @ members[rows]
+        return sums
+
+    blocks = distances.blocks()
+    shares = [blocks[first::CORES] for first in range(min(CORES, len(blocks)))]
+    return np.sum(run_tasks(share, shares, "Measuring silhouettes"), axis=0)
+
+
+def _silhouette(sums: Floats, codes: Ints) -> Floats:
+    sizes, everyone = np.bincount(codes), np.arange(len(codes))
+    if len(sizes) < 2:
+        return np.full(len(codes), np.nan)
+    own = sums[everyone, codes] / np.maximum(sizes[codes] - 1, 1)
+    means = sums / sizes
+    means[everyone, codes] = np.inf
+    other = means.min(axis=1)
+    larger = np.maximum(own, other)
+    defined = (sizes[codes] > 1) & (larger > 0)
+    return np.divide(other - own, larger, out=np.zeros(len(codes)), where=defined)

@@ -78,9 +78,8 @@ class Recorder:
         changed = np.flatnonzero(labels != self._labels).astype(np.int32)
         self._labels[changed] = labels[changed]
         drawn = self.projection.drawn(centres)
-        self._frames.append(
-            Moment(action, objective, drawn, spreads, changed, self._labels[changed])
-        )
+        joined = self._labels[changed]
+        self._frames.append(Moment(action, objective, drawn, spreads, changed, joined))
 
     def history(self) -> RunHistory:
         return RunHistory(len(self._labels), tuple(self._frames))

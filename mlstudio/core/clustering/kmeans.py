@@ -16,16 +16,15 @@ from mlstudio.core.clustering.restarts import FEW, SAMPLE, Run
 from mlstudio.core.columns import copy_block, strips
 from mlstudio.core.work import CORES, report, run_tasks
 
-
-def random_start(x: Floats, k: int, rng: np.random.Generator) -> Floats:
-    return x[rng.choice(len(x), k, replace=False)]
-
-
 Result = TypeVar("Result")
 MOST_ROUNDS = 500
 POLISHED = 2_000  # Beyond this many points, moving one of them hardly shifts a centroid.
 _BLOCK = 16_384
 _NARROW = 100  # Features.
+
+
+def random_start(x: Floats, k: int, rng: np.random.Generator) -> Floats:
+    return x[rng.choice(len(x), k, replace=False)]
 
 
 def spread_start(x: Floats, k: int, rng: np.random.Generator) -> Floats:
@@ -212,12 +211,8 @@ class KMeans:
                 record(Move.MOVE)
             if converged := moved <= stragglers and bool(clusters.sizes.all()):
                 break
-        if (
-            self.polish
-            and isinstance(clusters, _Means)
-            and len(x) <= POLISHED
-            and _polish(clusters)
-        ):
+        may_polish = self.polish and len(x) <= POLISHED
+        if may_polish and isinstance(clusters, _Means) and _polish(clusters):
             centres = clusters.centre(centres)
             record(Move.POLISH)
         return Run(centres, clusters.labels, clusters.objective(centres), converged)

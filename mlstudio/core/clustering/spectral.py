@@ -31,7 +31,7 @@ def spectral(x: Floats, k: int, neighbours: int | None, seed: int) -> tuple[Ints
     graph = search.kneighbors_graph()
     graph = (graph + graph.T) / 2
     piece_count, pieces = connected_components(graph, directed=False)
-    notices = []
+    labels, notices = pieces, []
     if piece_count > k:
         means = np.array([nodes[pieces == piece].mean(axis=0) for piece in range(piece_count)])
         labels = _kmeans(means[pieces], k, seed)
@@ -40,10 +40,8 @@ def spectral(x: Floats, k: int, neighbours: int | None, seed: int) -> tuple[Ints
             "nearest pieces were joined. Ask for more neighbours, or more clusters."
         )
         notices.append(Notice(NoticeKind.DISCONNECTED, text))
-    else:
-        labels = (
-            pieces if piece_count == k else _kmeans(_embedding(graph, pieces, k, seed), k, seed)
-        )
+    elif piece_count < k:
+        labels = _kmeans(_embedding(graph, pieces, k, seed), k, seed)
     if len(nodes) == len(distinct):
         return labels[copy_of], notices
     text = f"The graph holds {SAMPLE:,} random points. The others follow their nearest one."

@@ -61,7 +61,7 @@ def _linked(sequences: Sequence[str]) -> tuple[Ints, float]:
 
     letters, count = Letters.of(sequences), len(sequences)
     first, second = _candidates(letters)
-    alike = domain(letters, first, second)
+    alike = _likeness(letters, first, second)
     for least in _SHARES:
         near = alike >= least
         links = coo_array((alike[near], (first[near], second[near])), (count, count))
@@ -71,7 +71,7 @@ def _linked(sequences: Sequence[str]) -> tuple[Ints, float]:
     return codes, least
 
 
-def domain(letters: Letters, first: Ints, second: Ints) -> Floats:
+def _likeness(letters: Letters, first: Ints, second: Ints) -> Floats:
     """For each pair, the words in common as a share of the shorter one's."""
     if not len(first):
         return np.zeros(0)

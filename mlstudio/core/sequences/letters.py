@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mlstudio.core.arrays import Bools, Floats, Ints
+from mlstudio.core.arrays import Floats, Ints
 
 BASES = "ACGU"
 UNSURE = len(BASES)  # The code of every other letter.
@@ -48,9 +48,19 @@ class Letters:
             sure &= letters != UNSURE
         return self.owners[sure], numbers[sure]
 
-    def count(self, places: Bools) -> Ints:
-        """How many of these places each sequence has."""
-        return np.bincount(self.owners[places], minlength=len(self))
+    def matches(self, motif: str) -> Ints:
+        """How often each sequence holds a motif, written in IUPAC's letters."""
+        from Bio.Data.IUPACData import ambiguous_rna_values
+
+        found = self.codes != UNSURE
+        for step, letter in enumerate(motif):
+            allowed = np.array([*(base in ambiguous_rna_values[letter] for base in BASES), False])
+            found &= allowed[self.ahead(step)]
+        return np.bincount(self.owners[found], minlength=len(self))
+
+    @cached_property
+    def gc_share(self) -> Floats:
+        return share(self.matches("S"), self.matches("N"))
 
 
 def tally(owners: Ints, kinds: Ints, count: int, kind_count: int) -> Ints:

@@ -8,9 +8,8 @@ from itertools import accumulate, product
 import numpy as np
 
 from mlstudio.core.arrays import Floats
-from mlstudio.core.sequences.fold_store import Folded
+from mlstudio.core.sequences.folding import Folded
 from mlstudio.core.sequences.letters import BASES, UNSURE, Letters, share, tally
-from mlstudio.core.sequences.words import gc_share
 
 MATURE_LENGTH = 22  # Of a miRNA, which lies in one well-paired stretch of its hairpin.
 _KINDS = (("G", "C"), ("A", "U"), ("G", "U"))
@@ -112,7 +111,7 @@ def shape_features(sequences: Sequence[str], folds: Sequence[Folded]) -> Floats:
     letters, energy = Letters.of(sequences), np.array(energies)
     found = list(map(_counted, sequences, structures))
     pairs, stems = (np.array([each[name] for each in found]) for name in ("base pairs", "stems"))
-    units = (letters.lengths, letters.lengths * gc_share(letters), pairs, stems)
+    units = (letters.lengths, letters.lengths * letters.gc_share, pairs, stems)
     return np.column_stack(
         [
             energy,

@@ -16,9 +16,8 @@ class States:
 
     def path(self, sequence: str) -> Ints:
         """The likeliest state at each letter (Viterbi 1967). An unsure letter suits any state."""
-        emitted = np.pad(np.log(self.letters), ((0, 0), (0, 1))).T[
-            Letters.of([sequence]).codes[:-1]
-        ]
+        codes = Letters.of([sequence]).codes[:-1]
+        emitted = np.pad(np.log(self.letters), ((0, 0), (0, 1))).T[codes]
         best, moves, came_from = np.log(self.start) + emitted[0], np.log(self.moves), []
         for chances in emitted[1:]:
             onward = best[:, None] + moves

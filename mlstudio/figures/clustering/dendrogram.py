@@ -42,11 +42,8 @@ def dendrogram(
         Labels([count - 0.5], [1.16 * top], [text], ACCENT, anchor=(1, 0)),
         Labels([-0.5], [1.16 * top], [_HINT], MUTED, anchor=(0, 0), screen_only=True),
     ]
-    return Figure(
-        tuple(marks),
-        Axis(names=leaf_names),
-        Axis("Height", (-0.03 * top, 1.16 * top), zoomable=False),
-    )
+    up = Axis("Height", (-0.03 * top, 1.16 * top), zoomable=False)
+    return Figure(tuple(marks), Axis(names=leaf_names), up)
 
 
 def _branches(tree: Tree, labels: Ints, k: int, merges: int | None) -> Iterator[Mark]:

@@ -1,5 +1,6 @@
 """The small pictures that say how a run went and how good its clusters are."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -54,29 +55,21 @@ def objective_curve(history: RunHistory, frame: int, name: str) -> Figure:
 
 def restart_ends(tried: Restarts, current: int | None, reached: float, point_count: int) -> Figure:
     """`current` is the start on show; None for one that was placed by hand."""
-    numbers = np.arange(len(tried.objectives)) + 1.0
-    names = [
-        f"Start {n:.0f}: {amount(end)}" for n, end in zip(numbers, tried.objectives, strict=True)
-    ]
-    groups = (numbers - 1 == current).astype(int)
-    marks: list[Mark] = [
-        Points(
-            numbers, tried.objectives, _OTHER_AND_CURRENT, groups, size=8, names=names, name=STARTS
-        )
-    ]
+    count = len(tried.objectives)
+    marks: list[Mark] = [_choices(tried.objectives, current, "Start {}".format, STARTS)]
     if current is None:
         marks += [
             ReferenceLine("y", reached, ACCENT),
             Labels([1], [reached], ["Your start"], ACCENT, anchor=(0, 1)),
         ]
-    title = f"{tried.best_count} of {counted(len(numbers), 'start')} reached the best result"
+    title = f"{tried.best_count} of {counted(count, 'start')} reached the best result"
     caption = "Higher ones are stuck in local optima."
     if tried.estimated:
-        title = f"Roughly where {counted(len(numbers), 'start')} ended"
+        title = f"Roughly where {counted(count, 'start')} ended"
         caption = f"Starts are stopped early. {_sampled(SAMPLE, point_count)}".strip()
     return Figure(
         tuple(marks),
-        _counting_axis("Start", 1, len(numbers)),
+        _counting_axis("Start", 1, count),
         _objective_axis("Where it ended", np.append(tried.objectives, reached)),
         title=title,
         caption=caption,
@@ -94,12 +87,10 @@ def elbow(sweep: Sweep, k: int, point_count: int) -> Figure:
 
 
 def silhouette_by_count(sweep: Sweep, k: int, point_count: int) -> Figure:
+    x = _counting_axis("Clusters (click to choose)", 1, len(sweep.values))
     return Figure(
         _by_count(sweep.silhouettes, k),
-        replace(
-            _counting_axis("Clusters (click to choose)", 1, len(sweep.values)),
-            printed_label="Clusters",
-        ),
+        replace(x, printed_label="Clusters"),
         Axis(zoomable=False, printed_label="Mean silhouette"),
         title=f"Mean silhouette: highest at {sweep.best}" if sweep.best > 1 else "No clusters",
         caption=f"{tendency(sweep)} {_sampled(sweep.point_count, point_count)}".strip(),
@@ -131,15 +122,16 @@ def _sampled(used: int, count: int) -> str:
 
 
 def _by_count(values: Floats, k: int) -> tuple[Mark, ...]:
-    counts = np.arange(len(values)) + 1.0
-    names = [
-        f"{counted(int(n), 'cluster')}: {amount(v)}" for n, v in zip(counts, values, strict=True)
-    ]
-    groups = (counts == k).astype(int)
-    points = Points(
-        counts, values, _OTHER_AND_CURRENT, groups, size=9, opacity=1, names=names, name=COUNTS
-    )
-    return Lines(counts, values, MUTED), points
+    points = _choices(values, k - 1, lambda count: counted(count, "cluster"), COUNTS)
+    return Lines(points.x, values, MUTED), replace(points, size=9, opacity=1)
+
+
+def _choices(values: Floats, current: int | None, title: Callable[[int], str], name: str) -> Points:
+    """A point to click for each of the values, numbered from 1."""
+    places = np.arange(len(values))
+    names = [f"{title(number)}: {amount(value)}" for number, value in enumerate(values, 1)]
+    groups = (places == current).astype(int)
+    return Points(places + 1.0, values, _OTHER_AND_CURRENT, groups, size=8, names=names, name=name)
 
 
 def _objective_axis(label: str, values: Floats) -> Axis:
@@ -170,14 +162,10 @@ def silhouette_profile(found: Silhouettes, k: int, survey: Survey) -> Figure:
         ticks.append((top + len(values) / 2, str(cluster + 1)))
         top += len(values) + gap
     sampled = _sampled(len(found.values), survey.count)
+    lowest = min(-0.1, found.values.min() - 0.03)
     return Figure(
         (*marks, ReferenceLine("x", found.mean, INK)),
-        Axis(
-            "",
-            (min(-0.1, found.values.min() - 0.03), 1),
-            zoomable=False,
-            printed_label="Silhouette",
-        ),
+        Axis("", (lowest, 1), zoomable=False, printed_label="Silhouette"),
         Axis("Cluster", ticks=tuple(ticks[:: 1 + k // 15]), inverted=True, zoomable=False),
         title=f"Mean silhouette: {found.mean:.3f}",
         caption=f"Near 1: well inside its cluster. Below 0: nearer another. {sampled}".strip(),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from mlstudio.figures.samples import PLAIN, Colouring, by_levels
 
 Place = tuple[float, float]
 POINTS = "points"
-_RING, _ALERT = Style(INK, hollow=True), Style("#e0245e", hollow=True)
+_RING, ALERT = Style(INK, hollow=True), Style("#e0245e", hollow=True)
 
 
 def class_colour(position: int) -> Colour:
@@ -38,7 +39,7 @@ def boundary(frame: Frame, plane: Plane, *, linked: bool, draggable: bool = Fals
     points = replace(
         colouring.points(plane.places[:, 0], plane.places[:, 1], plane.ids if linked else None),
         size=size,
-        name=POINTS * draggable,
+        name=POINTS if draggable else "",
         draggable=draggable,
     )
     keys = [key for key in colouring.legend if isinstance(key, Key)]
@@ -66,12 +67,11 @@ def probed(figure: Figure, frame: Frame, place: Place | None, branch: int | None
     if place and frame.neighbourhood:
         around = frame.neighbourhood.around(frame.plane, *place)
         spokes = np.stack([np.broadcast_to(place, around.shape), around], axis=1).reshape(-1, 2)
-        marks.append(replace(_lines(spokes, INK, width=1, opacity=0.6), pairs=True))
+        marks.append(_lines(spokes, INK, width=1, opacity=0.6, pairs=True))
         marks.append(_rings(around, _RING, _marker_size(frame.plane)))
     if place and frame.densities:
-        marks.append(
-            Lines(frame.plane.dimensions[0].span, (place[1],) * 2, MUTED, width=1, dashed=True)
-        )
+        across = frame.plane.dimensions[0].span
+        marks.append(Lines(across, (place[1],) * 2, MUTED, width=1, dashed=True))
     return replace(figure, marks=(*figure.marks, *marks)) if marks else figure
 
 
@@ -79,8 +79,8 @@ def with_cause(figure: Figure, frame: Frame, moment: int) -> Figure:
     """With a ring round the sample that brought about a moment of training, if one did."""
     if not frame.history or frame.history.samples is None or frame.history.samples[moment] < 0:
         return figure
-    ring = _rings(frame.plane.places[frame.trained[frame.history.samples[[moment]]]], _ALERT, 14)
-    legend = (*figure.legend, Key("Was wrong", _ALERT))
+    ring = _rings(frame.plane.places[frame.trained[frame.history.samples[[moment]]]], ALERT, 14)
+    legend = (*figure.legend, Key("Was wrong", ALERT))
     marks: tuple[Mark, ...] = (ring,)
     before = frame.history.models[moment - 1]
     if moment and frame.weights is not None and isinstance(before, Hyperplanes):
@@ -132,10 +132,8 @@ def _shading(regions: Regions) -> Image:
     return Image(rgba.reshape(*grid.shape, 4), x, y, smooth=True)
 
 
-def _lines(
-    path: Floats, colour: Colour, *, width: float = 1.5, dashed: bool = False, opacity: float = 1
-) -> Lines:
-    return Lines(path[:, 0], path[:, 1], colour, width=width, dashed=dashed, opacity=opacity)
+def _lines(path: Floats, colour: Colour, **look: Any) -> Lines:
+    return Lines(path[:, 0], path[:, 1], colour, **look)
 
 
 def _rings(places: Floats, style: Style, size: float) -> Points:
@@ -157,7 +155,7 @@ def _leaf_borders(grid: Lattice, branches: Branches) -> Lines:
         rows, columns = np.nonzero(np.diff(ends, axis=axis))
         cells = np.column_stack([grid.xs[columns], grid.ys[rows]])
         segments.append((cells[:, None] + np.array([start, (0.5, 0.5)]) * steps).reshape(-1, 2))
-    return replace(_lines(np.concatenate(segments), MUTED, width=1, opacity=0.35), pairs=True)
+    return _lines(np.concatenate(segments), MUTED, width=1, opacity=0.35, pairs=True)
 
 
 def _arrow(frame: Frame, direction: Floats) -> Floats:
@@ -172,7 +170,7 @@ def _arrow(frame: Frame, direction: Floats) -> Floats:
 def _workings(frame: Frame, size: float) -> Iterator[tuple[Mark, Key | None]]:
     if margins := frame.margins:
         yield _rings(margins.support, _RING, size), Key("Support vector", _RING)
-        yield _rings(margins.violators, _ALERT, size), Key("Margin violator", _ALERT)
+        yield _rings(margins.violators, ALERT, size), Key("Margin violator", ALERT)
         for side, path in margins.lines:
             colour = MUTED if side == NO_CLASS else class_colour(side)
             yield _lines(path, colour, width=1, dashed=True), Key("Margin", Style(MUTED), "dashes")
@@ -184,14 +182,12 @@ def _workings(frame: Frame, size: float) -> Iterator[tuple[Mark, Key | None]]:
         lines = _lines(unit_lines(*frame.networks, frame.plane), MUTED, width=1, dashed=True)
         yield lines, Key("Where a unit switches", Style(MUTED), "dashes")
     if frame.weights is not None:
-        yield (
-            _lines(_arrow(frame, frame.weights), INK, width=3),
-            Key("Weight vector", Style(INK), "line"),
-        )
+        arrow = _lines(_arrow(frame, frame.weights), INK, width=3)
+        yield arrow, Key("Weight vector", Style(INK), "line")
     if frame.widest is not None:
         ends = np.array([_arrow(frame, sign * frame.widest)[1] for sign in (1, -1)])
         yield _lines(ends, "#aa3377", width=3, dashed=True), Key("PC1", Style("#aa3377"), "dashes")
     if frame.branches:
         yield _leaf_borders(frame.regions.grid, frame.branches), None
     if frame.unusual is not None:
-        yield _rings(frame.unusual, _ALERT, size), Key("Unusual among the normal", _ALERT)
+        yield _rings(frame.unusual, ALERT, size), Key("Unusual among the normal", ALERT)

@@ -1,6 +1,7 @@
 """A network as a diagram: each unit's own picture of the plane, and the weights between them."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -46,29 +47,19 @@ def network_diagram(network: Network, kept: Network, plane: Plane) -> Figure:
     left_right, down_up = (
         (middle[:, None] + one).ravel() for middle, one in zip((x, y), corners, strict=True)
     )
-    inputs = [name for one in plane.dimensions for name in one.levels or (one.short_label,)]
+    names = [name for one in plane.dimensions for name in one.levels or (one.short_label,)]
+    inputs = [names[at][:12] for at in units[0]]
     outputs = [side_name(plane, int(classes[unit]), 12) for unit in units[-1]]
-    ends = len(units[0]), len(outputs)
+    labels = partial(Labels, scale=0.85, sparse=True)
     marks += [
         Lines(left_right, down_up, MUTED, width=1),
-        Labels(
-            places[0],
-            [_HALF] * ends[0],
-            [inputs[at][:12] for at in units[0]],
-            anchor=(0.5, 1),
-            scale=0.85,
-            sparse=True,
-        ),
-        Labels(
-            places[-1], y[-ends[1] :] - _HALF, outputs, anchor=(0.5, 0), scale=0.85, sparse=True
-        ),
+        labels(places[0], [_HALF] * len(inputs), inputs, anchor=(0.5, 1)),
+        labels(places[-1], y[-len(outputs) :] - _HALF, outputs, anchor=(0.5, 0)),
     ]
     legend = Key("Positive", Style(_UP), "line"), Key("Negative", Style(_DOWN), "line")
-    some = (
-        f"The {MOST_UNITS} strongest of {network.sizes[1]} units"
-        if network.sizes[1] > MOST_UNITS
-        else "Units and weights"
-    )
+    some = "Units and weights"
+    if network.sizes[1] > MOST_UNITS:
+        some = f"The {MOST_UNITS} strongest of {network.sizes[1]} units"
     return Figure(
         tuple(marks),
         Axis(span=(x.min() - 0.6, x.max() + 0.6), hidden=True),

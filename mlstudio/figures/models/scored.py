@@ -9,10 +9,10 @@ from mlstudio.core.learners.svm import SVM
 from mlstudio.figures.evaluation.curves import THRESHOLD, threshold_span
 from mlstudio.figures.extent import padded
 from mlstudio.figures.marks import Axis, Figure, Key, Mark, Points, ReferenceLine
+from mlstudio.figures.models.boundary import ALERT
 from mlstudio.figures.palette import INK, MUTED, Style
 from mlstudio.figures.samples import by_levels
 
-_WRONG = Style("#e0245e", hollow=True)
 _MOST_RINGED = 1_000
 _SUREST = 1e-6
 _PROBABILITIES = (0.0001, 0.01, 0.1, 0.5, 0.9, 0.99, 0.9999)
@@ -51,8 +51,8 @@ def held_out_scores(point: OperatingPoint, left: Floats) -> Figure:
     colouring = by_levels(found.outcome, found.observed.astype(int), found.classes)
     marks: list[Mark] = [colouring.points(x, left, found.rows if found.rows.min() >= 0 else None)]
     if 0 < wrong.sum() <= _MOST_RINGED:
-        marks.append(Points(x[wrong], left[wrong], (_WRONG,), size=13, opacity=0.7))
-        keys.append(Key("Called wrongly", _WRONG))
+        marks.append(Points(x[wrong], left[wrong], (ALERT,), size=13, opacity=0.7))
+        keys.append(Key("Called wrongly", ALERT))
     is_pair = len(found.classes) == 2
     if is_pair and found.key == SVM.key and not found.reliability:
         marks += [ReferenceLine("x", side) for side in (-1, 1)]

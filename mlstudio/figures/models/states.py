@@ -18,19 +18,7 @@ def states_figure(states: States, sequence: str, name: str, of_class: str, seed:
     count, width = len(states.start), min(max(len(sequence), 40), _MOST_LETTERS)
     x, y = (np.arange(count) + 0.5) * width / count - 0.5, np.full(count, _NODES)
     styles = tuple(Style(cluster_style(state).colour) for state in range(count))
-    mixes = [
-        "\n".join(
-            [
-                " ".join(
-                    f"{base} {share:.0%}"
-                    for base, share in zip(BASES[at : at + 2], mix[at:], strict=False)
-                )
-                for at in (0, 2)
-            ]
-            + [f"stays {stays:.0%}"]
-        )
-        for mix, stays in zip(states.letters, states.moves.diagonal(), strict=True)
-    ]
+    mixes = list(map(_described, states.letters, states.moves.diagonal()))
     marks: list[Mark] = [
         *_moves(states.moves, x),
         Points(x, y, styles, np.arange(count), size=26, opacity=1, names=mixes),
@@ -44,15 +32,9 @@ def states_figure(states: States, sequence: str, name: str, of_class: str, seed:
         rows.append((f"The likeliest states along {part}“{name}”", sequence[:width], path))
     for line, (title, letters, path) in enumerate(rows):
         at, low = np.arange(len(path)), line * 1.5 * _ROW
+        colours = [styles[state].colour for state in path]
         marks += [
-            Bars(
-                at - 0.5,
-                at + 0.5,
-                [low] * len(at),
-                [low + _ROW / 2] * len(at),
-                [styles[state].colour for state in path],
-                opacity=0.7,
-            ),
+            Bars(at - 0.5, at + 0.5, [low], [low + _ROW / 2], colours, opacity=0.7),
             Labels(at, [low + _ROW / 4] * len(at), list(letters), scale=0.85),
             Labels([-0.5], [low + _ROW / 2], [title], anchor=(0, 1.1)),
         ]
@@ -66,13 +48,17 @@ def states_figure(states: States, sequence: str, name: str, of_class: str, seed:
     )
 
 
+def _described(mix: Floats, stays: float) -> str:
+    a, c, g, u = (f"{base} {share:.0%}" for base, share in zip(BASES, mix, strict=True))
+    return f"{a} {c}\n{g} {u}\nstays {stays:.0%}"
+
+
 def _moves(moves: Floats, x: Floats) -> Iterator[Mark]:
     """Each arc has the colour of the state that it leaves."""
     along = np.linspace(0, 1, 30)
     leaving = moves * ~np.eye(len(x), dtype=bool)
-    for start, end in np.argwhere(
-        leaving > _LEAST_MOVE * leaving.sum(axis=1, keepdims=True)
-    ).tolist():
+    is_main = leaving > _LEAST_MOVE * leaving.sum(axis=1, keepdims=True)
+    for start, end in np.argwhere(is_main).tolist():
         rise = 0.6 + 3.4 * abs(end - start) / len(x) + 1.2 * (end < start)
         across, up = x[start] + along * (x[end] - x[start]), _NODES + rise * np.sin(np.pi * along)
         yield Lines(across, up, cluster_style(start).colour, width=1 + 4 * moves[start, end])

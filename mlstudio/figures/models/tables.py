@@ -1,9 +1,11 @@
-"""Samples that a model on all features found unusual or gave an outcome to, and a tree’s rules."""
+"""A model as tables: the samples that it picked out, a tree’s rules, and Bayes’ rule as counts."""
 
 from collections.abc import Callable, Sequence
+from itertools import product
 
 import numpy as np
 
+from mlstudio.core.boundary.frame import Frame
 from mlstudio.core.boundary.insights import Branches
 from mlstudio.core.learners.verdicts import GivenOutcomes, Outliers
 from mlstudio.figures.result_table import Column, ResultTable
@@ -11,6 +13,7 @@ from mlstudio.figures.result_table import Column, ResultTable
 MOST_LISTED = 5_000
 ENTROPY = "How mixed the classes are here, in bits: 0 for one class, 1 for two in equal parts."
 GAIN = "By how much the next question lowers the entropy, on average over its answers."
+_MOST_LINES = 40
 
 
 def outlier_summary(found: Outliers, share: float) -> str:
@@ -63,3 +66,41 @@ def branch_table(tree: Branches, classes: Sequence[str]) -> ResultTable:
         Column("Gain", np.array([branch.gain for branch in tree.branches]), GAIN, format=".3f"),
     )
     return ResultTable(columns)
+
+
+def bayes_counts(frame: Frame) -> ResultTable | None:
+    """P(class | value) = P(value | class) P(class) / P(value), for the feature that runs across."""
+    plane, across = frame.plane, frame.plane.dimensions[0]
+    if not frame.densities:
+        return None
+    places = plane.places[frame.trained, 0]
+    values, codes = np.unique(places.round() if across.levels else places, return_inverse=True)
+    classes, priors = frame.densities.classes, frame.densities.priors
+    if len(values) > (len(across.levels) or 2) or len(values) * len(classes) > _MOST_LINES:
+        return None
+    y = plane.outcome.values[frame.trained]
+    counts = np.column_stack(
+        [np.bincount(codes[y == own], minlength=len(values)) for own in classes]
+    )
+    totals = counts.sum(axis=0)
+    joint = counts / totals * priors
+    cells = list(product(range(len(values)), range(len(classes))))
+    return ResultTable(
+        (
+            Column(across.short_label, [across.text(values[value]) for value, _ in cells]),
+            Column("Class", [plane.outcome.classes[classes[own]] for _, own in cells]),
+            Column(
+                "Count",
+                [f"{counts[cell]:,}/{totals[cell[1]]:,}" for cell in cells],
+                "The samples of the class that have this value, out of all its samples.",
+            ),
+            Column("× Prior", np.tile(priors, len(values)), "How common the class is taken to be."),
+            Column("= Joint", joint.ravel(), "The chance of this value and this class together."),
+            Column(
+                "Posterior",
+                (joint / joint.sum(axis=1, keepdims=True)).ravel(),
+                "The class’s share of this value’s joint chances: one feature, no smoothing.",
+                format=".2f",
+            ),
+        )
+    )

@@ -9,8 +9,9 @@ import numpy as np
 from mlstudio.core.arrays import Floats
 from mlstudio.core.boundary.insights import Branches
 from mlstudio.figures.marks import Axis, Figure, Labels, Lines, Mark, Points
+from mlstudio.figures.models.boundary import Place
 from mlstudio.figures.models.tables import branch_rules
-from mlstudio.figures.palette import ACCENT, INK, MUTED, Style
+from mlstudio.figures.palette import ACCENT, INK, MUTED, Colour, Style
 from mlstudio.figures.samples import by_levels
 
 BRANCHES = "branches"
@@ -34,21 +35,17 @@ def drawn_tree(tree: Branches, classes: Sequence[str], current: int | None = Non
     forks = sorted(set(range(len(ways))) - set(leaves), key=lambda at: y[at])
     forks = forks if y.max() <= _MOST_WITH_GAINS else []
     gains = [f"entropy {branches[at].entropy:.2f}\ngain {branches[at].gain:.2f}" for at in forks]
-    worded = [at for at, _ in words]
+    worded, questions = [at for at, _ in words], [text for _, text in words]
+
+    def beside(at: list[int], texts: list[str], colour: Colour, anchor: Place) -> Labels:
+        return Labels(x[at], y[at], texts, colour, anchor=anchor, scale=0.8, sparse=True)
+
     marks: list[Mark] = [
         _connections(ways, x, y),
         Points(x, y, colouring.styles, colouring.groups, size=8, names=names, name=BRANCHES),
-        Labels(x[forks], y[forks], gains, MUTED, anchor=(0.5, -0.15), scale=0.8, sparse=True),
-        Labels(x[leaves], y[leaves], counts, MUTED, anchor=(0.5, -0.25), scale=0.8, sparse=True),
-        Labels(
-            x[worded],
-            y[worded],
-            [text for _, text in words],
-            INK,
-            anchor=(-0.06, 1.1),
-            scale=0.8,
-            sparse=True,
-        ),
+        beside(forks, gains, MUTED, (0.5, -0.15)),
+        beside(leaves, counts, MUTED, (0.5, -0.25)),
+        beside(worded, questions, INK, (-0.06, 1.1)),
     ]
     if current is not None:
         ring = (Style(ACCENT, hollow=True),)

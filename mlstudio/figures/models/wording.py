@@ -123,11 +123,9 @@ def moment_title(history: History, moment: int | None) -> str:
     unit = history.unit.capitalize()
     if history.samples is not None and (moment is None or history.samples[moment] < 0):
         return "Final model"
-    return (
-        f"{unit} {history.kept + 1} (kept)"
-        if moment is None
-        else f"{unit} {moment * history.every + 1}"
-    )
+    if moment is None:
+        return f"{unit} {history.kept + 1} (kept)"
+    return f"{unit} {moment * history.every + 1}"
 
 
 def curve_facts(curve: FittedCurve) -> str:

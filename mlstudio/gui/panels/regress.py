@@ -16,8 +16,7 @@ from mlstudio.core.outcome import SURVIVAL
 from mlstudio.figures import survival
 from mlstudio.figures.evaluation.errors import error_curve, predicted_against_observed
 from mlstudio.figures.marks import Figure
-from mlstudio.figures.models.curve import fitted_curve
-from mlstudio.figures.models.held_out import in_play
+from mlstudio.figures.models.curve import fitted_curve, in_play
 from mlstudio.figures.models.wording import choice_title, curve_facts, left_out
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.panel_parts.learner_controls import (

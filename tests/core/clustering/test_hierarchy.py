@@ -11,11 +11,11 @@ from scipy.cluster.hierarchy import cophenet, is_valid_linkage, linkage
 from scipy.spatial.distance import pdist, squareform
 
 from mlstudio.core.clustering import clusters, distances, hierarchy
+from mlstudio.core.clustering.choosing import within_squares
 from mlstudio.core.clustering.distances import Distances, unit_rows
 from mlstudio.core.clustering.hierarchy import agglomerate, divide
 from mlstudio.core.clustering.methods import DISTANCES, LINKAGES
 from mlstudio.core.clustering.mutual_neighbours import mutual_linkage
-from mlstudio.core.clustering.quality import within_squares
 from mlstudio.core.clustering.tree import Tree
 from mlstudio.core.messages import InputError
 from tests.core.clustering.cases import grow, problem, same_partition

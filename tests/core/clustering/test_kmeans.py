@@ -7,10 +7,10 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans as PlainKMeans
 
 from mlstudio.core.clustering import clusters, kmeans
+from mlstudio.core.clustering.choosing import within_squares
 from mlstudio.core.clustering.history import Move
 from mlstudio.core.clustering.kmeans import KMeans
 from mlstudio.core.clustering.methods import METHODS
-from mlstudio.core.clustering.quality import within_squares
 from mlstudio.core.clustering.restarts import SAMPLE
 from mlstudio.core.messages import InputError
 from mlstudio.core.work import working

@@ -3,9 +3,9 @@ import pytest
 from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
 from mlstudio.core.clustering import choosing, distances
+from mlstudio.core.clustering.choosing import silhouettes
 from mlstudio.core.clustering.comparison import ColumnGroups, column_groups, compare
 from mlstudio.core.clustering.methods import METHODS, Hierarchical
-from mlstudio.core.clustering.quality import silhouettes
 from mlstudio.core.messages import InputError
 from mlstudio.core.table import Kind, Table, Texts
 from tests.core.clustering.cases import blobs, grow, problem, values

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from mlstudio.core.messages import InputError
 from mlstudio.core.sequences import folding
 from mlstudio.core.sequences.choices import SequenceChoices, parse_motifs, parse_words
-from mlstudio.core.sequences.drawing import draw_fold
+from mlstudio.core.sequences.features import word_features, word_names
+from mlstudio.core.sequences.folding import draw_fold
 from mlstudio.core.sequences.letters import Letters
 from mlstudio.core.sequences.shapes import base_pairs, shape_features, shape_names
-from mlstudio.core.sequences.words import word_features, word_names
 from mlstudio.core.work import working
 from tests.hairpins import hairpins, random_sequences
 

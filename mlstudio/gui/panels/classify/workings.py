@@ -11,8 +11,7 @@ from mlstudio.core.learners.catalogue import LEARNERS, values_of
 from mlstudio.core.outcome import Task
 from mlstudio.figures.marks import Figure, Key
 from mlstudio.figures.models.boundary import Place, class_colour
-from mlstudio.figures.models.counts import bayes_counts
-from mlstudio.figures.models.tables import given_table, outlier_summary, outlier_table
+from mlstudio.figures.models.tables import bayes_counts, given_table, outlier_summary, outlier_table
 from mlstudio.figures.models.wording import left_out
 from mlstudio.figures.models.workings import workings
 from mlstudio.figures.palette import Style

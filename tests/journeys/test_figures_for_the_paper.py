@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QFileDialog, QLineEdit
 
 from mlstudio.gui.canvas.editor import FigureEditor
-from mlstudio.gui.canvas.kept_dialog import KeptDialog
+from mlstudio.gui.canvas.export_dialog import KeptDialog
 from mlstudio.resource_files import RESOURCES
 from tests.export.reports import Report
 from tests.made_up import noise, saved, two_classes

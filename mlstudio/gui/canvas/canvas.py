@@ -63,23 +63,16 @@ class Canvas(QWidget):
         stack(self, self._title, self._legend, self.plot, self._caption, grow=self.plot, margin=4)
         for widget in (self._title, self._caption, self._unzoom):
             widget.hide()
-        help = "Export this figure as PDF, SVG or PNG at a journal’s size, or copy it."
-        self.export = ExportButton("Export the figure", help, self.plot)
-        self.export.setText("Export")
-        self.export.clicked.connect(self._export)
-        help = "Change its title, labels, units, colours and scales, or keep it for the report."
-        self.edit = ExportButton("Edit the figure", help, self.plot, "edit")
-        self.edit.setText("Edit")
-        self.edit.clicked.connect(self._edit)
-        pointer.words_asked.connect(self._edit)
         # The corner between the axes is the one place that holds no data.
-        corner = QHBoxLayout(self.plot)
-        corner.setContentsMargins(0, 0, 0, 0)
-        corner.setSpacing(2)
-        for each in (self.export, self.edit):
-            corner.addWidget(each, 0, Qt.AlignmentFlag.AlignBottom)
-            each.hide()
-        corner.addStretch()
+        self._corner = QHBoxLayout(self.plot)
+        self._corner.setContentsMargins(0, 0, 0, 0)
+        self._corner.setSpacing(2)
+        help = "Export this figure as PDF, SVG or PNG at a journal’s size, or copy it."
+        self.export = self._in_corner("Export", self._export, help)
+        help = "Change its title, labels, units, colours and scales, or keep it for the report."
+        self.edit = self._in_corner("Edit", self._edit, help)
+        self._corner.addStretch()
+        pointer.words_asked.connect(self._edit)
         pointer.picked.connect(self._pick)
         self.plot.zoom_changed.connect(self._place_unzoom)
         session.selection_changed.connect(self._show_again)
@@ -127,6 +120,14 @@ class Canvas(QWidget):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._edit()  # On the title or the caption.
+
+    def _in_corner(self, text: str, act: Callable[[], None], help: str) -> ExportButton:
+        made = ExportButton(f"{text} the figure", help, text.lower())
+        made.setText(text)
+        made.clicked.connect(act)
+        self._corner.addWidget(made, 0, Qt.AlignmentFlag.AlignBottom)
+        made.hide()
+        return made
 
     def _edit(self) -> None:
         if self.figure.marks:

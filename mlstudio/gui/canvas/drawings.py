@@ -1,12 +1,14 @@
 """One kind of drawing for each kind of mark. Each updates its pyqtgraph items in place."""
 
+from functools import lru_cache
 from operator import is_not
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
 
 from mlstudio.figures import raster
@@ -22,13 +24,24 @@ from mlstudio.figures.marks import (
     ReferenceLine,
     Span,
 )
-from mlstudio.gui.canvas.markers import marker_look
-from mlstudio.gui.widgets.theme import colour, fine_colour
+from mlstudio.figures.palette import Style
+from mlstudio.gui.widgets.theme import Theme, colour, current_theme, fine_colour
 
 View = tuple[Span, Span]
 _DENSITY_CELL_PIXELS = 2
 # Thick smooth lines cost thirty times more, which shows on a large dendrogram.
 _MOST_SMOOTH_POINTS = 4000
+# Each symbol with the factor that makes it look as large as a circle.
+_SYMBOLS = {
+    "circle": ("o", 1.0),
+    "triangle": ("t1", 1.1),
+    "square": ("s", 0.88),
+    "diamond": ("d", 1.25),
+    "down": ("t", 1.1),
+    "plus": ("+", 1.2),
+    "cross": ("x", 1.2),
+    "star": ("star", 1.35),
+}
 
 
 class Drawing:
@@ -111,10 +124,8 @@ class DensityDrawing(ImageDrawing):
     def _image(self, mark: Points, view: View) -> Image:
         """Kept, since a selection only fades it."""
         names = [fine_colour(style.colour).name() for style in mark.styles]
-        arrays, look = (
-            (mark.x, mark.y, mark.groups),
-            (names, view, self._pixels(_DENSITY_CELL_PIXELS)),
-        )
+        arrays = mark.x, mark.y, mark.groups
+        look = names, view, self._pixels(_DENSITY_CELL_PIXELS)
         if look != self._look or any(map(is_not, arrays, self._arrays)):
             self._arrays, self._look, self._kept = arrays, look, raster.points_image(mark, *look)
         return self._kept
@@ -245,3 +256,28 @@ _DRAWINGS: dict[type, type[Drawing]] = {
 def drawing_for(mark: object) -> type[Drawing]:
     dense = isinstance(mark, Points) and len(mark.x) > raster.MOST_MARKERS
     return DensityDrawing if dense else _DRAWINGS[type(mark)]
+
+
+def marker_look(style: Style, size: float, opacity: float = 1.0) -> dict[str, Any]:
+    return _look(style, size, opacity, current_theme())
+
+
+@lru_cache(maxsize=2048)
+def _look(style: Style, size: float, opacity: float, theme: Theme) -> dict[str, Any]:
+    """Kept, since pyqtgraph draws and stores a marker again for each new pen or brush."""
+    symbol, factor = _SYMBOLS[style.marker]
+    shade = fine_colour(style.colour, opacity)
+    pen: QPen = pg.mkPen(None)
+    if style.hollow:
+        pen = pg.mkPen(shade, width=1.2)
+    elif size >= 11:  # Large markers are handles, which must stand out from the points.
+        pen = pg.mkPen(colour("paper" if style.colour == "ink" else "ink", opacity), width=1.4)
+    brush = pg.mkBrush(None if style.hollow else shade)
+    return {"symbol": symbol, "size": size * factor, "pen": pen, "brush": brush}
+
+
+def paint_marker(painter: QPainter, centre: QPointF, style: Style, size: float) -> None:
+    painter.save()
+    painter.translate(centre)
+    drawSymbol(painter, **marker_look(style, size))
+    painter.restore()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QLocale, QSize, Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QApplication, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QToolButton
 
 from mlstudio.analyses.step import Step
 from mlstudio.export.table_file import table_text, write_result_table
@@ -19,10 +19,8 @@ EXPORT_HELP = "Save this table as CSV or as an Excel workbook."
 
 
 class ExportButton(QToolButton):
-    def __init__(
-        self, name: str, help: str, parent: QWidget | None = None, icon: str = "export"
-    ) -> None:
-        super().__init__(parent)
+    def __init__(self, name: str, help: str, icon: str = "export") -> None:
+        super().__init__()
         self.setIcon(QIcon(str(RESOURCES / f"{icon}.svg")))
         self.setIconSize(QSize(13, 13))
         self.setAccessibleName(name)

@@ -1,4 +1,4 @@
-"""Sizes a figure for a journal, shows it as it will print, and saves or copies it."""
+"""Sizes a figure, or the kept ones together, for a journal, and saves or copies it."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,18 +6,28 @@ from typing import Any
 
 from PySide6.QtCore import QSettings, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QFormLayout, QHBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QListWidget,
+    QSpinBox,
+    QWidget,
+)
 
 from mlstudio.analyses.step import Step
-from mlstudio.export.figure_file import KeptPlate, Printed, printed, write_figure
+from mlstudio.export.figure_file import KeptPlate, Printed, letter, printed, write_figure
 from mlstudio.export.paper import FORMATS, PRESETS, SMALLEST_TEXT, Paper
 from mlstudio.figures.marks import Figure
 from mlstudio.gui.documents.saving import choose_target, save
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.step_dialog import StepDialog
-from mlstudio.gui.widgets.controls import Chooser, button, checkbox, label, tip
+from mlstudio.gui.widgets.controls import Chooser, button, checkbox, label, row, tip, titled
+from mlstudio.gui.widgets.lines import abreast
 from mlstudio.gui.widgets.theme import colour
 from mlstudio.jobs.states import Done, Failed, State
+from mlstudio.project.figures import MOST_COLUMNS
 
 _USUAL_SIZE = QSize(940, 620)
 _PREVIEW_PIXELS = 1400  # Across.
@@ -48,22 +58,10 @@ class FigureDialog(StepDialog):
         self.numbers = {name: self._number(name) for name in _NUMBERS}
         help = "Make it as tall as its rows or its axes need."
         self.suited = checkbox("Suit the height to the figure", self._suit, help)
-        self.words = {
-            part: checkbox(
-                part.capitalize(), lambda _: self._use(self._paper), f"Print its {part}."
-            )
-            for part in ("title", "caption")
-        }
-        for part, box in self.words.items():
-            box.setEnabled(bool(getattr(figure, part)))
-            box.setChecked(box.isEnabled())
+        self.words = {part: self._print_box(part) for part in ("title", "caption")}
         self._copy = button("Copy", self._copy_it, "Copy the picture, to paste into a document.")
         self._save = button("Save…", self._save_it, "Choose where the file goes.", "primary")
-        body = QWidget()
-        line = QHBoxLayout(body)
-        line.setContentsMargins(0, 0, 0, 0)
-        line.addWidget(self.preview, 1)
-        line.addWidget(self._controls())
+        body = abreast((self.preview, 1), (self._controls(), 0))
         self.lay_out(body, grow=body, left=[self._copy], right=self._save)
         self._show_number("height", self._paper.width)  # Until the suited height is known.
         self.resize(self.screen().availableSize().boundedTo(self.size().expandedTo(_USUAL_SIZE)))
@@ -111,6 +109,12 @@ class FigureDialog(StepDialog):
         box.setAccessibleName(title)
         box.setToolTip(tip(help))
         box.valueChanged.connect(partial(self._set_number, name))
+        return box
+
+    def _print_box(self, part: str) -> QCheckBox:
+        box = checkbox(part.capitalize(), lambda _: self._use(self._paper), f"Print its {part}.")
+        box.setEnabled(bool(getattr(self._figure, part)))
+        box.setChecked(box.isEnabled())
         return box
 
     def _set_number(self, name: str, value: float) -> None:
@@ -198,3 +202,47 @@ class PaperPreview(QWidget):
         shown.setDevicePixelRatio(ratio)
         corner = (self.size().toSizeF() - shown.deviceIndependentSize()) / 2
         painter.drawImage(round(corner.width()), round(corner.height()), shown)
+
+
+class KeptDialog(FigureDialog):
+    paper_key, usual_width = "figure/lettered", 183
+
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        self.names = QListWidget()
+        self.names.setAccessibleName("Kept figures")
+        super().__init__(parent, session, KeptPlate(session.project.figures), "figure")
+        self.setWindowTitle("Kept figures")
+        self.columns = QSpinBox(
+            minimum=1, maximum=MOST_COLUMNS, value=session.project.figures.columns
+        )
+        self.columns.valueChanged.connect(
+            lambda count: self._change(self.names.currentRow(), columns=count)
+        )
+        tools = row(
+            button("Earlier", lambda: self._move(-1)),
+            button("Later", lambda: self._move(1)),
+            button("Remove", lambda: self._move(None)),
+            titled("Columns", self.columns),
+        )
+        self.form.insertRow(0, self.names)
+        self.form.insertRow(1, tools)
+        self._change(0)
+
+    def _move(self, by: int | None) -> None:
+        kept, at = list(self.session.project.figures.kept), self.names.currentRow()
+        moved = kept.pop(at)
+        if by:
+            kept.insert(at := max(0, at + by), moved)
+        self._change(at, kept=tuple(kept))
+
+    def _change(self, chosen: int, **changes: Any) -> None:
+        settings = replace(self.session.project.figures, **changes)
+        self.session.edit("Arrange the kept figures", figures=settings)
+        if not settings.kept:
+            self.reject()
+            return
+        self.names.clear()
+        self.names.addItems([f"{letter(at)}  {each.name}" for at, each in enumerate(settings.kept)])
+        self.names.setCurrentRow(min(chosen, len(settings.kept) - 1))
+        self._figure = KeptPlate(settings)
+        self._use(self._paper)

@@ -91,7 +91,7 @@ class Keys(QObject):
         """It lasts while Ctrl is held, and so is one step to undo."""
         if self._dragged is None:
             self._pointer.press(at, lassos=False)
-        self._dragged = self._inside((self._dragged or at) + self._stride(way))
+        self._dragged = self._stepped(self._dragged or at, way)
         self._pointer.move(self._dragged)
         self._plot.show_cursor(self._plot.main.to_data(self._dragged))
 
@@ -100,23 +100,18 @@ class Keys(QObject):
             self._dragged = None
             self._pointer.release(at)
 
-    def _stride(self, way: tuple[int, int]) -> QPointF:
-        """One cell where the axis has names, or else a few pixels."""
+    def _stepped(self, at: QPointF, way: tuple[int, int]) -> QPointF:
+        """One cell further where the axis has names, or else a few pixels."""
         main, figure, upright = self._plot.main, self._plot.figure, way[0] == 0
         cell = abs(float(np.diff(main.to_pixels((0, 1), upright))[0]))
         named = (figure.y if upright else figure.x).names is not None
-        return QPointF(*way) * (max(cell, 1) if named else _STEP_PIXELS)
-
-    def _inside(self, at: QPointF) -> QPointF:
-        rect = self._plot.main.rect.adjusted(1, 1, -1, -1)
-        x, y = min(max(at.x(), rect.left()), rect.right()), at.y()
-        return QPointF(x, min(max(y, rect.top()), rect.bottom()))
+        return main.within(at + QPointF(*way) * (max(cell, 1) if named else _STEP_PIXELS), 1)
 
     def _neighbour(self, at: QPointF, way: tuple[int, int]) -> QPointF:
-        """The nearest point that way; or, where there are none or too many, one stride."""
+        """The nearest point that way; or, where there are none or too many, one step."""
         marks = list(self._pointer.named())
         if not 0 < sum(len(mark.x) for mark in marks) <= MOST_MARKERS:
-            return self._inside(at + self._stride(way))
+            return self._stepped(at, way)
         places = np.concatenate([self._in_view(mark) for mark in marks])
         offsets = places - (at.x(), at.y())
         ahead, aside = offsets @ way, np.abs(offsets @ way[::-1])

@@ -63,6 +63,12 @@ class Layer:
     def to_data(self, pixel: QPointF) -> tuple[float, float]:
         return self._from_pixel(pixel.x(), 0), self._from_pixel(pixel.y(), 1)
 
+    def within(self, pixel: QPointF, margin: float = 0) -> QPointF:
+        """The nearest place that is inside it."""
+        rect = self.rect.adjusted(margin, margin, -margin, -margin)
+        x = min(max(pixel.x(), rect.left()), rect.right())
+        return QPointF(x, min(max(pixel.y(), rect.top()), rect.bottom()))
+
     def _from_pixel(self, pixel: float, axis: int) -> float:
         (low, high), (start, end) = self.view[axis], self._edges(axis)
         return low + (pixel - start) * (high - low) / (end - start)

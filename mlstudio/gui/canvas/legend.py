@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
 from mlstudio.core.messages import counted
 from mlstudio.figures.marks import ColourScale, Key, legend_groups
-from mlstudio.gui.canvas.markers import paint_marker
+from mlstudio.gui.canvas.drawings import paint_marker
 from mlstudio.gui.widgets.controls import clear, label, tip
 from mlstudio.gui.widgets.flow_layout import FlowLayout
 from mlstudio.gui.widgets.theme import colour, fine_colour

@@ -121,10 +121,7 @@ class Pointer(QObject):
 
     def _emit_drag(self, at: QPointF, *, first: bool, dragging: bool) -> None:
         if self._held:
-            rect = self._plot.main.rect
-            x = min(max(at.x(), rect.left()), rect.right())
-            y = min(max(at.y(), rect.top()), rect.bottom())
-            spot = self._spot(QPointF(x, y))
+            spot = self._spot(self._plot.main.within(at))
             self.dragged.emit(Drag(*self._held, spot.x, spot.y, first, dragging))
 
     def _click(self, at: QPointF, add: bool) -> None:

@@ -18,7 +18,7 @@ from mlstudio.gui.documents.opening import Opening
 from mlstudio.gui.documents.recent import Recent, files_of, named, remember
 from mlstudio.gui.documents.saving import choose_target
 from mlstudio.gui.tasks.faults import logged
-from mlstudio.gui.tasks.session import Session
+from mlstudio.gui.tasks.session import Remedy, Session
 from mlstudio.jobs.states import Pending
 from mlstudio.project.project import Project
 from mlstudio.readers.source import Source
@@ -103,30 +103,30 @@ class Keeper(QObject):
         # A lesson's project is saved as a copy, and never over the user's own.
         project = recorded(self._session)
         document = _Document(None) if self._session.in_lesson else self._document
-        path = None if ask_where else document.file
-        kinds = {SUFFIX: "ML Studio project"}
-        if path := path or choose_target(
-            self._window, self._session, "", kinds, "Save the project"
-        ):
+        path, kinds = None if ask_where else document.file, {SUFFIX: "ML Studio project"}
+        path = path or choose_target(self._window, self._session, "", kinds, "Save the project")
+        if not path:
+            return
 
-            def saved() -> None:
-                document.saved, document.file, document.was_saved_here = project, path, True
-                remember(Recent((path,)))
-                self._project_changed()
-                then()
+        def saved() -> None:
+            document.saved, document.file, document.was_saved_here = project, path, True
+            remember(Recent((path,)))
+            self._project_changed()
+            then()
 
-            def write() -> None:
-                writer = partial(write_archive, seen=document.seen)
-                self._write(writer, project, path, saved, ask)
-
-            def replace_it() -> None:
-                document.seen.note(path)
-                write()
-
-            def ask() -> None:
-                self._ask_about_change(path, partial(self.save, then, ask_where=True), replace_it)
-
+        def replace_it() -> None:
+            document.seen.note(path)
             write()
+
+        def ask() -> None:
+            text = f"{_CHANGED.format(path.name)} Replacing it would discard that work."
+            keep_both = Remedy("Save under another name…", partial(self.save, then, ask_where=True))
+            self.asked.emit()
+            self._ask("Changed elsewhere", text, keep_both, Remedy("Replace it", replace_it))
+
+        writer = partial(write_archive, seen=document.seen)
+        write = partial(self._write, writer, project, path, saved, ask)
+        write()
 
     def export_script(self) -> None:
         from mlstudio.export.script.files import write_script
@@ -145,19 +145,8 @@ class Keeper(QObject):
         text = f"Save your changes to “{self.name}” as a project?"
         if not self.is_unsaved:
             text = f"{_CHANGED.format(self.name)} Save the version that is open here?"
-        box = self._question("Unsaved changes", text)
-        box.setStandardButtons(_BUTTON.Save | _BUTTON.Discard | _BUTTON.Cancel)
-        box.button(_BUTTON.Discard).setText("Don’t save")
-        box.setDefaultButton(_BUTTON.Save)
-
-        def answered(answer: int) -> None:
-            if answer == _BUTTON.Save.value:
-                self.save(partial(self.when_safe, then))  # It may be changed while it is saved.
-            elif answer == _BUTTON.Discard.value:
-                then()
-
-        box.finished.connect(answered)
-        box.open()
+        save = partial(self.save, partial(self.when_safe, then))  # It may be changed meanwhile.
+        self._ask("Unsaved changes", text, Remedy("Save", save), Remedy("Don’t save", then))
 
     def close(self, *, keep_unsaved: bool) -> None:
         self._timer.stop()
@@ -171,25 +160,16 @@ class Keeper(QObject):
         assert project
         return self._documents.setdefault(project.data.source.path, _Document(project))
 
-    def _question(self, title: str, text: str) -> QMessageBox:
-        box = QMessageBox(self._window, textFormat=Qt.TextFormat.PlainText)
+    def _ask(self, title: str, text: str, keep: Remedy, give_up: Remedy) -> None:
+        box = QMessageBox(self._window, text=text, textFormat=Qt.TextFormat.PlainText)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.setWindowTitle(title)
-        box.setText(text)
-        return box
-
-    def _ask_about_change(
-        self, path: Path, keep_both: Callable[[], object], replace_it: Callable[[], object]
-    ) -> None:
-        text = f"{_CHANGED.format(path.name)} Replacing it would discard that work."
-        box = self._question("Changed elsewhere", text)
         box.setStandardButtons(_BUTTON.Save | _BUTTON.Discard | _BUTTON.Cancel)
-        box.button(_BUTTON.Save).setText("Save under another name…")
-        box.button(_BUTTON.Discard).setText("Replace it")
+        box.button(_BUTTON.Save).setText(keep.text)
+        box.button(_BUTTON.Discard).setText(give_up.text)
         box.setDefaultButton(_BUTTON.Save)
-        answers = {_BUTTON.Save.value: keep_both, _BUTTON.Discard.value: replace_it}
+        answers = {_BUTTON.Save.value: keep.apply, _BUTTON.Discard.value: give_up.apply}
         box.finished.connect(lambda answer: answers.get(answer, lambda: None)())
-        self.asked.emit()
         box.open()
 
     def _ask_first(self, read: Callable[[], object]) -> None:

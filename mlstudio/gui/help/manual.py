@@ -5,8 +5,6 @@ from pathlib import Path
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QTextCursor
 from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QLineEdit,
     QSplitter,
     QTreeWidget,
     QTreeWidgetItem,
@@ -16,7 +14,8 @@ from PySide6.QtWidgets import (
 from mlstudio.about.manual import ManualPage, ManualSection, pages
 from mlstudio.core.messages import counted
 from mlstudio.gui.help.page_view import PageView
-from mlstudio.gui.widgets.controls import button, label, stack
+from mlstudio.gui.widgets.controls import button, label, search_box, stack
+from mlstudio.gui.widgets.lines import abreast
 from mlstudio.gui.widgets.tab_order import move_focus
 from mlstudio.resource_files import SHIPPED
 
@@ -46,11 +45,11 @@ class Manual(QWidget):
         self.contents.setStyleSheet("QTreeView::item { padding: 3px 0; }")
         self.contents.itemClicked.connect(self._choose)
         self.contents.itemActivated.connect(self._choose)
-        self.search = QLineEdit(placeholderText="Find in the manual", clearButtonEnabled=True)
-        self.search.setAccessibleName("Find")
+        self.search = search_box("Find in the manual")
         self.search.textChanged.connect(self._seek)
         self.search.returnPressed.connect(self._find_next)
         self._tally = label(look="muted")
+        self._tally.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         split = QSplitter(childrenCollapsible=False)
         split.addWidget(self.contents)
         split.addWidget(self.view)
@@ -78,14 +77,8 @@ class Manual(QWidget):
         ):
             each.setEnabled(False)
             available.connect(each.setEnabled)
-        line = QHBoxLayout(bar := QWidget())
-        line.setContentsMargins(0, 0, 0, 0)
-        line.addWidget(back)
-        line.addWidget(forward)
-        line.addWidget(self._tally, 2, Qt.AlignmentFlag.AlignRight)
-        line.addWidget(self.search, 1)
-        line.addWidget(button("Next", self._find_next, "Go to the next match, on any page."))
-        return bar
+        onward = button("Next", self._find_next, "Go to the next match, on any page.")
+        return abreast((back, 0), (forward, 0), (self._tally, 2), (self.search, 1), (onward, 0))
 
     def _start_finding(self) -> None:
         self.search.setFocus()
@@ -109,7 +102,7 @@ class Manual(QWidget):
                     self._items[page.path, section.anchor] = QTreeWidgetItem(top, [section.title])
             top.setExpanded(bool(text))
         found = f"In {counted(count, 'section')}" if count else "Not in the manual"
-        self._tally.setText(found * bool(text))
+        self._tally.setText(found if text else "")
         self.view.mark(text)
         self._show_place()
 

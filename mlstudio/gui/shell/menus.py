@@ -94,7 +94,7 @@ def _export_figure(window: "Window") -> None:
 
 
 def _show_kept(window: "Window") -> None:
-    from mlstudio.gui.canvas.kept_dialog import KeptDialog
+    from mlstudio.gui.canvas.export_dialog import KeptDialog
 
     if window.session.project.figures.kept:
         KeptDialog(window, window.session).open()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from mlstudio.core.messages import Notice, counted
 from mlstudio.core.notices import Action, NoticeKind
@@ -62,11 +62,8 @@ class NoticeList(QWidget):
         buttons = [
             button(text, partial(self._apply, notice, text), look="link") for text in offered
         ]
-        parts = [
-            label(notice.text, wrap=True),
-            *([row(*buttons)] if buttons else []),
-        ]
-        return stack(card, *parts, grow=None, margin=5)
+        below = [row(*buttons)] if buttons else []
+        return stack(card, label(notice.text, wrap=True), *below, grow=None, margin=5)
 
     def _apply(self, notice: Notice, text: str) -> None:
         """Looked up at the click, so that a remedy acts on the project as it is by then."""
@@ -78,6 +75,24 @@ class NoticeList(QWidget):
     def _fold(self) -> None:
         self._unfolded = not self._unfolded
         self._rebuild()
+
+
+class RemedyButtons(QHBoxLayout):
+    def __init__(self) -> None:
+        super().__init__()
+        self._remedies: dict[str, Remedy] = {}
+
+    def offer(self, remedies: Sequence[Remedy]) -> None:
+        """The same buttons stay: one replaced between press and release would swallow the click."""
+        before, self._remedies = list(self._remedies), {each.text: each for each in remedies}
+        if list(self._remedies) != before:
+            clear(self)
+            for text in self._remedies:
+                self.addWidget(made := button(text, partial(self._apply, text)))
+                made.show()
+
+    def _apply(self, text: str) -> None:
+        self._remedies[text].apply()
 
 
 def is_pressing(notice: Notice) -> bool:

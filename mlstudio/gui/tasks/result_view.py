@@ -4,12 +4,13 @@ from collections.abc import Callable, Hashable, Sequence
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QProgressBar, QVBoxLayout, QWidget
 
-from mlstudio.gui.tasks.faults import show_log
+from mlstudio.gui.tasks.notices import RemedyButtons
 from mlstudio.gui.tasks.session import Remedy, Session
+from mlstudio.gui.tasks.task_bar import SHOW_LOG
 from mlstudio.gui.tasks.watcher import Ask, NothingToShow, Watcher
-from mlstudio.gui.widgets.controls import button, clear, label
+from mlstudio.gui.widgets.controls import label
 from mlstudio.gui.widgets.theme import colour
 from mlstudio.jobs.states import Cancelled, Done, Failed, Pending
 from mlstudio.project.project import Project
@@ -83,10 +84,11 @@ class ResultView(QWidget):
             case Cancelled():
                 self.cover.say("Cancelled.", [again])
             case Failed(message, details, from_input):
-                undo = [Remedy("Undo the last change", self._session.history.undo)]
-                undo *= self._session.can_undo_change
-                log = [Remedy("Show the error log", show_log)] if details else []
-                self.cover.say(message, undo if from_input else [again, *log])
+                undo = Remedy("Undo the last change", self._session.history.undo)
+                if from_input:
+                    self.cover.say(message, [undo] if self._session.can_undo_change else [])
+                else:
+                    self.cover.say(message, [again, SHOW_LOG] if details else [again])
             case NothingToShow(message=message, remedies=remedies):
                 self.cover.say(message, remedies)
 
@@ -99,8 +101,7 @@ class Cover(QWidget):
         self.message = label(wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._bar = QProgressBar(textVisible=False)
-        self._buttons = QHBoxLayout()
-        self._remedies: Sequence[Remedy] = ()
+        self._buttons = RemedyButtons()
         self._see_through = False
         self._card = QFrame(self)
         self._card.setProperty("look", "card")
@@ -109,19 +110,12 @@ class Cover(QWidget):
         inside.addWidget(self.message)
         inside.addWidget(self._bar)
         inside.addLayout(self._buttons)
+        self._buttons.setAlignment(Qt.AlignmentFlag.AlignHCenter)
 
     def say(self, message: str, remedies: Sequence[Remedy], *, see_through: bool = False) -> None:
         self.message.setText(message)
         self._bar.hide()
-        # A button that was replaced between press and release would swallow the click.
-        if list(remedies) != list(self._remedies):
-            self._remedies = remedies
-            clear(self._buttons)
-            self._buttons.addStretch()
-            for remedy in remedies:
-                self._buttons.addWidget(made := button(remedy.text, remedy.apply))
-                made.show()
-            self._buttons.addStretch()
+        self._buttons.offer(remedies)
         # Repainting also repaints the plots underneath, which would slow every frame of a drag.
         if see_through != self._see_through:
             self._see_through = see_through

@@ -9,13 +9,14 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QToolBar, QWidg
 from mlstudio.core.messages import InputError
 from mlstudio.core.work import Progress
 from mlstudio.gui.tasks.faults import show_log
+from mlstudio.gui.tasks.notices import RemedyButtons
 from mlstudio.gui.tasks.session import OPENING, BackgroundTask, Remedy, Session
-from mlstudio.gui.widgets.controls import button, clear, label, stack
+from mlstudio.gui.widgets.controls import label, stack
 from mlstudio.jobs.states import Done, Failed, Pending
 
 _MOST_MESSAGES = 4
 _EDGES = 12  # Pixels, of the toolbar.
-_SHOW_LOG = Remedy("Show the error log", show_log)
+SHOW_LOG = Remedy("Show the error log", show_log)
 
 
 class TaskBar(QToolBar):
@@ -50,17 +51,18 @@ class TaskBar(QToolBar):
             for old in self._cautions()[: 1 - _MOST_MESSAGES]:
                 self._remove(old)
             line = self._add_line("caution", message)
-            line.offer([*remedies, Remedy("Close", lambda: None)], partial(self._remove, line))
+            offered = [*remedies, Remedy("Close", lambda: None)]
+            line.buttons.offer([Remedy(r.text, partial(self._settle, line, r)) for r in offered])
 
     def offer(self, message: str, remedies: Sequence[Remedy]) -> Callable[[], None]:
         """Show a message that outlasts tasks, until the returned function is called."""
         line = self._add_line("caution", message)
         line.stays = True
-        line.offer(remedies)
+        line.buttons.offer(remedies)
         return partial(self._remove, line)
 
     def tell_fault(self, message: str) -> None:
-        self.tell(message, [_SHOW_LOG])
+        self.tell(message, [SHOW_LOG])
 
     def dismiss(self) -> None:
         """Messages about an earlier attempt would be taken for the next one's."""
@@ -73,6 +75,10 @@ class TaskBar(QToolBar):
             self._fit_height()
         return False
 
+    def _settle(self, line: "_Line", remedy: Remedy) -> None:
+        self._remove(line)
+        remedy.apply()
+
     def _fit_height(self) -> None:
         width = self.window().width() - _EDGES
         self._lines.setFixedHeight(max(0, self._lines.heightForWidth(width)))
@@ -82,7 +88,7 @@ class TaskBar(QToolBar):
         self._end(task.slot)
         if (line := self._between_steps.pop(task.slot, None)) is None:
             line = self._add_line("notice", "")
-            line.offer([self._cancelling(task)])
+            line.buttons.offer([self._cancelling(task)])
         line.message.setText(f"{task.text}…")
         self._running[task.slot] = task, line
         self._session.scheduler.retry([task.step])
@@ -119,9 +125,8 @@ class TaskBar(QToolBar):
             elif isinstance(state, Failed) and state.details:
                 self.tell_fault(state.message)
             elif isinstance(state, Failed):
-                self.tell(
-                    state.message, [r for r in task.remedies if r.when in (None, state.action)]
-                )
+                fitting = [each for each in task.remedies if each.when in (None, state.action)]
+                self.tell(state.message, fitting)
             if left := self._between_steps.pop(slot, None):
                 self._remove(left)
 
@@ -129,10 +134,8 @@ class TaskBar(QToolBar):
         text = f"{task.text}. {progress.text}… {progress.forecast}".strip()
         if text != line.message.text():
             line.message.setText(text)
-            now = [
-                remedy for remedy in task.remedies if remedy.when and remedy.when is progress.action
-            ]
-            line.offer([*now, self._cancelling(task)])
+            now = [each for each in task.remedies if each.when and each.when is progress.action]
+            line.buttons.offer([*now, self._cancelling(task)])
 
     def _cancelling(self, task: BackgroundTask) -> Remedy:
         return Remedy("Cancel", partial(self._cancel, task.slot))
@@ -172,20 +175,9 @@ class _Line(QFrame):
         self.bar.setFixedWidth(200)
         if look != "notice":
             self.bar.hide()
-        self._buttons, self._offered = QHBoxLayout(), list[str]()
+        self.buttons = RemedyButtons()
         layout = QHBoxLayout(self)
         layout.setContentsMargins(8, 3, 4, 3)
         layout.addWidget(self.message, 1)
         layout.addWidget(self.bar)
-        layout.addLayout(self._buttons)
-
-    def offer(self, remedies: Sequence[Remedy], before: Callable[[], None] = lambda: None) -> None:
-        """The same buttons are left alone, since new ones would swallow a click."""
-        if (texts := [remedy.text for remedy in remedies]) == self._offered:
-            return
-        self._offered = texts
-        clear(self._buttons)
-        for remedy in remedies:
-            self._buttons.addWidget(made := button(remedy.text, before))
-            made.show()
-            made.clicked.connect(lambda _=False, remedy=remedy: remedy.apply())
+        layout.addLayout(self.buttons)

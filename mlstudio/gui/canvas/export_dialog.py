@@ -23,8 +23,16 @@ from mlstudio.figures.marks import Figure
 from mlstudio.gui.documents.saving import choose_target, save
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.step_dialog import StepDialog
-from mlstudio.gui.widgets.controls import Chooser, button, checkbox, label, row, tip, titled
-from mlstudio.gui.widgets.lines import abreast
+from mlstudio.gui.widgets.controls import (
+    Chooser,
+    abreast,
+    button,
+    checkbox,
+    label,
+    row,
+    tip,
+    titled,
+)
 from mlstudio.gui.widgets.theme import colour
 from mlstudio.jobs.states import Done, Failed, State
 from mlstudio.project.figures import MOST_COLUMNS
@@ -61,7 +69,7 @@ class FigureDialog(StepDialog):
         self.words = {part: self._print_box(part) for part in ("title", "caption")}
         self._copy = button("Copy", self._copy_it, "Copy the picture, to paste into a document.")
         self._save = button("Save…", self._save_it, "Choose where the file goes.", "primary")
-        body = abreast((self.preview, 1), (self._controls(), 0))
+        body = abreast(self.preview, self._controls(), grow=self.preview)
         self.lay_out(body, grow=body, left=[self._copy], right=self._save)
         self._show_number("height", self._paper.width)  # Until the suited height is known.
         self.resize(self.screen().availableSize().boundedTo(self.size().expandedTo(_USUAL_SIZE)))

@@ -14,8 +14,7 @@ from PySide6.QtWidgets import (
 from mlstudio.about.manual import ManualPage, ManualSection, pages
 from mlstudio.core.messages import counted
 from mlstudio.gui.help.page_view import PageView
-from mlstudio.gui.widgets.controls import button, label, search_box, stack
-from mlstudio.gui.widgets.lines import abreast
+from mlstudio.gui.widgets.controls import abreast, button, label, search_box, stack
 from mlstudio.gui.widgets.tab_order import move_focus
 from mlstudio.resource_files import SHIPPED
 
@@ -78,7 +77,9 @@ class Manual(QWidget):
             each.setEnabled(False)
             available.connect(each.setEnabled)
         onward = button("Next", self._find_next, "Go to the next match, on any page.")
-        return abreast((back, 0), (forward, 0), (self._tally, 2), (self.search, 1), (onward, 0))
+        return abreast(
+            back, forward, self._tally, self.search, onward, grow={self._tally: 2, self.search: 1}
+        )
 
     def _start_finding(self) -> None:
         self.search.setFocus()

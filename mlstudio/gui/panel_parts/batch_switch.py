@@ -14,11 +14,7 @@ from mlstudio.project.project import Project
 
 class BatchSwitch:
     def __init__(self, session: Session) -> None:
-        def toggle(on: bool) -> None:
-            session.edit(
-                "Change the picture", data=replace(session.project.data, without_batches=on)
-            )
-
+        toggle = session.setter("data.without_batches", "Change the picture")
         flag = next(each for each in parameters_of(DataSettings) if each.name == "without_batches")
         self.box, self._told = checkbox(flag.title, toggle, flag.help), ""
         self.box.hide()

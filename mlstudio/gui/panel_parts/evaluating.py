@@ -1,31 +1,17 @@
-"""How views change the evaluation settings, and which changes they follow."""
+"""What the views of the scored model share, and which changes they follow."""
 
 from collections.abc import Hashable
-from dataclasses import replace
-from typing import Any
 
 from mlstudio.analyses import evaluation_steps as steps
 from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
 from mlstudio.core.evaluation.schemes import Rule, Threshold
-from mlstudio.core.learners.catalogue import BEST, LEARNERS, offered, values_of
+from mlstudio.core.learners.catalogue import BEST, LEARNERS, values_of
 from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.table import Role, Table
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask, NothingToShow
 from mlstudio.project.project import Project
-from mlstudio.readers.loaded import Loaded
 from mlstudio.study.roles import Roles
-
-
-def learner_options(loaded: Loaded, roles: Roles) -> list[tuple[LearnerChoice, str]]:
-    suited = offered(roles.kind, sequences=bool(loaded.sequences))
-    return [(LearnerChoice(learner.key), learner.title) for learner in suited]
-
-
-def change(session: Session, text: str, *, dragging: bool = False, **settings: Any) -> None:
-    session.edit(
-        text, dragging=dragging, evaluation=replace(session.project.evaluation, **settings)
-    )
 
 
 def marker_options(table: Table, roles: Roles) -> list[tuple[str, str]]:
@@ -59,7 +45,7 @@ def standing(project: Project, ask: Ask) -> Assessment:
 def move_threshold(session: Session, found: ClassAssessment, value: float, dragging: bool) -> None:
     balanced = session.project.evaluation.threshold.start is Rule.BALANCED
     threshold = Threshold(Rule.BY_HAND, float(value), found.scale, found.is_test, balanced)
-    change(session, "Move the threshold", dragging=dragging, threshold=threshold)
+    session.change("evaluation", "Move the threshold", dragging=dragging, threshold=threshold)
 
 
 def judged(project: Project, roles: Roles) -> LearnerChoice | None:

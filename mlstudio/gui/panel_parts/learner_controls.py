@@ -1,7 +1,6 @@
 """The choice of a learner and its parameters, for the Classify and Regress docks."""
 
 from dataclasses import replace
-from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -10,7 +9,6 @@ from mlstudio.analyses.source import loaded
 from mlstudio.core.boundary.plane import Plane
 from mlstudio.core.evaluation.schemes import Rule, Threshold
 from mlstudio.core.learners.catalogue import LEARNERS, offered
-from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.notices import Action, NoticeKind
 from mlstudio.core.outcome import kind_for
 from mlstudio.core.parameters import Fixed
@@ -37,10 +35,6 @@ _USUAL = ModelSettings().classifier.key, ModelSettings().regressor.key
 def learner_question(key: str) -> str:
     """What it is filed under. The usual learners, and those of no such family, come first."""
     return "" if key in _USUAL or not key else _QUESTIONS.get(LEARNERS[key].family, "")
-
-
-def change(session: Session, text: str, *, dragging: bool = False, **settings: Any) -> None:
-    session.edit(text, dragging=dragging, model=replace(session.project.model, **settings))
 
 
 def learner_options(session: Session, current: str) -> tuple[tuple[str, str], ...]:
@@ -75,9 +69,9 @@ def use_rule(
     session: Session, text: str, rule: Rule, required: float = 0.0, *, dragging: bool = False
 ) -> None:
     """A preset that is picked with the test set in view is recorded so, for the report."""
-    settings, threshold = session.project.evaluation, Threshold(rule, required)
-    threshold = replace(threshold, on_test=threshold.is_preset and settings.test_is_open)
-    session.edit(text, dragging=dragging, evaluation=replace(settings, threshold=threshold))
+    threshold, is_open = Threshold(rule, required), session.project.evaluation.test_is_open
+    threshold = replace(threshold, on_test=threshold.is_preset and is_open)
+    session.change("evaluation", text, dragging=dragging, threshold=threshold)
 
 
 def balancing(session: Session) -> Remedy:
@@ -104,5 +98,4 @@ class LearnerControls:
         self._session.edit("Change learner", model=model)
 
     def _set(self, text: str, fixed: Fixed, dragging: bool) -> None:
-        choice = LearnerChoice(getattr(self._session.project.model, self._which).key, fixed)
-        change(self._session, text, dragging=dragging, **{self._which: choice})
+        self._session.change(f"model.{self._which}", text, dragging=dragging, fixed=fixed)

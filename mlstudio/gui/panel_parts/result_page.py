@@ -19,7 +19,7 @@ from mlstudio.gui.panel_parts.evaluating import the_settings
 from mlstudio.gui.tasks.result_view import ResultView
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask
-from mlstudio.gui.widgets.controls import button, label, stack
+from mlstudio.gui.widgets.controls import button, label, stack, stacked
 from mlstudio.project.project import Project
 
 Parts = tuple[Figure | ResultTable | str, ...]
@@ -42,8 +42,7 @@ class ResultPage(QWidget):
         self.canvas, self.table = Canvas(session), ResultTableView(session, name)
         self.canvas.complete = self._with_cautions
         self.note = label(look="muted", wrap=True)
-        content = stack(QWidget(), self.canvas, self.note, self.table, grow=self.table, margin=0)
-        content.layout().setStretch(0, 1)  # type: ignore[union-attr]
+        content = stacked(self.canvas, self.note, self.table, grow={self.canvas: 1, self.table: 1})
         self.result = ResultView(session, content, self._draw, follows)
         stack(self, *controls, self.result, grow=self.result, margin=0)
 

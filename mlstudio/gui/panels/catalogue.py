@@ -20,13 +20,13 @@ class DockKind:
 
 DOCKS = (
     DockKind("Data", "data.DataPanel", Place.LEFT),
-    DockKind("Explore", "explore.ExplorePanel"),
-    DockKind("Cluster", "cluster.ClusterPanel"),
-    DockKind("Heat map", "heat_map.HeatMapPanel"),
-    DockKind("Features", "features.FeaturesPanel"),
-    DockKind("Classify", "classify.ClassifyPanel", shows_a_model=True),
+    DockKind("Explore", "explore.panel.ExplorePanel"),
+    DockKind("Cluster", "cluster.panel.ClusterPanel"),
+    DockKind("Heat map", "heat_map.panel.HeatMapPanel"),
+    DockKind("Features", "features.panel.FeaturesPanel"),
+    DockKind("Classify", "classify.panel.ClassifyPanel", shows_a_model=True),
     DockKind("Regress", "regress.RegressPanel", shows_a_model=True),
-    DockKind("Evaluation", "evaluation.EvaluationPanel", Place.RIGHT),
+    DockKind("Evaluation", "evaluation.panel.EvaluationPanel", Place.RIGHT),
     DockKind("Predict", "predict.PredictPanel", shows_a_model=True),
     DockKind("Table", "data.TablePanel"),
 )

@@ -1,6 +1,5 @@
 """The evaluated model, applied to a file of new samples."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -26,7 +25,7 @@ from mlstudio.gui.tasks.notices import NoticeList
 from mlstudio.gui.tasks.result_view import ResultView
 from mlstudio.gui.tasks.session import NO_ROWS, Remedy, Session
 from mlstudio.gui.tasks.watcher import Ask, NothingToShow, fits_and
-from mlstudio.gui.widgets.controls import Switch, button, label, row, stack
+from mlstudio.gui.widgets.controls import Switch, button, label, row, stack, stacked
 from mlstudio.project.examples import new_samples_for
 from mlstudio.project.project import Project
 from mlstudio.readers.fasta import is_fasta_file
@@ -47,9 +46,8 @@ class PredictPanel(QWidget):
         super().__init__()
         self.setAcceptDrops(True)
         self._session, self._table = session, 0
-        self._choose = Remedy(
-            "Choose new samples…", partial(predicting.choose_new_samples, self, session)
-        )
+        choose = partial(predicting.choose_new_samples, self, session)
+        self._choose = Remedy("Choose new samples…", choose)
         self._typed: dict[str, str] = {}
         self._type = Remedy("Type in a sample…", self._type_in)
         self._traced: tuple[Source | None, int] = None, 0  # The sample whose pushes show.
@@ -66,10 +64,8 @@ class PredictPanel(QWidget):
             self._layout,
             button("Remove", self._remove, "Take these samples out of the project.", "link"),
         )
-        self.summary, self.provenance = (
-            label(look="heading", wrap=True),
-            label("", "muted", wrap=True),
-        )
+        self.summary = label(look="heading", wrap=True)
+        self.provenance = label(look="muted", wrap=True)
         self.score = label(wrap=True)
         self.notices = NoticeList(self._remedies, most=2)
         self.tables = Switch(_TABLES, self._show_table)
@@ -80,8 +76,7 @@ class PredictPanel(QWidget):
         self.why = ResultView(session, self.canvas, self._draw_why, fits_and("prediction"))
         self.why.hide()
         parts = self.summary, self.provenance, self.score, self.notices, self.tables, self.table
-        content = stack(QWidget(), *parts, self.why, grow=self.table, margin=0)
-        content.layout().setStretch(len(parts), 2)  # type: ignore[union-attr]
+        content = stacked(*parts, self.why, grow={self.table: 1, self.why: 2})
         self.result = ResultView(session, content, self._draw, fits_and("evaluation", "prediction"))
         stack(self, self._file, self.result, grow=self.result)
 
@@ -165,12 +160,10 @@ class PredictPanel(QWidget):
         self.result.refresh()
 
     def _insist(self) -> None:
-        settings = replace(self._session.project.prediction, any_scale=True)
-        self._session.edit("Predict anyway", prediction=settings)
+        self._session.change("prediction", "Predict anyway", any_scale=True)
 
     def _remove(self) -> None:
-        settings = replace(self._session.project.prediction, file=None, any_scale=False)
-        self._session.edit("Remove the new samples", prediction=settings)
+        self._session.change("prediction", "Remove the new samples", file=None, any_scale=False)
 
     def _correct_layout(self) -> None:
         if new := self._session.project.prediction.file:

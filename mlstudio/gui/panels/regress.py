@@ -19,19 +19,22 @@ from mlstudio.figures.marks import Figure
 from mlstudio.figures.models.curve import fitted_curve, in_play
 from mlstudio.figures.models.wording import choice_title, curve_facts, left_out
 from mlstudio.gui.canvas.canvas import Canvas
-from mlstudio.gui.panel_parts.learner_controls import (
-    LearnerControls,
-    change,
-    outcome_remedy,
-    scope_text,
-)
+from mlstudio.gui.panel_parts.learner_controls import LearnerControls, outcome_remedy, scope_text
 from mlstudio.gui.panel_parts.sketch import SketchBar
 from mlstudio.gui.tasks.result_view import ResultView
 from mlstudio.gui.tasks.session import Remedy, Session
 from mlstudio.gui.tasks.watcher import Ask, NothingToShow, Watcher, fits_and
 from mlstudio.gui.widgets.column_options import name_options
-from mlstudio.gui.widgets.controls import Chooser, label, row, stack, titled
-from mlstudio.gui.widgets.lines import SteadyLine, abreast
+from mlstudio.gui.widgets.controls import (
+    Chooser,
+    SteadyLine,
+    abreast,
+    label,
+    row,
+    stack,
+    stacked,
+    titled,
+)
 from mlstudio.project.project import Project
 
 _LOWER_HEIGHT = 215
@@ -48,8 +51,7 @@ class CoxPage(QWidget):
         groups = ResultView(session, self.groups, self._draw_groups, fits_and("evaluation"))
         follows = fits_and("evaluation.resampling", "data.references")
         ratios = ResultView(session, self.ratios, self._draw_ratios, follows)
-        stack(self, self.learner.form, groups, ratios, grow=groups)
-        self.layout().setStretch(2, 1)  # type: ignore[union-attr]
+        stack(self, self.learner.form, groups, ratios, grow={groups: 1, ratios: 1})
 
     def _draw_groups(self, project: Project, ask: Ask) -> None:
         self.learner.show(project)
@@ -75,10 +77,8 @@ class RegressPanel(QWidget):
         super().__init__()
         self._session = session
         self.learner = LearnerControls(session, "regressor")
-        self.feature = Chooser(
-            lambda name: change(session, "Change feature", curve_feature=name), 16
-        )
-        self.refits = Chooser(lambda count: change(session, "Change the refits", refits=count))
+        self.feature = Chooser(session.setter("model.curve_feature", "Change feature"), 16)
+        self.refits = Chooser(session.setter("model.refits", "Change the refits"))
         self.canvas, self.errors, self.agreement = (Canvas(session) for _ in range(3))
         for canvas in (self.canvas, self.errors, self.agreement):
             canvas.complete = self._with_scope
@@ -87,21 +87,19 @@ class RegressPanel(QWidget):
         self.sketch = SketchBar(session, "Regress", self.canvas)
         self._left_out: list[str] = []
         view = partial(ResultView, session, follows=steps.pictured)
-        picture = view(
-            stack(QWidget(), self.canvas, self.facts, grow=self.canvas, margin=0), self._draw
-        )
+        picture = view(stacked(self.canvas, self.facts, grow=self.canvas), self._draw)
         errors = view(self.errors, self._draw_errors)
-        self._lower = abreast((errors, 3), (view(self.agreement, self._draw_agreement), 2))
+        agreement = view(self.agreement, self._draw_agreement)
+        self._lower = abreast(errors, agreement, grow={errors: 3, agreement: 2})
         self._fit_lower()
         session.magnified.connect(self._fit_lower)
         feature = titled("Feature", self.feature, "The one feature that the curve is fitted on.")
         help = "Deal the samples into parts and fit a curve to each, to see how much is chance."
-        controls = row(
-            self.learner.control, feature, titled("Refits", self.refits, help), self.sketch.switch
-        )
+        refits = titled("Refits", self.refits, help)
+        controls = row(self.learner.control, feature, refits, self.sketch.switch)
         parts = controls, self.sketch, self._scope, picture, self.learner.form, self._lower
         self._curve, self.cox = stack(QWidget(), *parts, grow=picture), CoxPage(session)
-        stack(self, self._curve, self.cox, grow=None, margin=0)
+        stack(self, self._curve, self.cox, margin=0)
         self.cox.hide()
         Watcher(session, self, self._show_page, lambda project: project.data)
 
@@ -160,18 +158,14 @@ class RegressPanel(QWidget):
 
     def _learnt_from(self, project: Project, ask: Ask) -> Step[Plane]:
         line = self._line(project, ask)
-        return (
-            sketch_steps.line(project, line) if project.model.playground.dock == "Regress" else line
-        )
+        is_sketched = project.model.playground.dock == "Regress"
+        return sketch_steps.line(project, line) if is_sketched else line
 
     def _draw_errors(self, project: Project, ask: Ask) -> None:
-        errors, choice = (
-            ask(steps.curve_errors(project, self._learnt_from(project, ask))),
-            project.model.regressor,
-        )
-        self.errors.show_figure(
-            error_curve(errors, values_of(choice)[LEARNERS[choice.key].complexity])
-        )
+        errors = ask(steps.curve_errors(project, self._learnt_from(project, ask)))
+        choice = project.model.regressor
+        now = values_of(choice)[LEARNERS[choice.key].complexity]
+        self.errors.show_figure(error_curve(errors, now))
 
     def _draw_agreement(self, project: Project, ask: Ask) -> None:
         found = ask(steps.curve_assessment(project, self._learnt_from(project, ask)))

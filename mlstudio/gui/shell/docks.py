@@ -1,6 +1,5 @@
 """The docks and where they stand."""
 
-from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
@@ -128,15 +127,13 @@ class Docks(dict[str, Dock]):
     @property
     def of_model(self) -> str:
         roles = self._session.result(roles_step(self._session.project.data))
-        return (
-            "Regress" if roles and roles.outcome is not None and not roles.classes else "Classify"
-        )
+        is_number = roles and roles.outcome is not None and not roles.classes
+        return "Regress" if is_number else "Classify"
 
     def bring_up(self, title: str, page: str = "") -> None:
         """`page` is the text of a button to press, or the key of a view of Evaluation."""
         if title == "Evaluation" and page:
-            settings = replace(self._session.project.evaluation, view=page)
-            self._session.edit("Change the view", evaluation=settings)
+            self._session.change("evaluation", "Change the view", view=page)
         data_width, was_hidden = self["Data"].width(), self[title].isHidden()
         if title == "Evaluation" and was_hidden and self.front not in _MODELS:
             self.bring_up(self.of_model)
@@ -162,12 +159,11 @@ class Docks(dict[str, Dock]):
         for dock in self.values():
             dock.setFloating(False)
             window.removeDockWidget(dock)  # Else what is left of a group of tabs keeps its place.
+        area = Qt.DockWidgetArea.LeftDockWidgetArea
         for title in ("Data", "Explore", "Evaluation"):
-            window.addDockWidget(
-                Qt.DockWidgetArea.LeftDockWidgetArea, self[title], Qt.Orientation.Horizontal
-            )
+            window.addDockWidget(area, self[title], Qt.Orientation.Horizontal)
         for title in _MIDDLE[1:]:
-            window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self[title])
+            window.addDockWidget(area, self[title])
             window.tabifyDockWidget(self["Explore"], self[title])
 
     def _name_tab_bars(self) -> None:

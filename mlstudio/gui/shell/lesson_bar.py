@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QRect, QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QFrame, QGridLayout, QLabel, QToolBar, QWidget
+from PySide6.QtWidgets import QFileDialog, QFrame, QGridLayout, QLabel, QToolBar
 
 from mlstudio.core.messages import InputError
 from mlstudio.gui.shell.docks import Docks
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.task_bar import TaskBar
-from mlstudio.gui.widgets.controls import button, label, stack
+from mlstudio.gui.widgets.controls import button, label, stacked
 from mlstudio.gui.widgets.flow_layout import ONLY_NAMED, FlowLayout
 from mlstudio.project.lessons import SUFFIX
 
@@ -39,8 +39,7 @@ class LessonBar(QToolBar):
         self._next.setMinimumWidth(64)
         help = "Leave the lesson, and go back to what was open before it."
         leave = button("Close", session.bring_back, help, "link")
-        self._words = words = stack(QWidget(), self.text, self.task, grow=self.task, margin=0)
-        words.layout().setSpacing(1)  # type: ignore[union-attr]
+        self._words = words = stacked(self.text, self.task, grow=self.task, gap=1)
         self.task.setAlignment(Qt.AlignmentFlag.AlignTop)
         grid = QGridLayout(frame := QFrame())
         frame.setProperty("look", "notice")

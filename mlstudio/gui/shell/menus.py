@@ -14,8 +14,7 @@ from mlstudio.gui.importing import actions
 from mlstudio.gui.importing.reloading import reload_file
 from mlstudio.gui.shell.next_step import next_step
 from mlstudio.gui.tasks.faults import show_log
-from mlstudio.gui.widgets.controls import button, literal
-from mlstudio.gui.widgets.lines import abreast
+from mlstudio.gui.widgets.controls import abreast, button, literal
 from mlstudio.gui.widgets.theme import apply_theme
 from mlstudio.project.examples import examples
 from mlstudio.project.lessons import lessons
@@ -36,7 +35,7 @@ def add_menus(window: "Window") -> None:
     report = button("Report…", partial(_report, window), help, "link")
     find = button("Find…", partial(_find, window), "Find anything by its name (Ctrl+K).", "link")
     onward = _next_button(window)
-    corner = abreast((onward, 0), (find, 0), (report, 0))
+    corner = abreast(onward, find, report)
     if bar.isNativeMenuBar():  # As on macOS, where it lies outside the window and has no corner.
         window.statusBar().addPermanentWidget(corner)
     else:

@@ -1,13 +1,13 @@
 """What is selected, and what can be done with it. It stands in the status bar."""
 
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mlstudio.analyses import data
 from mlstudio.core.messages import counted
 from mlstudio.export.table_file import write_samples
 from mlstudio.gui.documents.saving import export_table
 from mlstudio.gui.tasks.session import Session
-from mlstudio.gui.widgets.controls import button, label, tip
+from mlstudio.gui.widgets.controls import abreast, button, keep_room, label, named
 from mlstudio.study.added import AddedColumn
 from mlstudio.study.samples import RowSet
 
@@ -17,29 +17,19 @@ class SelectionBar(QWidget):
         super().__init__()
         self._session = session
         self.count = label()
+        help = "Type a name and press Enter to keep the selection as a column."
         self.name = QLineEdit(placeholderText="Name them…")
-        self.name.setAccessibleName("Name of the selection")
         self.name.setMaximumWidth(140)
-        self.name.setToolTip(tip("Type a name and press Enter to keep the selection as a column."))
+        named(self.name, "Name of the selection", help)
         self.name.returnPressed.connect(self._keep)
         self._for_samples = (
             self.name,
             button("Exclude", self._exclude, "Leave these samples out of every analysis.", "link"),
             button("Export…", self._export, "Save these samples as CSV or for Excel.", "link"),
         )
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addStretch()
-        for widget in (
-            self.count,
-            *self._for_samples,
-            button("Clear", session.deselect, "Esc", "link"),
-        ):
-            layout.addWidget(widget)
-        # Its room is kept, or every plot would shift at the first selection.
-        policy = self.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        self.setSizePolicy(policy)
+        clear, space = button("Clear", session.deselect, "Esc", "link"), QWidget()
+        abreast(space, self.count, *self._for_samples, clear, grow=space, within=self)
+        keep_room(self)  # Or every plot would shift at the first selection.
         self.hide()
         session.selection_changed.connect(self._describe)
         session.feature_selection_changed.connect(self._describe)

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from mlstudio.gui.documents.recent import Recent, named, recents
-from mlstudio.gui.widgets.controls import button, label, row, stack, tip
+from mlstudio.gui.widgets.controls import abreast, button, label, row, stack, stacked, tip
 from mlstudio.gui.widgets.theme import CONTROL
 from mlstudio.project.examples import Example, examples
 from mlstudio.project.lessons import Listed, lessons
@@ -37,13 +37,13 @@ class Welcome(QScrollArea):
     ) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.cards = {e.title: _Card(e, partial(open_example, e)) for e in examples()}
+        self.cards = {e.title: _ExampleCard(e, partial(open_example, e)) for e in examples()}
         self.lessons = [_LessonCard(one, partial(start_lesson, one.path)) for one in lessons()]
         page = QWidget(maximumWidth=1320)
         column = QVBoxLayout(page)
         column.setSpacing(10)
         column.addStretch()
-        column.addLayout(_heading())
+        column.addWidget(_heading())
         column.addWidget(_drop_area(choose_file))
         if recent := recents():
             links = (_link(each, partial(open_recent, each)) for each in recent)
@@ -72,18 +72,12 @@ def _shelf(title: str, cards: Iterable[QWidget], across: int) -> QGridLayout:
     return grid
 
 
-def _heading() -> QHBoxLayout:
+def _heading() -> QWidget:
     icon = label()
     icon.setPixmap(QIcon(str(RESOURCES / "icon.svg")).pixmap(QSize(52, 52)))
-    purpose = label(
-        "Explore, cluster and classify your samples, with scores you can trust.", "muted"
-    )
-    line = QHBoxLayout()
-    line.addWidget(icon)
-    line.addWidget(
-        stack(QWidget(), label("ML Studio", "headline"), purpose, grow=None, margin=0), 1
-    )
-    return line
+    purpose = "Explore, cluster and classify your samples, with scores you can trust."
+    words = stacked(label("ML Studio", "headline"), label(purpose, "muted"))
+    return abreast(icon, words, grow=words)
 
 
 def _drop_area(choose_file: Callable[[], object]) -> QFrame:
@@ -92,11 +86,8 @@ def _drop_area(choose_file: Callable[[], object]) -> QFrame:
     layout = QVBoxLayout(area)
     layout.setContentsMargins(16, 14, 16, 14)
     layout.setSpacing(8)
-    layout.addWidget(
-        label("Drop a table or a project here, or a matrix with its sample sheet", "heading"),
-        0,
-        _CENTRE,
-    )
+    invitation = "Drop a table or a project here, or a matrix with its sample sheet"
+    layout.addWidget(label(invitation, "heading"), 0, _CENTRE)
     layout.addWidget(button("Open a file…", choose_file, look="primary"), 0, _CENTRE)
     formats = (
         "CSV, TSV, Excel, GEO, GCT, featureCounts, MaxQuant, FCS, a FASTA file per class and more. "
@@ -107,18 +98,23 @@ def _drop_area(choose_file: Callable[[], object]) -> QFrame:
 
 
 class _Card(QPushButton):
-    def __init__(self, example: Example, open_it: Callable[[], object]) -> None:
+    def __init__(self, title: str, act: Callable[[], object]) -> None:
         super().__init__()
-        self.setAccessibleName(example.title)
-        self.setAccessibleDescription(example.about)
+        self.setAccessibleName(title)
         self.setProperty("look", "card")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QWidget().sizePolicy())
+        self.clicked.connect(lambda: act())
+
+
+class _ExampleCard(_Card):
+    def __init__(self, example: Example, open_it: Callable[[], object]) -> None:
+        super().__init__(example.title, open_it)
+        self.setAccessibleDescription(example.about)
         about = label(example.about, wrap=True)
         about.setAlignment(Qt.AlignmentFlag.AlignTop)
         credit = label(example.credit, "credit", wrap=True)
         stack(self, label(example.title, "heading"), about, credit, grow=about, margin=9)
-        self.clicked.connect(lambda: open_it())
 
     def sizeHint(self) -> QSize:
         return QSize(232, self.heightForWidth(232))
@@ -127,14 +123,10 @@ class _Card(QPushButton):
         return QSize(150, 80)
 
 
-class _LessonCard(QPushButton):
+class _LessonCard(_Card):
     def __init__(self, lesson: Listed, start: Callable[[], object]) -> None:
-        super().__init__()
-        self.setAccessibleName(lesson.title)
+        super().__init__(lesson.title, start)
         self.setToolTip(tip(lesson.about))
-        self.setProperty("look", "card")
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setSizePolicy(QWidget().sizePolicy())
         picture, title = label(), label(lesson.title)
         thumbnail = QPixmap(lesson.thumbnail)
         thumbnail.setDevicePixelRatio(2.4)
@@ -142,7 +134,6 @@ class _LessonCard(QPushButton):
         for part in (picture, title):
             part.setAlignment(_CENTRE)
         stack(self, picture, title, grow=picture, margin=6)
-        self.clicked.connect(lambda: start())
 
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint()

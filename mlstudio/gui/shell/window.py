@@ -47,10 +47,7 @@ class Window(QMainWindow):
         self.lesson_bar = LessonBar(session, self.docks, self.task_bar)
         self.presentation = Presentation(self, session)
         self.welcome = Welcome(
-            self.choose_files,
-            self.open_recent,
-            self.open_example,
-            self.lesson_bar.start,
+            self.choose_files, self.open_recent, self.open_example, self.lesson_bar.start
         )
         self.setCentralWidget(self.welcome)
         self.addToolBar(self.lesson_bar)

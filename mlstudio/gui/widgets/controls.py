@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QStringListModel, Qt, QTimer
+from PySide6.QtCore import QEvent, QStringListModel, Qt, QTimer
 from PySide6.QtGui import QEnterEvent, QFocusEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
     QListView,
     QMenu,
     QPushButton,
+    QSizePolicy,
     QSplitter,
     QVBoxLayout,
     QWhatsThis,
@@ -76,6 +77,28 @@ def label(text: str = "", look: str = "", *, help: str = "", wrap: bool = False)
     made.setToolTip(tip(help))
     made.setProperty("look", look)
     return made
+
+
+class SteadyLine(QLabel):
+    """For text that changes as the hand moves, and so must never resize the picture."""
+
+    def __init__(self, look: str = "", help: str = "", lines: int = 1) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=lines > 1)
+        self._lines = lines
+        if lines > 1:
+            self.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.setToolTip(tip(help))
+        self.setProperty("look", look)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._fit_font()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_font()
+
+    def _fit_font(self) -> None:
+        self.setFixedHeight(self._lines * self.fontMetrics().height() + 2)
 
 
 def button(text: str, act: Callable[[], object], help: str = "", look: str = "") -> QPushButton:

@@ -72,10 +72,8 @@ class FlowLayout(QLayout):
 
     def _is_folded(self, item: QLayoutItem) -> bool:
         widget = item.widget()
-        if (
-            not (self._foldable and widget)
-            or (named := widget.window().property(ONLY_NAMED)) is None
-        ):
+        named = widget.window().property(ONLY_NAMED) if widget and self._foldable else None
+        if not widget or named is None:
             return False
         parts = widget, *widget.findChildren(QWidget)
         if not any(isinstance(part, QAbstractButton | QComboBox | QSlider) for part in parts):

@@ -53,16 +53,13 @@ class Form(QWidget):
         change = partial(self._change, parameter)
         control: Slider | Chooser | QCheckBox
         if isinstance(parameter, Flag):
-            control = self.controls[parameter.name] = checkbox(
-                parameter.title, change, parameter.help
-            )
-            return control
+            self.controls[parameter.name] = box = checkbox(parameter.title, change, parameter.help)
+            return box
         if isinstance(parameter, Choice):
             control = Chooser(change)
         else:
-            control = Slider(
-                change, parameter.low, parameter.high, log=parameter.log, whole=parameter.whole
-            )
+            ends = parameter.low, parameter.high
+            control = Slider(change, *ends, log=parameter.log, whole=parameter.whole)
         self.controls[parameter.name] = control
         made = titled(parameter.title, control, parameter.help)
         if parameter.grid or parameter.default is None:

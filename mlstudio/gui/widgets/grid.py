@@ -90,11 +90,10 @@ class GridModel(QAbstractTableModel):
             return self._alignment(section)
         if role == _ROLE.ToolTipRole:
             return tip(self.cells.help(section) or self.cells.titles[section])
-        if role != _ROLE.DisplayRole:
-            return None
-        return (
-            _folded(self.cells.titles[section]) if self.folds_titles else self.cells.titles[section]
-        )
+        title = self.cells.titles[section]
+        if role == _ROLE.DisplayRole:
+            return _folded(title) if self.folds_titles else title
+        return None
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         numeric = self.cells is not None and self.cells.is_numeric(column)
@@ -255,10 +254,9 @@ class GridView(QTableView):
         for column, width in enumerate(widths.tolist()):
             self.setColumnWidth(column, width)
         self.lines.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, max(0, len(widths) - 1))
-        elide = (
-            Qt.TextElideMode.ElideNone if self.lines.folds_titles else Qt.TextElideMode.ElideRight
-        )
-        self.horizontalHeader().setTextElideMode(elide)  # It would take two lines for one.
+        mode = Qt.TextElideMode  # Eliding would take two lines for one.
+        elide = mode.ElideNone if self.lines.folds_titles else mode.ElideRight
+        self.horizontalHeader().setTextElideMode(elide)
         self.setWordWrap(bool((widths < whole).any()))
         self._wrap_rows()
 

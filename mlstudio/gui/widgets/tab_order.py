@@ -19,9 +19,8 @@ _FOR_A_WHILE = (_REASON.ActiveWindowFocusReason, _REASON.PopupFocusReason)
 def move_focus(window: QWidget, forwards: bool) -> bool:
     """Whether there was a control to move to."""
     now: QWidget | None = window.focusWidget()
-    rings = (
-        [r for r in now.children() if isinstance(r, FocusRing) and not r.isHidden()] if now else []
-    )
+    children = now.children() if now else []
+    rings = [each for each in children if isinstance(each, FocusRing) and not each.isHidden()]
     if now and not rings and not (now.isVisible() and now.isEnabled()):
         # Qt also asks when a control that was clicked goes away. Nothing should light up then.
         window.setFocus()
@@ -94,6 +93,5 @@ class FocusRing(QWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for name, inset, width in (("paper", 2.5, 1), ("ink", 1, 2)):
             painter.setPen(QPen(colour(name), width))
-            painter.drawRoundedRect(
-                QRectF(self.rect()).adjusted(inset, inset, -inset, -inset), 3, 3
-            )
+            ring = QRectF(self.rect()).adjusted(inset, inset, -inset, -inset)
+            painter.drawRoundedRect(ring, 3, 3)

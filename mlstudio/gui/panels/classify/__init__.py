@@ -1,5 +1,1 @@
 """The Classify dock."""
-
-from mlstudio.gui.panels.classify.panel import ClassifyPanel
-
-__all__ = ["ClassifyPanel"]

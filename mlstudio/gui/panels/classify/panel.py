@@ -12,12 +12,11 @@ from mlstudio.core.boundary.plane import AxisChoice
 from mlstudio.figures.models.wording import left_out, problem_title
 from mlstudio.gui.panel_parts.learner_controls import (
     LearnerControls,
-    change,
     learner_options,
     learner_question,
     scope_text,
 )
-from mlstudio.gui.panel_parts.result_page import ResultPage
+from mlstudio.gui.panel_parts.page import Pages
 from mlstudio.gui.panels.classify.picture import BoundaryView, own_plane
 from mlstudio.gui.panels.classify.playground import PlaygroundBar
 from mlstudio.gui.panels.classify.scored import (
@@ -35,14 +34,15 @@ from mlstudio.gui.widgets.controls import (
     Chooser,
     GroupedChooser,
     Switch,
+    abreast,
     checkbox,
     label,
+    named,
     row,
     stack,
-    tip,
+    stacked,
     titled,
 )
-from mlstudio.gui.widgets.lines import abreast
 from mlstudio.project.project import Project
 
 _MOST_BESIDE = 3
@@ -65,33 +65,26 @@ class ClassifyPanel(QWidget):
         self._session = session
         self.learner = LearnerControls(session, "classifier")
         self.mode = Switch(PAGES, self._turn_to)
-        self.scored: dict[str, ResultPage] = {}
+        self.scored = Pages(partial(scored_page, session))
         self.axes = [Chooser(partial(self._choose_axis, at), 14) for at in range(2)]
-        self.problem = Chooser(lambda at: change(session, "Change problem", problem=at), 13)
+        self.problem = Chooser(session.setter("model.problem", "Change problem"), 13)
         self.beside = GroupedChooser(self._add_beside, learner_question, 10)
         self.beside.setPlaceholderText("Side by side")
         self.squared = checkbox(
             "On the squares",
-            lambda on: change(session, "Square the features", squared=on),
+            session.setter("model.squared", "Square the features"),
             "Give the learners beside the square of each feature, so that a ring becomes a line.",
         )
         self.playground = PlaygroundBar(session)
         self.pictures = [BoundaryView(session, None, self.playground)]
         self.workings = Workings(session, self.pictures[0])
         self._scope = label(look="muted", wrap=True)
-        axes = (
-            titled(
-                "Across", self.axes[0], "The feature or principal component on the horizontal axis."
-            ),
-            titled("Up", self.axes[1], "The feature or principal component on the vertical axis."),
-        )
-        self._axes = abreast(*((each, 1) for each in axes))
-        for chooser, name, help in (
-            (self.problem, "Problem", "All classes, or one of the model’s two-class problems."),
-            (self.beside, "Side by side", "Draw another learner on the same points."),
-        ):
-            chooser.setAccessibleName(name)
-            chooser.setToolTip(tip(help))
+        help = "The feature or principal component on the {} axis."
+        across = titled("Across", self.axes[0], help.format("horizontal"))
+        up = titled("Up", self.axes[1], help.format("vertical"))
+        self._axes = abreast(across, up, grow={across: 1, up: 1})
+        named(self.problem, "Problem", "All classes, or one of the model’s two-class problems.")
+        named(self.beside, "Side by side", "Draw another learner on the same points.")
         self.problem.hide()
         self._scope.hide()
         self._lay_out()
@@ -106,24 +99,23 @@ class ClassifyPanel(QWidget):
         self._grid = QGridLayout(pictures := QWidget())
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.addWidget(self.pictures[0], 0, 0)
+        self._grid.setColumnStretch(0, 1)
+        self._grid.setRowStretch(0, 1)
         self._divided = QSplitter(Qt.Orientation.Vertical)
-        self._divided.addWidget(stack(QWidget(), self._scope, pictures, grow=pictures, margin=0))
+        self._divided.addWidget(stacked(self._scope, pictures, grow=pictures))
         self._divided.addWidget(self.workings)
         self._divided.setStretchFactor(0, 1)
         self._divided.setCollapsible(0, False)
-        controls = stack(
-            QWidget(),
+        controls = stacked(
             row(self.mode, self._axes, *self.playground.set_controls),
             self.playground,
             row(self.learner.control, self.problem, self.beside, self.squared),
             self.learner.form,
-            grow=None,
-            margin=0,
         )
-        self._side = stack(QWidget(), controls, grow=None, margin=0)
+        self._side = stacked(controls)
         self._side.layout().addStretch()  # type: ignore[union-attr]
-        self._pages = stack(QWidget(), self._divided, grow=None, margin=0)
-        stack(self, self._side, self._pages, grow=self._pages)
+        pages = stacked(self._divided, self.scored.holder)
+        stack(self, self._side, pages, grow=pages)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
@@ -132,9 +124,8 @@ class ClassifyPanel(QWidget):
         whole, side = self.layout(), self._side.layout()
         # While presenting, only workings earn a wide column beside the picture.
         is_bare = self._session.magnification > 1 and self.workings.isHidden()
-        wide = self.width() >= _WIDE and not (
-            self._grid.columnStretch(1) or self._divided.isHidden()
-        )
+        is_alone = not (self._grid.columnStretch(1) or self._divided.isHidden())
+        wide = self.width() >= _WIDE and is_alone
         assert isinstance(whole, QBoxLayout)
         assert isinstance(side, QBoxLayout)
         beside = _BARE_SIDE if is_bare else _SIDE
@@ -156,8 +147,7 @@ class ClassifyPanel(QWidget):
         self.learner.show(project)
         self.playground.show_settings(project)
         pages, page = pages_for(project, ask)
-        for key, each in self.mode.buttons.items():
-            each.setVisible(key in pages)
+        self.mode.offer(pages)
         self._show_page(page)
         if page in self.scored:
             return
@@ -179,35 +169,28 @@ class ClassifyPanel(QWidget):
         if page == PLAYGROUND:
             self.playground.enter()
         else:
-            change(self._session, "Change the picture", playing=False, picture=page)
+            self._session.change("model", "Change the picture", playing=False, picture=page)
 
     def _show_page(self, page: str) -> None:
         self.mode.set_value(page)
         is_sketch = page in (BOUNDARY, PLAYGROUND)
-        if not is_sketch and page not in self.scored:
-            self.scored[page] = scored_page(self._session, page)
-            self._pages.layout().addWidget(self.scored[page])  # type: ignore[union-attr]
-        for key, each in self.scored.items():
-            each.setVisible(key == page)
+        self.scored.holder.setVisible(not is_sketch)
         for part in (self._divided, self.beside):
             part.setVisible(is_sketch)
         if not is_sketch:
+            self.scored.show(page)
             for control in (self._axes, self.problem, self.squared):
                 control.hide()
         self._arrange()
 
     def _show_pictures(self, beside: int) -> None:
-        while len(self.pictures) <= beside:
-            self.pictures.append(
-                BoundaryView(self._session, len(self.pictures) - 1, self.playground)
-            )
-            self._grid.addWidget(self.pictures[-1], *divmod(len(self.pictures) - 1, 2))
+        for at in range(len(self.pictures), beside + 1):
+            self.pictures.append(BoundaryView(self._session, at - 1, self.playground))
+            self._grid.addWidget(self.pictures[at], *divmod(at, 2))
         for at, picture in enumerate(self.pictures):
             picture.setVisible(at <= beside)
-        for at, used in enumerate((True, beside > 0)):
-            self._grid.setColumnStretch(at, used)
-        for at, used in enumerate((True, beside > 1)):
-            self._grid.setRowStretch(at, used)
+        self._grid.setColumnStretch(1, beside > 0)
+        self._grid.setRowStretch(1, beside > 1)
         self._arrange()
         others = learner_options(self._session, self._session.project.model.classifier.key)
         self.beside.offer(((_SAME, "This learner, as it is now"), *others), None)
@@ -223,9 +206,9 @@ class ClassifyPanel(QWidget):
     def _choose_axis(self, at: int, axis: AxisChoice) -> None:
         axes = [chooser.value for chooser in self.axes]
         axes[at] = axis
-        change(self._session, "Change axis", axes=tuple(axes))
+        self._session.change("model", "Change axis", axes=tuple(axes))
 
     def _add_beside(self, key: str) -> None:
         model = self._session.project.model
         choice = model.switched("classifier", key).classifier if key else model.classifier
-        change(self._session, "Add a learner beside", beside=(*model.beside, choice))
+        self._session.change("model", "Add a learner beside", beside=(*model.beside, choice))

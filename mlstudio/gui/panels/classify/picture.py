@@ -21,13 +21,12 @@ from mlstudio.figures.models.boundary import Place, boundary, probed, smaller, w
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Drag, Spot
 from mlstudio.gui.documents.saving import export_animation
-from mlstudio.gui.panel_parts.learner_controls import change, outcome_remedy
+from mlstudio.gui.panel_parts.learner_controls import outcome_remedy
 from mlstudio.gui.panels.classify.playground import PlaygroundBar
 from mlstudio.gui.tasks.result_view import ResultView
 from mlstudio.gui.tasks.session import Remedy, Session
 from mlstudio.gui.tasks.watcher import Ask, NothingToShow
-from mlstudio.gui.widgets.controls import button, stack, tip
-from mlstudio.gui.widgets.lines import SteadyLine, abreast
+from mlstudio.gui.widgets.controls import SteadyLine, abreast, button, stack, stacked, tip
 from mlstudio.jobs.states import Cancelled, Failed
 from mlstudio.project.project import Project
 
@@ -76,9 +75,8 @@ class BoundaryView(QWidget):
         self.probe.setAlignment(Qt.AlignmentFlag.AlignRight)
         self._title = SteadyLine("heading")
         self._heading = self._make_heading()
-        status = abreast((self.accuracy, 1), (self.probe, 1))
-        content = stack(QWidget(), self.canvas, status, self.facts, grow=self.canvas, margin=0)
-        content.layout().setSpacing(1)  # type: ignore[union-attr]
+        status = abreast(self.accuracy, self.probe, grow={self.accuracy: 1, self.probe: 1})
+        content = stacked(self.canvas, status, self.facts, grow=self.canvas, gap=1)
         self.view = ResultView(session, content, self._draw, steps.pictured)
         stack(self, self._heading, self.view, grow=self.view, margin=0)
         self.canvas.complete = self._in_full
@@ -107,7 +105,7 @@ class BoundaryView(QWidget):
         remove = button("Remove", self._remove, "Take this learner away.", "link")
         # As tall as the title in any font, so that pictures with and without it line up.
         remove.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
-        heading = abreast((self._title, 1), (remove, 0))
+        heading = abreast(self._title, remove, grow=self._title)
         remove.setVisible(self._beside is not None)
         return heading
 
@@ -117,10 +115,9 @@ class BoundaryView(QWidget):
             return
         choice = model.classifier if self._beside is None else model.beside[self._beside]
         self._heading.setVisible(bool(model.beside))
-        self._title.setText(
-            wording.choice_title(choice) + (", on the squares" if self._squared else "")
-        )
-        self._title.setToolTip(tip(self._title.text()))
+        title = wording.choice_title(choice) + (", on the squares" if self._squared else "")
+        self._title.setText(title)
+        self._title.setToolTip(tip(title))
         own = own_plane(project, ask)
         samples = ask(own) if own else None
         points = in_playground(samples, steps.playground(project), project.seed)
@@ -133,13 +130,8 @@ class BoundaryView(QWidget):
         frame = ask.live(steps.frame(project, own, choice, coarse=coarse, squared=squared))
         self._set_shown = _point_set(project) if points.setting == frame.plane.setting else None
         # While a slider moves, the last frame stands in for many that never come.
-        surroundings = (
-            samples,
-            model.playing,
-            model.playground,
-            model.beside,
-            self._playground.moves,
-        )
+        edits = model.playing, model.playground, self._playground.moves
+        surroundings = samples, model.beside, edits
         if frame is self._trained and surroundings == self._surroundings:
             return
         self._surroundings = surroundings
@@ -165,9 +157,8 @@ class BoundaryView(QWidget):
         if model.beside:
             figure = smaller(figure, bare=len(model.beside) > 1)
         self.frame, self._figure = frame, figure
-        self.accuracy.setText(
-            wording.accuracy(frame, scores=model.playing or self._session.in_lesson)
-        )
+        scores = model.playing or self._session.in_lesson
+        self.accuracy.setText(wording.accuracy(frame, scores=scores))
         self.facts.setText(wording.facts(frame))
         self.facts.setVisible(bool(self.facts.text()) and not model.beside)
         self.frame_shown.emit(frame)
@@ -196,9 +187,8 @@ class BoundaryView(QWidget):
             small = bool(self._session.project.model.beside)
             self.accuracy.setVisible(not (small and self._place))
             self.probe.setVisible(bool(self._place) or not small)
-            self.probe.setText(
-                wording.prediction(self.frame, *self._place) if self._place else _HINT
-            )
+            said = wording.prediction(self.frame, *self._place) if self._place else _HINT
+            self.probe.setText(said)
 
     def _stroke(self, drag: Drag) -> None:
         """One that starts on the picture of other points would edit the wrong ones."""
@@ -219,7 +209,7 @@ class BoundaryView(QWidget):
 
     def _no_classes(self, plane: Plane) -> NothingToShow:
         session, name = self._session, plane.outcome.name
-        screen = partial(change, session, "Screen for outliers", classifier=SCREENING)
+        screen = partial(session.change, "model", "Screen for outliers", classifier=SCREENING)
         remedies = [
             Remedy("Screen for outliers", screen),
             Remedy("Try a toy set", self._playground.enter),
@@ -234,4 +224,4 @@ class BoundaryView(QWidget):
     def _remove(self) -> None:
         beside = self._session.project.model.beside
         kept = tuple(choice for at, choice in enumerate(beside) if at != self._beside)
-        change(self._session, "Remove a learner", beside=kept)
+        self._session.change("model", "Remove a learner", beside=kept)

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
+from PySide6.QtWidgets import QSlider, QWidget
 
 from mlstudio.core.learners.model import History
 from mlstudio.figures.models.wording import moment_title
 from mlstudio.gui.tasks.playing import Playing
 from mlstudio.gui.tasks.session import Session
-from mlstudio.gui.widgets.controls import button, label, tip
+from mlstudio.gui.widgets.controls import abreast, button, label, named
 
 _PLAYS_FOR_MS = 8_000
 
@@ -26,17 +26,14 @@ class Replay(QWidget):
         help = "Watch the training from its start."
         self._playing = Playing(session, self, self._step, self._interval, help)
         self._next = button("", lambda: self._playing.step_by_hand(1), "Go on by one step.")
-        self.track = QSlider(Qt.Orientation.Horizontal)
-        self.track.setAccessibleName("Moment of training")
-        self.track.setToolTip(tip("The moment of training to show."))
+        help = "The moment of training to show."
+        self.track = named(QSlider(Qt.Orientation.Horizontal), "Moment of training", help)
         self.track.valueChanged.connect(self._go_to)
         self.title = label()
         self.title.setMinimumWidth(self.fontMetrics().horizontalAdvance("Epoch 2000 (kept)"))
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (self._playing.button, self._next, self.track, self.title):
-            layout.addWidget(widget, int(widget is self.track))
-        layout.addWidget(button("GIF…", export, "Save the training as an animated GIF."))
+        gif = button("GIF…", export, "Save the training as an animated GIF.")
+        parts = self._playing.button, self._next, self.track, self.title, gif
+        abreast(*parts, grow=self.track, within=self)
 
     def set_history(self, history: History | None, moment: int | None) -> None:
         self.setVisible(history is not None)

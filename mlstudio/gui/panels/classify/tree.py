@@ -53,9 +53,8 @@ class TreeView(QTabWidget):
 
     def _draw(self, current: int | None) -> None:
         if (frame := self._frame) and frame.branches:
-            self.canvas.show_figure(
-                drawn_tree(frame.branches, frame.plane.outcome.classes, current)
-            )
+            classes = frame.plane.outcome.classes
+            self.canvas.show_figure(drawn_tree(frame.branches, classes, current))
 
     def _picked(self, pick: Pick) -> None:
         self.outline.choose(int(pick.indices[0]) if len(pick.indices) else None)
@@ -90,16 +89,10 @@ class TreeOutline(QTreeWidget):
         if not (frame and frame.branches):
             return
         for branch in frame.branches.branches:
-            name, right = (
-                frame.plane.outcome.classes[branch.winner],
-                f"{branch.right:,} of {branch.count:,}",
-            )
-            parent = (
-                self.invisibleRootItem() if branch.parent is None else self._lines[branch.parent]
-            )
-            bits = (
-                "" if math.isnan(one) else f"{one:.2f}" for one in (branch.entropy, branch.gain)
-            )
+            name = frame.plane.outcome.classes[branch.winner]
+            right = f"{branch.right:,} of {branch.count:,}"
+            bits = ("" if math.isnan(x) else f"{x:.2f}" for x in (branch.entropy, branch.gain))
+            parent = self if branch.parent is None else self._lines[branch.parent]
             line = QTreeWidgetItem(parent, [branch.condition, name, right, *bits])
             line.setData(1, Qt.ItemDataRole.DecorationRole, colour(class_colour(branch.winner)))
             self._lines.append(line)

@@ -24,8 +24,7 @@ from mlstudio.gui.panels.classify.tree import TreeView
 from mlstudio.gui.tasks.result_view import ResultView
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask
-from mlstudio.gui.widgets.controls import stack
-from mlstudio.gui.widgets.lines import SteadyLine, abreast
+from mlstudio.gui.widgets.controls import SteadyLine, abreast, stack
 from mlstudio.project.project import Project
 
 _PLOT_HEIGHT, _LIST_HEIGHT, _TREE_HEIGHT, _DIAGRAM_HEIGHT = 125, 170, 215, 225
@@ -50,15 +49,12 @@ class Workings(QWidget):
         self.table.tools.insertWidget(0, self._summary, 100)
         self._samples = ResultView(session, self.table, self._list_samples, steps.pictured)
         self.counts = ResultTableView(session, "Bayes’ rule")
-        self._plots = abreast(*((canvas, 1) for canvas in self.canvases))
-        for part, height in (
-            (self.tree, _TREE_HEIGHT),
-            (self.counts, _LIST_HEIGHT),
-            (self._samples, _LIST_HEIGHT),
-        ):
-            part.setMinimumHeight(height)
+        self._plots = abreast(*self.canvases, grow=dict.fromkeys(self.canvases, 1))
+        self.tree.setMinimumHeight(_TREE_HEIGHT)
+        for part in (self.counts, self._samples):
+            part.setMinimumHeight(_LIST_HEIGHT)
         self._parts = (self.replay, self._plots, self.tree, self.counts, self._samples)
-        stack(self, *self._parts, grow=None, margin=0)
+        stack(self, *self._parts, margin=0)
         picture.frame_shown.connect(self._show)
         picture.pointed.connect(self._point)
         self.hide()
@@ -125,11 +121,8 @@ class Workings(QWidget):
         ask.soon(data.table(project.data), data.roles(project.data))  # They hold the names.
         if learner.task is Task.ONE_CLASS:
             found, share = ask(steps.outliers(project)), values_of(choice)["share"]
-            self._list(
-                outlier_table(found, share, name_of),
-                outlier_summary(found, share),
-                len(found.rows),
-            )
+            summary = outlier_summary(found, share)
+            self._list(outlier_table(found, share, name_of), summary, len(found.rows))
         elif learner.uses_unlabelled:
             given = ask(steps.given_outcomes(project))
             summary = "Outcomes given by the model on all features"
@@ -137,6 +130,5 @@ class Workings(QWidget):
 
     def _list(self, result: ResultTable, summary: str, count: int) -> None:
         self.table.show_result(result)
-        self._summary.setText(
-            (f"First {len(result):,} lines. " if len(result) < count else "") + summary
-        )
+        cut = f"First {len(result):,} lines. " if len(result) < count else ""
+        self._summary.setText(cut + summary)

@@ -1,5 +1,1 @@
 """The Cluster dock."""
-
-from mlstudio.gui.panels.cluster.panel import ClusterPanel
-
-__all__ = ["ClusterPanel"]

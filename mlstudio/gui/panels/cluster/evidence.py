@@ -1,10 +1,9 @@
 """The side of the dock that judges the clusters."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mlstudio.analyses import clustering_steps as steps
 from mlstudio.analyses import data
@@ -19,27 +18,25 @@ from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.export_buttons import table_export_button
 from mlstudio.gui.canvas.gestures import Pick, Spot
 from mlstudio.gui.canvas.table_view import ResultTableView
+from mlstudio.gui.panel_parts.page import Page, Pages
 from mlstudio.gui.panels.cluster.shown import Shown, change, choose_k, followed, select
-from mlstudio.gui.tasks.result_view import ResultView
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask, NothingToShow
 from mlstudio.gui.widgets.column_options import column_options
-from mlstudio.gui.widgets.controls import Chooser, Switch, label, row, stack, titled
+from mlstudio.gui.widgets.controls import Chooser, Switch, label, stack, stacked, titled
 from mlstudio.project.clustering import EVIDENCE_KEYS
 from mlstudio.project.project import Project
 
 _TALLEST_LINE = 40
 
 
-class EvidencePage(QWidget):
+class EvidencePage(Page):
     """Draws only what the panel hands it, so that it never runs ahead of the main picture."""
 
-    def __init__(self, session: Session, content: QWidget, *controls: QWidget) -> None:
-        super().__init__()
-        self.session = session
-        self.shown: Shown | None = None
-        self.view = ResultView(session, content, self._draw, followed)
-        stack(self, *controls, self.view, grow=self.view, margin=0)
+    shown: Shown | None = None
+
+    def follows(self, project: Project) -> Hashable:
+        return followed(project)
 
     def show_clusters(self, shown: Shown) -> None:
         self.shown = shown
@@ -49,19 +46,22 @@ class EvidencePage(QWidget):
     def applies(shown: Shown) -> bool:
         return True
 
-    def draw(self, project: Project, ask: Ask, shown: Shown) -> None:
+    def judge(self, project: Project, ask: Ask, shown: Shown) -> None:
         raise NotImplementedError
 
-    def _draw(self, project: Project, ask: Ask) -> None:
+    def draw(self, project: Project, ask: Ask) -> None:
         shown = self.shown
         if shown and followed(shown.project) == followed(project) and self.applies(shown):
-            self.draw(project, ask, shown)
+            self.judge(project, ask, shown)
 
 
 class ComparePage(EvidencePage):
     def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self.canvas = Canvas(session, "cross-table")
-        self.chooser = Chooser(self._choose, 10)
+        self.chooser = Chooser(
+            session.setter("clustering.compared", "Change the compared column"), 10
+        )
         help = (
             "The adjusted Rand index: 1 when the clusters are the column’s groups, "
             "and near 0 when they are unrelated."
@@ -71,7 +71,7 @@ class ComparePage(EvidencePage):
         column = titled("With", self.chooser, "The column to set the clusters against.")
         self._listing: ResultTable | None = None
         self.export = table_export_button(session, "cross-table", lambda: self._listing)
-        super().__init__(session, self.canvas, row(column, self._index, self.export))
+        self.lay_out(self.canvas, column, self._index, self.export)
         self.canvas.clicked.connect(self._select_cell)
         self.canvas.describe = self._describe
 
@@ -79,7 +79,7 @@ class ComparePage(EvidencePage):
     def applies(shown: Shown) -> bool:
         return not shown.settings.of_features
 
-    def draw(self, project: Project, ask: Ask, shown: Shown) -> None:
+    def judge(self, project: Project, ask: Ask, shown: Shown) -> None:
         loaded, roles = ask(data.table(project.data)), ask(data.roles(project.data))
         column = steps.compared_column(project, loaded, roles)
         self.chooser.offer(column_options(loaded.table, roles, "nothing"), column)
@@ -96,10 +96,6 @@ class ComparePage(EvidencePage):
         self.canvas.show_figure(figures.cross_table(groups, comparison))
         # A few groups would stretch into tall blocks. The heading takes two lines' room.
         self.canvas.plot.setMaximumHeight(_TALLEST_LINE * (len(groups.levels) + 2))
-
-    def _choose(self, column: str) -> None:
-        settings = replace(self.session.project.clustering, compared=column)
-        self.session.edit("Change the compared column", clustering=settings)
 
     def _inside(self, cell: Spot) -> Ints:
         if not self._drawn or round(cell.y) < 0:
@@ -119,8 +115,9 @@ class ComparePage(EvidencePage):
 
 class MembersPage(EvidencePage):
     def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self.table = ResultTableView(session, "feature clusters", searchable=True)
-        super().__init__(session, self.table)
+        self.lay_out(self.table)
         self._names: tuple[str, ...] = ()
         self._labels: Ints = np.empty(0, int)
         self.table.lines_chosen.connect(self._select)
@@ -129,7 +126,7 @@ class MembersPage(EvidencePage):
     def applies(shown: Shown) -> bool:
         return shown.settings.of_features
 
-    def draw(self, project: Project, ask: Ask, shown: Shown) -> None:
+    def judge(self, project: Project, ask: Ask, shown: Shown) -> None:
         names, labels = shown.members.names or (), shown.clusters.labels
         # A selection redraws the dock, and must not scroll the list from under the hand.
         if names != self._names or not np.array_equal(labels, self._labels):
@@ -146,11 +143,11 @@ class MembersPage(EvidencePage):
 
 class SilhouettePage(EvidencePage):
     def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self.canvas, self.stability = Canvas(session), Canvas(session)
-        both = stack(QWidget(), self.canvas, self.stability, grow=None, margin=0)
-        super().__init__(session, both)
+        self.lay_out(stacked(self.canvas, self.stability))
 
-    def draw(self, project: Project, ask: Ask, shown: Shown) -> None:
+    def judge(self, project: Project, ask: Ask, shown: Shown) -> None:
         found = ask(steps.silhouettes(project))
         if np.isnan(found.mean):
             raise NothingToShow("Silhouettes need at least two clusters.")
@@ -160,25 +157,19 @@ class SilhouettePage(EvidencePage):
 
 class CountPage(EvidencePage):
     def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self.elbow, self.silhouettes = Canvas(session), Canvas(session)
-        self.most = Chooser(self._reach)
-        self.most.offer(
-            [(most, str(most)) for most in (steps.USUAL_SWEEP, 12, 20, 30)], steps.USUAL_SWEEP
-        )
-        both = stack(QWidget(), self.elbow, self.silhouettes, grow=None, margin=0)
-        super().__init__(
-            session, both, row(titled("Try up to", self.most, "The most clusters to try."))
-        )
+        self.most = Chooser(lambda _: self.view.refresh())
+        self.most.offer([(n, str(n)) for n in (steps.USUAL_SWEEP, 12, 20, 30)], steps.USUAL_SWEEP)
+        most = titled("Try up to", self.most, "The most clusters to try.")
+        self.lay_out(stacked(self.elbow, self.silhouettes), most)
         for canvas in (self.elbow, self.silhouettes):
             canvas.picked.connect(self._pick)
 
-    def draw(self, project: Project, ask: Ask, shown: Shown) -> None:
+    def judge(self, project: Project, ask: Ask, shown: Shown) -> None:
         sweep, k = ask(steps.sweep(project, self.most.value)), shown.clusters.k
         self.elbow.show_figure(figures.elbow(sweep, k, shown.survey.count))
         self.silhouettes.show_figure(figures.silhouette_by_count(sweep, k, shown.survey.count))
-
-    def _reach(self, most: int) -> None:
-        self.view.refresh()
 
     def _pick(self, pick: Pick) -> None:
         if len(pick.indices) == 1:
@@ -187,15 +178,16 @@ class CountPage(EvidencePage):
 
 class StartsPage(EvidencePage):
     def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self.canvas = Canvas(session)
-        super().__init__(session, self.canvas)
+        self.lay_out(self.canvas)
         self.canvas.picked.connect(self._pick)
 
     @staticmethod
     def applies(shown: Shown) -> bool:
         return isinstance(shown.settings.method, Iterative)
 
-    def draw(self, project: Project, ask: Ask, shown: Shown) -> None:
+    def judge(self, project: Project, ask: Ask, shown: Shown) -> None:
         tried, history = ask(steps.restarts(project)), shown.clusters.history
         assert history
         current = None if shown.settings.placed else tried.chosen(shown.settings.restart)
@@ -207,7 +199,7 @@ class StartsPage(EvidencePage):
             change(self.session, "Follow another start", restart=int(pick.indices[0]))
 
 
-_PAGES: dict[str, tuple[Any, str]] = {
+_PAGES: dict[str, tuple[type[EvidencePage], str]] = {
     "Compare": (ComparePage, "Set the clusters against any column."),
     "Members": (MembersPage, "List the features with their clusters."),
     "Silhouettes": (
@@ -223,27 +215,15 @@ _KEYS = dict(zip(_PAGES, EVIDENCE_KEYS, strict=True))
 class EvidenceTabs(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.pages: dict[str, EvidencePage] = {}  # Each is built when it is first shown.
-        self._session = session
-        self._switch = Switch(
-            [(title, title, help) for title, (_, help) in _PAGES.items()], self._choose
-        )
-        self._holder = QStackedWidget()
-        stack(self, self._switch, self._holder, grow=self._holder, margin=0)
+        self.pages = Pages(lambda title: _PAGES[title][0](session))
+        options = [(_KEYS[title], title, help) for title, (_, help) in _PAGES.items()]
+        self._switch = Switch(options, session.setter("clustering.evidence", "Change the view"))
+        stack(self, self._switch, self.pages.holder, grow=self.pages.holder, margin=0)
 
     def show_clusters(self, shown: Shown, *, has_groups: bool) -> None:
         offered = [title for title, (page, _) in _PAGES.items() if page.applies(shown)]
-        for title, made in self._switch.buttons.items():
-            made.setVisible(title in offered)
+        self._switch.offer([_KEYS[title] for title in offered])
         usual = offered[0] if has_groups or shown.settings.of_features else "Silhouettes"
         title = next((each for each in offered if _KEYS[each] == shown.settings.evidence), usual)
-        self._switch.set_value(title)
-        if title not in self.pages:
-            self.pages[title] = _PAGES[title][0](self._session)
-            self._holder.addWidget(self.pages[title])
-        self.pages[title].show_clusters(shown)
-        self._holder.setCurrentWidget(self.pages[title])
-
-    def _choose(self, title: str) -> None:
-        settings = replace(self._session.project.clustering, evidence=_KEYS[title])
-        self._session.edit("Change the view", clustering=settings)
+        self._switch.set_value(_KEYS[title])
+        self.pages.show(title).show_clusters(shown)

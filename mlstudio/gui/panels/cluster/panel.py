@@ -1,9 +1,10 @@
 """Lays out the Cluster dock, and keeps its parts in step with the project."""
 
+from functools import partial
 from itertools import count
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mlstudio.analyses import clustering_steps as steps
 from mlstudio.analyses import data, sketch_steps
@@ -21,7 +22,18 @@ from mlstudio.gui.tasks.notices import NoticeList
 from mlstudio.gui.tasks.result_view import ResultView
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask
-from mlstudio.gui.widgets.controls import Chooser, button, label, row, stack, tip, titled
+from mlstudio.gui.widgets.controls import (
+    Chooser,
+    abreast,
+    button,
+    label,
+    row,
+    split,
+    stack,
+    stacked,
+    tip,
+    titled,
+)
 from mlstudio.gui.widgets.form import Form
 from mlstudio.project.clustering import ClusteringSettings
 from mlstudio.project.project import Project
@@ -37,11 +49,8 @@ class ClusterPanel(QWidget):
         self._session = session
         self.shown: Shown | None = None
         self._has_tree = False
-        self.scatter, self.tree, self.evidence = (
-            ScatterView(session),
-            DendrogramView(session),
-            EvidenceTabs(session),
-        )
+        self.scatter, self.tree = ScatterView(session), DendrogramView(session)
+        self.evidence = EvidenceTabs(session)
         self.notices = NoticeList(lambda notice: remedies(session, notice), most=2)
         controls = self._controls()
         self.view = ResultView(session, self._body(), self._draw, followed)
@@ -56,34 +65,26 @@ class ClusterPanel(QWidget):
         help = "Add the finished clusters to the table, to colour by, compare with or export."
         self._keep = button("Keep as column", self._keep_column, help)
         items = titled("of", self.items, "Group the samples by their features, or the reverse.")
-        controls = QWidget()
-        layout = QHBoxLayout(controls)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(
-            row(titled("Method", self.method), items, self.form, self.scatter.sketch.switch), 1
-        )
-        layout.addWidget(self._keep, 0, Qt.AlignmentFlag.AlignTop)
+        settings = row(titled("Method", self.method), items, self.form, self.scatter.sketch.switch)
         self.export = table_export_button(session, "clusters", lambda: members(session.project))
         self.export.setFixedHeight(self._keep.sizeHint().height())
-        layout.addWidget(self.export, 0, Qt.AlignmentFlag.AlignTop)
+        controls = abreast(settings, self._keep, self.export, grow=settings)
+        for part in (self._keep, self.export):
+            controls.layout().setAlignment(part, Qt.AlignmentFlag.AlignTop)  # type: ignore[union-attr]
         return controls
 
     def _body(self) -> QWidget:
         help = "Leave this start, and show the one that ended lowest."
         self._best = button(
-            "Best start", lambda: change(self._session, "Follow the best start"), help
+            "Best start", partial(change, self._session, "Follow the best start"), help
         )
         self.scatter.player.layout().addWidget(self._best)  # type: ignore[union-attr]
         self._ahead = label(look="muted")
         self.scatter.player.moved.connect(self._follow_player)
-        self._judged = judged = stack(
-            QWidget(), self.evidence, self._ahead, grow=self.evidence, margin=0
-        )
-        side = _split(
-            Qt.Orientation.Vertical, {self.tree: 480, self.scatter.curve: 160, judged: 440}
-        )
-        self._whole = whole = _split(Qt.Orientation.Horizontal, {self.scatter: 640, side: 360})
-        return stack(QWidget(), whole, self.scatter.player, grow=whole, margin=0)
+        self._judged = judged = stacked(self.evidence, self._ahead, grow=self.evidence)
+        side = split({self.tree: 48, self.scatter.curve: 16, judged: 44}, downwards=True)
+        self._whole = whole = split({self.scatter: 64, side: 36})
+        return stacked(whole, self.scatter.player, grow=whole)
 
     def _draw(self, project: Project, ask: Ask) -> None:
         settings = project.clustering
@@ -151,17 +152,7 @@ class ClusterPanel(QWidget):
         name = next(name for name in names if name not in loaded.table)
         # Padded, because a column's levels are sorted by name.
         levels = [f"C{number + 1:0{len(str(found.k))}}" for number in range(found.k)]
-        column = AddedColumn.of(
-            name, loaded.work.in_file(self.shown.members.rows), found.labels, levels
-        )
+        rows = loaded.work.in_file(self.shown.members.rows)
+        column = AddedColumn.of(name, rows, found.labels, levels)
         self._session.edit("Keep the clusters", data=project.data.with_column(column))
         self._session.announced.emit(f"The clusters are now the column “{name}”.")
-
-
-def _split(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
-    """The sizes are proportions."""
-    splitter = QSplitter(orientation, childrenCollapsible=False)
-    for part in sizes:
-        splitter.addWidget(part)
-    splitter.setSizes([10 * size for size in sizes.values()])
-    return splitter

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
+from PySide6.QtWidgets import QSlider, QWidget
 
 from mlstudio.core.clustering.history import Move
 from mlstudio.gui.tasks.playing import Playing
 from mlstudio.gui.tasks.session import Session
-from mlstudio.gui.widgets.controls import button, label, tip
+from mlstudio.gui.widgets.controls import abreast, button, label, named
 
 _SLOWEST_MS, _FASTEST_MS, _FILM_MS = 650, 60, 12_000
 JOIN = "Join the closest"
@@ -27,19 +27,13 @@ class Player(QWidget):
         help = "Run the steps one after another."
         self._playing = Playing(session, self, self._step_by, self._interval, help)
         self._play = self._playing.button
-        self.track = QSlider(Qt.Orientation.Horizontal)
+        self.track = named(QSlider(Qt.Orientation.Horizontal), "Step", "Move through the run.")
         self.track.setMaximum(0)
-        self.track.setToolTip(tip("Move through the run."))
-        self.track.setAccessibleName("Step")
         self._place = label(look="muted", help="Each assigning, move or join is one step.")
         self._fit_buttons()
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        for part in (self._rewind, self._back, self._step, self._play, self.track, self._place):
-            layout.addWidget(part, int(part is self.track))
         self.gif = button("GIF…", export, "Save the run as an animated GIF.")
-        layout.addWidget(self.gif)
+        parts = self._rewind, self._back, self._step, self._play, self.track, self._place, self.gif
+        abreast(*parts, grow=self.track, gap=4, within=self)
         self.track.valueChanged.connect(self._follow_track)
         self.track.sliderPressed.connect(self.pause)
 

@@ -68,19 +68,16 @@ class ScatterView(QWidget):
 
     def _draw(self) -> None:
         shown, history, method = self._shown, self._history, self._shown.settings.method
+        points = shown.survey, shown.members
         if not (history and isinstance(method, Iterative)):
-            found, points = shown.clusters, (shown.survey, shown.members)
+            found = shown.clusters
             if shown.tree and self.merges is not None:
                 self._show(merge_scatter(*points, shown.tree, found, self.merges))
             else:
                 self._show(cluster_scatter(*points, found.labels, found.k))
             return
         frame, manhattan = self.player.frame, method.usual_distance == "manhattan"
-        self._show(
-            step_scatter(
-                shown.survey, shown.members, history, frame, manhattan=manhattan, held=self._held
-            )
-        )
+        self._show(step_scatter(*points, history, frame, manhattan=manhattan, held=self._held))
         self.curve.show_figure(objective_curve(history, frame, method.objective))
 
     def _export(self) -> None:

@@ -54,12 +54,9 @@ class DendrogramView(Canvas):
     def _select_branch(self, spot: Spot) -> None:
         low, high = self.plot.main.view[1]
         reach = _REACH_PIXELS * (high - low) / self.plot.main.rect.height()
-        if (
-            self._tree
-            and spot.y > reach
-            and (leaves := branch_at(self._tree, spot.x, spot.y, reach))
-        ):
-            select(self._session, self._shown.members, self._tree.order[leaves], add=True)
+        tree = self._tree
+        if tree and spot.y > reach and (leaves := branch_at(tree, spot.x, spot.y, reach)):
+            select(self._session, self._shown.members, tree.order[leaves], add=True)
 
     def _select_leaves(self, pick: Pick) -> None:
         select(self._session, self._shown.members, pick.indices, add=pick.add)

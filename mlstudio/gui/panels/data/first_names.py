@@ -4,8 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 
 from mlstudio.core.table import Role
-from mlstudio.gui.widgets.controls import tip
-from mlstudio.gui.widgets.lines import SteadyLine
+from mlstudio.gui.widgets.controls import SteadyLine, tip
 from mlstudio.readers.loaded import Loaded
 from mlstudio.study.roles import Roles, sample_name
 

@@ -14,8 +14,7 @@ from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.tasks.result_view import ResultView
 from mlstudio.gui.tasks.session import NO_ROWS, Session
 from mlstudio.gui.tasks.watcher import Ask, NothingToShow
-from mlstudio.gui.widgets.controls import button, stack, tip
-from mlstudio.gui.widgets.lines import SteadyLine, abreast
+from mlstudio.gui.widgets.controls import SteadyLine, abreast, button, stack, tip
 from mlstudio.project.project import Project
 from mlstudio.readers.source import Source
 
@@ -43,7 +42,7 @@ class SequenceView(QWidget):
         self.canvas = Canvas(session, "fold")
         self.canvas.setToolTip(tip(CREDIT))
         self.view = ResultView(session, self.canvas, self._draw, _what_folds_follow)
-        heading = abreast((self.title, 1), (self._next, 0))
+        heading = abreast(self.title, self._next, grow=self.title)
         stack(self, heading, self.letters, self.view, grow=self.view, margin=3)
         session.selection_changed.connect(self._show_first)
 

@@ -1,5 +1,1 @@
 """The Evaluation dock."""
-
-from mlstudio.gui.panels.evaluation.panel import EvaluationPanel
-
-__all__ = ["EvaluationPanel"]

@@ -10,7 +10,7 @@ from mlstudio.core.arrays import Ints
 from mlstudio.core.evaluation.assessment import ClassAssessment
 from mlstudio.core.messages import listed
 from mlstudio.figures.evaluation import curves, use
-from mlstudio.gui.panel_parts.evaluating import change, the_settings
+from mlstudio.gui.panel_parts.evaluating import the_settings
 from mlstudio.gui.panel_parts.result_page import Parts, ResultPage, led_by_words
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask, NothingToShow, Watcher
@@ -22,7 +22,9 @@ from mlstudio.project.project import Project
 
 def added_value(session: Session) -> ResultPage:
     def compare_with(*names: str) -> None:
-        change(session, "Change what is known already", beyond=tuple(dict.fromkeys(names)))
+        session.change(
+            "evaluation", "Change what is known already", beyond=tuple(dict.fromkeys(names))
+        )
 
     def add(*names: str) -> None:
         compare_with(*session.project.evaluation.beyond, *filter(None, names))
@@ -117,11 +119,11 @@ class TriedNote(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self.text = session, label(look="muted")
-        show = partial(change, session, "Change the view", view="tried")
+        show = partial(session.change, "evaluation", "Change the view", view="tried")
         link = button("What is the best worth?", show, "List them, and allow for luck.", "link")
         self._line = row(self.text, link)
         self._line.hide()
-        stack(self, self._line, grow=None, margin=0)
+        stack(self, self._line, margin=0)
         self._watcher = Watcher(session, self, self._draw, the_settings)
 
     def _draw(self, project: Project, ask: Ask) -> None:

@@ -9,10 +9,10 @@ from mlstudio.core.arrays import Floats
 from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
 from mlstudio.core.evaluation.recipe import AUTO_TITLE
 from mlstudio.core.learners.blend import BLEND
-from mlstudio.core.learners.catalogue import AUTO, BEST
+from mlstudio.core.learners.catalogue import AUTO, BEST, offered
 from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.figures.evaluation import curves, tables, wording
-from mlstudio.gui.panel_parts.evaluating import change, learner_options, marker_options
+from mlstudio.gui.panel_parts.evaluating import marker_options
 from mlstudio.gui.panel_parts.result_page import Parts, ResultPage
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask
@@ -34,18 +34,16 @@ class ComparisonPage(ResultPage):
     def _toggle(self, entry: Entry) -> None:
         compared = self._session.project.evaluation.compared
         rest = tuple(other for other in compared if other != entry)
-        change(
-            self._session,
-            "Change the comparison",
-            compared=rest if rest != compared else (*rest, entry),
-        )
+        compared = rest if rest != compared else (*rest, entry)
+        self._session.change("evaluation", "Change the comparison", compared=compared)
 
     def _compare(self, project: Project, ask: Ask) -> Parts:
         loaded, roles = ask(data.table(project.data)), ask(data.roles(project.data))
+        suited = offered(roles.kind, sequences=bool(loaded.sequences))
         options: list[tuple[Entry, str]] = [
-            *learner_options(loaded, roles),
-            (LearnerChoice(BEST), AUTO_TITLE),
+            (LearnerChoice(each.key), each.title) for each in suited
         ]
+        options.append((LearnerChoice(BEST), AUTO_TITLE))
         if LearnerChoice(AUTO) in project.evaluation.compared:
             options.append((LearnerChoice(AUTO), BLEND.title))
         titles = dict(options + marker_options(loaded.table, roles))

@@ -1,7 +1,6 @@
 """One sentence for each guard that acted, with buttons to see past it."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -10,7 +9,7 @@ from mlstudio.analyses import evaluation_steps as steps
 from mlstudio.core.evaluation.schemes import Scheme
 from mlstudio.core.messages import Notice, gravest_first
 from mlstudio.core.notices import Action
-from mlstudio.gui.panel_parts.evaluating import change, the_model
+from mlstudio.gui.panel_parts.evaluating import the_model
 from mlstudio.gui.panel_parts.remedies import remedies
 from mlstudio.gui.panels.evaluation.views import NAIVE, ROC
 from mlstudio.gui.tasks.notices import NoticeList, buttons_for
@@ -21,10 +20,6 @@ from mlstudio.jobs.states import Done, Pending
 from mlstudio.project.project import Project
 
 
-def _model_and_view(project: Project) -> Hashable:
-    return the_model(project), project.evaluation.view
-
-
 class Guards(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -32,8 +27,10 @@ class Guards(QWidget):
         # Undo can lock a test set again, but cannot make it unseen.
         self._seen: dict[object, tuple[tuple[str, str], ...]] = {}
         self.notices = NoticeList(self._remedies, most=2)
-        stack(self, self.notices, grow=None, margin=0)
-        self._watcher = Watcher(session, self, self._draw, _model_and_view)
+        stack(self, self.notices, margin=0)
+        self._watcher = Watcher(
+            session, self, self._draw, lambda p: (the_model(p), p.evaluation.view)
+        )
         self._watcher.status_changed.connect(self._follow_status)
 
     def _draw(self, project: Project, ask: Ask) -> None:
@@ -49,7 +46,7 @@ class Guards(QWidget):
             text, view = "Score without this guard", NAIVE
             if settings.view == NAIVE.key:
                 text, view = "Back to the true score", ROC
-            show = partial(change, self._session, "Change the view", view=view.key)
+            show = partial(self._session.change, "evaluation", "Change the view", view=view.key)
             found.append(Remedy(text, show))
         handlers = {Action.OPEN_TEST: self._open_test_set}
         if settings.resampling.scheme is Scheme.FOLDS:
@@ -57,15 +54,12 @@ class Guards(QWidget):
         return [*found, *remedies(self._session, notice), *buttons_for(notice, handlers)]
 
     def _leave_one_batch_out(self) -> None:
-        resampling = replace(
-            self._session.project.evaluation.resampling, scheme=Scheme.LEAVE_BATCH_OUT
-        )
-        change(self._session, "Leave one batch out", resampling=resampling)
+        scheme = Scheme.LEAVE_BATCH_OUT
+        self._session.change("evaluation.resampling", "Leave one batch out", scheme=scheme)
 
     def _open_test_set(self) -> None:
         project = self._session.project
         opened = dict(steps.with_test_opened(project).evaluation.opened)
-        self._seen[project.data.source] = seen = tuple(
-            (opened | dict(self._seen.get(project.data.source, ()))).items()
-        )
-        change(self._session, "Open the test set", opened=seen)
+        opened |= self._seen.get(project.data.source, ())
+        self._seen[project.data.source] = seen = tuple(opened.items())
+        self._session.change("evaluation", "Open the test set", opened=seen)

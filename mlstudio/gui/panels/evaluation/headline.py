@@ -23,32 +23,22 @@ class HeadlineView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.figure = label(look="headline")
-        self.uncertainty = label(
-            help=f"{wording.INTERVAL_HELP} Baseline: {wording.BASELINE_HELP.lower()}"
-        )
+        help = f"{wording.INTERVAL_HELP} Baseline: {wording.BASELINE_HELP.lower()}"
+        self.uncertainty = label(help=help)
         self.verdict = VerdictView(session)
         self.provenance = label(look="muted", wrap=True)
         self.beside = label(wrap=True, help="What else could explain the score, or change it.")
         self.beside.hide()
         self._parts = (self.beside, self.figure, self.uncertainty, self.provenance)
-        stack(
-            self,
-            row(self.figure, self.uncertainty),
-            self.verdict,
-            self.beside,
-            self.provenance,
-            grow=None,
-            margin=0,
-        )
-        self.layout().setSpacing(1)  # type: ignore[union-attr]
+        score = row(self.figure, self.uncertainty)
+        stack(self, score, self.verdict, self.beside, self.provenance, margin=0, gap=1)
         self._watcher = Watcher(session, self, self._draw, the_model)
         self._watcher.status_changed.connect(self._follow_status)
 
     def _draw(self, project: Project, ask: Ask) -> None:
         found = ask(steps.assessment(project))
         self.figure.setText(wording.headline(found))
-        meaning = found.kind.help
-        self.figure.setToolTip(tip(meaning))
+        self.figure.setToolTip(tip(found.kind.help))
         self.uncertainty.setText(wording.uncertainty(found))
         tuned = f". The inner folds chose: {wording.settled_on(found)}" if found.tuned else ""
         remark = wording.pooling_remark(found) or wording.typical_error(found)
@@ -78,8 +68,7 @@ class VerdictView(QWidget):
         self.sentence = label(look="heading", wrap=True, help=help)
         self._balance = row(button(balance.text, balance.apply, look="link"))
         self._balance.hide()
-        stack(self, self.sentence, self._balance, grow=None, margin=0)
-        self.layout().setSpacing(0)  # type: ignore[union-attr]
+        stack(self, self.sentence, self._balance, margin=0, gap=0)
         self._watcher = Watcher(session, self, self._draw, the_settings)
         self._watcher.status_changed.connect(self._follow_status)
 

@@ -47,9 +47,8 @@ class _Counts(QAbstractTableModel):
             return tip(f"{counted(count, 'sample')} of {cell}. Click to select them.")
         if role == _ROLE.BackgroundRole:
             share = count / max(1, self.counts[true].sum())
-            return colour(
-                "accent" if true == called else _MISTAKE, 0.08 * bool(count) + 0.4 * share
-            )
+            shade = "accent" if true == called else _MISTAKE
+            return colour(shade, 0.08 * bool(count) + 0.4 * share)
         return Qt.AlignmentFlag.AlignCenter if role == _ROLE.TextAlignmentRole else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
@@ -76,9 +75,7 @@ class Matrix(QTableView):
         for signal in (self.clicked, self.activated):
             signal.connect(lambda index: choose(index.row(), index.column()))
         self.export = table_export_button(
-            session,
-            "confusion matrix",
-            lambda: matrix_table(self.cells.classes, self.cells.counts),
+            session, "confusion matrix", lambda: matrix_table(self.cells.classes, self.cells.counts)
         )
         self.export.setParent(self)  # It stands in the corner between the headers.
         self.export.move(2, 2)

@@ -1,10 +1,10 @@
 """The headline, what the guards did, and one view of the evaluation at a time."""
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mlstudio.analyses import data
 from mlstudio.gui.documents.predicting import choose_new_samples
-from mlstudio.gui.panel_parts.evaluating import change
+from mlstudio.gui.panel_parts.page import Pages
 from mlstudio.gui.panels.evaluation.bench_views import TriedNote
 from mlstudio.gui.panels.evaluation.guards import Guards
 from mlstudio.gui.panels.evaluation.headline import HeadlineView
@@ -12,8 +12,7 @@ from mlstudio.gui.panels.evaluation.setup import Setup
 from mlstudio.gui.panels.evaluation.views import FOLDS, NAIVE, ROC, VIEWS, View, question_of
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask, Watcher, fits_and
-from mlstudio.gui.widgets.controls import GroupedChooser, button, stack, tip
-from mlstudio.gui.widgets.lines import abreast
+from mlstudio.gui.widgets.controls import GroupedChooser, abreast, button, named, stack
 from mlstudio.project.project import Project
 
 
@@ -21,10 +20,8 @@ class EvaluationPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._built: dict[View, QWidget] = {}
         self.chooser = GroupedChooser(self.show_view, question_of, characters=16)
-        self.chooser.setAccessibleName("View")
-        self.chooser.setToolTip(tip("Other ways to look at this evaluation."))
+        named(self.chooser, "View", "Other ways to look at this evaluation.")
         self.setup = Setup(session)
         self.setup.hide()
         help = "What is judged, and how samples are held out."
@@ -32,35 +29,27 @@ class EvaluationPanel(QWidget):
         self._unfold.setCheckable(True)
         self.headline = HeadlineView(session)
         self.guards = Guards(session)
-        self._pages = QStackedWidget()
+        self._pages = Pages(lambda key: next(v for v in VIEWS if v.key == key).build(session))
         help = "Apply this model to a file of new samples."
         predict = button("Predict…", lambda: choose_new_samples(self, session), help)
-        top = abreast((self.chooser, 1), (self._unfold, 0), (predict, 0))
+        top = abreast(self.chooser, self._unfold, predict, grow=self.chooser)
         self.tried = TriedNote(session)
-        stack(
-            self,
-            top,
-            self.setup,
-            self.headline,
-            self.tried,
-            self.guards,
-            self._pages,
-            grow=self._pages,
-        )
+        pages = self._pages.holder
+        stack(self, top, self.setup, self.headline, self.tried, self.guards, pages, grow=pages)
         self._watcher = Watcher(session, self, self._draw, fits_and("evaluation.view"))
 
     @property
     def view(self) -> QWidget | None:
-        return self._pages.currentWidget()
+        return self._pages.current
 
     def show_view(self, view: View) -> None:
-        change(self._session, "Change the view", view=view.key)
+        self._session.change("evaluation", "Change the view", view=view.key)
 
     def _fold(self) -> None:
         self.setup.setVisible(self._unfold.isChecked())
 
     def _draw(self, project: Project, ask: Ask) -> None:
-        if not self._built:
+        if not self._pages:
             self._offer([ROC])  # It shows why, if the table cannot be used.
         roles = ask(data.roles(project.data))
         views = [view for view in VIEWS if view.applies(project, roles)]
@@ -71,11 +60,4 @@ class EvaluationPanel(QWidget):
         view = next((each for each in views if each.key == wanted), views[0])
         self.chooser.offer([(each, each.title) for each in views], view)
         self.guards.setVisible(view in (views[0], NAIVE, FOLDS))  # The others need the room.
-        if view not in self._built:
-            self._built[view] = view.build(self._session)
-        if (old := self._pages.currentWidget()) is not self._built[view]:
-            # A page that stayed in the stack would keep the dock as tall as itself.
-            if old:
-                self._pages.removeWidget(old)
-            self._pages.addWidget(self._built[view])
-            self._built[view].show()
+        self._pages.show(view.key)

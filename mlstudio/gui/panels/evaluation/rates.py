@@ -9,13 +9,13 @@ from mlstudio.core.parameters import Fixed
 from mlstudio.figures.evaluation import tables, wording
 from mlstudio.figures.result_table import ResultTable
 from mlstudio.gui.canvas.export_buttons import table_export_button
-from mlstudio.gui.panel_parts.evaluating import change
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.widgets.controls import button, label, tip
 from mlstudio.gui.widgets.form import Form
 from mlstudio.project.evaluation import EvaluationSettings
 
 _ALWAYS_SHOWN = 6
+_LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 _PARAMETERS = (BETA, PREVALENCE)
 _HEADINGS = (("95% interval", wording.INTERVAL_HELP), ("Baseline", wording.BASELINE_HELP))
 
@@ -32,20 +32,16 @@ class Rates(QWidget):
         grid = QGridLayout(self)
         grid.setContentsMargins(2, 0, 2, 0)
         grid.setVerticalSpacing(0)
-        grid.addWidget(self._more, 0, 0, Qt.AlignmentFlag.AlignLeft)
+        grid.addWidget(self._more, 0, 0, _LEFT)
         self._listing: ResultTable | None = None
         self.export = table_export_button(session, "scores", lambda: self._listing)
-        grid.addWidget(self.export, 0, 1, Qt.AlignmentFlag.AlignRight)
+        grid.addWidget(self.export, 0, 1, _RIGHT)
         for column, (text, meaning) in enumerate(_HEADINGS, 2):
-            grid.addWidget(
-                label(text, "muted", help=meaning), 0, column, Qt.AlignmentFlag.AlignRight
-            )
+            grid.addWidget(label(text, "muted", help=meaning), 0, column, _RIGHT)
         for line, name in enumerate(wording.RATES, 1):
             self.lines[name] = [label(look=look) for look in ("", "heading", "muted", "muted")]
             for column, cell in enumerate(self.lines[name]):
-                cell.setAlignment(
-                    Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
-                )
+                cell.setAlignment(_RIGHT if column else _LEFT)
                 grid.addWidget(cell, line, column)
         for column, share in enumerate((5, 2, 4, 3)):
             grid.setColumnStretch(column, share)
@@ -65,7 +61,7 @@ class Rates(QWidget):
 
     def _edit(self, text: str, fixed: Fixed, dragging: bool) -> None:
         values = {"prevalence": None} | dict(fixed)
-        change(self._session, text, dragging=dragging, **values)
+        self._session.change("evaluation", text, dragging=dragging, **values)
 
     def _fold(self) -> None:
         self._unfolded = not self._unfolded

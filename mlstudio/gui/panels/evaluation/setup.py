@@ -1,7 +1,6 @@
 """What is judged, and how samples are held out."""
 
 from dataclasses import replace
-from typing import Any
 
 from PySide6.QtWidgets import QFrame
 
@@ -14,7 +13,7 @@ from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.parameters import Fixed, resolve
 from mlstudio.core.settings import parameters_of
 from mlstudio.gui.documents.predicting import ask_for_file
-from mlstudio.gui.panel_parts.evaluating import change, marker_options, the_settings
+from mlstudio.gui.panel_parts.evaluating import marker_options, the_settings
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask, Watcher
 from mlstudio.gui.widgets.controls import Chooser, button, literal, row, stack, titled
@@ -30,6 +29,7 @@ _SCHEMES = (
     (Scheme.SPLIT, "Train, validate, test (60/20/20)"),
     (Scheme.TEST_FILE, "A separate test file…"),
 )
+_RESAMPLE = "Change how samples are held out"
 _FOLDS = tuple((count, str(count)) for count in (2, 3, 4, 5, 10, 20))
 (_REPEATS,) = parameters_of(Resampling)
 # Any other has its control here. These stand beside the results that they change.
@@ -50,40 +50,28 @@ class Setup(QFrame):
         super().__init__()
         self.setProperty("look", "card")
         self._session = session
-        self.entry = Chooser(
-            lambda entry: change(session, "Change what is judged", entry=entry), 16
-        )
+        self.entry = Chooser(session.setter("evaluation.entry", "Change what is judged"), 16)
         self.scheme = Chooser(self._choose_scheme, 16)
-        self.folds = Chooser(lambda count: self._resample(folds=count))
-        self.repeats = Chooser(lambda count: self._resample(repeats=count))
+        self.folds = Chooser(session.setter("evaluation.resampling.folds", _RESAMPLE))
+        self.repeats = Chooser(session.setter("evaluation.resampling.repeats", _RESAMPLE))
         self._test_file = button("", self._ask_for_test_file, "Choose another test file.", "link")
-        sheet = button(
-            "Its sample sheet…", self._ask_for_sheet, "If the test file has its own.", "link"
-        )
+        help = "If the test file has its own."
+        sheet = button("Its sample sheet…", self._ask_for_sheet, help, "link")
         self._files = row(self._test_file, sheet)
-        self._counts = row(
-            titled(
-                "Folds",
-                self.folds,
-                "The samples are dealt into this many parts, each held out once.",
-            ),
-            titled(_REPEATS.title, self.repeats, _REPEATS.help),
-        )
+        help = "The samples are dealt into this many parts, each held out once."
+        folds = titled("Folds", self.folds, help)
+        self._counts = row(folds, titled(_REPEATS.title, self.repeats, _REPEATS.help))
         self.form = Form(self._set)
-        stack(
-            self,
-            titled("Judge", self.entry, "A learner, or a column of the table as a marker."),
-            titled("By", self.scheme, "How samples are held out. A subject is never parted."),
-            self._counts,
-            self._files,
-            self.form,
-            grow=None,
-        )
+        entry = titled("Judge", self.entry, "A learner, or a column of the table as a marker.")
+        scheme = titled("By", self.scheme, "How samples are held out. A subject is never parted.")
+        stack(self, entry, scheme, self._counts, self._files, self.form)
         self._watcher = Watcher(session, self, self._draw, the_settings)
 
     def use_test_file(self, source: Source) -> None:
         resampling = replace(self._session.project.evaluation.resampling, scheme=Scheme.TEST_FILE)
-        change(self._session, "Choose a test file", resampling=resampling, test_file=source)
+        self._session.change(
+            "evaluation", "Choose a test file", resampling=resampling, test_file=source
+        )
 
     def _draw(self, project: Project, ask: Ask) -> None:
         settings, resampling = project.evaluation, project.evaluation.resampling
@@ -92,32 +80,24 @@ class Setup(QFrame):
         self.repeats.offer(_REPEATS.options, resampling.repeats)
         self._counts.setVisible(resampling.scheme is Scheme.FOLDS)
         self._files.setVisible(resampling.scheme is Scheme.TEST_FILE)
-        self._test_file.setText(
-            literal(settings.test_file.name[-30:] if settings.test_file else "")
-        )
-        self.form.set_values(
-            _DECLARED, tuple((p.name, getattr(settings, p.name)) for p in _DECLARED)
-        )
+        name = settings.test_file.name if settings.test_file else ""
+        self._test_file.setText(literal(name[-30:]))
+        fixed = tuple((each.name, getattr(settings, each.name)) for each in _DECLARED)
+        self.form.set_values(_DECLARED, fixed)
         loaded, roles = ask(data.table(project.data)), ask(data.roles(project.data))
         self.entry.offer([*_LEARNERS, *marker_options(loaded.table, roles)], settings.entry)
-        for name in ("tune", "calibrate"):
-            self.form.controls[name].setEnabled(not settings.marker)
-        if not roles.classes:
-            self.form.controls["calibrate"].setEnabled(False)
+        self.form.controls["tune"].setEnabled(not settings.marker)
+        self.form.controls["calibrate"].setEnabled(bool(roles.classes) and not settings.marker)
 
     def _set(self, text: str, fixed: Fixed, dragging: bool) -> None:
-        change(self._session, text, dragging=dragging, **resolve(_DECLARED, fixed))
-
-    def _resample(self, **changes: Any) -> None:
-        resampling = replace(self._session.project.evaluation.resampling, **changes)
-        change(self._session, "Change how samples are held out", resampling=resampling)
+        self._session.change("evaluation", text, dragging=dragging, **resolve(_DECLARED, fixed))
 
     def _choose_scheme(self, scheme: Scheme) -> None:
         if scheme is Scheme.TEST_FILE and not self._session.project.evaluation.test_file:
             self._ask_for_test_file()
             self._watcher.refresh()
         else:
-            self._resample(scheme=scheme)
+            self._session.change("evaluation.resampling", _RESAMPLE, scheme=scheme)
 
     def _ask_for_test_file(self) -> None:
         """Where each class came in a file of its own, so do its test samples."""
@@ -126,11 +106,8 @@ class Setup(QFrame):
             if not (path := ask_for_file(self, f"Choose the test file{of_class}")):
                 return
             files.append(Source.of(path))
-        self.use_test_file(
-            replace(
-                files[0], samples=source.samples, others=tuple(files[1:]), classes=source.classes
-            )
-        )
+        first = replace(files[0], samples=source.samples, classes=source.classes)
+        self.use_test_file(replace(first, others=tuple(files[1:])))
 
     def _ask_for_sheet(self) -> None:
         test_file = self._session.project.evaluation.test_file

@@ -15,15 +15,24 @@ from mlstudio.figures.evaluation import curves, wording
 from mlstudio.figures.marks import Figure
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Drag
-from mlstudio.gui.panel_parts.evaluating import change, move_threshold, standing, the_settings
+from mlstudio.gui.panel_parts.evaluating import move_threshold, standing, the_settings
 from mlstudio.gui.panel_parts.learner_controls import no_outcome, use_rule
 from mlstudio.gui.panels.evaluation.matrix import Matrix
 from mlstudio.gui.panels.evaluation.rates import Rates
 from mlstudio.gui.tasks.result_view import ResultView
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask
-from mlstudio.gui.widgets.controls import Chooser, label, stack, tip, titled
-from mlstudio.gui.widgets.lines import SteadyLine, abreast
+from mlstudio.gui.widgets.controls import (
+    Chooser,
+    SteadyLine,
+    abreast,
+    label,
+    named,
+    stack,
+    stacked,
+    tip,
+    titled,
+)
 from mlstudio.gui.widgets.slider import Slider
 from mlstudio.project.project import Project
 
@@ -54,22 +63,21 @@ class ThresholdView(QWidget):
             canvas.complete = self._with_summary
         self.slider = Slider(self._move)
         self.rule = Chooser(self._choose_rule)
-        self.rule.setAccessibleName("Threshold preset")
-        self.rule.setToolTip(
-            tip(
-                "How to choose the threshold. The learner’s own favours the larger class. The "
-                "others are chosen inside each fold, and the slider shows the median."
-            )
+        help = (
+            "How to choose the threshold. The learner’s own favours the larger class. The "
+            "others are chosen inside each fold, and the slider shows the median."
         )
+        named(self.rule, "Threshold preset", help)
         self.required = Slider(self._require, 0.5, 1)
-        self._required = titled(
-            "Aim for", self.required, "The rate to reach in each fold’s training samples."
-        )
+        help = "The rate to reach in each fold’s training samples."
+        self._required = titled("Aim for", self.required, help)
         self._slider = titled("Threshold", self.slider)
         self.origin = SteadyLine("muted", lines=2)
         self.matrix, self.rates = Matrix(session, self._select), Rates(session)
-        self._plots = plots = abreast(*((canvas, 1) for canvas in self.canvases.values()))
-        controls = abreast((self._slider, 1), (self.rule, 0))
+        self._plots = plots = abreast(
+            *self.canvases.values(), grow=dict.fromkeys(self.canvases.values(), 1)
+        )
+        controls = abreast(self._slider, self.rule, grow=self._slider)
         self.horizon = Slider(self._look_ahead)
         help = "The time by which the event is predicted, in the unit of the follow-up."
         self._horizon = titled("Horizon", self.horizon, help)
@@ -79,9 +87,9 @@ class ThresholdView(QWidget):
         for part in (self._horizon, self._area):
             part.setHidden(not self._is_survival)
         parts = (self._area, controls, self._required, self.origin, self.matrix, self.rates)
-        self._counts = stack(QWidget(), *parts, grow=None, margin=0)
+        self._counts = stacked(*parts)
         self._counts.layout().addStretch()  # type: ignore[union-attr]
-        self._content = content = abreast((plots, 2), (self._counts, 0))
+        self._content = content = abreast(plots, self._counts, grow={plots: 2})
         self.result = ResultView(session, content, self._draw, the_settings)
         stack(self, self._horizon, self.result, grow=self.result, margin=0)
 
@@ -136,8 +144,8 @@ class ThresholdView(QWidget):
         self.rule.offer(self._rules, rule if rule in dict(self._rules) else Rule.BALANCED)
 
     def _look_ahead(self, time: float, dragging: bool) -> None:
-        change(
-            self._session, "Move the horizon", dragging=dragging, horizon=time if time > 0 else None
+        self._session.change(
+            "evaluation", "Move the horizon", dragging=dragging, horizon=time if time > 0 else None
         )
 
     def _with_summary(self, figure: Figure) -> Figure:

@@ -23,7 +23,7 @@ from mlstudio.figures import survival
 from mlstudio.figures.evaluation import curves, errors, features, tables
 from mlstudio.figures.evaluation.features import scores_plot, vip_table
 from mlstudio.figures.evaluation.folds import held_out_blocks
-from mlstudio.gui.panel_parts.evaluating import change, has_equation, standing
+from mlstudio.gui.panel_parts.evaluating import has_equation, standing
 from mlstudio.gui.panel_parts.result_page import Parts, ResultPage, equation_page
 from mlstudio.gui.panels.evaluation import bench_views
 from mlstudio.gui.panels.evaluation.comparison import ComparisonPage, naive_parts
@@ -102,7 +102,9 @@ def _calibration(session: Session) -> ResultPage:
     def parts(project: Project, ask: Ask) -> Parts:
         found = _classes_assessed(project, ask)
         if found.reliability is None:
-            remedy = Remedy("Calibrate", lambda: change(session, "Calibrate", calibrate=True))
+            remedy = Remedy(
+                "Calibrate", lambda: session.change("evaluation", "Calibrate", calibrate=True)
+            )
             raise NothingToShow("This learner’s scores are not probabilities.", remedy)
         return (curves.calibration(found.reliability, found.classes[found.positive]),)
 
@@ -144,7 +146,7 @@ def _largest_errors(session: Session) -> ResultPage:
 def _permutations(session: Session) -> ResultPage:
     declared = options_of("evaluate")["permutations"].parameter
     assert declared
-    rounds = Chooser(lambda count: change(session, "Change the rounds", permutations=count))
+    rounds = Chooser(session.setter("evaluation.permutations", "Change the rounds"))
 
     def parts(project: Project, ask: Ask) -> Parts:
         rounds.offer(declared.options, project.evaluation.permutations)

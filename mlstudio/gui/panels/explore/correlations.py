@@ -1,7 +1,5 @@
 """Correlations between features, with the redundant ones marked."""
 
-from PySide6.QtWidgets import QSplitter
-
 from mlstudio.analyses import explore
 from mlstudio.core.messages import counted
 from mlstudio.core.projection.correlation import Correlations, redundant
@@ -10,10 +8,10 @@ from mlstudio.figures.explore import correlations as figures
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Spot
 from mlstudio.gui.canvas.table_view import ResultTableView
-from mlstudio.gui.panels.explore.page import ExplorePage, change
+from mlstudio.gui.panels.explore.page import ExplorePage
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask
-from mlstudio.gui.widgets.controls import button, titled
+from mlstudio.gui.widgets.controls import button, split, titled
 from mlstudio.gui.widgets.slider import Slider
 from mlstudio.project.project import Project
 
@@ -23,16 +21,12 @@ class CorrelationPage(ExplorePage):
         super().__init__(session)
         self.canvas = Canvas(session, "correlations")
         self.table = ResultTableView(session, "redundant features")
-        self.least = Slider(self._set_least, 0.5, 1)
-        self.leave_out = button(
-            "", self._leave_out, "Give the redundant features the role “ignored”."
-        )
+        self.least = Slider(session.setter("explore.redundant_from", "Change redundancy"), 0.5, 1)
+        help = "Give the redundant features the role “ignored”."
+        self.leave_out = button("", self._leave_out, help)
         self._found: Correlations | None = None
         self._redundant: list[str] = []
-        content = QSplitter()
-        content.addWidget(self.canvas)
-        content.addWidget(self.table)
-        content.setSizes([660, 360])
+        content = split({self.canvas: 65, self.table: 35})
         help = (
             "A feature is redundant when its correlation with a kept one is at least this strong."
         )
@@ -64,10 +58,9 @@ class CorrelationPage(ExplorePage):
 
     def _show_pair(self, spot: Spot) -> None:
         if pair := self._pair_at(spot):
-            change(self.session, "Show a pair of features", view="scatter", features=pair[:2])
-
-    def _set_least(self, value: float, dragging: bool) -> None:
-        change(self.session, "Change redundancy", dragging=dragging, redundant_from=value)
+            self.session.change(
+                "explore", "Show a pair of features", view="scatter", features=pair[:2]
+            )
 
     def _leave_out(self) -> None:
         edited = self.session.project.data.with_role(self._redundant, Role.IGNORED)

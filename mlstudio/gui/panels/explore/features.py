@@ -9,12 +9,7 @@ from mlstudio.core.preparation.overview import Measured
 from mlstudio.figures.explore.scatter import scatter
 from mlstudio.figures.explore.space import turned, z_scores
 from mlstudio.gui.canvas.canvas import Canvas
-from mlstudio.gui.panels.explore.page import (
-    ExplorePage,
-    Styling,
-    change,
-    turn_by_hand,
-)
+from mlstudio.gui.panels.explore.page import ExplorePage, Styling, colour_choice, turn_by_hand
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask, NothingToShow
 from mlstudio.gui.widgets.column_options import name_options
@@ -44,7 +39,9 @@ class FeaturePage(ExplorePage):
         settings = self.session.project.explore
         names = [*settings.features, settings.third_feature]
         names[axis] = name
-        change(self.session, "Change feature", features=tuple(names[:2]), third_feature=names[2])
+        self.session.change(
+            "explore", "Change feature", features=tuple(names[:2]), third_feature=names[2]
+        )
 
 
 class ScatterPage(FeaturePage):
@@ -71,14 +68,14 @@ class ScatterPage(FeaturePage):
 class SpacePage(FeaturePage):
     def __init__(self, session: Session) -> None:
         super().__init__(session, axes=3)
-        self.colour = Styling(session).colour
+        self.colour = colour_choice(session)
         axes = (
             titled(title, chooser, "The feature on one of the three axes.")
             for title, chooser in zip(("Across", "Up", "Deep"), self.features, strict=True)
         )
         self.components = checkbox(
             "Components",
-            lambda on: change(session, "Draw the components", with_components=on),
+            session.setter("explore.with_components", "Draw the components"),
             "Draw the principal components of these three features, each as long as its spread.",
         )
         self.lay_out(self.canvas, *axes, self.colour.control, self.components)

@@ -11,7 +11,7 @@ from mlstudio.figures.explore.groups import Tests, by_group, characteristics_tab
 from mlstudio.figures.samples import PLAIN, Colouring, by_column
 from mlstudio.gui.canvas.table_view import ResultTableView
 from mlstudio.gui.panels.explore.features import FeaturePage
-from mlstudio.gui.panels.explore.page import ColumnChoice, Styling, change
+from mlstudio.gui.panels.explore.page import ColumnChoice, colour_choice
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask
 from mlstudio.gui.widgets.column_options import name_options
@@ -27,11 +27,11 @@ _WAYS = (
 class GroupPage(FeaturePage):
     def __init__(self, session: Session) -> None:
         super().__init__(session, axes=1)
-        self.way = Switch(_WAYS, lambda way: change(session, "Change the view", groups_as=way))
+        self.way = Switch(_WAYS, session.setter("explore.groups_as", "Change the view"))
         self.table = ResultTableView(session, "table 1")
         self.group = ColumnChoice(session, "group", "Groups", "The column that forms the groups.")
-        self.colour = Styling(session).colour
-        self.split = Chooser(lambda name: change(session, "Change the split", split=name), 9)
+        self.colour = colour_choice(session)
+        self.split = Chooser(session.setter("explore.split", "Change the split"), 9)
         self._split = titled("Split by", self.split, "A second factor, such as sex or time.")
         self._feature = titled("Feature", self.features[0], "The feature to compare.")
         self._content = QStackedWidget()

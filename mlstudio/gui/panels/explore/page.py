@@ -1,10 +1,8 @@
 """What the pages of the Explore dock share."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
-from PySide6.QtWidgets import QWidget
 
 from mlstudio.analyses import data
 from mlstudio.core.arrays import Ints
@@ -12,18 +10,14 @@ from mlstudio.core.table import Role
 from mlstudio.figures.samples import PLAIN, Colouring, by_column, shaped
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Drag
-from mlstudio.gui.tasks.result_view import ResultView
+from mlstudio.gui.panel_parts.page import Page
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask
 from mlstudio.gui.widgets.column_options import column_options
-from mlstudio.gui.widgets.controls import Chooser, checkbox, row, stack, titled
+from mlstudio.gui.widgets.controls import Chooser, checkbox, titled
 from mlstudio.project.project import Project
 
 _DEGREES_ACROSS = 230  # How far a drag over the whole plot turns it.
-
-
-def change(session: Session, text: str, *, dragging: bool = False, **settings: Any) -> None:
-    session.edit(text, dragging=dragging, explore=replace(session.project.explore, **settings))
 
 
 def turn_by_hand(session: Session, canvas: Canvas) -> None:
@@ -37,24 +31,14 @@ def turn_by_hand(session: Session, canvas: Canvas) -> None:
             held[:] = session.project.explore.angles - hand
         else:
             angles = tuple((held + hand).round(1).tolist())
-            change(session, "Turn the picture", dragging=drag.dragging, angles=angles)
+            session.change("explore", "Turn the picture", dragging=drag.dragging, angles=angles)
 
     canvas.dragged.connect(turn)
 
 
-class ExplorePage(QWidget):
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.session = session
-
-    def lay_out(self, content: QWidget, *controls: QWidget) -> None:
-        self.view = ResultView(
-            self.session, content, self.draw, lambda p: (p.data, p.explore, p.seed)
-        )
-        stack(self, row(*controls), self.view, grow=self.view, margin=0)
-
-    def draw(self, project: Project, ask: Ask) -> None:
-        raise NotImplementedError
+class ExplorePage(Page):
+    def follows(self, project: Project) -> Hashable:
+        return project.data, project.explore, project.seed
 
 
 class ColumnChoice:
@@ -62,9 +46,7 @@ class ColumnChoice:
 
     def __init__(self, session: Session, setting: str, title: str, help: str) -> None:
         self._setting = setting
-        self.chooser = Chooser(
-            lambda name: change(session, f"Change {setting}", **{setting: name}), 11
-        )
+        self.chooser = Chooser(session.setter(f"explore.{setting}", f"Change {setting}"), 11)
         self.control = titled(title, self.chooser, help)
 
     def colouring(self, project: Project, ask: Ask, rows: Ints) -> Colouring:
@@ -76,17 +58,18 @@ class ColumnChoice:
         return by_column(loaded, roles, name, rows) if name else PLAIN
 
 
+def colour_choice(session: Session) -> ColumnChoice:
+    return ColumnChoice(session, "colour", "Colour", "Colour the samples by any column.")
+
+
 class Styling:
     """Colour, shape and ellipses."""
 
     def __init__(self, session: Session) -> None:
-        self.colour = ColumnChoice(session, "colour", "Colour", "Colour the samples by any column.")
+        self.colour = colour_choice(session)
         self.shape = ColumnChoice(session, "shape", "Shape", "Shape the samples by a category.")
-        self.ellipses = checkbox(
-            "Ellipses",
-            lambda on: change(session, "Change ellipses", ellipses=on),
-            "Outline about 95% of each colour’s samples.",
-        )
+        toggle = session.setter("explore.ellipses", "Change ellipses")
+        self.ellipses = checkbox("Ellipses", toggle, "Outline about 95% of each colour’s samples.")
         self.controls = (self.colour.control, self.shape.control, self.ellipses)
 
     def colourings(

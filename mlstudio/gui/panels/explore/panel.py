@@ -4,10 +4,11 @@ from PySide6.QtWidgets import QWidget
 
 from mlstudio.analyses import data
 from mlstudio.core.outcome import SURVIVAL
+from mlstudio.gui.panel_parts.page import Pages
 from mlstudio.gui.panels.explore.correlations import CorrelationPage
 from mlstudio.gui.panels.explore.features import ScatterPage, SpacePage
 from mlstudio.gui.panels.explore.groups import GroupPage
-from mlstudio.gui.panels.explore.page import ExplorePage, change
+from mlstudio.gui.panels.explore.page import ExplorePage
 from mlstudio.gui.panels.explore.pca import PcaPage
 from mlstudio.gui.panels.explore.sample_check import SampleCheckPage
 from mlstudio.gui.panels.explore.survival import SurvivalPage
@@ -36,14 +37,10 @@ _PAGES: dict[str, tuple[type[ExplorePage], str, str]] = {
 class ExplorePanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session = session
-        self.pages: dict[str, ExplorePage] = {}
-        self._switch = Switch(
-            [(key, title, help) for key, (_, title, help) in _PAGES.items()],
-            lambda view: change(session, "Change the view", view=view),
-        )
-        self._holder = stack(QWidget(), grow=None, margin=0)
-        stack(self, self._switch, self._holder, grow=self._holder)
+        self.pages = Pages(lambda view: _PAGES[view][0](session))
+        options = [(key, title, help) for key, (_, title, help) in _PAGES.items()]
+        self._switch = Switch(options, session.setter("explore.view", "Change the view"))
+        stack(self, self._switch, self.pages.holder, grow=self.pages.holder)
         Watcher(session, self, self._show_page, lambda project: project.explore.view)
         self._switch.buttons["survival"].hide()
         Watcher(session, self, self._offer_survival, lambda p: (p.data, p.explore.view))
@@ -53,12 +50,5 @@ class ExplorePanel(QWidget):
         self._switch.buttons["survival"].setVisible(applies or project.explore.view == "survival")
 
     def _show_page(self, project: Project, ask: Ask) -> None:
-        view = project.explore.view
-        self._switch.set_value(view)
-        for key, page in self.pages.items():
-            if key != view:
-                page.hide()
-        if view not in self.pages:
-            self.pages[view] = _PAGES[view][0](self._session)
-            self._holder.layout().addWidget(self.pages[view])  # type: ignore[union-attr]
-        self.pages[view].show()
+        self._switch.set_value(project.explore.view)
+        self.pages.show(project.explore.view)

@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QSplitter, QWidget
 
 from mlstudio.analyses import data, explore
 from mlstudio.figures.explore import components as figures
@@ -13,10 +12,10 @@ from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.export_buttons import table_export_button
 from mlstudio.gui.canvas.gestures import Spot
 from mlstudio.gui.panel_parts.batch_switch import BatchSwitch
-from mlstudio.gui.panels.explore.page import ExplorePage, Styling, change, turn_by_hand
+from mlstudio.gui.panels.explore.page import ExplorePage, Styling, turn_by_hand
 from mlstudio.gui.tasks.session import Remedy, Session
 from mlstudio.gui.tasks.watcher import Ask, NothingToShow
-from mlstudio.gui.widgets.controls import Chooser, row, stack, titled
+from mlstudio.gui.widgets.controls import Chooser, row, split, stacked, titled
 from mlstudio.project.project import Project
 
 _FIGURES = ("PCA", "scree plot", "loadings")
@@ -28,30 +27,18 @@ class PcaPage(ExplorePage):
         super().__init__(session)
         self.canvas, self.scree, self.loadings = (Canvas(session, name) for name in _FIGURES)
         self.styling, self.batches = Styling(session), BatchSwitch(session)
-        self.way = Chooser(lambda way: change(session, "Change the view", pca_as=way))
+        self.way = Chooser(session.setter("explore.pca_as", "Change the view"))
         self.axes = [Chooser(partial(self._choose_axis, axis)) for axis in (0, 1)]
-        self.loadings_of = Chooser(lambda n: change(session, "Change loadings", loadings_of=n))
+        self.loadings_of = Chooser(session.setter("explore.loadings_of", "Change loadings"))
         self._pair = 0, 1
         self._listing = partial(figures.component_table, "feature", (), np.empty((0, 0)))
-        loadings_controls = row(
-            titled(
-                "Top features of",
-                self.loadings_of,
-                "The loadings: the features that weigh most in a component.",
-            ),
-            table_export_button(session, "loadings", lambda: self._listing()),
-        )
-        side = stack(
-            QWidget(), self.scree, loadings_controls, self.loadings, grow=self.loadings, margin=0
-        )
+        help = "The loadings: the features that weigh most in a component."
+        export = table_export_button(session, "loadings", lambda: self._listing())
+        weighed = row(titled("Top features of", self.loadings_of, help), export)
+        side = stacked(self.scree, weighed, self.loadings, grow=self.loadings)
         self.scree.setMinimumHeight(190)
-        content = QSplitter()
-        for part, width in ((self.canvas, 720), (side, 300)):
-            content.addWidget(part)
-            content.setStretchFactor(content.count() - 1, width)
-        content.setSizes([720, 300])
         self.lay_out(
-            content,
+            split({self.canvas: 71, side: 29}),
             titled("Show", self.way, "A biplot adds the features; 3D can be turned by dragging."),
             titled("Across", self.axes[0], "The component on the horizontal axis."),
             titled("Up", self.axes[1], "The component on the vertical axis."),
@@ -76,9 +63,8 @@ class PcaPage(ExplorePage):
         self._pair = pair
         weighed = min(settings.loadings_of, pca.count - 1)
         options = [(component, f"PC{component + 1}") for component in range(pca.count)]
-        for chooser, component in zip(
-            (*self.axes, self.loadings_of), (*pair, weighed), strict=True
-        ):
+        choosers = *self.axes, self.loadings_of
+        for chooser, component in zip(choosers, (*pair, weighed), strict=True):
             chooser.offer(options, component)
             chooser.setEnabled(not in_space or chooser is self.loadings_of)
         if in_space:
@@ -98,20 +84,20 @@ class PcaPage(ExplorePage):
         self._listing = partial(figures.component_table, "feature", prepared.names, pca.loadings)
 
     def _refuse(self, count: int) -> None:
+        show = partial(self.session.change, "explore", "Change the view")
         if count == 2:
-            flat = partial(change, self.session, "Change the view", pca_as="samples")
-            raise NothingToShow(
-                "These data have only two components.", Remedy("Show them flat", flat)
-            )
-        boxes = partial(change, self.session, "Change the view", view="groups")
+            flat = Remedy("Show them flat", partial(show, pca_as="samples"))
+            raise NothingToShow("These data have only two components.", flat)
         message = "These data vary in one direction only, so there is no plane to draw."
-        raise NothingToShow(message, Remedy("Show one feature by group", boxes))
+        raise NothingToShow(
+            message, Remedy("Show one feature by group", partial(show, view="groups"))
+        )
 
     def _choose_axis(self, axis: int, component: int) -> None:
         pair = [chooser.value for chooser in self.axes]
         if pair[1 - axis] == component:  # Choosing the other axis's component swaps the two.
             pair[1 - axis] = self._pair[axis]
-        change(self.session, "Change components", components=tuple(pair))
+        self.session.change("explore", "Change components", components=tuple(pair))
 
     def _select_feature(self, spot: Spot) -> None:
         names = self.loadings.figure.y.names or ()

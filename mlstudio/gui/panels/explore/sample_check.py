@@ -1,17 +1,15 @@
 """Every sample's depth, gaps, values and correlations, with those that stand out named."""
 
-from PySide6.QtWidgets import QSplitter, QWidget
-
 from mlstudio.analyses import data
 from mlstudio.analyses.sample_steps import Checked, checked
 from mlstudio.core.messages import counted
 from mlstudio.figures.explore import sample_check as figures
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.table_view import ResultTableView
-from mlstudio.gui.panels.explore.page import ColumnChoice, ExplorePage
+from mlstudio.gui.panels.explore.page import ExplorePage, colour_choice
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask
-from mlstudio.gui.widgets.controls import button, label, stack
+from mlstudio.gui.widgets.controls import button, label, split, stacked
 from mlstudio.project.project import Project
 
 _PLOTS = ("depth", "gaps", "values as measured", "prepared values")
@@ -24,18 +22,15 @@ class SampleCheckPage(ExplorePage):
         self.canvas = Canvas(session, "correlations between samples")
         self.table = ResultTableView(session, "samples that stand out")
         self.summary = label(wrap=True)
-        self.colour = ColumnChoice(session, "colour", "Colour", "Colour the samples by any column.")
+        self.colour = colour_choice(session)
         help = "Leave them out of every analysis. The report gives the reasons."
         self.exclude = button("", self._exclude, help, "primary")
         self._found: Checked | None = None
-        self._left = stack(QWidget(), *self.plots.values(), grow=None, margin=0)
+        self._left = stacked(*self.plots.values())
         self.table.setMaximumHeight(165)
         self.table.tools.insertWidget(0, self.exclude)
-        pictures = QSplitter()
-        pictures.addWidget(self._left)
-        pictures.addWidget(stack(QWidget(), self.table, self.canvas, grow=self.canvas, margin=0))
-        pictures.setSizes([420, 600])
-        content = stack(QWidget(), self.summary, pictures, grow=pictures, margin=0)
+        pictures = split({self._left: 41, stacked(self.table, self.canvas, grow=self.canvas): 59})
+        content = stacked(self.summary, pictures, grow=pictures)
         self.lay_out(content, self.colour.control)
         session.selection_changed.connect(self._name_button)
 
@@ -65,16 +60,14 @@ class SampleCheckPage(ExplorePage):
         selected = set(self.session.selection.tolist())
         ids = (int(found.found.rows[each.position]) for each in found.found.suspects)
         every = dict(zip(found.rows, found.reasons, strict=True))
-        return {
-            row: every[row] for row, its in zip(every, ids, strict=True) if its in selected
-        } or every
+        chosen = {row: every[row] for row, its in zip(every, ids, strict=True) if its in selected}
+        return chosen or every
 
     def _name_button(self) -> None:
         self.exclude.setText(f"Exclude {counted(len(self._chosen()), 'sample')}")
 
     def _exclude(self) -> None:
         if reasons := self._chosen():
-            self.session.edit(
-                "Exclude samples", data=self.session.project.data.excluding_for(reasons)
-            )
+            without = self.session.project.data.excluding_for(reasons)
+            self.session.edit("Exclude samples", data=without)
             self.session.deselect()

@@ -4,7 +4,7 @@ from mlstudio.analyses import data, explore
 from mlstudio.figures.explore.scatter import scatter
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.panel_parts.batch_switch import BatchSwitch
-from mlstudio.gui.panels.explore.page import ExplorePage, Styling, change
+from mlstudio.gui.panels.explore.page import ExplorePage, Styling
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask
 from mlstudio.gui.widgets.controls import titled
@@ -17,14 +17,11 @@ class TsnePage(ExplorePage):
         super().__init__(session)
         self.canvas, self.styling = Canvas(session), Styling(session)
         self.batches = BatchSwitch(session)
-        self.perplexity = Slider(self._set_perplexity, 2, 100, whole=True)
+        slide = session.setter("explore.perplexity", "Change perplexity")
+        self.perplexity = Slider(slide, 2, 100, whole=True)
         help = "About how many neighbours each sample keeps close."
-        self.lay_out(
-            self.canvas,
-            titled("Perplexity", self.perplexity, help),
-            *self.styling.controls,
-            self.batches.box,
-        )
+        perplexity = titled("Perplexity", self.perplexity, help)
+        self.lay_out(self.canvas, perplexity, *self.styling.controls, self.batches.box)
 
     def draw(self, project: Project, ask: Ask) -> None:
         asked = project.explore.perplexity
@@ -48,6 +45,3 @@ class TsnePage(ExplorePage):
             remark=remark,
         )
         self.canvas.show_figure(self.batches.captioned(figure))
-
-    def _set_perplexity(self, value: float, dragging: bool) -> None:
-        change(self.session, "Change perplexity", dragging=dragging, perplexity=value)

@@ -2,11 +2,12 @@
 
 from functools import partial
 
-from mlstudio.analyses import data, evaluation_steps
+from mlstudio.analyses import data
+from mlstudio.analyses import evaluation_steps as steps
 from mlstudio.core.evaluation.selection import PCA, Selection
 from mlstudio.core.notices import NoticeKind
 from mlstudio.figures.evaluation.features import chosen_bars, chosen_table
-from mlstudio.gui.panels.features.page import RankingDockPage, change
+from mlstudio.gui.panels.features.page import RankingDockPage
 from mlstudio.gui.tasks.session import Remedy, Session
 from mlstudio.gui.tasks.watcher import Ask, NothingToShow
 from mlstudio.gui.widgets.controls import button, checkbox, label, titled
@@ -21,11 +22,8 @@ class InUsePage(RankingDockPage):
         super().__init__(session, "chosen features")
         self._most = _MOST_COMPONENTS
         self.rule = label(look="heading")
-        self._use_all = button(
-            "Use all features",
-            lambda: change(session, "Use all features", selection=None),
-            "Drop the rule.",
-        )
+        use_all = partial(session.change, "ranking", "Use all features", selection=None)
+        self._use_all = button("Use all features", use_all, "Drop the rule.")
         self.use_components = checkbox(
             "Use principal components",
             lambda on: self._set_components(min(_USUAL_COMPONENTS, self._most) * on, False),
@@ -35,8 +33,7 @@ class InUsePage(RankingDockPage):
         self._how_many = titled("How many", self.components, "The number of components.")
         self._show_scores = partial(session.dock_asked.emit, "Evaluation")
         scores = button("See the scores", self._show_scores, "Open the evaluation.", "link")
-        controls = self.rule, self._use_all, self.use_components, self._how_many, scores
-        self.lay_out(controls, lambda project: project)
+        self.lay_out_below(self.rule, self._use_all, self.use_components, self._how_many, scores)
 
     def draw(self, project: Project, ask: Ask) -> None:
         rule = project.ranking.selection
@@ -57,17 +54,15 @@ class InUsePage(RankingDockPage):
                 "feature has a part in them.",
                 Remedy("See the scores", self._show_scores),
             )
-        found = ask(
-            evaluation_steps.assessment(evaluation_steps.with_settings(project, entry=None))
-        )
+        found = ask(steps.assessment(steps.with_settings(project, entry=None)))
         if not found.chosen:
             raise NothingToShow("This learner uses no features, so none were chosen.")
-        self.notices.set_notices(
-            [n for n in found.notices if n.spoils or n.kind is NoticeKind.SELECTION]
-        )
+        told = [each for each in found.notices if each.spoils or each.kind is NoticeKind.SELECTION]
+        self.notices.set_notices(told)
         self.canvas.show_figure(chosen_bars(found.chosen))
         self.show_features([name for name, _ in found.chosen], chosen_table(found.chosen))
 
     def _set_components(self, count: float, dragging: bool) -> None:
         rule = Selection(PCA, int(count)) if count else None
-        change(self.session, "Change the number of components", dragging, selection=rule)
+        text = "Change the number of components"
+        self.session.change("ranking", text, dragging=dragging, selection=rule)

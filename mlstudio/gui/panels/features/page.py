@@ -1,38 +1,30 @@
 """What the pages of the Features dock share: a picture beside a table of features."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mlstudio.core.arrays import Ints
 from mlstudio.figures.marks import Figure
 from mlstudio.figures.result_table import ResultTable
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.table_view import ResultTableView
+from mlstudio.gui.panel_parts.page import Page
 from mlstudio.gui.panel_parts.remedies import remedies
 from mlstudio.gui.tasks.notices import NoticeList
-from mlstudio.gui.tasks.result_view import ResultView
 from mlstudio.gui.tasks.session import Session
-from mlstudio.gui.tasks.watcher import Ask
-from mlstudio.gui.widgets.controls import row, stack
-from mlstudio.project.project import Project
+from mlstudio.gui.widgets.controls import split, stacked
 
 
-def change(session: Session, text: str, dragging: bool = False, **changes: Any) -> None:
-    session.edit(text, dragging=dragging, ranking=replace(session.project.ranking, **changes))
-
-
-class RankingDockPage(QWidget):
+class RankingDockPage(Page):
     """The table's lines are features, linked to the features selected in every other view."""
 
     def __init__(self, session: Session, export_name: str) -> None:
-        super().__init__()
-        self.session = session
+        super().__init__(session)
         self.canvas = Canvas(session)
         self.table = ResultTableView(session, export_name, searchable=True)
         self.notices = NoticeList(partial(remedies, session), most=2)
@@ -41,17 +33,9 @@ class RankingDockPage(QWidget):
         self.table.lines_chosen.connect(self.select)
         session.feature_selection_changed.connect(self._selection_changed)
 
-    def lay_out(self, controls: Sequence[QWidget], follows: Callable[[Project], Hashable]) -> None:
-        halves = QSplitter(childrenCollapsible=False)
-        halves.addWidget(self.canvas)
-        halves.addWidget(self.table)
-        halves.setSizes([5_000, 5_000])
-        content = stack(QWidget(), self.notices, halves, grow=halves, margin=0)
-        self.view = ResultView(self.session, content, self.draw, follows)
-        stack(self, row(*controls), self.view, grow=self.view, margin=0)
-
-    def draw(self, project: Project, ask: Ask) -> None:
-        raise NotImplementedError
+    def lay_out_below(self, *controls: QWidget) -> None:
+        halves = split({self.canvas: 50, self.table: 50})
+        self.lay_out(stacked(self.notices, halves, grow=halves), *controls)
 
     def show_features(self, names: Sequence[str], result: ResultTable) -> None:
         self._names = names

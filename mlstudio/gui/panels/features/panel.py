@@ -4,7 +4,6 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from mlstudio.core.evaluation.selection import Selection
 from mlstudio.gui.panels.features.in_use import InUsePage
-from mlstudio.gui.panels.features.page import change
 from mlstudio.gui.panels.features.ranking import RankingPage
 from mlstudio.gui.panels.features.search import SearchPage
 from mlstudio.gui.tasks.session import Session
@@ -20,11 +19,7 @@ class FeaturesPanel(QWidget):
         self.in_use = InUsePage(session)
         options = (
             (self.ranking, "Ranking", "Each feature tested on its own, with a volcano plot."),
-            (
-                self.search,
-                "Best panel",
-                "The few features that predict best together.",
-            ),
+            (self.search, "Best panel", "The few features that predict best together."),
             (self.in_use, "Used by models", "What the models learn from, and how stable that is."),
         )
         self._switch, self._pages = Switch(options, self._show), QStackedWidget()
@@ -38,5 +33,5 @@ class FeaturesPanel(QWidget):
         self._pages.setCurrentWidget(page)
 
     def _use(self, selection: Selection) -> None:
-        change(self._session, f"Use {selection.title}", selection=selection)
+        self._session.change("ranking", f"Use {selection.title}", selection=selection)
         self._show(self.in_use)

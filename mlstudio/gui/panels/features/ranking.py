@@ -1,6 +1,6 @@
 """The volcano plot and the table of ranked features."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 from itertools import compress
@@ -22,7 +22,7 @@ from mlstudio.export.csv_file import as_text
 from mlstudio.figures.ranking import Volcano, annotated, has_ma, ranking_table
 from mlstudio.gui.canvas.gestures import Drag, Pick
 from mlstudio.gui.panels.features.comparisons import Compared, comparisons
-from mlstudio.gui.panels.features.page import RankingDockPage, change
+from mlstudio.gui.panels.features.page import RankingDockPage
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask, Watcher
 from mlstudio.gui.widgets.controls import Chooser, Switch, button, literal, titled
@@ -47,7 +47,7 @@ class RankingPage(RankingDockPage):
         help = "Until then, heat maps, panels and models are of all the classes."
         self._narrow = button("Keep only these two", self._keep_two, help, "link")
         self._narrow.hide()
-        self.plot = Switch(_PLOTS, lambda plot: change(session, "Change the plot", plot=plot))
+        self.plot = Switch(_PLOTS, session.setter("ranking.plot", "Change the plot"))
         self.lists = QMenu(self)
         self.lists.aboutToShow.connect(self._offer_lists)
         self._copy = button(
@@ -69,16 +69,13 @@ class RankingPage(RankingDockPage):
             lambda: use(Selection(PICKED, names=session.feature_selection)),
             "Models get just these features, and their scores are marked as too optimistic.",
         )
-        self._plot = button(
-            "Plot by group",
-            self._plot_by_group,
-            "Show the first selected feature’s values.",
-            "link",
-        )
+        help = "Show the first selected feature’s values."
+        self._plot = button("Plot by group", self._plot_by_group, help, "link")
         self._offer: names_at_hand.Offer | None = None
         self._name = button("", self._use_names, "Your file has names for these codes.", "link")
         self._name.hide()
-        controls = (
+        help = "Map the selected features, or else the top ones."
+        self.lay_out_below(
             titled("Rank by", self.score, "How each feature is judged."),
             self._compare,
             self._narrow,
@@ -87,23 +84,15 @@ class RankingPage(RankingDockPage):
             self._use_top,
             self._use_selected,
             self._plot,
-            button(
-                "Heat map", self._map, "Map the selected features, or else the top ones.", "link"
-            ),
+            button("Heat map", self._map, help, "link"),
             self._name,
-        )
-        self.lay_out(
-            controls,
-            lambda project: (
-                project.data,
-                project.ranking,
-                project.evaluation.resampling,
-                project.seed,
-            ),
         )
         Watcher(session, self, self._offer_names, lambda project: project.data)
         self.canvas.picked.connect(self._picked)
         self.canvas.dragged.connect(self._dragged)
+
+    def follows(self, project: Project) -> Hashable:
+        return project.data, project.ranking, project.evaluation.resampling, project.seed
 
     def draw(self, project: Project, ask: Ask) -> None:
         settings = project.ranking
@@ -154,11 +143,11 @@ class RankingPage(RankingDockPage):
 
     def _set_comparison(self, chosen: Compared) -> None:
         score = None if chosen.interaction else self.session.project.ranking.score
-        change(self.session, "Change the comparison", score=score, **chosen._asdict())
+        self.session.change("ranking", "Change the comparison", score=score, **chosen._asdict())
 
     def _set_score(self, key: str) -> None:
         kept = self.session.project.ranking.interaction if key == MODEL.key else ""
-        change(self.session, "Change the score", score=key, interaction=kept)
+        self.session.change("ranking", "Change the score", score=key, interaction=kept)
 
     def _offer_names(self, project: Project, ask: Ask) -> None:
         self._name.hide()
@@ -170,9 +159,10 @@ class RankingPage(RankingDockPage):
 
     def _use_names(self) -> None:
         if self._offer:
-            own, (file, title) = self.session.project.data, self._offer
-            rules = replace(own.rules, feature_file=file, feature_names=title)
-            self.session.edit("Name the features", data=replace(own, rules=rules))
+            file, title = self._offer
+            self.session.change(
+                "data.rules", "Name the features", feature_file=file, feature_names=title
+            )
 
     def _offer_lists(self) -> None:
         self.lists.clear()
@@ -189,7 +179,7 @@ class RankingPage(RankingDockPage):
     def _dragged(self, drag: Drag) -> None:
         if self.volcano and not drag.first:
             cut = self.volcano.dragged(drag.name, drag.x, drag.y)
-            change(self.session, "Move a cut-off", drag.dragging, **cut)
+            self.session.change("ranking", "Move a cut-off", dragging=drag.dragging, **cut)
 
     def _offer_selected(self, count: int) -> None:
         self._use_selected.setText(f"Learn from the {f'{count:,} ' if count else ''}selected")
@@ -197,7 +187,8 @@ class RankingPage(RankingDockPage):
             control.setEnabled(bool(count) and self._use_top.isEnabled())
 
     def _set_top(self, count: float, dragging: bool) -> None:
-        change(self.session, "Change the number of features", dragging, top=int(count))
+        text = "Change the number of features"
+        self.session.change("ranking", text, dragging=dragging, top=int(count))
 
     def _picked(self, pick: Pick) -> None:
         if self.volcano:
@@ -208,7 +199,7 @@ class RankingPage(RankingDockPage):
         which = "selected" if session.feature_selection else "ranked"
         fixed = fix(PARAMETERS, settings.fixed, "features", which)
         fixed = fix(PARAMETERS, fixed, "count", max(session.project.ranking.top, 2))
-        session.edit("Show a heat map", heat_map=replace(settings, fixed=fixed))
+        session.change("heat_map", "Show a heat map", fixed=fixed)
         session.dock_asked.emit("Heat map")
 
     def _plot_by_group(self) -> None:

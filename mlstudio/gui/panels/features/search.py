@@ -1,7 +1,6 @@
 """The few features that predict best together: a sparse panel, or a learner's own search."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from mlstudio.analyses import data, evaluation_steps
@@ -14,7 +13,7 @@ from mlstudio.core.outcome import CLASSES, Task
 from mlstudio.figures.evaluation.panel import SIZES, panel_table, size_curve
 from mlstudio.figures.ranking import error_path, search_table
 from mlstudio.gui.canvas.gestures import Pick
-from mlstudio.gui.panels.features.page import RankingDockPage, change
+from mlstudio.gui.panels.features.page import RankingDockPage
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask
 from mlstudio.gui.widgets.controls import Chooser, button, titled
@@ -33,13 +32,11 @@ class SearchPage(RankingDockPage):
         super().__init__(session, "feature search")
         self.direction = Chooser(lambda method: self._change(method=method, learner=None))
         self.learner = Chooser(self._choose_learner, 20)
-        self.most = Slider(
-            lambda count, dragging: self._change(dragging, count=int(count)), 1, 40, whole=True
-        )
+        self.most = Slider(lambda n, drag: self._change(drag, count=int(n)), 1, 40, whole=True)
         self._sizes: tuple[int, ...] = ()  # Of the curve, while it shows a sparse panel.
         self._with = titled("With", self.learner, "The learner whose error guides the search.")
         how = "By an elastic net, or by adding or removing one feature at a time."
-        controls = (
+        self.lay_out_below(
             titled("Search", self.direction, how),
             self._with,
             titled("At most", self.most, "The largest number of features to keep."),
@@ -50,17 +47,11 @@ class SearchPage(RankingDockPage):
                 "primary",
             ),
         )
-        self.lay_out(
-            controls,
-            lambda project: (
-                project.data,
-                project.ranking.search,
-                project.model,
-                project.evaluation.resampling,
-                project.seed,
-            ),
-        )
         self.canvas.picked.connect(self._picked)
+
+    def follows(self, project: Project) -> Hashable:
+        resampling = project.evaluation.resampling
+        return project.data, project.ranking.search, project.model, resampling, project.seed
 
     def draw(self, project: Project, ask: Ask) -> None:
         rule, roles = project.ranking.search, ask(data.roles(project.data))
@@ -77,9 +68,8 @@ class SearchPage(RankingDockPage):
             for key, each in LEARNERS.items()
             if each.task is task and not each.reads_sequences
         ]
-        self.learner.offer(
-            learners, (rule.learner or searcher(None, task is Task.CLASSIFICATION)).key
-        )
+        guide = rule.learner or searcher(None, task is Task.CLASSIFICATION)
+        self.learner.offer(learners, guide.key)
         found = ask(search(project))
         self.notices.set_notices(found.notices)
         self.canvas.show_figure(error_path(found))
@@ -104,5 +94,4 @@ class SearchPage(RankingDockPage):
         self._change(learner=set_up.get(key, LearnerChoice(key)))
 
     def _change(self, dragging: bool = False, **changes: Any) -> None:
-        rule = replace(self.session.project.ranking.search, **changes)
-        change(self.session, "Change the search", dragging, search=rule)
+        self.session.change("ranking.search", "Change the search", dragging=dragging, **changes)

@@ -117,12 +117,8 @@ class MapView(QWidget):
         if not (drawn := self.drawn):
             return ""
         sample, feature = self._cell(spot.x, spot.y)
-        value, row, table = (
-            drawn.shown.values[feature, sample],
-            drawn.shown.rows[sample],
-            drawn.table,
-        )
-        name = drawn.shown.names[feature]
+        value, row = drawn.shown.values[feature, sample], drawn.shown.rows[sample]
+        name, table = drawn.shown.names[feature], drawn.table
         lines = [
             self._session.sample_name(row),
             f"{name}: {'missing' if np.isnan(value) else format(value, '.3g')}",

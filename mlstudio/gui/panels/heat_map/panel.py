@@ -1,8 +1,7 @@
 """Lays out the Heat map dock, and keeps it in step with the project."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -22,7 +21,7 @@ from mlstudio.gui.tasks.result_view import ResultView
 from mlstudio.gui.tasks.session import Remedy, Session
 from mlstudio.gui.tasks.watcher import Ask, NothingToShow, fits_and
 from mlstudio.gui.widgets.column_options import Options, column_options
-from mlstudio.gui.widgets.controls import Chooser, button, row, stack, tip
+from mlstudio.gui.widgets.controls import Chooser, button, named, row, stack
 from mlstudio.gui.widgets.form import Form
 from mlstudio.project.project import Project
 
@@ -34,6 +33,7 @@ class HeatMapPanel(QWidget):
         super().__init__()
         self._session = session
         self._tracks: tuple[str, ...] = ()
+        self._change = partial(session.change, "heat_map")
         self.map = MapView(session)
         self.batches = BatchSwitch(session)
         self.form = Form(self._set_values)
@@ -41,32 +41,16 @@ class HeatMapPanel(QWidget):
         self.search = FeatureFinder(self.map, self._add_features)
         self.notices = NoticeList(lambda notice: remedies(session, notice), most=2)
         self._drop = button(
-            "", lambda: self._change("Remove added features", added=()), look="link"
+            "", partial(self._change, "Remove added features", added=()), look="link"
         )
-        self._zoom = button(
-            "Zoom to names",
-            lambda: self.map.zoom_to_name(1),
-            "Zoom in until the features’ names can be read; the wheel zooms too.",
-        )
-        self.track_chooser.setAccessibleName("Annotate")
-        self.track_chooser.setToolTip(
-            tip("Pick a column to show it as a coloured bar above the map, or to take it away.")
-        )
-        self.view = ResultView(
-            session,
-            self.map,
-            self._draw,
-            fits_and("heat_map", "ranking", "evaluation.resampling"),
-        )
-        tools = row(
-            self.form,
-            self.track_chooser,
-            self.batches.box,
-            self._zoom,
-            self.search.box,
-            self.search,
-            self._drop,
-        )
+        help = "Zoom in until the features’ names can be read; the wheel zooms too."
+        self._zoom = button("Zoom to names", partial(self.map.zoom_to_name, 1), help)
+        help = "Pick a column to show it as a coloured bar above the map, or to take it away."
+        named(self.track_chooser, "Annotate", help)
+        follows = fits_and("heat_map", "ranking", "evaluation.resampling")
+        self.view = ResultView(session, self.map, self._draw, follows)
+        finding = self._zoom, self.search.box, self.search, self._drop
+        tools = row(self.form, self.track_chooser, self.batches.box, *finding)
         stack(self, tools, self.notices, self.view, grow=self.view)
         session.feature_selection_changed.connect(self._follow_features)
 
@@ -88,17 +72,16 @@ class HeatMapPanel(QWidget):
             )
         self.batches.follow(project, ask)
         step = steps.ordered(project, selected, self._tracks)
-        ask.soon(named := steps.names(project, step))
-        shown, names = ask(step), ask(named)
+        ask.soon(naming := steps.names(project, step))
+        shown, names = ask(step), ask(naming)
         self.notices.set_notices(shown.notices)
         annotation = tracks(loaded, roles, self._tracks, shown.rows)
         figure = heat_map_figure(shown, names, annotation, settings.values["rows"])
         figure = self.batches.captioned(figure)
         method = method_text(shown, settings.values, ask(data.measured(project.data)).preparation)
         self._zoom.setVisible(len(shown.names) > _ALWAYS_NAMED)
-        self.map.show_map(
-            DrawnMap(shown, names, table, annotation, figure, method, not of_selected)
-        )
+        drawn = DrawnMap(shown, names, table, annotation, figure, method, not of_selected)
+        self.map.show_map(drawn)
         self.search.search()
 
     def _offer_tracks(self, columns: Options) -> None:
@@ -107,25 +90,18 @@ class HeatMapPanel(QWidget):
         self.track_chooser.offer([("", "Annotate…"), *ticked, *others], "")
 
     def _follow_features(self) -> None:
-        if (
-            self._session.is_open
-            and self._session.project.heat_map.values["features"] == "selected"
-        ):
+        session = self._session
+        if session.is_open and session.project.heat_map.values["features"] == "selected":
             self.view.refresh()
 
-    def _change(self, text: str, dragging: bool = False, **changes: Any) -> None:
-        settings = replace(self._session.project.heat_map, **changes)
-        self._session.edit(text, dragging=dragging, heat_map=settings)
-
     def _set_values(self, text: str, fixed: Fixed, dragging: bool) -> None:
-        self._change(text, dragging, fixed=fixed)
+        self._change(text, dragging=dragging, fixed=fixed)
 
     def _toggle_track(self, column: str) -> None:
         if column:
             others = tuple(name for name in self._tracks if name != column)
-            self._change(
-                "Change the tracks", tracks=others if column in self._tracks else (*others, column)
-            )
+            shown = others if column in self._tracks else (*others, column)
+            self._change("Change the tracks", tracks=shown)
 
     def _add_features(self, names: Sequence[str]) -> None:
         self._change("Add features", added=(*self._session.project.heat_map.added, *names))

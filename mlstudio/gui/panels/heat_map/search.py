@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mlstudio.core.arrays import Ints
 from mlstudio.core.messages import counted, listed
 from mlstudio.gui.panels.heat_map.map_view import MapView
-from mlstudio.gui.widgets.controls import button, label, literal, search_box, tip
+from mlstudio.gui.widgets.controls import abreast, button, label, literal, search_box, tip
 
 _MOST_ADDED = 200
 
@@ -27,10 +27,7 @@ class FeatureFinder(QWidget):
         self.box.setFixedWidth(150)
         self._count = label(look="muted")
         self._add = button("", lambda: add(self._absent), "Give these features a row too.", "link")
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for part in (self._count, self._add):
-            layout.addWidget(part)
+        abreast(self._count, self._add, within=self)
         self.box.textChanged.connect(self.search)
         self.box.returnPressed.connect(self._next)
         self.search()
@@ -41,20 +38,16 @@ class FeatureFinder(QWidget):
         if drawn := self._view.drawn:
             names = drawn.sample_names, drawn.shown.names, drawn.shown.left_out
             samples, features, absent = (_matches(each, words) for each in names)
-            self._places = [(1, at) for at in features.tolist()] + [
-                (0, at) for at in samples.tolist()
-            ]
+            self._places = [(1, at) for at in features.tolist()]
+            self._places += [(0, at) for at in samples.tolist()]
             self._absent = [drawn.shown.left_out[at] for at in absent.tolist()]
             self._view.show_found(samples, features)
         self._count.setText("Not in this picture" if self._absent else "No such name")
         self._count.setVisible(bool(words))
-        what = (
-            listed(self._absent)
-            if len(self._absent) == 1
-            else counted(len(self._absent), "feature")
-        )
+        count = len(self._absent)
+        what = listed(self._absent) if count == 1 else counted(count, "feature")
         self._add.setText(literal(f"Add {what}"))
-        self._add.setVisible(0 < len(self._absent) <= _MOST_ADDED)
+        self._add.setVisible(0 < count <= _MOST_ADDED)
         self._next()
 
     def _next(self) -> None:

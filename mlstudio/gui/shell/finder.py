@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QWhatsThis, QWidgetAction
 from mlstudio.about.glossary import glossary
 from mlstudio.analyses import data
 from mlstudio.gui.panel_parts.learner_controls import learner_options
-from mlstudio.gui.panels.evaluation.views import VIEWS, question_of
+from mlstudio.gui.panels.evaluation.views import VIEWS
 from mlstudio.gui.shell.docks import Docks
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.widgets.controls import literal, search_box
@@ -65,7 +65,7 @@ def _destinations(window: QMainWindow, session: Session, docks: Docks) -> Iterat
     if (roles := session.result(data.roles(project.data))) and roles.outcome is not None:
         for view in (view for view in VIEWS if view.applies(project, roles)):
             go = partial(docks.bring_up, "Evaluation", view.key)
-            yield view.title, "Evaluation", question_of(view), go
+            yield view.title, "Evaluation", VIEWS[view], go
         for key, title in learner_options(session, project.model.learner_for(roles.kind).key):
             yield title, "Learner", key, partial(learn, roles.kind.dock_learner, key)
     for word, meaning in glossary().items():

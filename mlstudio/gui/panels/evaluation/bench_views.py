@@ -22,9 +22,8 @@ from mlstudio.project.project import Project
 
 def added_value(session: Session) -> ResultPage:
     def compare_with(*names: str) -> None:
-        session.change(
-            "evaluation", "Change what is known already", beyond=tuple(dict.fromkeys(names))
-        )
+        known = tuple(dict.fromkeys(names))
+        session.change("evaluation", "Change what is known already", beyond=known)
 
     def add(*names: str) -> None:
         compare_with(*session.project.evaluation.beyond, *filter(None, names))
@@ -50,10 +49,8 @@ def added_value(session: Session) -> ResultPage:
     selected = button("Add the selected", lambda: add(*session.feature_selection), help, "link")
     selected.setVisible(bool(session.feature_selection))
     clear = button("Clear", compare_with, "Start again with no column.", "link")
-    controls = row(
-        titled("Beyond", chooser, "Add a column that is known already."), selected, clear
-    )
-    page = ResultPage(session, "added value", parts, controls)
+    beyond = titled("Beyond", chooser, "Add a column that is known already.")
+    page = ResultPage(session, "added value", parts, row(beyond, selected, clear))
     page.table.setMaximumHeight(7 * page.fontMetrics().lineSpacing() + 50)
     session.feature_selection_changed.connect(
         lambda: selected.setVisible(bool(session.feature_selection))

@@ -9,7 +9,7 @@ from mlstudio.gui.panels.evaluation.bench_views import TriedNote
 from mlstudio.gui.panels.evaluation.guards import Guards
 from mlstudio.gui.panels.evaluation.headline import HeadlineView
 from mlstudio.gui.panels.evaluation.setup import Setup
-from mlstudio.gui.panels.evaluation.views import FOLDS, NAIVE, ROC, VIEWS, View, question_of
+from mlstudio.gui.panels.evaluation.views import FOLDS, NAIVE, ROC, VIEWS, View
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask, Watcher, fits_and
 from mlstudio.gui.widgets.controls import GroupedChooser, abreast, button, named, stack
@@ -20,7 +20,7 @@ class EvaluationPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.chooser = GroupedChooser(self.show_view, question_of, characters=16)
+        self.chooser = GroupedChooser(self.show_view, VIEWS.__getitem__, characters=16)
         named(self.chooser, "View", "Other ways to look at this evaluation.")
         self.setup = Setup(session)
         self.setup.hide()

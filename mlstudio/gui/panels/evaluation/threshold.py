@@ -34,6 +34,7 @@ from mlstudio.gui.widgets.controls import (
     titled,
 )
 from mlstudio.gui.widgets.slider import Slider
+from mlstudio.project.evaluation import EvaluationSettings
 from mlstudio.project.project import Project
 
 _RULES = (
@@ -48,6 +49,15 @@ _RULES = (
 _OF_SURVIVAL = ((Rule.BALANCED, "Median risk"), *_RULES[2:])
 _USUALLY_REQUIRED = 0.9
 _TALLER_BY, _WIDE = 20, 1150
+
+
+def _figure(kind: str, point: OperatingPoint, settings: EvaluationSettings) -> Figure:
+    if kind == curves.THRESHOLD:
+        beta, prevalence = settings.beta, settings.prevalence
+        return curves.rates_by_threshold(point.found, point.threshold, beta, prevalence)
+    if kind == survival.CALIBRATION:
+        return survival.calibration_at(point)
+    return curves.operating_curve(kind, point.found, point.counts)
 
 
 class ThresholdView(QWidget):
@@ -126,15 +136,7 @@ class ThresholdView(QWidget):
         self.origin.setText(wording.threshold_origin(point))
         self.origin.setToolTip(tip(self.origin.text()))
         for kind, canvas in self.canvases.items():
-            canvas.show_figure(
-                curves.rates_by_threshold(
-                    found, point.threshold, settings.beta, settings.prevalence
-                )
-                if kind == curves.THRESHOLD
-                else survival.calibration_at(point)
-                if kind == survival.CALIBRATION
-                else curves.operating_curve(kind, found, point.counts)
-            )
+            canvas.show_figure(_figure(kind, point, settings))
         # A code such as 1 says nothing without its column.
         names = [f"{found.outcome} = {c}" if c.isdigit() else c for c in found.classes]
         self.matrix.show_counts(names if len(names) == 2 else found.classes, point.counts)
@@ -144,9 +146,8 @@ class ThresholdView(QWidget):
         self.rule.offer(self._rules, rule if rule in dict(self._rules) else Rule.BALANCED)
 
     def _look_ahead(self, time: float, dragging: bool) -> None:
-        self._session.change(
-            "evaluation", "Move the horizon", dragging=dragging, horizon=time if time > 0 else None
-        )
+        horizon = time if time > 0 else None
+        self._session.change("evaluation", "Move the horizon", dragging=dragging, horizon=horizon)
 
     def _with_summary(self, figure: Figure) -> Figure:
         return replace(figure, caption=wording.summary(self.point.found)) if self.point else figure

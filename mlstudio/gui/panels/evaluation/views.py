@@ -16,9 +16,8 @@ from mlstudio.core.evaluation.error_curves import numbers_of
 from mlstudio.core.evaluation.folds import outcome_of
 from mlstudio.core.evaluation.schemes import Scheme
 from mlstudio.core.learners.catalogue import values_of
-from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.messages import counted
-from mlstudio.core.outcome import SURVIVAL
+from mlstudio.core.outcome import SURVIVAL, OutcomeKind
 from mlstudio.figures import survival
 from mlstudio.figures.evaluation import curves, errors, features, tables
 from mlstudio.figures.evaluation.features import scores_plot, vip_table
@@ -57,16 +56,33 @@ def _of_numbers(project: Project, roles: Roles) -> bool:
     return not roles.kind.has_threshold
 
 
+def _of_survival(project: Project, roles: Roles) -> bool:
+    return roles.kind is SURVIVAL
+
+
 def _of_learners(project: Project, roles: Roles) -> bool:
     return not project.evaluation.marker
 
 
-def _learner(project: Project, roles: Roles) -> LearnerChoice:
-    return project.model.learner_for(roles.kind)
+def _of_pls(project: Project, roles: Roles) -> bool:
+    return bool(roles.classes) and steps.judges_pls(project, roles.kind)
+
+
+def _of_classifiers(project: Project, roles: Roles) -> bool:
+    return bool(roles.classes) and not project.evaluation.marker
+
+
+def _has_odds(project: Project, roles: Roles) -> bool:
+    return len(roles.classes) == 2 and not project.evaluation.marker
+
+
+def _selects(project: Project, roles: Roles) -> bool:
+    return bool(project.ranking.selection) and not project.evaluation.marker
 
 
 def _has_numbers(least: int, project: Project, roles: Roles) -> bool:
-    return project.evaluation.entry is None and len(numbers_of(_learner(project, roles))) >= least
+    numbers = numbers_of(project.model.learner_for(roles.kind))
+    return project.evaluation.entry is None and len(numbers) >= least
 
 
 def _page(name: str, parts: Callable[[Project, Ask], Parts]) -> Callable[[Session], QWidget]:
@@ -80,8 +96,8 @@ def _classes_assessed(project: Project, ask: Ask) -> ClassAssessment:
     return found
 
 
-def _roles(project: Project, ask: Ask) -> Roles:
-    return ask(data.roles(project.data))
+def _kind(project: Project, ask: Ask) -> OutcomeKind:
+    return ask(data.roles(project.data)).kind
 
 
 def _predictions(project: Project, ask: Ask) -> Parts:
@@ -102,9 +118,8 @@ def _calibration(session: Session) -> ResultPage:
     def parts(project: Project, ask: Ask) -> Parts:
         found = _classes_assessed(project, ask)
         if found.reliability is None:
-            remedy = Remedy(
-                "Calibrate", lambda: session.change("evaluation", "Calibrate", calibrate=True)
-            )
+            calibrate = partial(session.change, "evaluation", "Calibrate", calibrate=True)
+            remedy = Remedy("Calibrate", calibrate)
             raise NothingToShow("This learner’s scores are not probabilities.", remedy)
         return (curves.calibration(found.reliability, found.classes[found.positive]),)
 
@@ -124,9 +139,8 @@ def _namer(session: Session, project: Project, ask: Ask) -> Callable[[int], str]
 def _misclassified(session: Session) -> ResultPage:
     def parts(project: Project, ask: Ask) -> Parts:
         standing(project, ask)
-        result, count = tables.misclassified(
-            steps.operating_point(project, ask), _namer(session, project, ask)
-        )
+        point = steps.operating_point(project, ask)
+        result, count = tables.misclassified(point, _namer(session, project, ask))
         shown = "" if count == len(result) else f"; here are the surest {len(result):,}"
         return result, f"{counted(count, 'held-out sample')} got the wrong class{shown}."
 
@@ -153,7 +167,7 @@ def _permutations(session: Session) -> ResultPage:
         standing(project, ask)
         if isnan((test := ask(steps.permutation_test(project))).p):
             raise NothingToShow("There is no score to compare with chance.")
-        return (errors.chance(test, _roles(project, ask).kind),)
+        return (errors.chance(test, _kind(project, ask)),)
 
     return ResultPage(session, "permutations", parts, titled(declared.title, rounds, declared.help))
 
@@ -162,7 +176,7 @@ def _complexity(session: Session) -> ResultPage:
     parameter = Chooser(lambda name: page.result.refresh())
 
     def parts(project: Project, ask: Ask) -> Parts:
-        choice = _learner(project, _roles(project, ask))
+        choice = project.model.learner_for(_kind(project, ask))
         if not (titles := {number.name: number.title for number in numbers_of(choice)}):
             raise NothingToShow("This learner has no parameter to vary.")
         name = parameter.value if parameter.value in titles else next(iter(titles))
@@ -171,19 +185,17 @@ def _complexity(session: Session) -> ResultPage:
         caption = "Where the curves part, the model learns noise. The lowest point is partly luck."
         return (errors.error_curve(found, values_of(choice)[name], caption),)
 
-    page: ResultPage = ResultPage(
-        session, "errors", parts, titled("Parameter", parameter, "The one to vary.")
-    )
+    control = titled("Parameter", parameter, "The one to vary.")
+    page: ResultPage = ResultPage(session, "errors", parts, control)
     return page
 
 
 def _grid(project: Project, ask: Ask) -> Parts:
-    numbers = numbers_of(_learner(project, _roles(project, ask)))
+    numbers = numbers_of(project.model.learner_for(_kind(project, ask)))
     if len(numbers) < 2:
         raise NothingToShow("This learner does not have two parameters to vary.")
-    return (
-        errors.error_grid(ask(steps.parameter_grid(project, (numbers[0].name, numbers[1].name)))),
-    )
+    found = ask(steps.parameter_grid(project, (numbers[0].name, numbers[1].name)))
+    return (errors.error_grid(found),)
 
 
 def _sample_size(project: Project, ask: Ask) -> Parts:
@@ -193,18 +205,17 @@ def _sample_size(project: Project, ask: Ask) -> Parts:
 
 def _weights(project: Project, ask: Ask) -> Parts:
     if (found := ask(steps.weights(project))) is None:
-        raise NothingToShow(
-            "This model has no coefficients. “Importance of features” suits any learner."
-        )
+        text = "This model has no coefficients. “Importance of features” suits any learner."
+        raise NothingToShow(text)
     scaled = project.data.preparation.scale == "z"
-    if _roles(project, ask).kind is SURVIVAL:
+    if _kind(project, ask) is SURVIVAL:
         given = ask(steps.proportionality(project)), ask(data.dataset(project.data)).features
         return survival.forest(found, *given), survival.ratio_table(found)
     return features.weight_bars(found, scaled), features.weight_table(found, scaled)
 
 
 def _importance(project: Project, ask: Ask) -> Parts:
-    found, kind = ask(steps.importance(project)), _roles(project, ask).kind
+    found, kind = ask(steps.importance(project)), _kind(project, ask)
     return features.importance_bars(found, kind), features.importance_table(found, kind)
 
 
@@ -236,77 +247,71 @@ ROC = View(
 )
 NAIVE = View("naive", "With and without the guards", _page("naive", naive_parts), _of_learners)
 FOLDS = View("folds", "Who is held out", _page("folds", _folds))
-VIEWS = (
+_FIRST = (
     View(
         "predictions", "Predicted against observed", _page("predictions", _predictions), _of_numbers
     ),
     View(
-        "horizon",
-        "Risk by a horizon",
-        _thresholds(curves.ROC, survival.CALIBRATION),
-        lambda project, roles: roles.kind is SURVIVAL,
+        "horizon", "Risk by a horizon", _thresholds(curves.ROC, survival.CALIBRATION), _of_survival
     ),
     ROC,
-    View(
-        "pls",
-        "PLS-DA scores and VIP",
-        _page("VIP", _latent),
-        lambda project, roles: bool(roles.classes) and steps.judges_pls(project, roles.kind),
-    ),
+    View("beyond", "Does it add anything?", bench_views.added_value),
+)
+_THRESHOLDS = (
     View(
         "trade-off", "Sensitivity against specificity", _thresholds(curves.TRADE_OFF), _of_classes
     ),
     View("threshold", "Scores against the threshold", _thresholds(curves.THRESHOLD), _of_classes),
+)
+_MISTAKES = (
     View("each-class", "Each class against the rest", _page("classes", _each_class), _of_several),
     View("matrix", "The whole matrix", _page("matrix", _full_matrix), _of_several),
     View("misclassified", "Misclassified samples", _misclassified, _of_classes),
     View("largest-errors", "Largest errors", _largest_errors, _of_numbers),
-    View(
-        "calibration",
-        "Calibration",
-        _calibration,
-        lambda *asked: _of_classes(*asked) and _of_learners(*asked),
-    ),
-    View("compare", "Compare learners and markers", ComparisonPage),
-    View("beyond", "Does it add anything?", bench_views.added_value),
+)
+_TRUST = (
+    View("calibration", "Calibration", _calibration, _of_classifiers),
     View("tried", "Settings tried so far", bench_views.TriedPage),
     NAIVE,
     View("permutations", "Permutation test", _permutations),
-    View("coefficients", "Why? Coefficients", _page("coefficients", _weights), has_equation),
-    View(
-        "importance", "Why? Importance of features", _page("importance", _importance), _of_learners
-    ),
-    View("one-sample", "Why? One sample", bench_views.one_sample, _of_learners),
-    View("equation", "Use it: the equation", equation_page, has_equation),
-    View(
-        "odds-ratios",
-        "Use it: odds ratios",
-        _page("odds ratios", bench_views.odds_ratios),
-        lambda project, roles: len(roles.classes) == 2 and _of_learners(project, roles),
-    ),
-    View(
-        "chosen",
-        "How often each feature was chosen",
-        _page("chosen features", _chosen),
-        lambda project, roles: bool(project.ranking.selection) and _of_learners(project, roles),
-    ),
+    FOLDS,
+)
+_BETTER = (
+    View("compare", "Compare learners and markers", ComparisonPage),
     View("parameter", "Error against a parameter", _complexity, partial(_has_numbers, 1)),
     View("grid", "Error against two parameters", _page("grid", _grid), partial(_has_numbers, 2)),
     View(
         "sample-size", "Error against sample size", _page("sample size", _sample_size), _of_learners
     ),
-    FOLDS,
 )
-
-_QUESTIONS = {  # The others stand above these.
-    "Where does it go wrong?": ("each-class", "matrix", "misclassified", "largest-errors"),
-    "Where should the threshold be?": ("trade-off", "threshold"),
-    "Could it be better?": ("compare", "parameter", "grid", "sample-size"),
-    "Can I trust it?": ("calibration", "tried", "naive", "permutations", "folds"),
-    "Why does it say so?": ("pls", "coefficients", "importance", "one-sample", "chosen"),
-    "How do I use it?": ("equation", "odds-ratios"),
+_WHY = (
+    View("pls", "PLS-DA scores and VIP", _page("VIP", _latent), _of_pls),
+    View("coefficients", "Why? Coefficients", _page("coefficients", _weights), has_equation),
+    View(
+        "importance", "Why? Importance of features", _page("importance", _importance), _of_learners
+    ),
+    View("one-sample", "Why? One sample", bench_views.one_sample, _of_learners),
+    View(
+        "chosen", "How often each feature was chosen", _page("chosen features", _chosen), _selects
+    ),
+)
+_USE = (
+    View("equation", "Use it: the equation", equation_page, has_equation),
+    View(
+        "odds-ratios",
+        "Use it: odds ratios",
+        _page("odds ratios", bench_views.odds_ratios),
+        _has_odds,
+    ),
+)
+_QUESTIONS = {
+    "": _FIRST,
+    "Where should the threshold be?": _THRESHOLDS,
+    "Where does it go wrong?": _MISTAKES,
+    "Can I trust it?": _TRUST,
+    "Could it be better?": _BETTER,
+    "Why does it say so?": _WHY,
+    "How do I use it?": _USE,
 }
-
-
-def question_of(view: View) -> str:
-    return next((question for question, keys in _QUESTIONS.items() if view.key in keys), "")
+# With the question that each answers. The first that applies is the usual one.
+VIEWS = {view: question for question, views in _QUESTIONS.items() for view in views}

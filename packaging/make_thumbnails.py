@@ -10,8 +10,9 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 
 from mlstudio.export.figure_file import printed
-from mlstudio.export.paper import Paper, for_print
+from mlstudio.export.paper import Paper
 from mlstudio.figures.marks import Figure, Labels
+from mlstudio.figures.printable import for_print
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.project.lessons import lessons
 from tests.driver import Driver

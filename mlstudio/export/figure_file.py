@@ -9,9 +9,9 @@ from typing import Any
 from mlstudio.core.messages import counted
 from mlstudio.core.whole_file import whole_file
 from mlstudio.core.work import report
-from mlstudio.export.paper import MILLIMETRE, Paper, for_print
+from mlstudio.export.paper import MILLIMETRE, Paper
 from mlstudio.figures.marks import Figure
-from mlstudio.figures.packing import unpacked
+from mlstudio.figures.printable import for_print, unpacked
 from mlstudio.figures.retouching import recoloured
 from mlstudio.project.figures import FigureSettings
 

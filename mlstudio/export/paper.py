@@ -1,11 +1,6 @@
-"""The size of a printed figure, and what of the screen's figure goes on it."""
+"""The size of a printed figure."""
 
-from dataclasses import dataclass, replace
-
-import numpy as np
-
-from mlstudio.core.messages import counted, prose
-from mlstudio.figures.marks import Axis, Figure, Labels, Mark, Points, Span
+from dataclasses import dataclass
 
 FORMATS = {".pdf": "PDF", ".svg": "SVG", ".png": "PNG"}
 MILLIMETRE = 72 / 25.4  # In points.
@@ -32,33 +27,3 @@ PRESETS = {
     "Double column, Elsevier (190 mm)": Paper(190),
     "Slide (240 × 135 mm)": Paper(240, 135, text_size=14, dpi=300),
 }
-
-
-def for_print(figure: Figure, view: tuple[Span, Span] | None = None) -> Figure:
-    """At the user's zoom, without what serves only the mouse."""
-    x, y = map(_axis, (figure.x, figure.y), view or (None, None))
-    marks = (m for m in figure.marks if not (isinstance(m, Points | Labels) and m.screen_only))
-    bare, caption = tuple(map(_bare, marks)), prose(figure.caption, _cut_off(figure, view))
-    return replace(figure, marks=bare, x=x, y=y, caption=caption, hint="", subject=None)
-
-
-def _cut_off(figure: Figure, view: tuple[Span, Span] | None) -> str:
-    """A reader cannot tell that a picture was zoomed."""
-    if view is None:
-        return ""
-    (left, right), (bottom, top) = view
-    named = (m for m in figure.marks if isinstance(m, Points) and (m.rows is not None or m.name))
-    outside = sum(
-        int(np.count_nonzero((m.x < left) | (m.x > right) | (m.y < bottom) | (m.y > top)))
-        for m in named
-        if not m.draggable
-    )
-    return f"{counted(outside, 'point lies', 'points lie')} outside these axes." if outside else ""
-
-
-def _axis(axis: Axis, span: Span | None) -> Axis:
-    return replace(axis, label=axis.printed_label or axis.label, span=span or axis.span)
-
-
-def _bare(mark: Mark) -> Mark:
-    return replace(mark, rows=None, names=None) if isinstance(mark, Points) else mark

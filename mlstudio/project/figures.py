@@ -26,7 +26,7 @@ class Change:
 @dataclass(frozen=True)
 class KeptFigure:
     name: str
-    marks: bytes  # See `figures.packing`.
+    marks: bytes  # See `figures.printable`.
     outdated: bool = False  # The data or the model have been changed since.
 
 

@@ -29,7 +29,7 @@ from mlstudio.core.settings import Scope, Typing, declared
 from mlstudio.core.table import Role
 from mlstudio.export.script.files import write_script
 from mlstudio.figures.marks import Axis, Figure
-from mlstudio.figures.packing import packed
+from mlstudio.figures.printable import packed
 from mlstudio.project.data import DataSettings
 from mlstudio.project.figures import Change, KeptFigure
 from mlstudio.project.files import with_sources

@@ -10,10 +10,11 @@ from pypdf import PdfReader
 
 from mlstudio.core.messages import InputError
 from mlstudio.export.figure_file import printed, write_figure
-from mlstudio.export.paper import Paper, for_print
+from mlstudio.export.paper import Paper
 from mlstudio.figures import marks
 from mlstudio.figures.marks import Axis, Cells, ColourScale, Figure, Key, Labels, Points, Strip
 from mlstudio.figures.palette import DIVERGING, Style
+from mlstudio.figures.printable import for_print
 from mlstudio.figures.raster import MOST_MARKERS
 from tests.export.awkward import NAMES
 

@@ -9,8 +9,8 @@ from mlstudio.core.messages import InputError
 from mlstudio.export.figure_file import printed
 from mlstudio.export.paper import Paper
 from mlstudio.figures.marks import Axis, Figure, Image, Lines, Points
-from mlstudio.figures.packing import packed, unpacked
 from mlstudio.figures.palette import CLASS_COLOURS, rgb
+from mlstudio.figures.printable import packed, unpacked
 from mlstudio.figures.retouching import current, retouched
 from mlstudio.figures.samples import by_levels
 from mlstudio.figures.ticks import ticks

@@ -50,22 +50,10 @@ def class_counts(classes: tuple[str, ...], y: Floats) -> str:
 
 def samples(findings: Findings) -> Iterator[str]:
     dataset = findings.dataset
-    excluded = len(among_kept(findings.loaded, findings.project.data.excluded))
     features, outcome = dataset.features, dataset.outcome
     categorical = f" ({len(features.levels):,} categorical)" if features.levels else ""
     size = f"{counted(len(dataset.rows), 'sample')} and {counted(len(features.names), 'feature')}"
-    after = f", after {counted(excluded, 'sample')} had been excluded by hand" if excluded else ""
-    if checked := len(findings.project.data.reasons):
-        which = "" if checked == excluded else f", {checked:,} of them"
-        after = f"{after.removesuffix(' by hand')}{which} as failed, outlying or mislabelled"
-    elif excluded and outcome and outcome.classes:
-        table = findings.loaded.table
-        codes, levels = table.categories(table.position(outcome.name))
-        if gone := np.setdiff1d(codes[codes >= 0], codes[dataset.rows]).tolist():
-            rest = excluded - int(np.isin(codes, gone).sum())
-            after = f", leaving out all of {listed([levels[at] for at in gone])}"
-            after += f" and {counted(rest, 'other sample')} by hand" if rest > 0 else ""
-    yield f"The data comprised {size}{categorical}{after}."
+    yield f"The data comprised {size}{categorical}{_exclusions(findings)}."
     yield from in_words(findings.loaded)
     if findings.loaded.sequences:
         yield from _sequence_features(findings.project.data.source.sequences)
@@ -98,6 +86,24 @@ def samples(findings: Findings) -> Iterator[str]:
         if notice.about.left_out and notice.columns:
             verb, why = "were" if notice.columns[1:] else "was", notice.about.left_out
             yield f"{listed(notice.columns)} {verb} left out of the features {why}."
+
+
+def _exclusions(findings: Findings) -> str:
+    """The end of the sentence on the size of the data."""
+    own, dataset, table = findings.project.data, findings.dataset, findings.loaded.table
+    if not (count := len(among_kept(findings.loaded, own.excluded))):
+        return ""
+    after = f", after {counted(count, 'sample')} had been excluded"
+    if checked := len(own.reasons):
+        which = "" if checked == count else f", {checked:,} of them"
+        return f"{after}{which} as failed, outlying or mislabelled"
+    if dataset.outcome and dataset.outcome.classes:
+        codes, levels = table.categories(table.position(dataset.outcome.name))
+        if gone := np.setdiff1d(codes[codes >= 0], codes[dataset.rows]).tolist():
+            rest = count - int(np.isin(codes, gone).sum())
+            others = f" and {counted(rest, 'other sample')} by hand" if rest > 0 else ""
+            return f", leaving out all of {listed([levels[at] for at in gone])}{others}"
+    return f"{after} by hand"
 
 
 def follow_up(outcome: Outcome, event: str | None) -> str:

@@ -12,9 +12,10 @@ from mlstudio.core.messages import Notice
 from mlstudio.core.whole_file import whole_file
 from mlstudio.core.work import report
 from mlstudio.export.figure_file import printed
-from mlstudio.export.paper import Paper, for_print
+from mlstudio.export.paper import Paper
 from mlstudio.export.report.blocks import Picture
 from mlstudio.export.report.sections import sections
+from mlstudio.figures.printable import for_print
 from mlstudio.project.project import Project
 from mlstudio.resource_files import RESOURCES
 

@@ -11,10 +11,9 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from mlstudio.core.arrays import Ints
 from mlstudio.core.messages import InputError
-from mlstudio.export.paper import for_print
 from mlstudio.figures.marks import ColourScale, Figure, Key, Lines, Mark, Points
-from mlstudio.figures.packing import packed
 from mlstudio.figures.palette import INK, Style
+from mlstudio.figures.printable import for_print, packed
 from mlstudio.figures.raster import MOST_MARKERS, marker_size, style_positions
 from mlstudio.figures.retouching import figure_name, retouched, worded
 from mlstudio.gui.canvas import keys

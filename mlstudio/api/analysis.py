@@ -56,8 +56,7 @@ from mlstudio.storage.seen import Seen
 from mlstudio.storage.stored import save_project
 from mlstudio.study.description import Description
 from mlstudio.study.editing.applying import in_words
-from mlstudio.study.new_samples import names_of
-from mlstudio.study.typed_sample import typed_sample
+from mlstudio.study.new_samples import names_of, typed_sample
 
 Result = TypeVar("Result")
 

@@ -24,9 +24,7 @@ class Features:
     levels: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
     measured: str = Measurement.PLAIN
     sequences: Texts | None = None  # Of each sample, where features were made of them.
-    # The same features in the pooled QC injections and in the blanks, which are no samples.
-    qc: Floats | None = None
-    blanks: Floats | None = None
+    qc: Floats | None = None  # The same features in the pooled QC injections, which are no samples.
     unchosen: int = 0  # How many more numeric columns the user has left out.
     classes: Floats | None = None  # Of the samples. A step may look at its training samples' only.
 

@@ -47,12 +47,13 @@ class Description:
 
 
 def describe(loaded: Loaded, roles: Roles, excluded: RowSet, measured: str) -> Description:
-    table, study, rows = loaded.table, roles.study, kept_rows(loaded.table, roles, excluded)
+    table, rows = loaded.table, kept_rows(loaded.table, roles, excluded)
+    study = roles.study.of(rows)
     y = classes_of(table, roles, rows) if roles.classes else None
-    nested = [each.of(rows) for each in (*study.units, study.subjects) if each and len(rows)]
+    nested = [each for each in (*study.units, study.subjects) if each and len(rows)]
     is_paired = bool(nested) and y is not None and nested[-1].pairs(y)
     pairing = [nested[-1].name] if is_paired else []
-    terms = [term.of(rows) for term in study.adjusted if term.name not in [n.name for n in nested]]
+    terms = [term for term in study.adjusted if term.name not in [n.name for n in nested]]
     times = [table.names[column] for column in roles.columns(Role.TIME)]
     features = counted(roles.of_column.count(Role.FEATURE), "feature")
     sentences = {

@@ -110,11 +110,7 @@ class RoleChoices:
 
     def with_role(self, names: Sequence[str], role: Role) -> "RoleChoices":
         """Give columns a role in place of the one they had. Only one can be the outcome."""
-        single = {
-            Role.OUTCOME: "outcome",
-            Role.SUBJECT: "subject",
-            Role.TIME: "time",
-        }
+        single = {Role.OUTCOME: "outcome", Role.SUBJECT: "subject", Role.TIME: "time"}
         changes: dict[str, Any] = {
             part: "" for part in single.values() if getattr(self, part) in names
         }
@@ -147,6 +143,17 @@ class Study:
     rivals: tuple[Term, ...] = ()  # The columns that go with the outcome, adjusted for or not.
     qc: tuple[int, ...] = ()  # Rows that are no samples.
     blanks: tuple[int, ...] = ()
+
+    def of(self, rows: Ints) -> "Study":
+        """Of some samples. The rows of the controls stay those of the table."""
+        return replace(
+            self,
+            subjects=self.subjects and self.subjects.of(rows),
+            units=tuple(each.of(rows) for each in self.units),
+            batches=self.batches and self.batches.of(rows),
+            adjusted=tuple(term.of(rows) for term in self.adjusted),
+            rivals=tuple(term.of(rows) for term in self.rivals),
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -100,21 +100,19 @@ def build_dataset(loaded: Loaded, roles: Roles, excluded: RowSet = NO_ROWS) -> D
     if outcome and len(roles.dropped_by_hand) >= FEWEST_DROPPED and not roles.chosen_in_advance:
         dropped = block(table.values, rows, np.array(roles.dropped_by_hand))
         notices += hand_picking(block(features.values, columns=features.numeric), dropped, outcome)
-    study = roles.study
-    subjects, batches = (
-        group.of(rows) if group and is_part else group for group in (study.subjects, study.batches)
+    study = roles.study.of(rows) if is_part else roles.study
+    qc = table.values[list(study.qc)] if study.qc else loaded.work.qc
+    features = replace(features, qc=None if qc is None else block(qc, columns=np.array(columns)))
+    return Dataset(
+        features,
+        rows,
+        outcome,
+        study.subjects,
+        study.batches,
+        notices,
+        study.adjusted,
+        study.rivals,
     )
-    adjusted, rivals = (
-        tuple(t.of(rows) for t in terms) for terms in (study.adjusted, study.rivals)
-    )
-    qc, blanks = (
-        block(table.values, np.array(some), np.array(columns)) if some else None
-        for some in (study.qc, study.blanks)
-    )
-    if qc is None and loaded.work.qc is not None:
-        qc = loaded.work.qc[:, columns]
-    features = replace(features, qc=qc, blanks=blanks)
-    return Dataset(features, rows, outcome, subjects, batches, notices, adjusted, rivals)
 
 
 def with_doubted(roles: Roles) -> Roles:

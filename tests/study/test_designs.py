@@ -161,7 +161,8 @@ def test_qc_injections_are_no_class_but_quebec_is(tmp_path, label, spread, left_
     columns = {"class": classes, **{f"m{at}": 9 + each for at, each in enumerate(x)}}
     analysis = loaded(tmp_path, columns)
     features = analysis.ask(data.dataset(analysis.project.data)).features
-    assert (len(analysis.samples), len(features.blanks)) == (40 - left_out, 2)
+    blanks = analysis.ask(data.roles(analysis.project.data)).study.blanks
+    assert (len(analysis.samples), len(blanks)) == (40 - left_out, 2)
     assert (features.qc is None) == (not left_out)
     assert len(loaded(tmp_path, columns, keep_controls=True).samples) == 42
 

@@ -13,7 +13,6 @@ from mlstudio.core.dataset import Dataset
 from mlstudio.core.measurement import AMOUNTS, TITLES, Measurement, is_undetected
 from mlstudio.core.messages import Notice, counted, listed
 from mlstudio.core.notices import NoticeKind
-from mlstudio.core.parameters import Parameter
 from mlstudio.core.preparation.fitting import FittedPreparation, fit_measuring, fit_preparation
 from mlstudio.core.preparation.imputation import BelowLimit, Filling
 from mlstudio.core.preparation.indicators import Indicators
@@ -60,17 +59,9 @@ def measure_all(preparation: Preparation, dataset: Dataset) -> Measured:
     return Measured(x, names, dataset.rows, measuring.sources, preparation.suited(dataset.features))
 
 
-@dataclass(frozen=True)
-class Offer:
-    """A setting that bears on these data."""
-
-    parameter: Parameter
-    options: tuple[tuple[Any, str], ...]  # Those that make sense. Auto says what it comes to.
-
-
-def offers(preparation: Preparation, dataset: Dataset) -> tuple[Offer, ...]:
-    """In the order of the steps. Whatever is in force is offered too."""
-    features, found = dataset.features, []
+def offers(preparation: Preparation, dataset: Dataset) -> dict[str, tuple[tuple[Any, str], ...]]:
+    """The settings that bear on these data, with the options that make sense or are in force."""
+    features, found = dataset.features, {}
     usual = replace(preparation, normalise=AUTO).suited(features), Preparation().suited(features)
     by_name = {parameter.name: parameter for parameter in PARAMETERS}
     for step in (*MEASURING, *FINISHING):
@@ -87,8 +78,8 @@ def offers(preparation: Preparation, dataset: Dataset) -> tuple[Offer, ...]:
             titles[AUTO] = f"Auto: {title.lower() if title.istitle() else title}"
         keys = titles if isinstance(fitting, bool) else {parameter.default, "none", own, *fitting}
         titles.setdefault(own, str(own))
-        found.append(Offer(parameter, tuple(pair for pair in titles.items() if pair[0] in keys)))
-    return tuple(found)
+        found[step.setting] = tuple(pair for pair in titles.items() if pair[0] in keys)
+    return found
 
 
 def _methods(fitted: FittedPreparation, gaps: int) -> Iterator[str]:

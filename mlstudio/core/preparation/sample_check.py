@@ -1,7 +1,7 @@
 """What to look at before any test: failed and outlying samples, and labels that seem swapped."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -210,14 +210,9 @@ def _unlike_their_own(dataset: Dataset, sound: Ints, z: Floats, classes: Ints) -
     if subjects and subjects.count > 1:
         alike = z - group_means(z, classes)[classes] if dataset.paired else z
         found += _of_another_subject(_squared_distances(alike), subjects.codes)
-    first = {each.position: each for each in reversed(found)}
+    first, places = {each.position: each for each in reversed(found)}, sound.tolist()
     return [
-        OddSample(
-            int(sound[at]),
-            each.fault,
-            each.reason,
-            None if each.other is None else int(sound[each.other]),
-        )
+        replace(each, position=places[at], other=None if each.other is None else places[each.other])
         for at, each in sorted(first.items())
     ]
 

@@ -14,7 +14,7 @@ from mlstudio.gui.tasks.step_dialog import StepDialog
 from mlstudio.gui.widgets.controls import button, label
 from mlstudio.jobs.states import Done, Failed, State
 from mlstudio.readers.source import Source
-from mlstudio.study.typed_sample import typed_sample
+from mlstudio.study.new_samples import typed_sample
 
 _MOST_TYPED = 100
 

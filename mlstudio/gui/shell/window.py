@@ -79,7 +79,8 @@ class Window(QMainWindow):
         offer_recovery(session, self.keeper.autosave, self.task_bar)
 
     def _order_classes(self, names: list[str]) -> None:
-        from mlstudio.gui.panels.data.rule_dialogs import ClassesDialog, open_dialog
+        from mlstudio.gui.panels.data.column_dialogs import ClassesDialog
+        from mlstudio.gui.panels.data.rule_dialog import open_dialog
 
         open_dialog(self, self.session, ClassesDialog, "Name and order the classes", names)
 

@@ -1,7 +1,7 @@
 """Values that look mistyped. They are only marked: what is wrong is for the user to say."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product, takewhile
 
 import numpy as np
@@ -12,6 +12,7 @@ from mlstudio.core.messages import Notice, counted, listed
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.table import Kind, Role, number_text
 from mlstudio.readers.loaded import Loaded
+from mlstudio.study.editing.rules import ClassNames, MissingCode, TableRules
 from mlstudio.study.guesses.profile import OMICS_WIDTH
 from mlstudio.study.roles import Roles
 
@@ -33,6 +34,16 @@ class Suspect:
         text = f"“{self.value}” in “{self.column}”{times} {self.why}."
         return Notice(NoticeKind.SUSPECT, text, (self.column,))
 
+    def mended(self, loaded: Loaded, rules: TableRules) -> TableRules:
+        """With a rule that gives it the likely spelling, or else takes it as missing."""
+        table, column = loaded.table, loaded.work.first_name(self.column)
+        if not self.better:
+            return replace(rules, missing=(*rules.missing, MissingCode(self.value, (column,))))
+        others = (name for name in table.levels[table.position(self.column)] if name != self.value)
+        names = (*((name, name) for name in others), (self.value, self.better))
+        rule = ClassNames(column, names, self.column in loaded.work.ordered)
+        return replace(rules, classes=(*rules.classes, rule))
+
 
 def suspects(loaded: Loaded, roles: Roles) -> tuple[Suspect, ...]:
     table, found = loaded.table, []
@@ -44,16 +55,14 @@ def suspects(loaded: Loaded, roles: Roles) -> tuple[Suspect, ...]:
         values = table.values[:, column]
         if table.kinds[column] is Kind.CATEGORY:
             codes, levels = table.categories(column)
-            for rare, usual in _misspelt(
-                levels, np.bincount(codes + 1, minlength=len(levels) + 1)[1:]
-            ):
+            sizes = np.bincount(codes[codes >= 0], minlength=len(levels))
+            for rare, usual in _misspelt(levels, sizes):
                 rows, better = np.flatnonzero(codes == rare), levels[usual]
                 found.append(Suspect(name, levels[rare], rows, f"may be “{better}”", better))
         elif column not in table.levels and (not is_matrix or name in loaded.descriptive):
             for value, why in () if name in loaded.work.made_from else _odd(values):
-                found.append(
-                    Suspect(name, number_text(value), np.flatnonzero(values == value), why)
-                )
+                rows = np.flatnonzero(values == value)
+                found.append(Suspect(name, number_text(value), rows, why))
     return tuple(found)
 
 

@@ -7,11 +7,11 @@ import numpy as np
 from mlstudio.core.dataset import Grouping, Term
 from mlstudio.core.splits import renumbered
 from mlstudio.core.table import Kind, Role
-from mlstudio.project.figures import MOST_COLUMNS
 from mlstudio.readers import lexicon
 from mlstudio.readers.lexicon import Hint
 from mlstudio.study.guesses.design import (
     MOST_BATCHES,
+    MOST_COLUMNS,
     Design,
     factor_of,
     is_age_or_sex,

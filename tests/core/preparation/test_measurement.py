@@ -217,7 +217,7 @@ def test_pareto_scaling_and_centred_log_ratios_follow_their_formulas():
 def test_only_what_applies_is_offered_and_whatever_is_in_force():
     def offered(kind, **settings):
         dataset = Dataset(features_of(counts(np.random.default_rng(0)), kind), np.arange(12))
-        return {o.parameter.name: dict(o.options) for o in offers(Preparation(**settings), dataset)}
+        return {name: dict(its) for name, its in offers(Preparation(**settings), dataset).items()}
 
     assert list(offered("plain")) == ["transform", "scale"]
     assert set(offered("plain")["transform"]) == {"auto", "none", "log2", "glog2"}

@@ -20,12 +20,12 @@ from PySide6.QtWidgets import (
 from mlstudio.core.messages import counted
 from mlstudio.core.summaries import BINS, ColumnSummaries
 from mlstudio.core.table import Kind, Role, Table, number_text
-from mlstudio.gui.panels.data.rule_dialogs import add_column_actions
+from mlstudio.gui.panels.data.column_dialogs import add_column_actions
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.widgets.controls import search_box, stack, tip
 from mlstudio.gui.widgets.grid import ROOT, Index
 from mlstudio.gui.widgets.theme import colour
-from mlstudio.readers.loaded import Work
+from mlstudio.readers.loaded import Loaded, Work
 from mlstudio.study.roles import Roles
 
 _ROLE_HELP = {
@@ -201,7 +201,8 @@ class ColumnList(QWidget):
         self._names: tuple[str, ...] = ()
         stack(self, self.search, self.view, grow=self.view, margin=0)
 
-    def show_columns(self, table: Table, roles: Roles, summaries: ColumnSummaries | None) -> None:
+    def show_columns(self, read: Loaded, roles: Roles, summaries: ColumnSummaries | None) -> None:
+        table, self.model.work = read.table, read.work
         self.model.table, self.model.roles, self.model.summaries = table, roles, summaries
         if table.names != self._names:
             self._names = table.names
@@ -226,8 +227,9 @@ class ColumnList(QWidget):
         present = {self.model.roles.of_column[column] for column in columns}
         self.menu.clear()
         for role, help in _ROLE_HELP.items():
-            action = self.menu.addAction(role[0].upper() + role[1:])
-            action.triggered.connect(partial(self._choose, names, role))
+            action = self.menu.addAction(
+                role[0].upper() + role[1:], partial(self._set_role, names, role)
+            )
             action.setToolTip(tip(help))
             action.setCheckable(True)
             action.setChecked(present == {role})
@@ -235,6 +237,3 @@ class ColumnList(QWidget):
         self.menu.addSeparator()
         add_column_actions(self.menu, self, self._session, names)
         self.menu.popup(self.view.viewport().mapToGlobal(at))
-
-    def _choose(self, names: list[str], role: Role) -> None:
-        self._set_role(names, role)

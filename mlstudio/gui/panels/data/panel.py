@@ -1,7 +1,7 @@
 """The study, what was done on opening, and the columns, table and preparation."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtWidgets import QFormLayout, QTabWidget, QWidget
 
@@ -14,9 +14,8 @@ from mlstudio.core.table import Kind, Role
 from mlstudio.gui.importing import actions
 from mlstudio.gui.panel_parts.remedies import remedies
 from mlstudio.gui.panels.data.columns import ColumnList
-from mlstudio.gui.panels.data.first_names import FirstNames
+from mlstudio.gui.panels.data.naming_dialog import table_remedies
 from mlstudio.gui.panels.data.preparation import PreparationList
-from mlstudio.gui.panels.data.rule_dialogs import table_remedies
 from mlstudio.gui.panels.data.sequence import SequenceView
 from mlstudio.gui.panels.data.study import StudyView
 from mlstudio.gui.tasks.notices import NoticeList, is_pressing
@@ -24,7 +23,7 @@ from mlstudio.gui.tasks.result_view import ResultView
 from mlstudio.gui.tasks.session import Remedy, Session
 from mlstudio.gui.tasks.watcher import Ask, Watcher
 from mlstudio.gui.widgets.column_options import column_options, name_options
-from mlstudio.gui.widgets.controls import Chooser, button, label, row, stack, tip
+from mlstudio.gui.widgets.controls import Chooser, button, label, named, row, stack, stacked
 from mlstudio.project.project import Project
 from mlstudio.readers.loaded import Loaded
 from mlstudio.study.editing.suspects import summary
@@ -40,11 +39,9 @@ class DataPanel(QWidget):
         self._session = session
         self.study = StudyView(session, self._toggle_outcome)
         self.outcome = Chooser(self._choose_outcome, 10)
-        self.reading = Chooser(
-            lambda on: self._edit("Change the outcome", numeric_outcome=on, positive=None), 10
-        )
+        self.reading = Chooser(self._choose_reading, 10)
         self.positive = Chooser(
-            lambda name: self._edit("Change the positive class", positive=name), 10
+            session.setter("data.roles.positive", "Change the positive class"), 10
         )
         self.notices = NoticeList(self._remedies, most=2, quiet=True)
         self.columns = ColumnList(session, self._set_role)
@@ -54,39 +51,10 @@ class DataPanel(QWidget):
         tabs.addTab(PreparationList(session), "Preparation")
         tabs.tabBar().setAccessibleName("Views of the data")
         self.sequence: SequenceView | None = None
-        self._layout_link = button(
-            "Layout…",
-            lambda: actions.show_layout(self, session),
-            "See and correct how the file was read.",
-            "link",
-        )
-        self._sequences_link = button(
-            "Sequences…",
-            lambda: actions.choose_sequence_features(self, session),
-            "Choose the words, motifs and folding that become features.",
-            "link",
-        )
-        files = row(
-            self._layout_link,
-            self._sequences_link,
-            button(
-                "Sample sheet…",
-                lambda: actions.add_sample_sheet(self, session),
-                "Join a file that describes the samples.",
-                "link",
-            ),
-            button(
-                "Groups…",
-                lambda: actions.name_groups(self, session),
-                "Take groups from the sample names, or type them.",
-                "link",
-            ),
-        )
         self._comparison = self._choices()
-        self._comparison.hide()
-        self.names = FirstNames()
-        parts = self.study, self.names, self._comparison, self.notices, files, tabs
-        content = stack(QWidget(), *parts, grow=tabs, margin=0)
+        files = self._file_links()
+        parts = self.study, self._comparison, self.notices, files, tabs
+        content = stacked(*parts, grow=tabs)
         self.view = ResultView(session, content, self._draw, lambda project: project.data)
         stack(self, self.view, grow=self.view)
         session.outcome_asked.connect(self._ask_outcome)
@@ -105,28 +73,39 @@ class DataPanel(QWidget):
         self._comparison.show()
         self.outcome.showPopup()
 
+    def _file_links(self) -> QWidget:
+        def link(title: str, act: Callable[[QWidget, Session], object], help: str) -> QWidget:
+            return button(f"{title}…", partial(act, self, self._session), help, "link")
+
+        help = "See and correct how the file was read."
+        self._layout_link = link("Layout", actions.show_layout, help)
+        help = "Choose the words, motifs and folding that become features."
+        self._sequences_link = link("Sequences", actions.choose_sequence_features, help)
+        return row(
+            self._layout_link,
+            self._sequences_link,
+            link(
+                "Sample sheet", actions.add_sample_sheet, "Join a file that describes the samples."
+            ),
+            link("Groups", actions.name_groups, "Take groups from the sample names, or type them."),
+        )
+
     def _choices(self) -> QWidget:
-        choices = QWidget()
-        self._form = QFormLayout(choices)
+        self._form = QFormLayout(choices := QWidget(visible=False), verticalSpacing=4)
         self._form.setContentsMargins(0, 0, 0, 0)
-        self._form.setVerticalSpacing(4)
+        detected = "The class or event to detect: sensitivity is the share of it found."
         for title, chooser, help in (
             ("Outcome", self.outcome, "The column to predict, and to colour the samples by."),
             ("Read as", self.reading, "Whether its numbers are amounts or codes for classes."),
-            (
-                "Positive",
-                self.positive,
-                "The class or event to detect: sensitivity is the share of it found.",
-            ),
+            ("Positive", self.positive, detected),
         ):
-            chooser.setToolTip(tip(help))
-            chooser.setAccessibleName(title)
-            self._form.addRow(label(title, "muted", help=help), chooser)
+            self._form.addRow(label(title, "muted", help=help), named(chooser, title, help))
         return choices
 
     def _draw(self, project: Project, ask: Ask) -> None:
-        table, roles = ask(data.table(project.data)).table, ask(data.roles(project.data))
-        self._suit_sequences(ask(data.table(project.data)))
+        loaded, roles = ask(data.table(project.data)), ask(data.roles(project.data))
+        table = loaded.table
+        self._suit_sequences(loaded)
         if roles.outcome is None:
             self._comparison.show()
         outcome = "" if roles.outcome is None else table.names[roles.outcome]
@@ -136,14 +115,12 @@ class DataPanel(QWidget):
         if is_survival and roles.outcome is not None:
             values = table.categories(roles.outcome)[1]
         self.positive.offer(name_options(values), roles.positive)
-        self._form.labelForField(self.positive).setProperty(
-            "text", "Event" if is_survival else "Positive"
-        )
+        title = "Event" if is_survival else "Positive"
+        self._form.labelForField(self.positive).setProperty("text", title)
         numeric = roles.outcome is not None and table.kinds[roles.outcome] is Kind.NUMBER
         self._form.setRowVisible(self.reading, numeric and not is_survival)
         self._form.setRowVisible(self.positive, bool(values))
         self.study.draw(project, ask)
-        self.names.show_names(ask(data.table(project.data)), roles)
 
     def _suit_sequences(self, loaded: Loaded) -> None:
         source = self._session.project.data.source
@@ -157,10 +134,9 @@ class DataPanel(QWidget):
             self.tabs.removeTab(0)
 
     def _draw_columns(self, project: Project, ask: Ask) -> None:
-        table, roles = ask(data.table(project.data)).table, ask(data.roles(project.data))
+        loaded, roles = ask(data.table(project.data)), ask(data.roles(project.data))
         step = explore.column_summaries(project.data)
-        self.columns.model.work = ask(data.table(project.data)).work
-        self.columns.show_columns(table, roles, self._session.result(step))
+        self.columns.show_columns(loaded, roles, self._session.result(step))
         ask(step)
 
     def _draw_notices(self, project: Project, ask: Ask) -> None:
@@ -186,10 +162,11 @@ class DataPanel(QWidget):
         if name:
             self._set_role([name], Role.OUTCOME)
         else:
-            self._edit("Use no outcome", outcome="", positive=None)
+            self._session.change("data.roles", "Use no outcome", outcome="", positive=None)
+
+    def _choose_reading(self, is_quantity: bool) -> None:
+        text = "Change the outcome"
+        self._session.change("data.roles", text, numeric_outcome=is_quantity, positive=None)
 
     def _set_role(self, names: list[str], role: Role) -> None:
         self._session.edit(f"Use as {role}", data=self._session.project.data.with_role(names, role))
-
-    def _edit(self, text: str, **choices: Any) -> None:
-        self._session.edit(text, data=self._session.project.data.with_roles(**choices))

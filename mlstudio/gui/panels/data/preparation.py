@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
@@ -12,7 +11,6 @@ from mlstudio.analyses.step import Step
 from mlstudio.core.measurement import TITLES
 from mlstudio.core.messages import counted
 from mlstudio.core.notices import Action
-from mlstudio.core.parameters import Parameter
 from mlstudio.core.preparation.overview import offers
 from mlstudio.core.preparation.step import AUTO
 from mlstudio.core.preparation.steps import FINISHING, MEASURING, PARAMETERS
@@ -23,21 +21,24 @@ from mlstudio.gui.panel_parts.remedies import check_samples
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask, Watcher
 from mlstudio.gui.widgets.column_options import name_options
-from mlstudio.gui.widgets.controls import Chooser, button, label, row, stack, tip
+from mlstudio.gui.widgets.controls import Chooser, button, label, named, row, stack
 from mlstudio.project.data import DataSettings
 from mlstudio.project.project import Project
 from mlstudio.study.samples import NO_ROWS
 
 _MEASURED = next(each for each in parameters_of(DataSettings) if each.name == "measured")
-_TRANSFORM = next(each for each in PARAMETERS if each.name == "transform")
 
 
 class PreparationList(QScrollArea):
     def __init__(self, session: Session) -> None:
         super().__init__(widgetResizable=True)
         self._session = session
-        self.measured = Chooser(self._choose_measured, 10)
-        self.steps = {p.name: Chooser(partial(self._choose, p), 10) for p in PARAMETERS}
+        self.measured = Chooser(session.setter("data.measured", "Change what was measured"), 10)
+        setters = {
+            each.name: session.setter(f"data.preparation.{each.name}", "Change the preparation")
+            for each in PARAMETERS
+        }
+        self.steps = {name: Chooser(setter, 10) for name, setter in setters.items()}
         self.category = Chooser(self._show_category, 10)
         self.reference = Chooser(self._choose_reference, 10)
         self._categories: dict[str, tuple[tuple[str, ...], str]] = {}  # Levels and reference.
@@ -48,7 +49,7 @@ class PreparationList(QScrollArea):
             "For scores, each fold learns the steps from its training samples.", "muted", wrap=True
         )
         help = "Save the filtered, transformed and normalised values, with their gaps."
-        undo = partial(self._choose, _TRANSFORM, "none")
+        undo = partial(setters["transform"], "none")
         self._raw = button(Action.LEAVE_VALUES.value, undo, "Undo the usual preparation.", "link")
         links = row(
             self._raw,
@@ -64,10 +65,8 @@ class PreparationList(QScrollArea):
         Watcher(session, self, self._draw, lambda project: project.data)
 
     def _form(self) -> QWidget:
-        form = QWidget()
-        self._rows = layout = QFormLayout(form)
+        self._rows = layout = QFormLayout(form := QWidget(), verticalSpacing=4)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.setVerticalSpacing(4)
         by_name = {parameter.name: parameter for parameter in PARAMETERS}
         steps = (step.setting for step in (*MEASURING, *FINISHING) if step.offered)
         for title, chooser, help in (
@@ -76,9 +75,7 @@ class PreparationList(QScrollArea):
             ("Category", self.category, "The feature whose reference level is shown below."),
             ("Reference", self.reference, "Odds ratios compare each other level with this one."),
         ):
-            chooser.setToolTip(tip(help))
-            chooser.setAccessibleName(title)
-            layout.addRow(label(title, "muted", help=help), chooser)
+            layout.addRow(label(title, "muted", help=help), named(chooser, title, help))
             layout.setRowVisible(chooser, False)
         return form
 
@@ -88,10 +85,7 @@ class PreparationList(QScrollArea):
         self._exclusions.setVisible(bool(excluded))
         self._result.clear()
         own = project.data
-        offered = {
-            each.parameter.name: each.options
-            for each in ask(Step(offers, own.preparation, dataset(own)))
-        }
+        offered = ask(Step(offers, own.preparation, dataset(own)))
         for name, chooser in self.steps.items():
             self._rows.setRowVisible(chooser, name in offered)
             chooser.offer(offered.get(name, ()), getattr(own.preparation, name))
@@ -121,18 +115,8 @@ class PreparationList(QScrollArea):
         self.reference.offer(name_options(levels), reference)
 
     def _choose_reference(self, level: str) -> None:
-        data = self._session.project.data
-        references = data.references.choosing(self.category.value, level)
-        self._session.edit("Change the reference level", data=replace(data, references=references))
-
-    def _choose(self, parameter: Parameter, value: Any) -> None:
-        data = self._session.project.data
-        preparation = replace(data.preparation, **{parameter.name: value})
-        self._session.edit("Change the preparation", data=replace(data, preparation=preparation))
-
-    def _choose_measured(self, kind: str) -> None:
-        edited = replace(self._session.project.data, measured=kind)
-        self._session.edit("Change what was measured", data=edited)
+        references = self._session.project.data.references.choosing(self.category.value, level)
+        self._session.change("data", "Change the reference level", references=references)
 
     def _export(self) -> None:
         own = self._session.project.data
@@ -140,5 +124,4 @@ class PreparationList(QScrollArea):
         export_table(self, self._session, "prepared values", write_prepared, *steps)
 
     def _bring_back(self) -> None:
-        edited = replace(self._session.project.data, excluded=NO_ROWS, reasons=())
-        self._session.edit("Bring samples back", data=edited)
+        self._session.change("data", "Bring samples back", excluded=NO_ROWS, reasons=())

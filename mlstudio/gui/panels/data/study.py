@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLabel, QMenu, QWidget
 
 from mlstudio.analyses import data
@@ -15,14 +15,15 @@ from mlstudio.core.settings import parameters_of
 from mlstudio.core.table import Role, Table
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask
-from mlstudio.gui.widgets.controls import literal, stack, tip
+from mlstudio.gui.widgets.controls import SteadyLine, literal, named, stack, tip
 from mlstudio.gui.widgets.theme import colour
 from mlstudio.project.data import DataSettings
 from mlstudio.project.project import Project
+from mlstudio.readers.loaded import Loaded
 from mlstudio.study.description import Description, Topic
-from mlstudio.study.roles import ADJUSTED, Roles
+from mlstudio.study.roles import ADJUSTED, Roles, sample_name
 
-_MOST_OFFERED = 20
+_MOST_OFFERED, _MOST_NAMED = 20, 12
 _AS = {Role.BATCH: "a batch", Role.BLOCK: "a block", Role.COVARIATE: "a covariate"}
 _AS |= {Role.ORDER: "the run order"}
 
@@ -37,14 +38,12 @@ class StudyView(QWidget):
         self.described: Description | None = None
         self.sentences = {topic: _Sentence(topic, partial(self._change, topic)) for topic in Topic}
         self.diagram, self.menu = _Diagram(session), QMenu(self)
-        stack(self, *self.sentences.values(), self.diagram, grow=None, margin=0)
-        self.layout().setSpacing(2)  # type: ignore[union-attr]
+        self.names = _FirstNames()
+        stack(self, *self.sentences.values(), self.diagram, self.names, margin=0, gap=2)
 
     def draw(self, project: Project, ask: Ask) -> None:
-        self._table, self._roles = (
-            ask(data.table(project.data)).table,
-            ask(data.roles(project.data)),
-        )
+        loaded, self._roles = ask(data.table(project.data)), ask(data.roles(project.data))
+        self._table = loaded.table
         self.described = ask(data.described(project.data))
         for topic, sentence in self.sentences.items():
             text = self.described.sentences.get(topic, "")
@@ -53,6 +52,7 @@ class StudyView(QWidget):
             sentence.setAccessibleDescription(text)
             sentence.setVisible(bool(text))
         self.diagram.show_crossings(self.described.crossings)
+        self.names.show_names(loaded, self._roles)
 
     def _change(self, topic: Topic) -> None:
         if topic is Topic.COMPARED:
@@ -67,30 +67,26 @@ class StudyView(QWidget):
 
     def _units(self, own: DataSettings) -> None:
         subjects, study = self._roles.subjects, self._roles.study
-        self._add(
-            self.menu, "Every sample is independent", own.with_roles(subject=""), not subjects
-        )
+        self._add("Every sample is independent", own.with_roles(subject=""), not subjects)
         for name in self._columns(Role.SUBJECT, Role.ID, *ADJUSTED, Role.ANNOTATION):
             is_on = bool(subjects and subjects.name == name)
             text = f"Samples with the same “{name}” belong together"
-            self._add(self.menu, text, own.with_role([name], Role.SUBJECT), is_on)
+            self._add(text, own.with_role([name], Role.SUBJECT), is_on)
         if own.roles.subject is not None:
-            self._add(
-                self.menu, "Find the units from the data", own.with_roles(subject=None), False
-            )
+            self._add("Find the units from the data", own.with_roles(subject=None), False)
         if study.qc or study.blanks or own.roles.keep_controls:
             self.menu.addSeparator()
             is_on = own.roles.keep_controls
             edited = own.with_roles(keep_controls=not is_on)
-            self._add(self.menu, "QC injections and blanks are samples", edited, is_on)
+            self._add("QC injections and blanks are samples", edited, is_on)
 
     def _kinds(self, own: DataSettings) -> None:
         for value, title in parameters_of(DataSettings)[0].options:
-            self._add(self.menu, title, replace(own, measured=str(value)), value == own.measured)
+            self._add(title, replace(own, measured=str(value)), value == own.measured)
         self.menu.addSeparator()
         is_on = own.roles.chosen_in_advance
         edited = own.with_roles(chosen_in_advance=not is_on)
-        self._add(self.menu, "The features were chosen in advance", edited, is_on)
+        self._add("The features were chosen in advance", edited, is_on)
 
     def _adjustments(self, own: DataSettings) -> None:
         for name in self._columns(*ADJUSTED, Role.ANNOTATION, Role.ID):
@@ -99,9 +95,9 @@ class StudyView(QWidget):
             menu = self.menu.addMenu(literal(f"{name}: {_AS[now]}" if now in _AS else name))
             for role, title in _AS.items():
                 self._add(
-                    menu, f"Adjust for it as {title}", own.with_role([name], role), role is now
+                    f"Adjust for it as {title}", own.with_role([name], role), role is now, menu
                 )
-            self._add(menu, "Do not adjust", own.with_role([name], Role.ANNOTATION), now not in _AS)
+            self._add("Do not adjust", own.with_role([name], Role.ANNOTATION), now not in _AS, menu)
         if self.menu.isEmpty():
             self.menu.addAction("No column describes the samples").setEnabled(False)
 
@@ -112,14 +108,11 @@ class StudyView(QWidget):
             found += features
         return [self._table.names[column] for column in found[:_MOST_OFFERED]]
 
-    def _add(self, menu: QMenu, text: str, edited: DataSettings, is_on: bool) -> None:
-        action = menu.addAction(literal(text))
+    def _add(self, text: str, edited: DataSettings, is_on: bool, menu: QMenu | None = None) -> None:
+        action = (menu or self.menu).addAction(literal(text))
+        action.triggered.connect(lambda: self._session.edit("Change the study", data=edited))
         action.setCheckable(True)
         action.setChecked(is_on)
-        action.triggered.connect(partial(self._edit, edited))
-
-    def _edit(self, edited: DataSettings) -> None:
-        self._session.edit("Change the study", data=edited)
 
 
 class _Sentence(QLabel):
@@ -131,8 +124,7 @@ class _Sentence(QLabel):
         self.setProperty("look", "sentence")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setToolTip(tip(f"Click to change {topic.value}."))
-        self.setAccessibleName(f"Change {topic.value}")
+        named(self, f"Change {topic.value}", f"Click to change {topic.value}.")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._act()
@@ -152,8 +144,7 @@ class _Diagram(QWidget):
         self._shade = session.class_colour
         self.crossings: dict[str, Ints] = {}
         help = "Each box is a unit, a batch or a range of values, coloured by its samples’ classes."
-        self.setToolTip(tip(help))
-        self.setAccessibleName("How the groups lie across the classes")
+        named(self, "How the groups lie across the classes", help)
 
     def show_crossings(self, crossings: dict[str, Ints]) -> None:
         self.crossings = crossings
@@ -179,3 +170,30 @@ class _Diagram(QWidget):
                     painter.fillRect(box, colour(self._shade(at)))
                     y += share * height
                 x += width + gap
+
+
+class _FirstNames(SteadyLine):
+    """The first samples and features, which show at a glance if a file was misread."""
+
+    def __init__(self) -> None:
+        super().__init__("muted", lines=2)
+        self.setWordWrap(False)
+        self._whole: list[str] = []
+
+    def show_names(self, loaded: Loaded, roles: Roles) -> None:
+        rows = range(min(_MOST_NAMED, loaded.table.row_count))
+        samples = dict.fromkeys(sample_name(loaded, roles, row) for row in rows)
+        features = [
+            loaded.table.names[column] for column in roles.columns(Role.FEATURE)[:_MOST_NAMED]
+        ]
+        self._whole = [f"Samples: {', '.join(samples)}", f"Features: {', '.join(features)}"]
+        self.setToolTip(tip("\n".join(self._whole)))
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        elided, room = self.fontMetrics().elidedText, self.contentsRect().width()
+        self.setText("\n".join(elided(x, Qt.TextElideMode.ElideRight, room) for x in self._whole))

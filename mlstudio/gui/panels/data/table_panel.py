@@ -17,16 +17,18 @@ from mlstudio.export.table_file import write_samples
 from mlstudio.gui.canvas.export_buttons import TableButton
 from mlstudio.gui.documents.saving import export_table
 from mlstudio.gui.importing.reloading import change_data, reload_file
-from mlstudio.gui.panels.data import rule_dialogs as dialogs
+from mlstudio.gui.panels.data.column_dialogs import FormulaDialog, KeepDialog, add_column_actions
+from mlstudio.gui.panels.data.naming_dialog import FeatureNamesDialog
+from mlstudio.gui.panels.data.rule_dialog import RuleDialog, open_dialog
 from mlstudio.gui.panels.data.table import SampleGrid
 from mlstudio.gui.tasks.notices import NoticeList
 from mlstudio.gui.tasks.result_view import ResultView
 from mlstudio.gui.tasks.session import Remedy, Session
-from mlstudio.gui.widgets.controls import button, label, literal, row, stack, tip
+from mlstudio.gui.widgets.controls import button, label, literal, named, row, stack, tip
 from mlstudio.project.project import Project
 from mlstudio.readers.loaded import Loaded
 from mlstudio.study.editing.applying import number_in
-from mlstudio.study.editing.rules import CellEdit, ClassNames, MissingCode, TableRules
+from mlstudio.study.editing.rules import CellEdit, TableRules
 from mlstudio.study.editing.suspects import Suspect
 
 _RULES_SHOWN = 4
@@ -45,25 +47,22 @@ class TablePanel(QWidget):
             part.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             part.customContextMenuRequested.connect(self._offer_at)
         self.notices = NoticeList(self._remedies, most=1)
-        self.rules = QListWidget()
-        self.rules.setAccessibleName("Rules")
-        self.rules.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.rules = named(QListWidget(), "Rules")
         self.rules.setWordWrap(True)
+        self.rules.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         remove = button("Remove this rule", self._remove, "The other rules stay.", "link")
         self._made = stack(QWidget(), self.rules, row(remove), grow=None, margin=0)
 
-        def opening(title: str, kind: type[dialogs.RuleDialog], help: str) -> QWidget:
-            return button(
-                f"{title}…", partial(dialogs.open_dialog, self, session, kind, title), help
-            )
+        def opening(title: str, kind: type[RuleDialog], help: str) -> QWidget:
+            return button(f"{title}…", partial(open_dialog, self, session, kind, title), help)
 
         self._column = button("This column ▾", self._offer, "Rename, cut or recode the column.")
         self._naming = opening(
-            "Name the features", dialogs.FeatureNamesDialog, "By gene, say, in place of accession."
+            "Name the features", FeatureNamesDialog, "By gene, say, in place of accession."
         )
         tools = row(
-            opening("Add a column", dialogs.FormulaDialog, "By formula: a ratio, or a logarithm."),
-            opening("Keep samples", dialogs.KeepDialog, "A subgroup, or the groups to compare."),
+            opening("Add a column", FormulaDialog, "By formula: a ratio, or a logarithm."),
+            opening("Keep samples", KeepDialog, "A subgroup, or the groups to compare."),
             self._column,
             self._naming,
             button("Reload", partial(reload_file, self, session), "Read the file as it is now."),
@@ -99,21 +98,18 @@ class TablePanel(QWidget):
 
     def _offer(self, column: int | None = None, at: QPoint | None = None) -> None:
         column = max(self.grid.currentIndex().column(), 0) if column is None else column
-        name = self.grid.lines.headerData(
-            column, Qt.Orientation.Horizontal, Qt.ItemDataRole.DisplayRole
-        )
+        name = self.grid.lines.cells.titles[column]
         self.menu.clear()
         self.menu.addAction(literal(name)).setEnabled(False)
-        dialogs.add_column_actions(self.menu, self, self._session, [name])
+        add_column_actions(self.menu, self, self._session, [name])
         self.menu.popup(at or self._column.mapToGlobal(self._column.rect().bottomLeft()))
 
     def _edit_cell(self, line: int, column: int, text: str) -> None:
         table, work, text = self._read.table, self._read.work, text.strip()
         if text and column not in table.levels:
             if (number := number_in(text.replace(QLocale().decimalPoint(), "."))) is None:
-                self._session.announced.emit(
-                    f"“{text}” is no number, so the cell was left as it was."
-                )
+                told = f"“{text}” is no number, so the cell was left as it was."
+                self._session.announced.emit(told)
                 return
             text = number_text(number)
         name, at = work.first_name(table.names[column]), int(work.in_file(line))
@@ -121,31 +117,22 @@ class TablePanel(QWidget):
             self._session.announced.emit("This column is not in the file. Edit what it is made of.")
             return
         edit = CellEdit(at, name, self._file.text(at, self._file.position(name)), text)
-        self._use("Edit a cell", self._rules.with_edits([edit]))
+        self._session.change("data", "Edit a cell", rules=self._rules.with_edits([edit]))
 
     @property
     def _rules(self) -> TableRules:
         return self._session.project.data.rules
 
-    def _use(self, text: str, rules: TableRules) -> None:
-        self._session.edit(text, data=replace(self._session.project.data, rules=rules))
-
     def _remedies(self, notice: Notice) -> Sequence[Remedy]:
-        found, rules = self._suspects[notice], self._rules
-        column = self._read.work.first_name(found.column)
-        text = "It means missing"
-        mended = replace(rules, missing=(*rules.missing, MissingCode(found.value, (column,))))
-        if found.better:
-            table = self._read.table
-            others = (n for n in table.levels[table.position(found.column)] if n != found.value)
-            names = (*((name, name) for name in others), (found.value, found.better))
-            rule = ClassNames(column, names, found.column in self._read.work.ordered)
-            text = f"Make it “{found.better}”"
-            mended = replace(rules, classes=(*rules.classes, rule))
+        found = self._suspects[notice]
+        text = f"Make it “{found.better}”" if found.better else "It means missing"
         return [
             Remedy("Show", partial(self.grid.go_to, found)),
-            Remedy(text, partial(self._use, text, mended)),
+            Remedy(text, partial(self._mend, text, found)),
         ]
+
+    def _mend(self, text: str, found: Suspect) -> None:
+        self._session.change("data", text, rules=found.mended(self._read, self._rules))
 
     def _remove(self) -> None:
         rule = self._read.work.applied[self.rules.currentRow()]

@@ -1,4 +1,4 @@
-"""The dialogs that make rules. Each says what its rule would do before it is taken."""
+"""The dialogs that make a rule of some columns, and the menu that opens them."""
 
 import re
 from collections.abc import Sequence
@@ -6,12 +6,9 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QFileDialog,
-    QFormLayout,
     QHeaderView,
-    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QMenu,
@@ -21,116 +18,19 @@ from PySide6.QtWidgets import (
 )
 
 from mlstudio.analyses import data
-from mlstudio.analyses.source import loaded, previewed
-from mlstudio.analyses.step import Step
 from mlstudio.core.measurement import Measurement
-from mlstudio.core.messages import InputError, Notice
-from mlstudio.core.notices import Action
 from mlstudio.core.table import Role, Table
-from mlstudio.gui.tasks.notices import buttons_for
-from mlstudio.gui.tasks.session import Remedy, Session
-from mlstudio.gui.tasks.step_dialog import StepDialog
+from mlstudio.gui.panels.data.rule_dialog import RuleDialog, open_dialog
+from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.widgets.column_options import name_options
 from mlstudio.gui.widgets.controls import Chooser, button, checkbox, label, row
-from mlstudio.jobs.states import Done, Failed, State
-from mlstudio.project.columns import following, with_classes_renamed
+from mlstudio.project.columns import with_classes_renamed
 from mlstudio.project.project import Project
-from mlstudio.readers.loaded import Loaded
-from mlstudio.readers.source import Source
 from mlstudio.study.editing import formula
-from mlstudio.study.editing.feature_names import annotation_titles
 from mlstudio.study.editing.rules import RELATIONS, ClassNames, Derived, Keep, MissingCode
-from mlstudio.study.roles import Roles
+from mlstudio.study.guesses.outcomes import MOST_CLASSES
 
-MOST_CLASSES = 200
 _TICKED = Qt.CheckState.Checked
-
-
-class RuleDialog(StepDialog):
-    """`whole` is the table with every sample, and `roles` are of the kept ones."""
-
-    def __init__(
-        self, parent: QWidget, session: Session, title: str, whole: Loaded, roles: Roles
-    ) -> None:
-        super().__init__(parent, session, title)
-        self.whole, self.rules = whole, session.project.data.rules
-        self.first = whole.work.first_name
-        self.outcome = None if roles.outcome is None else whole.table.names[roles.outcome]
-        self.positive = roles.positive
-        self._proposed = session.project
-        self._after: Loaded | None = None
-        self.told = label(wrap=True)
-        self.told.setMinimumHeight(4 * self.fontMetrics().height())
-        self.told.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.ok = button("OK", self._take, look="primary")
-        self.ok.setEnabled(False)
-        self.form = QFormLayout(fields := QWidget())
-        self.form.setContentsMargins(0, 0, 0, 0)
-        self.lay_out(fields, self.told, grow=fields, left=(), right=self.ok)
-        self.setMinimumWidth(500)
-        self._pause = QTimer(self, singleShot=True, interval=200)
-        self._pause.timeout.connect(self._propose)
-        self._is_wanted = False
-
-    def fill(self, names: Sequence[str]) -> None:
-        """Add the controls, for these columns."""
-        raise NotImplementedError
-
-    def project(self) -> Project | None:
-        """With the rule as it stands in the dialog; None while it is incomplete."""
-        raise NotImplementedError
-
-    def having(self, **parts: object) -> Project:
-        project, rules = self.session.project, replace(self.rules, **parts)  # type: ignore[arg-type]
-        return replace(project, data=replace(project.data, rules=rules))
-
-    def add(self, title: str, control: QWidget) -> None:
-        control.setAccessibleName(title)
-        self.form.addRow(label(title, "muted"), control)
-
-    def box(self, title: str, text: str = "", example: str = "") -> QLineEdit:
-        self.add(title, made := QLineEdit(text, placeholderText=example))
-        made.textChanged.connect(self.changed)
-        made.returnPressed.connect(self._take)
-        return made
-
-    def changed(self, *_: object) -> None:
-        self._after, self._is_wanted = None, False
-        self.ask()
-        self._pause.start()
-
-    def _propose(self) -> None:
-        try:
-            project, told = self.project(), ""
-        except InputError as error:
-            project, told = None, str(error)
-        self.told.setText(told)
-        self.ok.setEnabled(project is not None)
-        if project:
-            self._proposed = project
-            self.ask(data.table(project.data))
-
-    def show_states(self, *states: State) -> None:
-        self.ok.setEnabled(not isinstance(state := states[0], Failed))
-        if isinstance(state, Failed):
-            self.told.setText(state.message)
-        elif isinstance(state, Done):
-            self._after, before = (
-                state.result,
-                self.session.result(data.table(self.session.project.data)),
-            )
-            old = {each.text for each in (before or self.whole).work.applied}
-            new = [each.text for each in state.result.work.applied if each.text not in old]
-            self.told.setText(" ".join(new[:1] + ["…"] * bool(new[1:])))
-            if self._is_wanted:
-                self._take()
-
-    def _take(self) -> None:
-        """Enter may come before the result does."""
-        self._is_wanted = True
-        if after := self._after:
-            project = following(self._proposed, self.whole, after, self.outcome)
-            self.finish(lambda: self.session.open(project, self.windowTitle()))
 
 
 class RenameDialog(RuleDialog):
@@ -140,9 +40,8 @@ class RenameDialog(RuleDialog):
 
     def project(self) -> Project | None:
         renamed = dict(self.rules.renamed) | {self._old: (new := self.name.text().strip())}
-        return (
-            self.having(renamed=tuple(p for p in renamed.items() if p[0] != p[1])) if new else None
-        )
+        changed = tuple(pair for pair in renamed.items() if pair[0] != pair[1])
+        return self.having(renamed=changed) if new else None
 
 
 class MissingDialog(RuleDialog):
@@ -283,7 +182,7 @@ class KeepDialog(RuleDialog):
     def _show(self, name: str) -> None:
         table, column = self.whole.table, self.whole.table.position(name)
         self.column.offer(name_options(table.names), name)
-        classes = classes_of(table, column)
+        classes = _classes_of(table, column)
         self._others = tuple(each for each in self.rules.keep if each.column != self.first(name))
         was = [k.values for k in self.rules.keep if k not in self._others and k.relation == "="]
         self.classes.clear()
@@ -304,75 +203,12 @@ class KeepDialog(RuleDialog):
         return self.having(keep=(*self.rules.keep, rule)) if limit else None
 
 
-class FeatureNamesDialog(RuleDialog):
-    def fill(self, names: Sequence[str]) -> None:
-        self.origin, self.column = Chooser(self._read, 30), Chooser(self.changed, 30)
-        self.add("From", self.origin)
-        self.add("Name them by", self.column)
-        self.form.addRow(row(button("Another file…", self._choose_file, look="link")))
-        self._origins: dict[Source | None, str] = {None: "The columns beside the measurements"}
-        self._is_reading = False
-        self._read(self.rules.feature_file)
-
-    def _choose_file(self) -> None:
-        start = str(QSettings().value("folder", ""))
-        if path := QFileDialog.getOpenFileName(self, "Names of the features", start)[0]:
-            self._read(Source.of(path))
-
-    def _read(self, file: Source | None) -> None:
-        own, self._is_reading = self.having(feature_file=file).data, True
-        self._origins.setdefault(file, file.name if file else "")
-        self.origin.offer(tuple(self._origins.items()), file)
-        self.column.offer((), None)
-        self.ok.setEnabled(False)
-        found = Step(annotation_titles, loaded(own.source), data.feature_sheet(own))
-        self.ask(found, previewed((file or own.source).file))
-
-    def show_states(self, *states: State) -> None:
-        if not self._is_reading:
-            return super().show_states(*states)
-        found, preview = states
-        if isinstance(preview, Done):
-            file = (self.origin.value or self.session.project.data.source).file
-            for sheet in set(preview.result.sheets) - {preview.result.sheet}:
-                self._origins[file.corrected(sheet=sheet)] = f"“{sheet}” in {file.name}"
-            self.origin.offer(tuple(self._origins.items()), self.origin.value)
-        self.told.setText(found.message if isinstance(found, Failed) else "")
-        if isinstance(found, Done) and isinstance(preview, Done | Failed):
-            self.column.offer(found.result, found.result[0][0])
-            self._is_reading = False
-            self.changed()
-        return None
-
-    def project(self) -> Project | None:
-        title = self.column.value
-        return title and self.having(feature_file=self.origin.value, feature_names=title)
-
-
-def classes_of(table: Table, column: int) -> tuple[str, ...]:
+def _classes_of(table: Table, column: int) -> tuple[str, ...]:
     """Empty for measurements and for names, which are too many to list."""
     values, levels = table.values[:, column], table.levels.get(column)
     if levels is not None:
         return tuple(levels) if len(levels) <= MOST_CLASSES else ()
     return table.categories(column)[1] if len(np.unique(values[:5000])) <= 12 else ()
-
-
-def open_dialog(
-    parent: QWidget, session: Session, kind: type[RuleDialog], title: str, names: Sequence[str] = ()
-) -> None:
-    """Without `names`, a dialog that needs a column starts on the outcome."""
-    own = session.project.data
-
-    def show(whole: Loaded) -> None:
-        if roles := session.result(data.roles(own)):
-            dialog = kind(parent, session, title, whole, roles)
-            dialog.fill(names or [dialog.outcome or whole.table.names[0]])
-            dialog.open()
-
-    if whole := session.result(data.edited(own)):
-        show(whole)
-    else:
-        session.run("Reading the table", data.edited(own), show)
 
 
 def add_column_actions(menu: QMenu, parent: QWidget, session: Session, names: list[str]) -> None:
@@ -382,27 +218,15 @@ def add_column_actions(menu: QMenu, parent: QWidget, session: Session, names: li
         return
     columns, is_one = list(map(read.table.position, names)), len(names) == 1
     are_numbers = read.table.levels.keys().isdisjoint(columns)
+    has_classes = is_one and _classes_of(read.table, columns[0])
+    are_in_file = all(name in read.work.made_from.get(name, {name}) for name in names)
     for title, kind, applies in (
         ("Rename the column", RenameDialog, is_one),
-        (
-            "Name and order the classes",
-            ClassesDialog,
-            is_one and classes_of(read.table, columns[0]),
-        ),
+        ("Name and order the classes", ClassesDialog, has_classes),
         ("Cut into classes", CutDialog, is_one and are_numbers),
         ("Recalculate each", FormulaDialog, not is_one and are_numbers),
-        (
-            "Declare a missing code",
-            MissingDialog,
-            all(n in read.work.made_from.get(n, {n}) for n in names),
-        ),
+        ("Declare a missing code", MissingDialog, are_in_file),
         ("Keep samples", KeepDialog, is_one),
     ):
         if applies:
             menu.addAction(f"{title}…", partial(open_dialog, parent, session, kind, title, names))
-
-
-def table_remedies(parent: QWidget, session: Session, notice: Notice) -> list[Remedy]:
-    naming = partial(open_dialog, parent, session, FeatureNamesDialog, "Name the features")
-    show = partial(session.dock_asked.emit, "Table")
-    return buttons_for(notice, {Action.NAME_FEATURES: naming, Action.SHOW_TABLE: show})

@@ -1,8 +1,6 @@
 """FASTA files as a table of names, classes and sequences."""
 
-import gzip
 import re
-import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from io import StringIO
@@ -13,6 +11,7 @@ import numpy as np
 from mlstudio.core.messages import InputError, Notice, counted
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.table import Kind, Role, Table
+from mlstudio.readers.folders import start_of
 from mlstudio.readers.layout.text import Bytes, decoded
 from mlstudio.readers.lexicon import NEGATIVE_FILE, POSITIVE_FILE
 from mlstudio.readers.loaded import Loaded, text_column
@@ -36,12 +35,7 @@ def is_fasta(data: Bytes) -> bool:
 
 def is_fasta_file(path: str) -> bool:
     """By its start alone, which is quick enough for the window."""
-    try:
-        with Path(path).open("rb") as file:
-            opened = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-            return is_fasta(opened.read(_HEAD_BYTES))
-    except (OSError, EOFError, zlib.error):
-        return False  # Reading it will say why.
+    return is_fasta(start_of(Path(path), _HEAD_BYTES))
 
 
 def records_in(data: Bytes) -> list[Record]:

@@ -73,7 +73,7 @@ def may_be_data(name: str) -> bool:
 
 @lru_cache(4)
 def _found(stamped: tuple[tuple[Path, int], ...]) -> Found:
-    heads = {str(file): _start(file, HEAD_BYTES) for file, _ in stamped}
+    heads = {str(file): start_of(file, HEAD_BYTES) for file, _ in stamped}
     own = family(heads)
     others = tuple(map(Path, sorted(heads.keys() - own)))
     names = [name.casefold() for name in sample_names(own)]
@@ -83,7 +83,7 @@ def _found(stamped: tuple[tuple[Path, int], ...]) -> Found:
     return Found(tuple(map(Path, own)), sheet, others, are_single)
 
 
-def _start(file: Path, size: int) -> bytes:
+def start_of(file: Path, size: int) -> bytes:
     with suppress(OSError), file.open("rb") as stream:
         return unpacked_start(stream.read(size))
     return b""
@@ -145,7 +145,7 @@ def _is_sheet(file: Path, names: Sequence[str]) -> bool:
     """A short table that names the samples."""
     if file.suffix.lower() in (".xlsx", ".xls", ".ods"):
         return _is_called_sheet(file)
-    text = _start(file, _LARGEST_SHEET).decode(errors="replace").casefold()
+    text = start_of(file, _LARGEST_SHEET).decode(errors="replace").casefold()
     rows = [line for line in text.splitlines() if re.search(r"[\t,;]", line)]
     body = "\n".join(rows[1:])
     is_labelled = _is_called_sheet(file) or not re.search(r"\d{5}|\.\d\d", body)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QTableWidget, QTableWidge
 from mlstudio.analyses.source import loaded, name_parts
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.step_dialog import StepDialog
-from mlstudio.gui.widgets.controls import Chooser, button, label, row, titled
+from mlstudio.gui.widgets.controls import Chooser, button, label, named, row, titled
 from mlstudio.jobs.states import Done, Failed, State
 from mlstudio.readers.groups import Groups, NamePart, Naming, sizes_text
 from mlstudio.readers.source import Source
@@ -31,9 +31,8 @@ class GroupsDialog(StepDialog):
         self.groups = source.groups or Groups()
         self.part = Chooser(self._take_part, 30)
         self.column = QLineEdit(self.groups.column)
-        self.typed = QLineEdit(placeholderText="Group")
+        self.typed = named(QLineEdit(placeholderText="Group"), "Group for the selected samples")
         self.typed.setMinimumWidth(180)
-        self.typed.setAccessibleName("Group for the selected samples")
         self.typed.returnPressed.connect(self._name_selected)
         self.table = self._make_table()
         self.summary = label("Reading the names…", "heading", wrap=True)
@@ -61,8 +60,7 @@ class GroupsDialog(StepDialog):
         self.ask(name_parts(without), loaded(without))
 
     def _make_table(self) -> QTableWidget:
-        table = QTableWidget(0, 2)
-        table.setAccessibleName("Samples and their groups")
+        table = named(QTableWidget(0, 2), "Samples and their groups")
         table.setHorizontalHeaderLabels(["Sample", "Group"])
         table.setColumnWidth(0, 280)
         table.horizontalHeader().setStretchLastSection(True)
@@ -75,12 +73,12 @@ class GroupsDialog(StepDialog):
         return table
 
     def show_states(self, *states: State) -> None:
-        named, read = states
-        if isinstance(named, Failed):
-            self.summary.setText(named.message)
-        if not (isinstance(named, Done) and isinstance(read, Done)):
+        names, read = states
+        if isinstance(names, Failed):
+            self.summary.setText(names.message)
+        if not (isinstance(names, Done) and isinstance(read, Done)):
             return
-        self._naming = naming = named.result
+        self._naming = naming = names.result
         self._has_more = read.result.table.row_count > len(naming.names)
         with QSignalBlocker(self.table):
             self.table.setRowCount(len(naming.names))

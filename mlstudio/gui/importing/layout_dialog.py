@@ -4,8 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
 
 from mlstudio.analyses.source import loaded, previewed
 from mlstudio.core.messages import Notice, counted
@@ -16,7 +15,7 @@ from mlstudio.gui.importing.layout_form import LayoutForm
 from mlstudio.gui.tasks.notices import NoticeList
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.step_dialog import StepDialog
-from mlstudio.gui.widgets.controls import button, label, stack, tip
+from mlstudio.gui.widgets.controls import abreast, button, label, stacked, tip
 from mlstudio.gui.widgets.grid import GridView
 from mlstudio.gui.widgets.theme import colour
 from mlstudio.jobs.states import Done, Failed, State
@@ -46,24 +45,10 @@ class LayoutDialog(StepDialog):
         )
         again = button("Guess again", self._guess_again, "Drop every correction.")
 
-        views = stack(
-            QWidget(),
-            self._title,
-            self.cells,
-            label(_KEY, "muted"),
-            self.summary,
-            self.problem,
-            self.result_grid,
-            grow=None,
-            margin=0,
-        )
-        for view, share in ((self.cells, 3), (self.result_grid, 2)):
-            views.layout().setStretchFactor(view, share)  # type: ignore[union-attr]
-        both = QWidget()
-        beside = QHBoxLayout(both)
-        beside.setContentsMargins(0, 0, 0, 0)
-        beside.addWidget(self.form, 0, Qt.AlignmentFlag.AlignTop)
-        beside.addWidget(views, 1)
+        seen = self._title, self.cells, label(_KEY, "muted")
+        read = self.summary, self.problem, self.result_grid
+        views = stacked(*seen, *read, grow={self.cells: 3, self.result_grid: 2})
+        both = abreast(self.form, views, grow=views)
         self.lay_out(both, grow=both, left=[again], right=self._use)
         self.resize(1100, 660)
         self._show(source)
@@ -79,10 +64,12 @@ class LayoutDialog(StepDialog):
             parts = dict.fromkeys(("sample_columns", "feature_column", "values", "not_samples"))
             self._show(self.source.corrected(shape=shape, turned=turned, **parts))
         else:
-            found = {"table": self._found.table} if self._found and self._found.table else {}
-            if self._found and self._found.shape == LONG:
-                found |= {"shape": LONG, "feature_column": self._found.feature_column}  # type: ignore[dict-item]
-            self._show(self.source.corrected(**{**found, part: value}))
+            source, found = self.source, self._found
+            if found and found.table:
+                source = source.corrected(table=found.table)
+            if found and found.shape == LONG:
+                source = source.corrected(shape=LONG, feature_column=found.feature_column)
+            self._show(source.corrected(**{part: value}))
 
     def _guess_again(self) -> None:
         self._show(replace(self.source, corrections=Corrections(self.source.corrections.sheet)))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFormLayout, QMenu, QPushButton, QSpinBox, QWidget
 
-from mlstudio.gui.widgets.controls import Chooser, label, literal, tip
+from mlstudio.gui.widgets.controls import Chooser, label, literal, named
 from mlstudio.readers.layout.parts import (
     DECIMAL_MARKS,
     ENCODINGS,
@@ -98,9 +98,7 @@ class LayoutForm(QWidget):
                 control.setKeyboardTracking(False)
                 control.setMaximum(5 if part == "header_rows" else 9999)
                 control.valueChanged.connect(partial(correct, part))
-            control.setToolTip(tip(help))
-            control.setAccessibleName(title)
-            self._form.addRow(label(title, "muted", help=help), control)
+            self._form.addRow(label(title, "muted", help=help), named(control, title, help))
         self.show_preview(Preview())
 
     def show_preview(self, preview: Preview, offers: Mapping[str, Sequence[str]] = {}) -> None:

@@ -11,7 +11,7 @@ from mlstudio.core.dataset import Features
 from mlstudio.core.messages import InputError
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.step_dialog import StepDialog
-from mlstudio.gui.widgets.controls import button, label
+from mlstudio.gui.widgets.controls import button, label, named
 from mlstudio.jobs.states import Done, Failed, State
 from mlstudio.readers.source import Source
 from mlstudio.study.new_samples import typed_sample
@@ -66,8 +66,7 @@ class SampleDialog(StepDialog):
                 low, _, high = needed.values[:, at]
                 box = QLineEdit(self._typed.get(name, ""), placeholderText=f"{low:g} to {high:g}")
                 box.returnPressed.connect(self._accept)
-            box.setAccessibleName(name)
-            self._form.addRow(label(name[:40], help=name), box)
+            self._form.addRow(label(name[:40], help=name), named(box, name))
             self.boxes[name] = box
         self._predict.setEnabled(True)
         self.boxes[needed.names[0]].setFocus()

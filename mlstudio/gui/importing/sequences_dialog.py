@@ -12,7 +12,7 @@ from mlstudio.core.sequences.folding import CREDIT, LONGEST_FOLDED
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.step_dialog import StepDialog
 from mlstudio.gui.widgets.column_options import name_options
-from mlstudio.gui.widgets.controls import Chooser, button, checkbox, label, row, tip
+from mlstudio.gui.widgets.controls import Chooser, button, checkbox, label, named, row
 from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.source import Source
 
@@ -78,9 +78,7 @@ class SequencesDialog(StepDialog):
             ("Folding", self.folding, _FOLDING),
         ]
         for title, control, help in lines:
-            control.setAccessibleName(title)
-            control.setToolTip(tip(help))
-            form.addRow(label(title, "muted", help=help), control)
+            form.addRow(label(title, "muted", help=help), named(control, title, help))
         return made
 
     def _chosen(self) -> Source:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from mlstudio.core.messages import InputError
@@ -17,9 +18,7 @@ from mlstudio.readers.layout.sample_columns import READS_NAME, without_folders
 from mlstudio.readers.layout.text import Text, count
 from mlstudio.readers.lexicon import FEATURE_NAME, Hint, hint_of
 
-
-def _matrix(**parts: int) -> Corrections:
-    return replace(Corrections(header_rows=1, turned=True, name_column=0), **parts)  # type: ignore[arg-type]
+_matrix = partial(Corrections, header_rows=1, turned=True, name_column=0)
 
 
 def gct(text: Text, lines: list[str]) -> Format | None:
@@ -83,8 +82,8 @@ def spanned(text: Text, lines: list[str]) -> Format | None:
     own = {name for name, title in zip(header, spans, strict=True) if title == measures[0]}
     spans = [title if name in own else "" for name, title in zip(header, spans, strict=True)]
     leading = next((column for column, title in enumerate(spans) if title), 1)
-    settles = Corrections(
-        skipped_rows=2, header_rows=1, annotation_rows=0, turned=True, annotation_columns=leading
+    settles = _matrix(
+        skipped_rows=2, annotation_rows=0, annotation_columns=leading, name_column=None
     )
     facts = {"Group": spread(groups)[1:]}
     return Format("peak table", settles, descriptions=facts, spans=tuple(spans))

@@ -25,9 +25,14 @@ from mlstudio.study.editing.feature_names import feature_names, load_upright
 from mlstudio.study.editing.keeping import among_kept, kept, kept_like
 from mlstudio.study.editing.lineage import roles_with_formulas
 from mlstudio.study.editing.suspects import Suspect, suspects
-from mlstudio.study.measured import measured_as, measurement_in
 from mlstudio.study.roles import Roles
-from mlstudio.study.samples import RowSet, build_dataset, without_empty_classes
+from mlstudio.study.samples import (
+    RowSet,
+    build_dataset,
+    measured_as,
+    measurement_in,
+    without_empty_classes,
+)
 
 
 def _unedited(data: DataSettings) -> Step[Loaded]:

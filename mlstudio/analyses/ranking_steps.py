@@ -19,9 +19,8 @@ from mlstudio.core.statistics.ranked import Ranking
 from mlstudio.core.statistics.ranking import rank_features
 from mlstudio.project.project import Project
 from mlstudio.readers.loaded import Loaded
-from mlstudio.study.measured import measured_like
 from mlstudio.study.roles import Roles
-from mlstudio.study.samples import RowSet, build_dataset, with_doubted
+from mlstudio.study.samples import RowSet, build_dataset, measured_like, with_doubted
 
 
 def ranking(project: Project, score: str | None = None) -> Step[Ranking]:

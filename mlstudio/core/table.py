@@ -94,6 +94,14 @@ class Table:
             return ""
         return self.levels[column][int(value)] if column in self.levels else number_text(value)
 
+    def texts(self, column: int) -> Texts:
+        """The same of a whole column."""
+        if column in self.levels:
+            codes = np.nan_to_num(self.values[:, column], nan=-1).astype(np.intp)
+            return self.levels[column].take(codes)
+        codes, levels = self.categories(column)
+        return Texts.of(levels).take(codes)
+
     def categories(self, column: int) -> tuple[Ints, tuple[str, ...]]:
         """Any column read as categories: a code per row (-1 when missing), and their names."""
         values = self.values[:, column]

@@ -49,11 +49,10 @@ def names_of(second: Loaded, own: Loaded, roles: Roles) -> Texts:
     if name is None or name not in second.table:
         return Texts.of(sample_names(second))
     table, column = second.table, second.table.position(name)
-    if column in table.levels and not np.isnan(table.values[:, column]).any():
-        return table.levels[column].take(table.values[:, column].astype(np.intp))
-    codes, levels = table.categories(column)
-    rows = zip(numbers, codes.tolist(), strict=True)
-    return Texts.of(levels[code] if code >= 0 else f"Row {row}" for row, code in rows)
+    names = table.texts(column)
+    if not np.isnan(table.values[:, column]).any():
+        return names
+    return Texts.of(name or f"Row {row}" for row, name in zip(numbers, names, strict=True))
 
 
 def are_other_samples(described: Loaded, first: Loaded) -> bool:

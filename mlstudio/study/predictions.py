@@ -129,8 +129,7 @@ def verified(
         return Verification(notices=(Notice(NoticeKind.TEST_LOCKED, text),))
     observed: Texts | Floats = table.values[:, column]
     if found.classes or found.outlook or column in table.levels:
-        codes, levels = table.categories(column)
-        observed = Texts.of(levels).take(codes)
+        observed = table.texts(column)
     try:
         whole = completed(second, dataset.features.names)
         both = with_test_samples(

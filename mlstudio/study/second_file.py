@@ -17,9 +17,8 @@ from mlstudio.study.assignment import assign_roles
 from mlstudio.study.guesses.controls import find_controls, told_of
 from mlstudio.study.guesses.copies import row_sums
 from mlstudio.study.guesses.profile import Profile
-from mlstudio.study.measured import measured_like
 from mlstudio.study.roles import RoleChoices, Roles
-from mlstudio.study.samples import build_dataset
+from mlstudio.study.samples import build_dataset, measured_like
 
 
 def with_test_samples(

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 from mlstudio.core.messages import InputError, counted, listed
-from mlstudio.core.table import Table
 from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.source import Source
 
@@ -31,7 +30,7 @@ def annotations(loaded: Loaded, sheet: Loaded) -> dict[str, dict[str, str]]:
     """The sheet's columns of words, by feature. Its column of IDs is the one that matches most."""
     table, own = sheet.table, loaded.table
     features = [name for at, name in enumerate(own.names) if at not in own.levels]
-    cells = {table.names[at]: _texts(table, at) for at in sorted({0, *list(table.levels)[:60]})}
+    cells = {table.names[at]: list(table.texts(at)) for at in sorted({0, *list(table.levels)[:60]})}
     matches = {title: _rows(features, ids) for title, ids in cells.items()}
     key = max(matches, key=lambda title: len(matches[title]))
     if not matches[key]:
@@ -73,11 +72,6 @@ def _first(names: str) -> str:
     """Of a list of names; and of UniProt's description, the gene."""
     gene = re.search(r" GN=([^\s;]+)", names)
     return gene[1] if gene else re.split(r";| ///", names)[0].strip()
-
-
-def _texts(table: Table, column: int) -> list[str]:
-    codes, levels = table.categories(column)
-    return [levels[code] if code >= 0 else "" for code in codes.tolist()]
 
 
 def _rows(features: list[str], ids: list[str]) -> dict[str, int]:

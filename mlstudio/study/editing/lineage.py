@@ -10,8 +10,8 @@ from mlstudio.core.outcome import Outcome
 from mlstudio.core.table import Role
 from mlstudio.readers.loaded import Loaded
 from mlstudio.study.assignment import assign_roles
-from mlstudio.study.measured import measurement_in
 from mlstudio.study.roles import RoleChoices, Roles
+from mlstudio.study.samples import measurement_in
 
 
 def roles_with_formulas(loaded: Loaded, choices: RoleChoices) -> Roles:

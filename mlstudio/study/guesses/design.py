@@ -10,7 +10,6 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats
 from mlstudio.core.dataset import Grouping, Term
-from mlstudio.core.notices import NoticeKind
 from mlstudio.core.table import Kind, Role
 from mlstudio.readers import lexicon
 from mlstudio.readers.lexicon import Hint
@@ -83,9 +82,6 @@ class Design:
             self.units.append(self.subjects)
         self.subjects = groups.joined(self.subjects) if self.subjects else groups
 
-    def ask(self, column: int, text: str, *answers: tuple[str, Role]) -> None:
-        self.draft.ask(NoticeKind.DESIGN, [column], text, *answers)
-
     def term(self, column: int, role: Role) -> Term:
         """Samples with no block or batch given make up one of their own."""
         name, are_groups = self.table.names[column], role in (Role.BLOCK, Role.BATCH)
@@ -128,11 +124,9 @@ class Design:
     def is_unit_word(self, column: int) -> bool:
         """And its values bear that out, as those of “twin: yes” or years of “exp” do not."""
         profile = self.profile
-        if lexicon.head_word(self.table.names[column]) not in lexicon.UNITS | lexicon.MATCHED:
+        if not profile.is_named_as_unit(column) or profile.is_flag(column):
             return False
-        if self.profile.is_flag(column):
-            return False
-        groups = self.profile.groups(column).of(self.known)
+        groups = profile.groups(column).of(self.known)
         sizes = np.bincount(groups.codes)
         is_nested = not groups.varying(self.outcome[self.known]).any()
         is_laid_out = profile.is_matrix or is_nested or sizes.std() < sizes.mean() / 2

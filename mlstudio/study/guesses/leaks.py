@@ -1,4 +1,4 @@
-"""Columns that give the outcome away, as a grade does that defines it."""
+"""Columns that give the outcome away, as a grade does that defines it, or were picked for it."""
 
 from collections.abc import Sequence
 from math import lgamma, log
@@ -7,7 +7,11 @@ import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.columns import block, spread_rows
+from mlstudio.core.messages import Notice
 from mlstudio.core.notices import NoticeKind
+from mlstudio.core.outcome import Outcome
+from mlstudio.core.statistics.filters import ANOVA
+from mlstudio.core.statistics.observations import Observations
 from mlstudio.core.table import Role
 from mlstudio.readers.lexicon import Hint
 from mlstudio.study.guesses.draft import Draft
@@ -17,6 +21,7 @@ MOST_VALUES = 12
 # Of the errors made by always naming the largest class. A few remain when cells were mistyped.
 ERRORS_LEFT = 0.05
 CHANCE = 0.01
+FEWEST_DROPPED = 10  # With less to choose from, choosing hardly flatters a score.
 
 
 def set_aside(draft: Draft, y: Floats | None, outcome: int | None) -> list[int]:
@@ -116,6 +121,32 @@ def _gives_away(values: Floats, y: Ints, rivals: int) -> bool:
     fitting = len(distinct) * log(len(sizes)) + errors * log(len(sizes) - 1)
     fitting += _log_arrangements([errors, len(y) - errors])
     return fitting - _log_arrangements(sizes.tolist()) + log(rivals) < log(CHANCE)
+
+
+def hand_picking(kept: Floats, dropped: Floats, outcome: Outcome) -> tuple[Notice, ...]:
+    """A notice when the kept features rank higher than a choice made in advance would."""
+    rows = np.flatnonzero(~np.isnan(outcome.values))
+    count, total = kept.shape[1], kept.shape[1] + dropped.shape[1]
+    if not count or len(rows) < 4:
+        return ()
+    rows = rows[spread_rows(len(rows), 2_000)]
+    x = np.hstack([block(kept, rows), block(dropped, rows)])
+    scores = ANOVA.run(
+        Observations(x, bool(outcome.classes)), outcome.kind.as_numbers(outcome.values[rows])
+    ).values
+    places = np.sort(np.argsort(np.argsort(-scores))[:count]) + 1
+    # A few may have been added from the literature, or have ranked high by another score.
+    most = count - count // 4
+    within = int(places[most - 1])
+    # An upper bound on the chance that so many of them come within this place.
+    ways = [_log_arrangements([most, among - most]) for among in (count, within, total)]
+    if ways[0] + ways[1] - ways[2] > log(CHANCE):
+        return ()
+    text = (
+        "The features in use are among those that best fit the outcome in these very samples. If "
+        "they were picked for that, this score is too high: use the top features as a rule instead."
+    )
+    return (Notice(NoticeKind.PICKED_BY_EYE, text),)
 
 
 def _log_arrangements(sizes: Sequence[int]) -> float:

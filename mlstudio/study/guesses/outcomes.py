@@ -12,13 +12,10 @@ from mlstudio.readers.lexicon import (
     ANALYTE_NAME,
     CHECK_NAME,
     LABEL_NAME,
-    MATCHED,
     NEGATIVE_WORDS,
     POSITIVE_WORDS,
     RUN_NAME,
-    UNITS,
     Hint,
-    head_word,
     words,
 )
 from mlstudio.study.guesses import follow_up
@@ -112,7 +109,7 @@ def _score(profile: Profile, column: int, at_edge: bool) -> float:
     known = profile.known[column] / len(profile.rows)
     # Classes are called something. Codes such as C1 and C2 number cages and plates.
     is_coded = not named and profile.is_coded(column)
-    is_unit = not named and head_word(profile.table.names[column]) in UNITS | MATCHED
+    is_unit = not named and profile.is_named_as_unit(column)
     if is_unit or (is_coded and profile.known[column] < 3 * count):
         return 0.1
     known *= not is_coded

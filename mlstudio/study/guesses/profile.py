@@ -167,6 +167,9 @@ class Profile:
         """What describes the samples stands at either end of a matrix."""
         return not 4 < column < len(self.numeric) - 2
 
+    def is_named_as_unit(self, column: int) -> bool:
+        return lexicon.head_word(self.table.names[column]) in lexicon.UNITS | lexicon.MATCHED
+
     def is_flag(self, column: int) -> bool:
         return bool(self.numeric[column]) and self.span(column) == (0, 1)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mlstudio.core.dataset import Grouping, Term
+from mlstudio.core.notices import NoticeKind
 from mlstudio.core.splits import renumbered
 from mlstudio.core.table import Kind, Role
 from mlstudio.readers import lexicon
@@ -109,7 +110,7 @@ def _read_as_covariate(design: Design, column: int) -> None:
             "such as age, or a measurement?"
         )
         answers = ("Adjust for it", Role.COVARIATE), ("It is a feature", Role.FEATURE)
-        design.ask(column, text, *answers)
+        design.draft.ask(NoticeKind.DESIGN, [column], text, *answers)
 
 
 def _may_be_age(profile: Profile, column: int) -> bool:
@@ -167,4 +168,9 @@ def _read_as_batch(design: Design, column: int) -> None:
             "taken out, or biology?"
         )
         batch = "It is a batch", Role.BATCH
-        design.ask(column, text, *((batch, biology) if is_likely else (biology, batch)))
+        design.draft.ask(
+            NoticeKind.DESIGN,
+            [column],
+            text,
+            *((batch, biology) if is_likely else (biology, batch)),
+        )

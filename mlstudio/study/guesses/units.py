@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mlstudio.core.dataset import Grouping
+from mlstudio.core.notices import NoticeKind
 from mlstudio.core.splits import renumbered, units_per_class
 from mlstudio.core.table import Role
 from mlstudio.readers import lexicon
@@ -83,7 +84,13 @@ def _is_nested_unit(design: Design, column: int, groups: Grouping) -> bool:
             "subdivides each class, and its samples are alike. Was the outcome given to these "
             "groups as wholes, as to cages, or are they biology, such as subtypes?"
         )
-        design.ask(column, text, ("They are the units", Role.SUBJECT), design.biology(column))
+        design.draft.ask(
+            NoticeKind.DESIGN,
+            [column],
+            text,
+            ("They are the units", Role.SUBJECT),
+            design.biology(column),
+        )
     return True
 
 

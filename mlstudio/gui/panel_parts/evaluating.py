@@ -1,6 +1,7 @@
 """What the views of the scored model share, and which changes they follow."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 
 from mlstudio.analyses import evaluation_steps as steps
 from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
@@ -60,3 +61,12 @@ def has_equation(project: Project, roles: Roles) -> bool:
         return choice == LearnerChoice(BEST)
     is_linear = LEARNERS[choice.key].family == "Linear" or choice.key in ("lda", "self-training")
     return is_linear or values_of(choice).get("kernel") == "linear"
+
+
+def use_rule(
+    session: Session, text: str, rule: Rule, required: float = 0.0, *, dragging: bool = False
+) -> None:
+    """A preset that is picked with the test set in view is recorded so, for the report."""
+    threshold, is_open = Threshold(rule, required), session.project.evaluation.test_is_open
+    threshold = replace(threshold, on_test=threshold.is_preset and is_open)
+    session.change("evaluation", text, dragging=dragging, threshold=threshold)

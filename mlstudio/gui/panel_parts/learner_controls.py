@@ -1,21 +1,14 @@
 """The choice of a learner and its parameters, for the Classify and Regress docks."""
 
-from dataclasses import replace
-
-from PySide6.QtWidgets import QWidget
-
 from mlstudio.analyses import data
 from mlstudio.analyses.source import loaded
 from mlstudio.core.boundary.plane import Plane
-from mlstudio.core.evaluation.schemes import Rule, Threshold
 from mlstudio.core.learners.catalogue import LEARNERS, offered
-from mlstudio.core.notices import Action, NoticeKind
 from mlstudio.core.outcome import kind_for
 from mlstudio.core.parameters import Fixed
 from mlstudio.figures.models.wording import scope
-from mlstudio.gui.importing.actions import remedies
-from mlstudio.gui.tasks.session import Remedy, Session
-from mlstudio.gui.tasks.watcher import Ask, NothingToShow
+from mlstudio.gui.tasks.session import Session
+from mlstudio.gui.tasks.watcher import Ask
 from mlstudio.gui.widgets.controls import GroupedChooser, tip, titled
 from mlstudio.gui.widgets.form import Form
 from mlstudio.project.model import ModelSettings
@@ -50,33 +43,6 @@ def scope_text(project: Project, ask: Ask, plane: Plane) -> str:
     rule = project.ranking.selection
     selects = bool(rule and (rule.uses_outcome or rule.names))
     return scope(plane, len(features.names), selects=selects)
-
-
-def outcome_remedy(parent: QWidget, session: Session) -> Remedy:
-    """A matrix of genes or a lone FASTA file has no column to choose: it needs another file."""
-    read = session.result(loaded(session.project.data.source))
-    for notice in read.notices if read else ():
-        if notice.kind in (NoticeKind.NO_GROUPS, NoticeKind.ONE_CLASS):
-            return remedies(parent, session, notice)[0]
-    return Remedy("Choose the outcome", session.choose_outcome)
-
-
-def no_outcome(parent: QWidget, session: Session) -> NothingToShow:
-    return NothingToShow("There is no outcome to predict yet.", outcome_remedy(parent, session))
-
-
-def use_rule(
-    session: Session, text: str, rule: Rule, required: float = 0.0, *, dragging: bool = False
-) -> None:
-    """A preset that is picked with the test set in view is recorded so, for the report."""
-    threshold, is_open = Threshold(rule, required), session.project.evaluation.test_is_open
-    threshold = replace(threshold, on_test=threshold.is_preset and is_open)
-    session.change("evaluation", text, dragging=dragging, threshold=threshold)
-
-
-def balancing(session: Session) -> Remedy:
-    text = Action.BALANCE.value
-    return Remedy(text, lambda: use_rule(session, text, Rule.BALANCED))
 
 
 class LearnerControls:

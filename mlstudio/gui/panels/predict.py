@@ -20,7 +20,7 @@ from mlstudio.gui.canvas.table_view import ResultTableView
 from mlstudio.gui.documents import predicting
 from mlstudio.gui.importing.layout_dialog import LayoutDialog
 from mlstudio.gui.importing.sample_dialog import SampleDialog
-from mlstudio.gui.panel_parts.learner_controls import balancing, no_outcome
+from mlstudio.gui.panel_parts.remedies import balancing, no_outcome
 from mlstudio.gui.tasks.notices import NoticeList
 from mlstudio.gui.tasks.result_view import ResultView
 from mlstudio.gui.tasks.session import NO_ROWS, Remedy, Session

@@ -19,7 +19,8 @@ from mlstudio.figures.marks import Figure
 from mlstudio.figures.models.curve import fitted_curve, in_play
 from mlstudio.figures.models.wording import choice_title, curve_facts, left_out
 from mlstudio.gui.canvas.canvas import Canvas
-from mlstudio.gui.panel_parts.learner_controls import LearnerControls, outcome_remedy, scope_text
+from mlstudio.gui.panel_parts.learner_controls import LearnerControls, scope_text
+from mlstudio.gui.panel_parts.remedies import outcome_remedy
 from mlstudio.gui.panel_parts.sketch import SketchBar
 from mlstudio.gui.tasks.result_view import ResultView
 from mlstudio.gui.tasks.session import Remedy, Session

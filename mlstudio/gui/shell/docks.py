@@ -16,11 +16,11 @@ from PySide6.QtWidgets import (
 )
 
 from mlstudio.analyses.data import roles as roles_step
-from mlstudio.gui.panels.catalogue import DOCKS, DockKind, Place
+from mlstudio.gui.panels.catalogue import DOCKS, DockKind
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.widgets.tab_order import move_focus
 
-_MIDDLE = tuple(kind.title for kind in DOCKS if kind.place is Place.MIDDLE)
+_MIDDLE = tuple(kind.title for kind in DOCKS if kind.is_tab)
 _MODELS = tuple(kind.title for kind in DOCKS if kind.shows_a_model)
 _SEPARATOR = 5
 _DATA_SHARE, _EVALUATION_SHARE = 0.235, 0.31

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from mlstudio.gui.shell.window import Window
 
 _KEY = QKeySequence.StandardKey
+Keys = QKeySequence.StandardKey | str
 
 
 def add_menus(window: "Window") -> None:
@@ -101,13 +102,8 @@ def _show_kept(window: "Window") -> None:
         window.session.announced.emit("No figure has been kept. Press Edit below one, then Keep.")
 
 
-def _add(
-    menu: QMenu, text: str, act: Callable[[], object], keys: QKeySequence.StandardKey | str = ""
-) -> QAction:
-    action = menu.addAction(text)
-    action.setShortcut(QKeySequence(keys))
-    action.triggered.connect(lambda: act())
-    return action
+def _add(menu: QMenu, text: str, act: Callable[[], object], keys: Keys = "") -> QAction:
+    return menu.addAction(text, QKeySequence(keys), lambda: act())
 
 
 def _only_with_project(window: "Window", *actions: QAction) -> None:

@@ -20,8 +20,7 @@ from mlstudio.gui.shell.docks import Docks
 from mlstudio.gui.shell.lesson_bar import LessonBar
 from mlstudio.gui.shell.menus import add_menus
 from mlstudio.gui.shell.presentation import Presentation
-from mlstudio.gui.shell.selection_bar import SelectionBar
-from mlstudio.gui.shell.status_bar import StatusBar
+from mlstudio.gui.shell.status_bar import SelectionBar, StatusBar
 from mlstudio.gui.shell.welcome import Welcome
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.task_bar import TaskBar

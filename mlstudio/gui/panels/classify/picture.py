@@ -21,7 +21,7 @@ from mlstudio.figures.models.boundary import Place, boundary, probed, smaller, w
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Drag, Spot
 from mlstudio.gui.documents.saving import export_animation
-from mlstudio.gui.panel_parts.learner_controls import outcome_remedy
+from mlstudio.gui.panel_parts.remedies import outcome_remedy
 from mlstudio.gui.panels.classify.playground import PlaygroundBar
 from mlstudio.gui.tasks.result_view import ResultView
 from mlstudio.gui.tasks.session import Remedy, Session

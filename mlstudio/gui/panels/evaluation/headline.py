@@ -9,7 +9,7 @@ from mlstudio.core.evaluation.assessment import ClassAssessment
 from mlstudio.figures.evaluation import wording
 from mlstudio.figures.evaluation.tables import confounder_words, either_way
 from mlstudio.gui.panel_parts.evaluating import the_model, the_settings
-from mlstudio.gui.panel_parts.learner_controls import balancing
+from mlstudio.gui.panel_parts.remedies import balancing
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask, Watcher
 from mlstudio.gui.widgets.controls import button, label, row, stack, tip

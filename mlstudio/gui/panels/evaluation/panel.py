@@ -36,7 +36,7 @@ class EvaluationPanel(QWidget):
         self.tried = TriedNote(session)
         pages = self._pages.holder
         stack(self, top, self.setup, self.headline, self.tried, self.guards, pages, grow=pages)
-        self._watcher = Watcher(session, self, self._draw, fits_and("evaluation.view"))
+        Watcher(session, self, self._draw, fits_and("evaluation.view"))
 
     @property
     def view(self) -> QWidget | None:

@@ -15,8 +15,8 @@ from mlstudio.figures.evaluation import curves, wording
 from mlstudio.figures.marks import Figure
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Drag
-from mlstudio.gui.panel_parts.evaluating import move_threshold, standing, the_settings
-from mlstudio.gui.panel_parts.learner_controls import no_outcome, use_rule
+from mlstudio.gui.panel_parts.evaluating import move_threshold, standing, the_settings, use_rule
+from mlstudio.gui.panel_parts.remedies import no_outcome
 from mlstudio.gui.panels.evaluation.matrix import Matrix
 from mlstudio.gui.panels.evaluation.rates import Rates
 from mlstudio.gui.tasks.result_view import ResultView

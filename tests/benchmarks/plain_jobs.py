@@ -202,10 +202,11 @@ def main(job, path):
         x, y = frame.drop(columns=["sample", "group"]), frame["group"].to_numpy(str)
         for module in MODULES:
             import_module(f"sklearn.{module}")
-    start = time.perf_counter()
+    start, processor = time.perf_counter(), time.process_time()
     report = {"rows": len(load(path))} if job == "load" else JOBS[job](x, y)
     seconds, times = time.perf_counter() - start, report.pop("times", 1)
     report |= {"seconds": seconds * times, "left_out_s": seconds * (times - 1)}
+    report["cpu"] = (time.process_time() - processor) * times
     print(json.dumps(report, default=float))
 
 

@@ -11,6 +11,7 @@ from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
 from mlstudio.core.evaluation.confounders import Confounder
 from mlstudio.core.evaluation.operating_point import OperatingPoint
+from mlstudio.core.outcome import QUANTITY
 from mlstudio.core.statistics.estimate import Estimate
 from mlstudio.figures.evaluation import wording
 from mlstudio.figures.result_table import Column, ResultTable, intervals, worded
@@ -38,10 +39,11 @@ def rates_at(point: OperatingPoint, beta: float, prevalence: float | None) -> Re
 
 
 def error_table(found: Assessment) -> ResultTable:
-    """For a number. The root is in the outcome's own unit."""
-    squared = found.headline.estimate
-    both = squared, Estimate(*np.sqrt(astuple(squared)))
-    return _score_table(["Mean squared error", "Root mean squared error"], both, share=False)
+    """Where there is no threshold. The root of a squared error is in the outcome's own unit."""
+    scores = {found.kind.loss_title: (loss := found.headline.estimate)}
+    if found.kind is QUANTITY:
+        scores["Root mean squared error"] = Estimate(*np.sqrt(astuple(loss)))
+    return _score_table(list(scores), list(scores.values()), share=False)
 
 
 def _score_table(titles: Sequence[str], found: Sequence[Estimate], share: bool) -> ResultTable:

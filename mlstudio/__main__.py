@@ -1,5 +1,6 @@
 """`mlstudio [FILE ...]` opens the window; `mlstudio COMMAND` works without one."""
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -14,6 +15,7 @@ def main() -> int:
     multiprocessing.freeze_support()  # In the bundle, a worker starts through this same program.
     set_library_defaults()
     silence_library_warnings()
+    gc.set_threshold(20_000)  # Imports make 150,000 objects, and next to no garbage.
     from mlstudio.cli.main import is_command_line, run_command
 
     arguments = sys.argv[1:]
@@ -21,7 +23,9 @@ def main() -> int:
         from mlstudio.cli.leaving import leaving_nothing
 
         with leaving_nothing():
-            return run_command(arguments)
+            status = run_command(arguments)
+        gc.freeze()  # Or Python goes through them all again as it ends.
+        return status
     from mlstudio.gui.shell.requirements import exit_unless_qt_loads
 
     exit_unless_qt_loads()

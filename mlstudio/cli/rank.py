@@ -68,7 +68,7 @@ def _filter(
     analysis = analysis.with_ranking(key, against=arguments.against, **options)
     found, columns = analysis.ask(ranking(analysis.project)), analysis.rank()
     lists = (its.tolist() if isinstance(its, np.ndarray) else its for its in columns.values())
-    lines = islice(zip(*lists, strict=True), arguments.top)
+    lines = islice(zip(*lists, strict=True), arguments.top if arguments.json else 0)
     fields = {
         "test": found.test,
         "effect": f"{found.effect_title}, {found.contrast}" if found.uses_outcome else None,

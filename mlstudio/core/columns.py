@@ -142,6 +142,10 @@ def _rank_in_place(lines: Floats) -> None:
 def group_sums(values: Floats, groups: Ints) -> Floats:
     """Groups by columns. A few groups take one dense product, and many a sparse one."""
     count = int(groups.max()) + 1
+    if count == 1:
+        return (np.ones(len(groups)) @ values)[None]
+    if values.shape[1:] == (1,):
+        return np.bincount(groups, values[:, 0])[:, None]
     if count <= 16:
         kinds, parts = np.arange(count)[:, None], strips(count, len(groups))
         return reduce(np.add, ((groups[p] == kinds).astype(float) @ values[p] for p in parts))

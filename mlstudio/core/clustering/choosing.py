@@ -39,6 +39,7 @@ class Sweep:
     silhouettes: Floats  # The means; NaN at k = 1.
     point_count: int  # How many points it was measured on.
     p: float  # That a single cloud would look as clustered.
+    by_gap: bool = False  # They are parted, but no tighter than a cloud.
 
     @property
     def best(self) -> int:
@@ -95,7 +96,8 @@ def sweep(
     if isinstance(method, Iterative):
         name = method.criterion[0] if method.criterion else method.objective
     some = block(problem.x, sample_positions(len(problem.x), MOST_POINTS, seed))
-    return Sweep(name, np.array(criteria), np.array(means), len(positions), one_cloud_p(some, seed))
+    tendency = one_cloud_p(some, seed)
+    return Sweep(name, np.array(criteria), np.array(means), len(positions), *tendency)
 
 
 def stability(

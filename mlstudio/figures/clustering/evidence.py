@@ -100,6 +100,11 @@ def silhouette_by_count(sweep: Sweep, k: int, point_count: int) -> Figure:
 def tendency(sweep: Sweep) -> str:
     if sweep.best == 1:
         return f"A single cloud would split as well as these points do (p = {sweep.p:.2f})."
+    if sweep.by_gap:
+        return (
+            f"A gap parts them, unlike a single cloud (p = {sweep.p:.2f}). Silhouettes cannot "
+            "count rings or chains: for those, try Spectral or single linkage."
+        )
     return f"They are tighter than a single cloud’s would be (p = {sweep.p:.2f})."
 
 

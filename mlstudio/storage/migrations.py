@@ -49,6 +49,8 @@ def _from_1(plain: Plain) -> None:
         elif not any(isinstance(pair, list) and pair[:1] == ["epochs"] for pair in fixed):
             fixed.append(["epochs", 200])
             fixed.sort(key=str)
+    for fixed in _values_of("hmm", plain):
+        fixed[:] = sorted([*fixed, ["stretches", False]], key=str)
 
 
 _MIGRATIONS: tuple[Callable[[Plain], None], ...] = (_from_1,)

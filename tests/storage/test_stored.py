@@ -131,6 +131,12 @@ def test_a_network_saved_without_epochs_keeps_200_and_one_on_auto_stays_so(tmp_p
     assert archive.read_archive(tmp_path / "b.mlstudio", tmp_path).settings.model == model
 
 
+def test_a_hidden_markov_model_keeps_its_one_random_start(tmp_path):
+    change = put("settings.model.classifier", {"key": "hmm", "fixed": [["states", 2]]})
+    project = archive.read_archive(edited(tmp_path / "a.mlstudio", change), tmp_path).settings
+    assert project.model.classifier.fixed == (("states", 2), ("stretches", False))
+
+
 CORRECTED = {
     "format-1-penguins": {"ranking-corrected"},
     "format-1-counts": {"ranking-corrected"},

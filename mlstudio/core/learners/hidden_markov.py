@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,14 @@ from mlstudio.core.learners.bayes import PRIORS, ClassDensities, members, priors
 from mlstudio.core.learners.learner import Learner, LearnerChoice, Training, Values
 from mlstudio.core.messages import InputError
 from mlstudio.core.outcome import Task
-from mlstudio.core.parameters import Number, resolve
+from mlstudio.core.parameters import Flag, Number, resolve
 from mlstudio.core.sequences.letters import BASES, UNSURE, Letters
 from mlstudio.core.sequences.states import States
 from mlstudio.core.table import Texts
 
 _MOST_LETTERS = 100_000  # Of a class: plenty for a model of a few dozen numbers.
+_TRIED_LETTERS = 20_000  # On so many, two starts are compared.
+_STRETCH, _STAYS = 12, 0.85
 _LEAST_CHANCE = 1e-4  # So that what training never met is unlikely, but not impossible.
 
 
@@ -78,21 +81,48 @@ def _learnt(sequences: Sequence[str], values: Values, seed: int) -> Any:
     from hmmlearn.hmm import CategoricalHMM
 
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)  # It remarks on every small class.
-    enough = 1 + np.searchsorted(np.cumsum([len(each) for each in sequences]), _MOST_LETTERS)
-    spelt = [bases for bases in map(_bases, sequences[: int(enough)]) if len(bases)]
+    spelt = [bases for bases in map(_bases, _first(sequences, _MOST_LETTERS)) if len(bases)]
     if not spelt:
         raise InputError("A class has no sequence to learn from. Add some, or leave it out.")
-    model = CategoricalHMM(
+    unfitted = partial(
+        CategoricalHMM,
         values["states"],
         n_features=len(BASES),
         n_iter=values["rounds"],
         random_state=seed,
         implementation="scaling",
-    ).fit(np.concatenate(spelt), [len(bases) for bases in spelt])
+    )
+    model, rival = unfitted(), unfitted(init_params="s")  # The rival's states are to last.
+    if not values["stretches"]:
+        return _trained(model, spelt)
+    tried, count = _first(spelt, _TRIED_LETTERS), values["states"]
+    rival.transmat_ = _STAYS * np.eye(count) + (1 - _STAYS) / count
+    rival.emissionprob_ = _mixes(np.concatenate(tried), count)
+    model = max(model, rival, key=lambda each: _trained(each, tried).monitor_.history[-1])
+    model.init_params = ""  # It goes on from where it is.
+    return _trained(model, spelt) if len(tried) < len(spelt) else model
+
+
+def _trained(model: Any, spelt: Sequence[Ints]) -> Any:
+    model.fit(np.concatenate(spelt), list(map(len, spelt)))
     for name in ("startprob_", "transmat_", "emissionprob_"):
         chances = getattr(model, name) + _LEAST_CHANCE
         setattr(model, name, chances / chances.sum(axis=-1, keepdims=True))
     return model
+
+
+def _first(sequences: Sequence[Any], letters: int) -> Sequence[Any]:
+    return sequences[: 1 + int(np.cumsum(list(map(len, sequences))).searchsorted(letters))]
+
+
+def _mixes(bases: Ints, count: int) -> Floats:
+    """The letters of short stretches, in equal groups along the way in which they differ most."""
+    pieces = np.array_split(bases[:, 0], max(count, len(bases) // _STRETCH))
+    counts = np.array([np.bincount(piece, minlength=len(BASES)) for piece in pieces])
+    widest = np.linalg.eigh(np.cov(counts.T, ddof=0))[1][:, -1]
+    groups = np.array_split(counts[np.argsort(counts @ widest)], count)
+    mixes = 1 + np.array([group.sum(axis=0) for group in groups])
+    return mixes / mixes.sum(axis=1, keepdims=True)
 
 
 HIDDEN_MARKOV = Learner(
@@ -122,6 +152,13 @@ HIDDEN_MARKOV = Learner(
             high=500,
             log=True,
             whole=True,
+        ),
+        Flag(
+            "stretches",
+            "Look for stretches",
+            help="Besides the random start, try one whose states last, and keep the likelier.",
+            advanced=True,
+            default=True,
         ),
         *PRIORS,
     ),

@@ -33,6 +33,19 @@ def test_unseen_and_unsure_letters_still_get_a_score():
     np.testing.assert_allclose(scores[1:, 0], 2 / 3)
 
 
+@pytest.mark.parametrize("seed", range(1, 9))
+def test_stretches_rich_in_g_and_c_are_found_from_every_seed(seed):
+    random = np.random.default_rng(seed)
+    rich = ((random.random((30, 80)) < 0.04).cumsum(axis=1) + np.arange(30)[:, None]) % 2
+    strong = random.random((30, 80)) < 0.2 + 0.6 * rich
+    letters = np.array(list("AUGC"))[2 * strong + random.integers(2, size=(30, 80))]
+    given = training(np.arange(32.0)[:, None], [0] * 30 + [1, 1])
+    given = replace(given, seed=seed, sequences=Texts.of([*map("".join, letters), "A", "C"]))
+    found = fit(choice("hmm", states=2), given).densities[0].model
+    assert np.sort(found.emissionprob_[:, 1:3].sum(axis=1)) == pytest.approx([0.2, 0.8], abs=0.06)
+    assert found.transmat_.diagonal() == pytest.approx([0.96, 0.96], abs=0.03)
+
+
 def test_features_are_refused():
     with pytest.raises(InputError, match="reads sequences"):
         fit(choice("hmm"), training(*blobs()))

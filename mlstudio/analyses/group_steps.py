@@ -11,6 +11,7 @@ from mlstudio.analyses.step import Step
 from mlstudio.core.dataset import Dataset, Term
 from mlstudio.core.measurement import FEWEST_OF_A_MATRIX, Measurement
 from mlstudio.core.statistics import groups
+from mlstudio.core.statistics.filters import COX, FILTERS
 from mlstudio.core.statistics.groups import Characteristics, GroupTests
 from mlstudio.core.statistics.question import MOST_LEVELS
 from mlstudio.core.table import Kind, Role
@@ -29,15 +30,18 @@ def grouped(project: Project) -> Step[Dataset]:
 
 
 def tests(project: Project, split: str) -> Step[GroupTests]:
+    """By the ranking's test, where that compares groups: a feature has one p in every view."""
     table, samples = data.table(project.data), samples_in_view(project, doubted=True)
     own = Step(_grouped, table, samples, project.explore.group)
-    second = Step(factor, table, samples, split) if split else None
-    return Step(groups.tests_of_groups, own, project.data.preparation.before_filling(), second)
+    second, key = Step(factor, table, samples, split) if split else None, project.ranking.score
+    key = key if key and key != COX.key and FILTERS[key].uses_outcome else None
+    given = own, project.data.preparation.before_filling(), second, key, project.ranking.moderated
+    return Step(groups.tests_of_groups, *given)
 
 
 def characteristics(project: Project) -> Step[Characteristics]:
-    own = project.data
-    return Step(_characteristics, data.table(own), data.roles(own), grouped(project))
+    own, tested = project.data, tests(project, "")
+    return Step(_characteristics, data.table(own), data.roles(own), next(tested.inputs()), tested)
 
 
 def _grouped(loaded: Loaded, dataset: Dataset, name: str | None) -> Dataset:
@@ -53,7 +57,9 @@ def _grouped(loaded: Loaded, dataset: Dataset, name: str | None) -> Dataset:
     return groups.grouped_by(dataset, factor(loaded, dataset, name))
 
 
-def _characteristics(loaded: Loaded, roles: Roles, dataset: Dataset) -> Characteristics:
+def _characteristics(
+    loaded: Loaded, roles: Roles, dataset: Dataset, tested: GroupTests
+) -> Characteristics:
     """What describes the samples; and the features too, unless they are a matrix of one kind."""
     table, outcome, terms = loaded.table, dataset.outcome, []
     features = roles.columns(Role.FEATURE)
@@ -72,4 +78,4 @@ def _characteristics(loaded: Loaded, roles: Roles, dataset: Dataset) -> Characte
             terms.append(Term(name, values))
         elif 0 < distinct <= MOST_LEVELS:
             terms.append(factor(loaded, dataset, name))
-    return groups.characteristics(dataset, terms)
+    return groups.characteristics(dataset, terms, tested.within.get(""))

@@ -30,6 +30,7 @@ from mlstudio.core.messages import InputError
 from mlstudio.core.preparation.overview import Prepared
 from mlstudio.core.preparation.steps import Preparation
 from mlstudio.core.projection.pca import Components, principal_components
+from mlstudio.gui.tasks.watcher import Ask
 from mlstudio.project.project import Project
 
 
@@ -101,6 +102,13 @@ def frame(
     problem = project.model.problem if choice.key == project.model.classifier.key else None
     size = COARSE if coarse else FINE
     return Step(_frame, own, playground(project), choice, problem, size, squared, project.seed)
+
+
+def own_plane(project: Project, ask: Ask) -> Step[Plane] | None:
+    """The user's samples on the chosen axes; None while a toy set stands in for them."""
+    if not shows_own_samples(project):
+        return None
+    return plane(project, ask(drawn(project)).axes(project.model.axes))
 
 
 def outliers(project: Project) -> Step[Outliers]:

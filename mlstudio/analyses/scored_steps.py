@@ -4,6 +4,7 @@ import numpy as np
 
 from mlstudio.analyses import data, model_steps
 from mlstudio.analyses import evaluation_steps as steps
+from mlstudio.analyses.ranking_steps import samples_in_view
 from mlstudio.analyses.step import Step
 from mlstudio.core.arrays import Floats
 from mlstudio.core.boundary.insights import Branches
@@ -15,19 +16,23 @@ from mlstudio.core.evaluation.folds import Folds
 from mlstudio.core.evaluation.prepared_fold import prepare_fold
 from mlstudio.core.evaluation.recipe import Recipe
 from mlstudio.core.learners.hidden_markov import states_of
-from mlstudio.core.learners.trees import DecisionTree
+from mlstudio.core.learners.learner import LearnerChoice
+from mlstudio.core.learners.trees import ID3, TREE, DecisionTree
 from mlstudio.core.preparation.formulas import formulas_of
 from mlstudio.core.preparation.overview import prepare_all
 from mlstudio.core.projection.pca import Components, left_over
 from mlstudio.core.sequences.states import States
 from mlstudio.project.project import Project
+from mlstudio.study.roles import Roles
 
 
 def leftover(project: Project) -> Step[Floats]:
     """Of all features: those that the outcome selected would part the classes even in noise."""
     dataset, own = steps.judged_dataset(project), project.data
-    prepared = data.prepared(own)
-    if steps.test_table(project):
+    prepared, settings = data.prepared(own), project.evaluation
+    if is_locked := settings.test_set == "split" and not settings.test_is_open:
+        dataset = samples_in_view(project)
+    if is_locked or steps.test_table(project):
         prepared = Step(prepare_all, own.preparation, dataset)
     components = Step(model_steps.components_of, prepared, ())
     return Step(_leftover, dataset, components, steps.assessment(project))
@@ -40,6 +45,11 @@ def _leftover(dataset: Dataset, components: Components, found: ClassAssessment) 
     if found.reliability:
         scores = np.log((scores + 1e-6) / (1 + 1e-6 - scores))
     return left_over(components.scores[positions], scores)
+
+
+def is_tree(project: Project, roles: Roles) -> bool:
+    entry = project.entry_for(roles.kind)
+    return isinstance(entry, LearnerChoice) and entry.key in (TREE.key, ID3.key)
 
 
 def tree(project: Project) -> Step[Branches]:

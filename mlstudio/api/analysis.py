@@ -24,9 +24,9 @@ from mlstudio.analyses import (
     use_steps,
 )
 from mlstudio.analyses import evaluation_steps as steps
-from mlstudio.analyses.findings import gather, with_shown
 from mlstudio.analyses.naive import naive_assessments
 from mlstudio.analyses.questions import under_each_answer
+from mlstudio.analyses.shown import parts_of, with_shown
 from mlstudio.analyses.step import Ask, Step, compute
 from mlstudio.api.inputs import OUTCOME, Data, Inputs
 from mlstudio.api.results import (
@@ -48,9 +48,10 @@ from mlstudio.export.results import Comparison, EquationResult, Scores, group_sc
 from mlstudio.export.table_file import prepared_columns
 from mlstudio.figures.explore.groups import characteristics_table
 from mlstudio.project.files import refuse_overwriting
-from mlstudio.project.options import options_of, with_options, with_value
+from mlstudio.project.options import options_of, with_options, with_plain_settings, with_value
+from mlstudio.project.plain import from_plain, to_plain
 from mlstudio.project.prediction import PredictionSettings
-from mlstudio.project.project import Attempt, Project
+from mlstudio.project.project import Attempt, KeptFigure, Project, Snapshot
 from mlstudio.readers.source import Source
 from mlstudio.storage.seen import Seen
 from mlstudio.storage.stored import save_project
@@ -336,16 +337,52 @@ class Analysis:
         """Write a project file, which the window and `mlstudio predict` open."""
         save_project(self._recorded(), Path(path), self._workspace.ask, self._workspace.seen)
 
+    def keep(
+        self,
+        figure: str = "",
+        *,
+        zoom: Any = None,
+        settings: Mapping[str, Any] | None = None,
+        stored: str = "",
+    ) -> "Analysis":
+        """With one more figure for the report and for `save_figure`, such as "volcano".
+
+        `settings` hold for this figure alone. `zoom` is `[[left, right], [bottom, top]]`.
+        """
+        from mlstudio.figures.views.catalogue import drawn  # Most commands do without it.
+
+        own = Snapshot.of(with_plain_settings(self.project, settings or {}))
+        given = {"view": figure, "zoom": zoom and np.array(zoom).tolist(), "marks": stored}
+        kept = replace(from_plain(KeptFigure, {"settings": to_plain(own), **given}), settings=own)
+        drawn(kept, self.project, self.ask)
+        return self.with_project(self.project.keeping(kept))
+
+    def save_figure(
+        self, path: str | os.PathLike[str], *, columns: int | None = None, **paper: Any
+    ) -> None:
+        """Write the kept figures as one PDF, SVG or PNG, with letters if there are several.
+
+        `paper` takes `width` and `height` in mm, `text_size` in points, and `dpi`.
+        """
+        from mlstudio.export.figure_file import write_kept
+
+        refuse_overwriting(self.project, Path(path))
+        project = with_plain_settings(
+            self.project, {"figures": {"columns": columns} if columns else {}}
+        )
+        write_kept(project, self._workspace.ask, paper, Path(path))
+
     def report(self, path: str | os.PathLike[str]) -> None:
         """Write a web page on what has been asked for so far, or else on every analysis."""
-        from mlstudio.export.report.page import write_report  # Most commands do without it.
+        from mlstudio.export.report.findings import gather  # Most commands do without these.
+        from mlstudio.export.report.page import write_report
 
         refuse_overwriting(self.project, Path(path))
         write_report(gather(self._recorded(), self._workspace.ask), Path(path))
 
     def _recorded(self) -> Project:
         project = tried.with_tried(self.project, self._workspace.tried)
-        return with_shown(project, self._workspace.asked)
+        return with_shown(project, parts_of(project, self._workspace.asked))
 
     def _source(self, more: Data, samples: Data) -> Source:
         if isinstance(more, Mapping) and not any(map(np.ndim, more.values())):

@@ -4,11 +4,11 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from mlstudio.analyses.findings import gather
 from mlstudio.api.loading import reopen
 from mlstudio.cli.options import add_scheduler_argument
 from mlstudio.cli.output import Output
 from mlstudio.export.report.data_methods import cautions
+from mlstudio.export.report.findings import gather
 from mlstudio.export.report.page import write_report
 from mlstudio.export.report.sections import methods
 from mlstudio.export.results import Scores
@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("project", metavar="PROJECT", help="saved by the window, or by `evaluate --save`")
     add("--report", type=Path, metavar="OUT.html", help="write the report; else print its methods")
+    add("--figure", type=Path, metavar="OUT.pdf", help="write the kept figures as one, lettered")
     add_scheduler_argument(parser)
 
 
@@ -30,6 +31,8 @@ def run(arguments: argparse.Namespace) -> Output:
         analysis, notices = reopen(arguments.project, whole=True)
         if path := arguments.report:
             refuse_overwriting((analysis.project, Source.of(arguments.project)), path)
+        if arguments.figure:
+            analysis.save_figure(arguments.figure)
         findings = gather(analysis.project, analysis.ask)
     paragraphs, parts = methods(findings), []
     fields: dict[str, Any] = {"report": path and str(path), "methods": "\n\n".join(paragraphs)}

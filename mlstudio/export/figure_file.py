@@ -1,19 +1,21 @@
 """A figure as PDF, SVG or PNG, or several as a GIF. Only a worker calls these, for matplotlib."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from mlstudio.core.messages import counted
+from mlstudio.core.messages import InputError, counted
+from mlstudio.core.settings import check_among, check_within
 from mlstudio.core.whole_file import whole_file
 from mlstudio.core.work import report
-from mlstudio.export.paper import MILLIMETRE, Paper
+from mlstudio.export.paper import FORMATS, LIMITS, MILLIMETRE, Paper
 from mlstudio.figures.marks import Figure
-from mlstudio.figures.printable import for_print, unpacked
-from mlstudio.figures.retouching import recoloured
-from mlstudio.project.figures import FigureSettings
+from mlstudio.figures.printable import for_print
+from mlstudio.figures.rulers import Rectangle
+from mlstudio.gui.tasks.watcher import Ask
+from mlstudio.project.project import Project
 
 _PAPER = Paper(160, 120, text_size=11, dpi=127)  # 800 by 600 pixels.
 _SLOWEST_MS, _FILM_MS, _END_MS = 700, 9_000, 2_500
@@ -27,31 +29,31 @@ class Printed:
 
 
 @dataclass(frozen=True)
-class KeptPlate:
-    """The kept figures as the lettered panels of one."""
+class Plate:
+    """Several figures as the lettered panels of one."""
 
-    settings: FigureSettings
+    figures: tuple[Figure, ...]
+    columns: int
     title: str = "own"  # Whether each panel prints its own; empty for none.
     caption: str = "own"
 
     def panels(self) -> list[Figure]:
         unwanted: dict[str, Any] = {p: "" for p in ("title", "caption") if not getattr(self, p)}
-        figures = (recoloured(unpacked(each.marks), self.settings) for each in self.settings.kept)
-        return [replace(figure, **unwanted) for figure in figures]
+        return [replace(figure, **unwanted) for figure in self.figures]
 
 
 def letter(position: int) -> str:
     return chr(ord("A") + position)
 
 
-def printed(figure: Figure | KeptPlate, paper: Paper, suffix: str) -> Printed:
+def printed(figure: Figure | Plate, paper: Paper, suffix: str) -> Printed:
     """`figure` has been through `for_print`."""
     from mlstudio.export.printing.layout import PrintLayout
-    from mlstudio.export.printing.sheet import Rectangle, Sheet, house_style
+    from mlstudio.export.printing.sheet import Sheet, house_style
 
     lines, gutter = [[figure]] if isinstance(figure, Figure) else [], 0.0
-    if isinstance(figure, KeptPlate):
-        panels, step = figure.panels(), figure.settings.columns
+    if isinstance(figure, Plate):
+        panels, step = figure.panels(), figure.columns
         lines = [panels[at : at + step] for at in range(0, len(panels), step)]
         gutter = 1.3 * paper.text_size / MILLIMETRE  # For the letters.
     with house_style():
@@ -79,7 +81,7 @@ def printed(figure: Figure | KeptPlate, paper: Paper, suffix: str) -> Printed:
         return Printed(sheet.content(), top, tuple(dict.fromkeys(omissions)))
 
 
-def write_figure(figure: Figure | KeptPlate, paper: Paper, path: Path) -> None:
+def write_figure(figure: Figure | Plate, paper: Paper, path: Path) -> None:
     content = printed(figure, paper, path.suffix.lower()).content
     with whole_file(path) as file:
         file.write(content)
@@ -101,3 +103,16 @@ def write_animation(
         frames[0].save(
             file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0
         )
+
+
+def write_kept(project: Project, ask: Ask, sizes: Mapping[str, float], path: Path) -> None:
+    from mlstudio.figures.views.catalogue import drawn
+
+    check_among("The file’s suffix", path.suffix.lower(), FORMATS)
+    for name, size in sizes.items():
+        check_among("A size", name, LIMITS)
+        check_within(name, float(size), *LIMITS[name])
+    if not (figures := tuple(drawn(each, project, ask) for each in project.kept)):
+        raise InputError("No figure has been kept. Keep one first, such as “volcano” or “roc”.")
+    whole = Plate(figures, project.figures.columns) if figures[1:] else figures[0]
+    write_figure(whole, replace(Paper(183 if figures[1:] else 89), **sizes), path)  # type: ignore[arg-type]

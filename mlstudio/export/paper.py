@@ -5,6 +5,12 @@ from dataclasses import dataclass
 FORMATS = {".pdf": "PDF", ".svg": "SVG", ".png": "PNG"}
 MILLIMETRE = 72 / 25.4  # In points.
 SMALLEST_TEXT = 5.0  # Points. Journals take nothing smaller.
+LIMITS = {
+    "width": (30, 600),
+    "height": (20, 600),
+    "text_size": (SMALLEST_TEXT, 36),
+    "dpi": (72, 1200),
+}
 
 
 @dataclass(frozen=True)

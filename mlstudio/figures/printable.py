@@ -42,7 +42,9 @@ def _axis(axis: Axis, span: Span | None) -> Axis:
 
 
 def _bare(mark: Mark) -> Mark:
-    return replace(mark, rows=None, names=None) if isinstance(mark, Points) else mark
+    if isinstance(mark, Points):
+        return replace(mark, rows=None, names=None, draggable=False)
+    return mark
 
 
 def packed(figure: Figure) -> bytes:

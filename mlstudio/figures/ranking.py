@@ -21,6 +21,7 @@ from mlstudio.core.statistics.effects import (
 from mlstudio.core.statistics.filters import FILTERS
 from mlstudio.core.statistics.ranked import Ranking
 from mlstudio.figures.extent import padded
+from mlstudio.figures.lettering import Lettering
 from mlstudio.figures.marks import Axis, Figure, Key, Labels, Lines, Points, ReferenceLine
 from mlstudio.figures.palette import ACCENT, DIVERGING, INK, MUTED, UNKNOWN, Style, class_style
 from mlstudio.figures.raster import MOST_MARKERS, pixel_of
@@ -28,7 +29,7 @@ from mlstudio.figures.result_table import Column, ResultTable
 from mlstudio.project.ranking import RankingSettings
 from mlstudio.readers.loaded import Work
 
-_LABELLED = 12
+_LABELLED, _LONGEST_LABEL, _BY_LETTERS = 12, 45, Lettering(1, 1, len)
 _ALWAYS_DRAWN = 3_000  # The best features, however crowded.
 _FINEST_GRID = 2_048
 FDR_LINE, EFFECT_LINE = "fdr", "effect"  # The names of the cut-offs, which can be dragged.
@@ -177,7 +178,7 @@ class Volcano:
             along = np.linspace(*padded(clear_of[line.axis == "x"]), 100)
             more = (along, np.full(100, line.position))[:: 1 if line.axis == "y" else -1]
             clear_of = np.r_[clear_of[0], more[0]], np.r_[clear_of[1], more[1]]
-        texts = [_short(self.ranking.names[line]) for line in named]
+        texts = [_BY_LETTERS.shortened(self.ranking.names[line], _LONGEST_LABEL) for line in named]
         return Labels(self.x[named], self.y[named], texts, scale=0.85, clear_of=clear_of)
 
     def _axis_labels(self) -> tuple[str, str]:
@@ -267,10 +268,6 @@ def _stand_ins(x: Floats, y: Floats, lines: Ints) -> Ints:
 def _snapped(value: float, usual: Sequence[float], reach: float) -> float:
     nearest = min(usual, key=lambda each: abs(value / each - 1))
     return nearest if abs(value / nearest - 1) < reach else float(f"{value:.2g}")
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= 22 else name[:21] + "…"
 
 
 def annotated(result: ResultTable, work: Work) -> ResultTable:

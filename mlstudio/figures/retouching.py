@@ -133,7 +133,7 @@ def log_span(figure: Figure, which: str) -> Span | None:
     """The range of the data on an axis, if a log scale can show them all."""
     axis, marks = getattr(figure, which), figure.marks
     is_painted = figure.strips or any(isinstance(mark, Image | Cells | Bars) for mark in marks)
-    is_unsuited = re.search(r"^$|\blog\d*\b", axis_name(axis), re.IGNORECASE)
+    is_unsuited = axis.log or re.search(r"^$|\blog\d*\b", axis_name(axis), re.IGNORECASE)
     if axis.names or axis.ticks or is_unsuited or figure.equal_scales or is_painted:
         return None
     kind = Points if any(isinstance(mark, Points) for mark in marks) else Lines

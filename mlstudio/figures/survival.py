@@ -17,7 +17,7 @@ from mlstudio.core.evaluation.verdict import spoilt
 from mlstudio.core.messages import counted, prose
 from mlstudio.core.statistics.kaplan_meier import SurvivalCurve
 from mlstudio.figures.evaluation.curves import THRESHOLD, calibration
-from mlstudio.figures.evaluation.features import as_ratios
+from mlstudio.figures.evaluation.features import as_ratios, ratio_plot
 from mlstudio.figures.evaluation.wording import INTERVAL_HELP, interval, number
 from mlstudio.figures.marks import (
     Area,
@@ -28,10 +28,9 @@ from mlstudio.figures.marks import (
     Labels,
     Lines,
     Mark,
-    Points,
     ReferenceLine,
 )
-from mlstudio.figures.palette import ACCENT, INK, MUTED, Style, class_style, cluster_style
+from mlstudio.figures.palette import INK, MUTED, Style, class_style, cluster_style
 from mlstudio.figures.result_table import Column, ResultTable, intervals, worded
 from mlstudio.figures.ticks import round_ticks
 
@@ -40,7 +39,6 @@ _MOST_STEPS = 1000
 _MOST_COUNTED = 6  # Groups that get a band and a line of numbers at risk.
 _LINE = 0.075  # The height of a line of those numbers.
 _MOST_RATIOS = 15
-_MARKED_RATIOS = (1.02, 1.05, 1.1, 1.25, 1.5, 2, 3, 5, 10, 100, 1000)
 
 NamedCurve = tuple[str, Style, SurvivalCurve]
 
@@ -164,28 +162,8 @@ def forest(found: Weights, premise: Proportionality, features: Features) -> Figu
     caption = f"To the right the event comes sooner, with the other features held level. {told}"
     if (count := np.count_nonzero(found.weights)) > len(lines):
         caption = f"The first {len(lines)} of {count:,}. {caption}"
-    tips = [f"{name}: {np.exp(weight):.3g}" for name, weight in zip(names, weights, strict=True)]
-    at = np.arange(len(lines), dtype=float)
-    return Figure(
-        (
-            ReferenceLine("x", 0),
-            Lines(ends.T.ravel(), at.repeat(2), INK, pairs=True),
-            Points(weights, at, (Style(ACCENT, "square"),), size=8, opacity=1, names=tips),
-        ),
-        _ratio_axis(max(np.nanmax(abs(np.r_[weights, ends.ravel(), 0])), 0.1) * 1.15),
-        Axis(span=(-0.7, max(1, len(lines)) - 0.3), names=names, inverted=True),
-        caption=prose(caption, premise.words),
-    )
-
-
-def _ratio_axis(reach: float) -> Axis:
-    """`reach` is the largest logarithm in view."""
-    ticks = [(0.0, "1")]
-    for ratio in [each for each in _MARKED_RATIOS if reach / 4 < np.log(each) < reach][-3:]:
-        at = float(np.log(ratio))
-        ticks += [(-at, f"{1 / ratio:.2g}"), (at, f"{ratio:g}")]
     label = "Hazard ratio per prepared unit (SD) or level"
-    return Axis(label, (-reach, reach), ticks=tuple(sorted(ticks)))
+    return ratio_plot(names, weights, ends.T, label, prose(caption, premise.words))
 
 
 def ratio_table(found: Weights) -> ResultTable:

@@ -80,6 +80,10 @@ class Scheduler:
             del self._wishes[owner]
         self._dispatch()
 
+    @property
+    def wanted(self) -> list[Step[Any]]:
+        return [step for wish in self._wishes.values() for step in wish.steps]
+
     def has(self, step: Step[Any]) -> bool:
         return step in self._cache
 

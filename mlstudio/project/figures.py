@@ -1,4 +1,4 @@
-"""What the user changed in figures, and the figures that were kept."""
+"""What the user changed in figures."""
 
 import re
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from mlstudio.core.messages import InputError
 from mlstudio.core.settings import setting
 
-MOST_COLUMNS, MOST_KEPT = 4, 26
+MOST_COLUMNS = 4
 
 
 @dataclass(frozen=True)
@@ -24,24 +24,10 @@ class Change:
 
 
 @dataclass(frozen=True)
-class KeptFigure:
-    name: str
-    marks: bytes  # See `figures.printable`.
-    outdated: bool = False  # The data or the model have been changed since.
-
-
-@dataclass(frozen=True)
 class FigureSettings:
     changes: tuple[Change, ...] = ()
-    kept: tuple[KeptFigure, ...] = ()
+
     columns: int = setting(2, within=(1, MOST_COLUMNS))  # Of the lettered figure.
-
-    def check(self) -> None:
-        if len(self.kept) > MOST_KEPT:
-            raise InputError(f"At most {MOST_KEPT} figures can be kept, one for each letter.")
-
-    def outdated(self) -> "FigureSettings":
-        return replace(self, kept=tuple(replace(each, outdated=True) for each in self.kept))
 
     def find(self, about: str, part: str) -> Change | None:
         return next((c for c in self.changes if (c.about, c.part) == (about, part)), None)

@@ -1,10 +1,11 @@
 """Everything that the user chose."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.learners.one_class import SCREENING
+from mlstudio.core.messages import InputError
 from mlstudio.core.outcome import OutcomeKind
 from mlstudio.core.parameters import Number
 from mlstudio.core.settings import MOST, Scope, of_parameter, setting, without
@@ -20,6 +21,7 @@ from mlstudio.project.ranking import RankingSettings
 from mlstudio.readers.loaded import Loaded
 
 DEFAULT_SEED = 1
+_MOST_KEPT = 26
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,38 @@ class Attempt:
     model: ModelSettings
     evaluation: EvaluationSettings
     seed: int = setting(DEFAULT_SEED, within=(0, MOST))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Snapshot(Attempt):
+    """The parts of a project that bear on a figure, as they were when it was kept."""
+
+    explore: ExploreSettings
+    clustering: ClusteringSettings
+    heat_map: HeatMapSettings
+    selected: tuple[str, ...]
+    figures: FigureSettings
+
+    @classmethod
+    def of(cls, project: "Project") -> "Snapshot":
+        explore = replace(project.explore, view=ExploreSettings.view)  # Its angles do count.
+        own = replace(project.without_pages(), explore=explore, selected=project.selected)
+        return cls(**{each.name: getattr(own, each.name) for each in fields(cls)})
+
+    def within(self, project: "Project") -> "Project":
+        return replace(project, **vars(self))
+
+
+@dataclass(frozen=True)
+class KeptFigure:
+    settings: Snapshot
+    view: str = ""  # Its name in `figures.views.catalogue`.
+    zoom: tuple[tuple[float, float], tuple[float, float]] | None = None
+    marks: bytes = b""  # Of one that has no name; see `figures.printable`.
+
+    def check(self) -> None:
+        if not all(low < high for low, high in self.zoom or ()):
+            raise InputError("Give each axis of a zoom from its low end to its high end.")
 
 
 @dataclass(frozen=True)
@@ -55,10 +89,19 @@ class Project:
     )
     prediction: PredictionSettings = setting(PredictionSettings(), Scope.DECISION)
     tried: tuple[Attempt, ...] = setting((), Scope.PAGE)
-    # The analyses that were looked at, which a report tells of. With no record, it tells of all.
+    # The analyses that were worked with, which a report tells of. With no record, it tells of all.
     shown: tuple[str, ...] = setting((), Scope.PAGE)
     selected: tuple[str, ...] = setting((), Scope.PAGE)  # Features, for a report's heat map.
     figures: FigureSettings = setting(FigureSettings(), Scope.VIEW)
+    kept: tuple[KeptFigure, ...] = setting((), Scope.VIEW)
+
+    def check(self) -> None:
+        if len(self.kept) > _MOST_KEPT:
+            raise InputError(f"At most {_MOST_KEPT} figures can be kept, one for each letter.")
+
+    def keeping(self, figure: KeptFigure) -> "Project":
+        (more := replace(self, kept=tuple(dict.fromkeys([*self.kept, figure])))).check()
+        return more
 
     def shows(self, part: str) -> bool:
         return part in self.shown or not self.shown

@@ -5,12 +5,12 @@ import pytest
 from PySide6.QtWidgets import QLabel
 
 import mlstudio
-from mlstudio.analyses.findings import gather
 from mlstudio.core.evaluation.assessment import JUDGES
 from mlstudio.core.learners.catalogue import LEARNERS, offered
 from mlstudio.core.outcome import OUTCOME_KINDS
 from mlstudio.core.statistics.filters import FILTERS
 from mlstudio.core.statistics.ranking import OWN_RANKINGS
+from mlstudio.export.report.findings import gather
 from mlstudio.export.report.sections import methods
 from mlstudio.gui.panels.catalogue import DOCKS
 from mlstudio.jobs.states import Failed

@@ -28,14 +28,12 @@ from mlstudio.core.messages import InputError
 from mlstudio.core.settings import Scope, Typing, declared
 from mlstudio.core.table import Role
 from mlstudio.export.script.files import write_script
-from mlstudio.figures.marks import Axis, Figure
-from mlstudio.figures.printable import packed
 from mlstudio.project.data import DataSettings
-from mlstudio.project.figures import Change, KeptFigure
+from mlstudio.project.figures import Change
 from mlstudio.project.files import with_sources
 from mlstudio.project.options import options_of, with_options, with_value
 from mlstudio.project.plain import from_plain, saved_fields, to_plain
-from mlstudio.project.project import Attempt, Project
+from mlstudio.project.project import Attempt, KeptFigure, Project, Snapshot
 from mlstudio.readers.source import Source, load
 from mlstudio.storage import archive
 from mlstudio.storage.resolved import Resolved, ResolvedRoles
@@ -59,7 +57,6 @@ _SPELT_OUT = {
     "classes": ((ClassNames("sex", (("male", "M"),), ordered=True),), ("sex",)),
     "keep": ((Keep("sex", ("male", "female")),),),
     "changes": ((Change("year", "unit", "AD"),),),
-    "kept": ((KeptFigure("Empty", packed(Figure((), Axis(), Axis()))),),),
     "compare": (("Gentoo", "Adelie"),),
 }
 
@@ -99,6 +96,8 @@ def _examples(hint):
     if hint is Source:
         sheet = BASE.data.source.samples
         return [sheet.corrected(header_rows=1), BASE.evaluation.test_file.corrected(header_rows=1)]
+    if hint is KeptFigure:
+        return [KeptFigure(Snapshot.of(BASE), "scree")]
     if hint is Attempt:
         return [attempt_of(BASE)]
     if hint is LearnerChoice:

@@ -10,7 +10,6 @@ import pytest
 import mlstudio
 from mlstudio.analyses import data
 from mlstudio.analyses.evaluation_steps import with_settings, with_test_opened
-from mlstudio.analyses.findings import gather
 from mlstudio.analyses.step import compute
 from mlstudio.core.clustering.methods import METHODS
 from mlstudio.core.evaluation.schemes import Resampling, Rule, Scheme, Threshold
@@ -24,6 +23,7 @@ from mlstudio.core.preparation.overview import prepare_all
 from mlstudio.core.preparation.steps import Preparation
 from mlstudio.export.report.data_methods import cautions
 from mlstudio.export.report.declared import learner_words
+from mlstudio.export.report.findings import gather
 from mlstudio.export.report.page import write_report
 from mlstudio.export.report.sections import methods
 from mlstudio.project.prediction import PredictionSettings

@@ -8,8 +8,9 @@ from pypdf import PdfReader
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QFileDialog, QLineEdit
 
+from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.editor import FigureEditor
-from mlstudio.gui.canvas.export_dialog import KeptDialog
+from mlstudio.gui.canvas.export_dialog import KeptDialog, show_kept
 from mlstudio.resource_files import RESOURCES
 from tests.export.reports import Report
 from tests.made_up import noise, saved, two_classes
@@ -38,7 +39,8 @@ def test_changes_hold_on_screen_and_in_the_lettered_figure(studio, tmp_path, mon
     studio.press("Log scale", editor)
     assert (canvas.plot.figure.y.label, canvas.plot.figure.y.log) == ("Bill length (mm)", True)
     studio.press("Keep for the report", editor)
-    (dialog := KeptDialog(studio.window, studio.session)).open()
+    show_kept(studio.window, studio.session)
+    dialog = studio.window.findChild(KeptDialog)
     studio.settle().press("Later", dialog).press("Save…", dialog)
     (page,) = PdfReader(tmp_path / "f.pdf").pages
     text = page.extract_text()
@@ -47,11 +49,10 @@ def test_changes_hold_on_screen_and_in_the_lettered_figure(studio, tmp_path, mon
     for _ in range(3):  # The order, the keeping and the scale.
         studio.session.history.undo()
     assert (canvas.plot.figure.y.label, canvas.plot.figure.y.log) == ("Bill length (mm)", False)
-    studio.session.edit("Exclude", data=studio.session.project.data.excluding([0]))
-    assert [each.outdated for each in studio.session.project.figures.kept] == [True]
+    assert [each.view for each in studio.session.project.kept] == ["pca"]
 
 
-def test_the_report_tells_what_was_opened_and_the_script_makes_it_again(
+def test_the_report_tells_what_was_done_and_the_script_makes_it_again(
     studio, tmp_path, monkeypatch
 ):
     def written(name, write):
@@ -70,15 +71,42 @@ def test_the_report_tells_what_was_opened_and_the_script_makes_it_again(
     for number in range(25):
         columns[f"m{number}"] += np.repeat([0, 6], 20)
     studio.open(saved(tmp_path, columns).source.path)
+    studio.show("Cluster")
+    studio.show("Classify")
     canvas = studio.show("Features").ranking.canvas
+    studio.session.select_features(["m7"])
     studio.press("Keep for the report", edit(studio, canvas, Title="Tumours differ"))
     report = both_reports("differences")
-    assert list(report.sections)[1:] == [
-        *("Summary", "Methods", "Data", "Principal components", "Ranking", "Kept figures")
-    ]
+    assert list(report.sections)[1:] == [*("Summary", "Methods", "Data", "Ranking", "Kept figures")]
     assert not re.search("AUC|k-means|logistic|cross-validation", report.text, re.IGNORECASE)
     assert "of 60 features at an FDR under 5%" in report.sections["Summary"]
     assert all(re.search(rf"\bm{n}\b", report.sections["Ranking"]) for n in range(25))
-    assert ["Tumours differ" in figure for figure in report.figures[-3:]] == [False, True, True]
-    studio.show("Classify")
-    assert "AUC" in both_reports("model").sections["Summary"]
+    assert ["Tumours differ" in figure for figure in report.figures] == [True, True]
+    studio.session.change("clustering", "Cluster the features", of_features=True)
+    page = written("again.html", lambda: studio.press("Report…"))
+    assert "you only looked at: the model and the PCA." in "".join(studio.window.task_bar.messages)
+    page.unlink()
+    studio.press("Add the model").until(page.exists)
+    assert "AUC" in Report(page).sections["Summary"]
+    assert {"Evaluation", "Clusters"} <= both_reports("model").sections.keys()
+
+
+def test_what_the_docks_show_is_kept_by_name_and_a_replay_as_it_stands(studio):
+    def kept_from(dock):
+        before = len(studio.session.project.kept)
+        for canvas in studio.show(dock).findChildren(Canvas):
+            if canvas.isVisible():
+                studio.press("Keep for the report", edit(studio, canvas))
+        return {each.view for each in studio.session.project.kept[before:]}
+
+    studio.open(RESOURCES / "examples" / "iris.csv")
+    assert kept_from("Explore") == {"pca", "scree", "loadings"}
+    assert kept_from("Heat map") == {"heat map"}
+    assert kept_from("Classify") == {"scores"}
+    assert kept_from("Evaluation") == {"roc", "precision-recall"}
+    cluster = studio.show("Cluster")
+    for view in ("clusters", ""):
+        studio.press("Keep for the report", edit(studio, cluster.scatter.canvas))
+        last = studio.session.project.kept[-1]
+        assert (last.view, bool(last.marks)) == (view, not view)
+        studio.press("Rewind")

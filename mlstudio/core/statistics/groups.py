@@ -34,12 +34,18 @@ class GroupTests:
 def grouped_by(dataset: Dataset, groups: Term) -> Dataset:
     """With these groups in the outcome's place."""
     outcome = Outcome(groups.name, groups.values, groups.levels, len(groups.levels) - 1)
-    others = tuple(term for term in dataset.adjusted if term.name != groups.name)
-    batches = dataset.batches if dataset.batches and dataset.batches.name != groups.name else None
-    return replace(dataset, outcome=outcome, adjusted=others, batches=batches)
+    return replace(_not_adjusted_for(groups.name, dataset), outcome=outcome)
 
 
-def tests_of_groups(dataset: Dataset, preparation: Preparation, split: Term | None) -> GroupTests:
+def _not_adjusted_for(name: str, dataset: Dataset) -> Dataset:
+    others = tuple(term for term in dataset.adjusted if term.name != name)
+    batches = dataset.batches if dataset.batches and dataset.batches.name != name else None
+    return replace(dataset, adjusted=others, batches=batches)
+
+
+def tests_of_groups(
+    dataset: Dataset, preparation: Preparation, split: Term | None, key: str | None, moderated: bool
+) -> GroupTests:
     """What cannot be tested is left out: the plot is worth seeing without it."""
     outcome, within, interaction = dataset.outcome, {}, None
     if not (outcome and 2 <= len(outcome.classes) <= MOST_LEVELS):
@@ -48,7 +54,7 @@ def tests_of_groups(dataset: Dataset, preparation: Preparation, split: Term | No
         own = np.where(split.values == at, outcome.values, np.nan) if split else outcome.values
         with suppress(InputError):
             part = replace(dataset, outcome=replace(outcome, values=own))
-            within[level] = rank_features(part, preparation, None)
+            within[level] = rank_features(part, preparation, key, moderated=moderated)
     if split and len(within) > 1:
         with suppress(InputError):
             interaction = answered(dataset, preparation, Question(outcome, "", None, split))
@@ -84,8 +90,13 @@ class Characteristics:
     unit: str  # The column of the subjects, if repeats were put together.
 
 
-def characteristics(dataset: Dataset, columns: Sequence[Term]) -> Characteristics:
-    """Each subject counts once in a group, with its mean and its first known category."""
+def characteristics(
+    dataset: Dataset, columns: Sequence[Term], ranking: Ranking | None = None
+) -> Characteristics:
+    """Each subject counts once in a group, with its mean and its first known category.
+
+    A feature has the p of the `ranking`, so that it has the same one in every view.
+    """
     outcome, units = dataset.outcome, dataset.subjects
     classes = outcome.classes if outcome else ()
     if len(classes) > MOST_LEVELS:
@@ -93,12 +104,6 @@ def characteristics(dataset: Dataset, columns: Sequence[Term]) -> Characteristic
     y = outcome.values if outcome and classes else np.zeros(len(dataset.rows))
     design = study_design(y, len(classes), units.codes if units else None)
     members = [np.ones(len(design.y), bool), *(design.y == at for at in range(len(classes)))]
-    observed = Dataset(
-        dataset.features,
-        design.first,
-        replace(outcome, values=design.y) if outcome and classes else None,
-        units.of(design.first) if units and design.paired else None,
-    )
 
     def lines() -> Iterator[Characteristic]:
         for column in columns:
@@ -109,7 +114,8 @@ def characteristics(dataset: Dataset, columns: Sequence[Term]) -> Characteristic
                 values = values.copy()
                 values[cells] = column.values[design.samples[known[first]]]
             if not np.isnan(values).all():
-                yield _described(replace(column, values=values), members, observed)
+                line = _described(replace(column, values=values), members)
+                yield _tested(line, column, dataset, ranking) if classes else line
 
     if not (found := tuple(lines())):
         raise InputError("No column describes the samples. Join a sample sheet that has some.")
@@ -117,32 +123,42 @@ def characteristics(dataset: Dataset, columns: Sequence[Term]) -> Characteristic
     return Characteristics(classes, np.sum(members, axis=1), found, unit)
 
 
-def _described(column: Term, members: Sequence[Bools], observed: Dataset) -> Characteristic:
+def _described(column: Term, members: Sequence[Bools]) -> Characteristic:
     parts = [column.values[own & ~np.isnan(column.values)] for own in members]
     figures: list[Any]
     if column.levels:
-        key = None
         figures = [np.bincount(part.astype(int), minlength=len(column.levels)) for part in parts]
     elif _is_skewed(parts[1:] or parts):
-        key = "rank"
         figures = [np.quantile(part if len(part) else np.nan, (0.5, 0.25, 0.75)) for part in parts]
     else:
-        key = "welch" if len(parts) == 3 else "anova"
         figures = [
             np.array(
                 [own.mean() if len(own) else np.nan, own.std(ddof=1) if own[1:].size else np.nan]
             )
             for own in parts
         ]
-    line = Characteristic(
-        column.name, column.levels, np.array(figures).T, np.array([*map(len, parts)])
-    )
-    if observed.outcome:
-        with suppress(InputError):
-            levels = {0: column.levels} if column.levels else {}
-            alone = Features((column.name,), column.values[:, None], levels)
-            found = rank_features(replace(observed, features=alone), AS_THEY_ARE, key)
-            return replace(line, p=np.nan if found.p is None else found.p[0], test=found.test)
+    known = np.array([*map(len, parts)])
+    return Characteristic(column.name, column.levels, np.array(figures).T, known)
+
+
+def _tested(
+    line: Characteristic, column: Term, dataset: Dataset, found: Ranking | None
+) -> Characteristic:
+    """A column that is no feature is tested by itself, in the same design."""
+    features = dataset.features
+    with suppress(InputError):
+        if not (found and line.name in found.names):
+            alone = Features(
+                (line.name,), column.values[:, None], {0: line.levels} if line.levels else {}
+            )
+            own = replace(_not_adjusted_for(line.name, dataset), features=alone)
+            is_skewed = not (line.levels or own.adjusted) and len(line.figures) == 3
+            found = rank_features(own, AS_THEY_ARE, "rank" if is_skewed else None)
+        if found.p is not None:
+            test = found.test_of_numbers
+            if found.of_categories and line.name in (features.names[at] for at in features.levels):
+                test = found.of_categories.removeprefix(", or ").capitalize()
+            return replace(line, p=found.p[found.names.index(line.name)], test=test)
     return line
 
 

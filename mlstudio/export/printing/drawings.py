@@ -7,8 +7,7 @@ import numpy as np
 from matplotlib.collections import PolyCollection
 
 from mlstudio.export.paper import SMALLEST_TEXT
-from mlstudio.export.printing.lettering import width_of
-from mlstudio.export.printing.sheet import Rectangle, Sheet, ink
+from mlstudio.export.printing.sheet import Sheet, ink, lettering
 from mlstudio.figures import raster
 from mlstudio.figures.labelling import place_labels
 from mlstudio.figures.marks import (
@@ -24,6 +23,7 @@ from mlstudio.figures.marks import (
     Span,
 )
 from mlstudio.figures.palette import MUTED, Colour, Style
+from mlstudio.figures.rulers import Rectangle
 
 # Each marker with the factor that makes it look as large as a circle.
 _MARKERS = {
@@ -149,7 +149,7 @@ class PrintedLayer:
         size = max(sheet.text_size * mark.scale, min(sheet.text_size, SMALLEST_TEXT))
 
         def measure(text: str) -> tuple[float, float]:
-            return width_of(text, size, mark.bold) + size * 0.3, size * 1.15
+            return lettering(size, mark.bold).width(text) + size * 0.3, size * 1.15
 
         places = place_labels(mark, (across, (top, bottom)), (frame.width, frame.height), measure)
         sheet.labels_left_out += places.count(None)

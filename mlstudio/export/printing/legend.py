@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mlstudio.export.printing.drawings import line_look, marker_look
-from mlstudio.export.printing.lettering import shortened, width_of
-from mlstudio.export.printing.sheet import Sheet, ink
+from mlstudio.export.printing.sheet import Sheet, ink, lettering
 from mlstudio.figures.marks import ColourScale, Key, legend_groups
 from mlstudio.figures.palette import gradient, rgb
 from mlstudio.figures.ticks import round_ticks
@@ -18,7 +17,7 @@ _LINE, _SCALE_LINE, _GAP, _BAR, _MARKER, _STROKE = 1.4, 2.4, 1.0, 10.0, 1.2, 2.0
 
 class PrintedLegend:
     def __init__(self, entries: Sequence[Entry], room: float, size: float) -> None:
-        self._room, self._size = room, size
+        self._room, self._size, self._font = room, size, lettering(size)
         self._lines: list[list[tuple[float, Entry]]] = []
         end = room
         for group in legend_groups(entries):
@@ -59,11 +58,11 @@ class PrintedLegend:
 
     def _text(self, entry: Entry) -> str:
         text = entry.title if isinstance(entry, ColourScale) else entry.text
-        shown = shortened(text, self._size, self._room - self._swatch(entry) - self._size)
+        shown = self._font.shortened(text, self._room - self._swatch(entry) - self._size)
         return shown + (":" if _is_heading(entry) else "")
 
     def _width(self, entry: Entry) -> float:
-        return self._swatch(entry) + width_of(self._text(entry), self._size)
+        return self._swatch(entry) + self._font.width(self._text(entry))
 
     def _draw_key(self, sheet: Sheet, key: Key, x: float, y: float) -> None:
         size = self._size
@@ -82,13 +81,17 @@ class PrintedLegend:
     def _draw_scale(self, sheet: Sheet, scale: ColourScale, x: float, y: float) -> None:
         size, title = self._size, self._text(scale)
         sheet.text(x, y, title, size)
-        left, length, bottom = x + width_of(title, size) + size * _GAP, size * _BAR, y + size * 0.4
+        left, length, bottom = (
+            x + self._font.width(title) + size * _GAP,
+            size * _BAR,
+            y + size * 0.4,
+        )
         extent = (left, left + length, bottom, y - size * 0.4)
         shades = rgb(gradient(scale.stops, 255))[None]
         sheet.page.imshow(shades, extent=extent, aspect="auto", interpolation="nearest")
         low, high = scale.span
         marked = round_ticks(scale.span, 5) if high > low else [(low, f"{low:g}")]
-        widest = max(width_of(text, size * 0.85) for _, text in marked)
+        widest = max(0.85 * self._font.width(text) for _, text in marked)
         for value, text in marked[:: 1 + int((widest + 2) * len(marked) / length)]:
             at = float(np.interp(value, (low, high), extent[:2]))
             sheet.rule((at, at), (bottom, bottom + size * 0.2))

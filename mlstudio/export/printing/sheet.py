@@ -2,10 +2,12 @@
 
 import io
 import logging
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from functools import lru_cache, partial
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -13,13 +15,15 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_pdf import FigureCanvasPdf
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
-from matplotlib.font_manager import get_font_names
+from matplotlib.font_manager import FontProperties, get_font_names
+from matplotlib.textpath import text_to_path
 
 from mlstudio.core.messages import InputError
-from mlstudio.export.paper import MILLIMETRE, Paper
-from mlstudio.export.printing.lettering import plain
+from mlstudio.export.paper import MILLIMETRE, SMALLEST_TEXT, Paper
+from mlstudio.figures.lettering import Lettering
 from mlstudio.figures.marks import Span
 from mlstudio.figures.palette import ACCENT, FAINT, INK, MUTED, PAPER, Colour
+from mlstudio.figures.rulers import Rectangle
 
 _COLOURS = {INK: "#000000", MUTED: "#5f6775", FAINT: "#c4c9d1", PAPER: "#ffffff", ACCENT: "#1f6fd0"}
 _CANVASES = {".pdf": FigureCanvasPdf, ".svg": FigureCanvasSVG, ".png": FigureCanvasAgg}
@@ -30,29 +34,28 @@ _WIDER_FONTS = (
 )
 _MOST_PIXELS = 100_000_000
 _RULE_WIDTH = 0.5
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]+")  # An SVG file cannot hold them.
 
 # It tells of each font that has no bold face, which nobody can mend.
 logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
 
 
-class Rectangle(NamedTuple):
-    left: float
-    top: float
-    width: float
-    height: float
-
-    @property
-    def right(self) -> float:
-        return self.left + self.width
-
-    @property
-    def bottom(self) -> float:
-        return self.top + self.height
-
-
 def ink(colour: Colour) -> str:
     """Paper is light, whatever the window's theme."""
     return _COLOURS.get(colour, colour)
+
+
+def lettering(size: float, bold: bool = False) -> Lettering:
+    return Lettering(size, min(size, SMALLEST_TEXT), partial(_width, bold=bold))
+
+
+@lru_cache(4096)
+def _width(text: str, bold: bool) -> float:
+    font, text = (
+        FontProperties(size=10, weight="bold" if bold else "normal"),
+        _CONTROLS.sub(" ", text),
+    )
+    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] / 10
 
 
 @contextmanager
@@ -105,7 +108,7 @@ class Sheet:
     def layer(self, box: Rectangle, x: Span, y: Span) -> Axes:
         """A rectangle with coordinates of its own, from left to right and from bottom to top."""
         panel, (_, _, width, height) = self._panel, self._whole
-        corner = (panel.left + box.left) / width, 1 - (panel.top + box.bottom) / height
+        corner = (panel.left + box.left) / width, 1 - (panel.top + box.top + box.height) / height
         axes = self._figure.add_axes((*corner, box.width / width, box.height / height))
         axes.set(xlim=x, ylim=y, autoscale_on=False)
         axes.set_axis_off()
@@ -114,11 +117,13 @@ class Sheet:
     def text(
         self, x: float, y: float, text: str, size: float, align: str = "left", **look: Any
     ) -> None:
-        """`y` is the middle of the line. With a `rotation` it runs upwards, and `x` is."""
+
         to_baseline = 0.35 * size
         x, y = (x + to_baseline, y) if look.get("rotation") else (x, y + to_baseline)
         look["color"] = ink(look.get("color", INK))
-        self.page.text(x, y, plain(text), size=size, ha=align, rotation_mode="anchor", **look)
+        self.page.text(
+            x, y, _CONTROLS.sub(" ", text), size=size, ha=align, rotation_mode="anchor", **look
+        )
 
     def rule(self, x: Sequence[float], y: Sequence[float]) -> None:
         self.page.plot(x, y, color=ink(INK), linewidth=_RULE_WIDTH * self.text_size / 7)

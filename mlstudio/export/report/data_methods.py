@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mlstudio.analyses.findings import Clustered, Findings, Mapped
 from mlstudio.core.arrays import Floats
 from mlstudio.core.clustering import heat_map
 from mlstudio.core.clustering.restarts import SAMPLE
@@ -18,6 +17,7 @@ from mlstudio.core.sequences.choices import SequenceChoices
 from mlstudio.core.sequences.folding import CREDIT
 from mlstudio.core.table import Role
 from mlstudio.export.report.declared import learner_words, settings_words, within_sentence
+from mlstudio.export.report.findings import Clustered, Findings, Mapped
 from mlstudio.storage.archive import libraries
 from mlstudio.study.editing.applying import in_words
 from mlstudio.study.editing.keeping import among_kept

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mlstudio.analyses.findings import Findings, Judged
 from mlstudio.core.evaluation.folds import outcome_of
 from mlstudio.core.messages import counted, prose
 from mlstudio.export.report import data_methods, model_methods, new_samples
 from mlstudio.export.report.blocks import Block, Facts, Paragraph, TableBlock
 from mlstudio.export.report.data_methods import cautions
+from mlstudio.export.report.findings import Findings, Judged
 from mlstudio.figures.evaluation import wording
 from mlstudio.figures.result_table import Column, ResultTable
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from mlstudio.analyses.findings import Judged
 from mlstudio.core.evaluation.folds import outcome_of
 from mlstudio.core.evaluation.operating_point import OperatingPoint
 from mlstudio.core.evaluation.recipe import MOST_TUNED_ON
@@ -16,6 +15,7 @@ from mlstudio.core.table import Role
 from mlstudio.export.report import declared
 from mlstudio.export.report.data_methods import class_counts
 from mlstudio.export.report.declared import within_sentence
+from mlstudio.export.report.findings import Judged
 from mlstudio.figures.evaluation.wording import reading, settled_on
 from mlstudio.project.evaluation import EvaluationSettings
 

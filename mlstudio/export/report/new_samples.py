@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from mlstudio.analyses.findings import Findings, Predicted
 from mlstudio.core.evaluation.assessment import ClassAssessment
 from mlstudio.core.evaluation.verdict import spoilt
 from mlstudio.core.messages import counted
 from mlstudio.export.report.blocks import Block, Items, Paragraph, Picture, TableBlock
 from mlstudio.export.report.data_methods import class_counts
+from mlstudio.export.report.findings import Findings, Predicted
 from mlstudio.export.report.results import confusion
 from mlstudio.figures import predictions as shown
 from mlstudio.figures.evaluation import curves, errors, tables, wording

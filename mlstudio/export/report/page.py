@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from mlstudio.analyses.findings import Findings, gather
 from mlstudio.analyses.step import replaying
 from mlstudio.core.messages import Notice
 from mlstudio.core.whole_file import whole_file
@@ -14,7 +13,8 @@ from mlstudio.core.work import report
 from mlstudio.export.figure_file import printed
 from mlstudio.export.paper import Paper
 from mlstudio.export.report.blocks import Picture
-from mlstudio.export.report.sections import sections
+from mlstudio.export.report.findings import Findings, gather
+from mlstudio.export.report.sections import file_name, sections
 from mlstudio.figures.printable import for_print
 from mlstudio.project.project import Project
 from mlstudio.resource_files import RESOURCES
@@ -37,7 +37,7 @@ def write_report(findings: Findings, path: Path, cautions: Sequence[Notice] = ()
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     page = templates.from_string((RESOURCES / "report.html").read_text("utf-8")).render(
-        name=findings.project.data.source.name,
+        name=file_name(findings.project.data.source),
         day=date.today().isoformat(),
         sections=parts,
         images=images,

@@ -6,7 +6,6 @@ from itertools import compress
 
 import numpy as np
 
-from mlstudio.analyses.findings import Clustered, Findings, Judged, Mapped
 from mlstudio.core.arrays import Ints
 from mlstudio.core.clustering.comparison import compare
 from mlstudio.core.evaluation.assessment import ClassAssessment
@@ -14,31 +13,25 @@ from mlstudio.core.evaluation.operating_point import OperatingPoint
 from mlstudio.core.evaluation.panel import Panel
 from mlstudio.core.learners.catalogue import values_of
 from mlstudio.core.learners.verdicts import Outliers
+from mlstudio.core.messages import prose
 from mlstudio.core.outcome import SURVIVAL
-from mlstudio.core.preparation.unbatching import removal
-from mlstudio.core.projection.pca import Components
 from mlstudio.core.statistics.ranked import Ranking
-from mlstudio.export.figure_file import KeptPlate
 from mlstudio.export.report import survival
 from mlstudio.export.report.blocks import Block, Facts, Items, Paragraph, Picture, TableBlock
-from mlstudio.export.report.data_methods import heat_map_words
+from mlstudio.export.report.findings import Clustered, Findings, Judged, Mapped
 from mlstudio.figures import ranking as ranking_figures
-from mlstudio.figures.clustering.dendrogram import dendrogram
 from mlstudio.figures.clustering.evidence import silhouette_profile
-from mlstudio.figures.clustering.heat_map import heat_map_figure
 from mlstudio.figures.clustering.scatter import Members, cluster_scatter
 from mlstudio.figures.clustering.tables import counts_table
-from mlstudio.figures.clustering.tracks import tracks
 from mlstudio.figures.evaluation import curves, errors, features, tables, use, wording
 from mlstudio.figures.evaluation.features import scores_plot, vip_table
 from mlstudio.figures.evaluation.panel import panel_table, size_curve
 from mlstudio.figures.evaluation.tables import confounder_table
-from mlstudio.figures.explore.components import scree
-from mlstudio.figures.explore.scatter import scatter
+from mlstudio.figures.marks import Figure
 from mlstudio.figures.models.tables import outlier_summary, outlier_table
-from mlstudio.figures.samples import PLAIN, by_column, shaped
+from mlstudio.figures.views.catalogue import OF_MODEL
+from mlstudio.figures.views.judging import gain_curves
 from mlstudio.project.evaluation import EvaluationSettings
-from mlstudio.project.figures import KeptFigure
 from mlstudio.study.roles import sample_name
 
 WHOLE = 10_000  # Lines: a signature is never cut short.
@@ -60,6 +53,10 @@ def evaluation(findings: Findings, judged: Judged) -> Iterator[Block]:
         yield TableBlock("The error of the held-out predictions, and of guessing the mean.", scores)
         caption = "Predicted against observed; the dashed line is perfect agreement."
         yield Picture(caption, errors.predicted_against_observed(found))
+    if judged.scores:
+        yield Picture("The held-out scores.", judged.scores)
+    if judged.tree:
+        yield Picture("The tree.", judged.tree, wide=True)
     if found.confounders:
         caption = "What else tells the classes apart, and the model among samples alike in it."
         yield TableBlock(caption, confounder_table(found.confounders))
@@ -89,10 +86,16 @@ def panel(findings: Findings, found: Panel) -> Iterator[Block]:
     yield Picture("The score against the panel’s size.", size_curve(found))
 
 
-def kept(findings: Findings, figures: Sequence[KeptFigure]) -> Iterator[Block]:
-    for each, figure in zip(figures, KeptPlate(findings.project.figures).panels(), strict=True):
-        old = "Kept before later changes to the data or the model." if each.outdated else ""
-        yield Picture(old, figure, wide=bool(figure.strips), is_kept=True)
+def kept(findings: Findings, figures: Sequence[Figure]) -> Iterator[Block]:
+    now = findings.project.fitted_part
+    for each, figure in zip(findings.project.kept, figures, strict=True):
+        then = each.settings.within(now).fitted_part
+        differs = then != now if each.view in OF_MODEL else then.data != now.data
+        words = prose(
+            "" if each.view else "Stored as it was drawn, and not calculated again.",
+            "Kept with other settings than those of the sections above." if differs else "",
+        )
+        yield Picture(words, figure, wide=bool(figure.strips), is_kept=True)
 
 
 def _of_classes(point: OperatingPoint, settings: EvaluationSettings) -> Iterator[Block]:
@@ -132,31 +135,9 @@ def outliers(findings: Findings, found: Outliers) -> Iterator[Block]:
     yield TableBlock(f"{outlier_summary(found, share)}.", outlier_table(found, share, name_of))
 
 
-def components(findings: Findings, pca: Components) -> Iterator[Block]:
-    settings, rows, outcome = (
-        findings.project.explore,
-        findings.prepared.rows,
-        findings.dataset.outcome,
-    )
-    pair = settings.components if max(settings.components) < pca.count else (0, 1)
-    if pca.count > 1:
-        colour = settings.colour
-        if outcome and (colour is None or (colour and colour not in findings.loaded.table)):
-            colour = outcome.name
-        colours, shapes = (
-            by_column(findings.loaded, findings.roles, name, rows)
-            if name and name in findings.loaded.table
-            else PLAIN
-            for name in (colour, settings.shape)
-        )
-        (x, y), labels = pca.scores[:, pair].T, (pca.label(pair[0]), pca.label(pair[1]))
-        outlined = colours if settings.ellipses else None
-        figure = scatter(x, y, rows, labels, shaped(colours, shapes), ellipses=outlined)
-        told = removal(findings.dataset) if findings.project.data.without_batches else ()
-        yield Picture(
-            " ".join(["The samples on two principal components.", *(n.text for n in told)]), figure
-        )
-    yield Picture("The share of the variance in each component.", scree(pca, pair))
+def components(findings: Findings, figures: Sequence[Figure]) -> Iterator[Block]:
+    yield from (Picture("The samples on two principal components.", each) for each in figures[1:])
+    yield Picture("The share of the variance in each component.", figures[0])
 
 
 def ranking(findings: Findings, found: Ranking) -> Iterator[Block]:
@@ -179,9 +160,8 @@ def clusters(findings: Findings, found: Clustered) -> Iterator[Block]:
         "Any data can be cut into clusters; the silhouettes say how distinct these are.", "muted"
     )
     yield Items("", [notice.text for notice in found.clusters.notices])
-    if tree := found.tree:
-        figure = dendrogram(tree, Members(), found.leaf_names, labels, k, tree.cut_height(k))
-        yield Picture("The dendrogram, and where it was cut.", figure, wide=True)
+    if found.dendrogram:
+        yield Picture("The dendrogram, and where it was cut.", found.dendrogram, wide=True)
     caption = f"{findings.project.clustering.method.title} clustering of the {found.survey.noun}s."
     yield Picture(caption, cluster_scatter(found.survey, Members(), labels, k))
     if not np.isnan(found.silhouettes.mean):
@@ -194,23 +174,20 @@ def clusters(findings: Findings, found: Clustered) -> Iterator[Block]:
 
 
 def heat_map(findings: Findings, found: Mapped) -> Iterator[Block]:
-    annotation = tracks(findings.loaded, findings.roles, found.tracks, found.shown.rows)
-    scaling = findings.project.heat_map.values["rows"]
-    figure = heat_map_figure(found.shown, found.sample_names, annotation, scaling)
-    words = [heat_map_words(findings, found), *(notice.text for notice in found.shown.notices)]
-    yield Picture(" ".join(words), figure, wide=True)
+    yield Picture("Heat map.", found.figure, wide=True)
 
 
 def for_the_bench(judged: Judged) -> Iterator[Block]:
     if added := judged.added:
         yield TableBlock(use.gain_text(added), use.gain_table(added))
+        yield from (Picture("ROC curves of the added value.", c) for c in gain_curves(added))
     if (tried := judged.tried) and tried.picked:
         yield TableBlock(use.picking_text(tried), use.tried_table(tried), len(tried.found))
     if equation := judged.equation:
         yield from map(Paragraph, use.equation_text(equation).splitlines())
         caption = " ".join(["The equation.", *use.equation_notes(equation)])
         table = use.equation_table(equation)
-        is_listed = len(table) <= 50 or judged.found.chosen
+        is_listed = len(table) <= max(50, len(equation.terms.features)) or judged.found.chosen
         yield TableBlock(caption, table, len(table)) if is_listed else Paragraph(caption, "muted")
     if odds := judged.odds:
         yield TableBlock(use.odds_caption(odds), use.odds_table(odds), 50)

@@ -6,7 +6,6 @@ from itertools import chain
 
 import numpy as np
 
-from mlstudio.analyses.findings import Findings, Judged
 from mlstudio.core.evaluation import calls
 from mlstudio.core.messages import Notice, counted, listed, prose
 from mlstudio.core.notices import NoticeKind
@@ -23,11 +22,14 @@ from mlstudio.export.report.blocks import (
 )
 from mlstudio.export.report.data_methods import cautions
 from mlstudio.export.report.dome import dome
+from mlstudio.export.report.findings import Findings, Judged
 from mlstudio.figures.evaluation import tables, use, wording
 from mlstudio.figures.evaluation.tables import either_way
 from mlstudio.figures.explore.groups import characteristics_table
 from mlstudio.figures.ranking import Volcano
 from mlstudio.figures.retouching import figure_name, retouched
+from mlstudio.readers.layout.parts import AS_WRITTEN
+from mlstudio.readers.source import Source
 from mlstudio.study.editing.keeping import among_kept
 from mlstudio.study.editing.suspects import suspects
 from mlstudio.study.roles import sample_name
@@ -42,6 +44,10 @@ _ASIDE = {
     Role.ANNOTATION: "Annotations",
     Role.IGNORED: "Ignored",
 }
+
+
+def file_name(source: Source) -> str:
+    return "a table given in Python" if source.corrections == AS_WRITTEN else source.name
 
 
 def sections(findings: Findings, opening: Sequence[Notice]) -> list[Section]:
@@ -62,7 +68,7 @@ def sections(findings: Findings, opening: Sequence[Notice]) -> list[Section]:
         ("Panel", results.panel, findings.panel),
         ("Clusters", results.clusters, findings.clustered),
         ("Heat map", results.heat_map, findings.mapped),
-        ("Kept figures", results.kept, findings.project.figures.kept),
+        ("Kept figures", results.kept, findings.kept),
     ):
         if found:
             parts.append((title, tell(findings, found)))  # type: ignore[arg-type]
@@ -166,8 +172,8 @@ def _data(findings: Findings) -> Iterator[Block]:
     if evaluation.test_file and evaluation.test_set not in ("", "split"):
         test_file = evaluation.test_file.name + ("" if evaluation.test_is_open else " (locked)")
     facts = [
-        ("File", ", ".join(each.name for each in (source, *source.others))),
-        ("Sample sheet", source.samples.name if source.samples else ""),
+        ("File", ", ".join(map(file_name, (source, *source.others)))),
+        ("Sample sheet", file_name(source.samples) if source.samples else ""),
         ("Test file", test_file),
         ("New samples", new.name if (new := findings.project.prediction.file) else ""),
         ("Samples", f"{len(dataset.rows):,}"),
@@ -214,7 +220,7 @@ def _reading(findings: Findings) -> str:
     given = [
         f"{part.replace('_', ' ')} “{value}”"
         for part, value in vars(corrections).items()
-        if value is not None
+        if value is not None and corrections != AS_WRITTEN
     ]
     return text + (f" Set by hand: {', '.join(given)}." if given else "")
 

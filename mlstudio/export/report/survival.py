@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from mlstudio.analyses.findings import Findings, Judged
 from mlstudio.analyses.survival_steps import GroupCurves
 from mlstudio.core.evaluation.schemes import Rule
 from mlstudio.core.messages import prose
 from mlstudio.export.report import model_methods
 from mlstudio.export.report.blocks import Block, Picture, TableBlock
+from mlstudio.export.report.findings import Findings, Judged
 from mlstudio.figures import survival
 from mlstudio.figures.evaluation import curves, tables, wording
 

@@ -43,7 +43,7 @@ def write_script(
                 target.parent.mkdir(parents=True, exist_ok=True)
                 with whole_file(target, [file.path]) as stream:
                     copy_data(file, stream)
-        for kept in project.figures.kept:
+        for kept in (each for each in project.kept if each.marks):
             with whole_file(folder / file_of_figure(kept.marks)) as stream:
                 stream.write(b64encode(kept.marks))
         script.write(script_text(placed, folder.name).encode())

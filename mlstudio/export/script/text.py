@@ -18,10 +18,9 @@ from mlstudio.export.script.literals import WIDTH, Keywords, call, literal
 from mlstudio.project.clustering import ClusteringSettings
 from mlstudio.project.data import DataSettings
 from mlstudio.project.evaluation import Entry
-from mlstudio.project.figures import KeptFigure
 from mlstudio.project.options import keywords_for, with_options, with_value
 from mlstudio.project.plain import defaults, saved_fields, to_plain
-from mlstudio.project.project import Project
+from mlstudio.project.project import KeptFigure, Project, Snapshot
 from mlstudio.project.ranking import RankingSettings
 from mlstudio.readers.source import Source
 from mlstudio.storage.archive import libraries
@@ -49,7 +48,21 @@ def what_counts(project: Project, roles: ResolvedRoles) -> Project:
         resampling = replace(settings.resampling, scheme=Scheme.FOLDS)
         settings = replace(settings, resampling=resampling, test_file=None)
     record = {name: getattr(project, name) for name in ("shown", "selected", "tried")}
-    return replace(replace(project, data=own, evaluation=settings).without_pages(), **record)
+    counting = replace(project, data=own, evaluation=settings)
+    old, new = Snapshot.of(project), Snapshot.of(counting)
+    kept = (replace(each, settings=_moved_on(each.settings, old, new)) for each in project.kept)
+    return replace(counting.without_pages(), **record, kept=tuple(kept))
+
+
+def _moved_on(held: Any, old: Any, new: Any) -> Any:
+    """With the `new` settings wherever it has the `old` ones."""
+    if held != old and is_dataclass(held) and type(held) is type(old) is type(new):
+        parts = (
+            (name, (getattr(each, name) for each in (held, old, new)))
+            for name in saved_fields(type(held))
+        )
+        return replace(held, **{name: _moved_on(*three) for name, three in parts})  # type: ignore[type-var]
+    return new if held == old else held
 
 
 def _kind(project: Project) -> OutcomeKind:
@@ -80,7 +93,7 @@ def _threshold(project: Project) -> Threshold:
 
 
 def script_text(project: Project, folder: str) -> str:
-    calls, own = _Calls(project), project.data
+    calls, own = _Calls(replace(project, kept=())), project.data
     loading = {"samples": _place(own.source.samples), **calls.keywords("load")}
     loading |= {"exclude": own.excluded.rows.tolist() or None, "seed": project.seed}
     clusters, ranking = calls.clusters(), calls.ranking()
@@ -92,7 +105,10 @@ def script_text(project: Project, folder: str) -> str:
     versions = textwrap.fill(", ".join(map(" ".join, libraries())) + ".", WIDTH)
     imports = ["from collections import Counter"] if clusters else []
     pca = "components = analysis.pca()\nprint(components.variance_ratio[:5])"
-    report = f'{"model" if model else "analysis"}.report(DATA / "report.html")'
+    last = "model" if model else "analysis"
+    report = f'{last}.report(DATA / "report.html")'
+    if project.kept:
+        report += f'\n    {last}.save_figure(DATA / "figure.pdf")'
     paragraphs = [
         f'"""An analysis exported from ML Studio. It was run with\n{versions}\n"""',
         "\n".join([*imports, "from pathlib import Path"]),
@@ -105,6 +121,7 @@ def script_text(project: Project, folder: str) -> str:
         curves,
         model,
         predictions,
+        "\n".join(_keeping(last, each, project) for each in project.kept),
         f'if __name__ == "__main__":  # With every table and figure.\n    {report}',
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
@@ -185,6 +202,16 @@ class _Calls:
         return {"test": _place(file), "test_samples": _place(file.samples)}
 
 
+def _keeping(name: str, kept: KeptFigure, project: Project) -> str:
+    now = replace(Snapshot.of(project), explore=project.explore)
+    given = {"settings": _changed(kept.settings, now) or None, "zoom": kept.zoom}
+    return call(
+        f"{name} = {name}.keep",
+        [kept.view],
+        given if kept.view else {**given, "stored": kept.marks},
+    )
+
+
 def _result(name: str, method: str, arguments: list[Any], keywords: Keywords, shown: str) -> str:
     """The settings stay with the analysis, for its report."""
     chosen = call(f"analysis = analysis.with_{name}", arguments, keywords) + "\n"
@@ -212,6 +239,5 @@ def _changed(value: Any, base: Any) -> Any:
         usual = getattr(base, name) if type(base) is kind else defaults(kind).get(name, MISSING)
         if (its := getattr(value, name)) != usual:
             is_path = kind is Source and name == "path"
-            own = PurePosixPath(its) if is_path else _changed(its, usual)
-            found[name] = its if kind is KeptFigure else own
+            found[name] = PurePosixPath(its) if is_path else _changed(its, usual)
     return found

@@ -10,8 +10,9 @@ from mlstudio.core.evaluation.latent import LatentView
 from mlstudio.core.messages import counted
 from mlstudio.core.outcome import OutcomeKind
 from mlstudio.figures.explore.scatter import scatter
-from mlstudio.figures.marks import Axis, Bars, Figure, Lines, Mark, ReferenceLine
-from mlstudio.figures.palette import INK
+from mlstudio.figures.extent import padded
+from mlstudio.figures.marks import Axis, Bars, Figure, Lines, Mark, Points, ReferenceLine
+from mlstudio.figures.palette import ACCENT, INK, Style
 from mlstudio.figures.result_table import Column, ResultTable
 from mlstudio.figures.samples import by_levels
 
@@ -37,6 +38,24 @@ def bar_chart(
 def as_ratios(found: Weights) -> Floats:
     """Of odds or of hazards: for one more unit, and the two ends of its interval."""
     return np.exp(np.clip([found.per_unit, found.low, found.high], -700, 700))
+
+
+def ratio_plot(
+    names: Sequence[str], logs: Floats, ends: Floats, label: str, caption: str
+) -> Figure:
+    """A forest plot of natural logarithms. `ends` has a line for each, with its interval."""
+    x, ends, at = logs / np.log(10), ends.ravel() / np.log(10), np.arange(len(names), dtype=float)
+    tips = [f"{name}: {np.exp(min(own, 700)):.3g}" for name, own in zip(names, logs, strict=True)]
+    return Figure(
+        (
+            ReferenceLine("x", 0),
+            Lines(ends, at.repeat(2), pairs=True),
+            Points(x, at, (Style(ACCENT, "square"),), size=8, opacity=1, names=tips),
+        ),
+        Axis(label, padded(np.r_[x, ends, -0.05, 0.05]), log=True),
+        Axis(span=(-0.7, max(1, len(names)) - 0.3), names=tuple(names), inverted=True),
+        caption=caption,
+    )
 
 
 def weight_bars(found: Weights, scaled: bool) -> Figure:

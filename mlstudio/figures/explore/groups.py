@@ -119,7 +119,8 @@ def _told(
     for level, ranking in found.within.items():
         if (line := _line(ranking, tests.feature)) is None or ranking.p is None:
             continue
-        own = [(pair.sides, pair.p[line]) for pair in ranking.pairs] or [((1, 0), ranking.p[line])]
+        whole = [((1, 0), ranking.p[line])] if len(found.groups) == 2 else []
+        own = [(pair.sides, pair.p[line]) for pair in ranking.pairs] or whole
         for sides, p in own:
             ends = [places.get((level, found.groups[side]), -1) for side in sorted(sides)]
             if min(ends) >= 0 and not np.isnan(p):
@@ -181,7 +182,7 @@ def characteristics_table(found: Characteristics) -> ResultTable:
     if found.groups:
         p = np.array([line.p if line else np.nan for _, line in lines])
         columns += [
-            Column("p", p, "Of each line by itself, with no adjustment.", format=".2g"),
+            Column("p", p, "Not corrected for the number of lines.", format=".2g"),
             Column("Test", [line.test if line else "" for _, line in lines]),
         ]
     return ResultTable(tuple(columns))

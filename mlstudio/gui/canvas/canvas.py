@@ -13,9 +13,9 @@ from mlstudio.core.arrays import Ints
 from mlstudio.core.messages import InputError
 from mlstudio.figures.marks import ColourScale, Figure, Key, Lines, Mark, Points
 from mlstudio.figures.palette import INK, Style
-from mlstudio.figures.printable import for_print, packed
+from mlstudio.figures.printable import for_print
 from mlstudio.figures.raster import MOST_MARKERS, marker_size, style_positions
-from mlstudio.figures.retouching import figure_name, retouched, worded
+from mlstudio.figures.retouching import retouched, worded
 from mlstudio.gui.canvas import keys
 from mlstudio.gui.canvas.editor import FigureEditor
 from mlstudio.gui.canvas.export_buttons import ExportButton
@@ -26,7 +26,7 @@ from mlstudio.gui.canvas.plot import Plot
 from mlstudio.gui.canvas.pointer import Pointer
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.widgets.controls import button, label, stack
-from mlstudio.project.figures import FigureSettings, KeptFigure
+from mlstudio.project.figures import FigureSettings
 
 _MOST_RINGED = 2000
 _UNSELECTED_OPACITY = 0.4
@@ -130,18 +130,21 @@ class Canvas(QWidget):
 
     def _edit(self) -> None:
         if self.figure.marks:
+            self._session.note_use()
             FigureEditor(self, self._session, self.complete(self.figure), self._keep).open()
 
     def _keep(self) -> None:
-        figure, session, settings = self.printable(), self._session, self._session.project.figures
+        from mlstudio.figures.views.catalogue import recognised  # It would slow the start.
+
+        session, view = self._session, np.array(self.plot.main.view).tolist()
+        project = replace(session.project, selected=session.feature_selection)
+        zoom = (tuple(view[0]), tuple(view[1])) if self.plot.zoom else None
         try:
-            kept = KeptFigure(figure.title or self.name or figure_name(figure), packed(figure))
-            settings = replace(settings, kept=tuple(dict.fromkeys([*settings.kept, kept])))
-            settings.check()
+            project = project.keeping(recognised(self.printable(), zoom, project, session.at_hand))
         except InputError as error:
             session.cautioned.emit(str(error))
             return
-        session.edit("Keep a figure", figures=settings)
+        session.edit("Keep a figure", kept=project.kept)
         session.announced.emit("Kept for the report. File > Kept figures exports them as one.")
 
     def _follow_changes(self) -> None:
@@ -149,6 +152,7 @@ class Canvas(QWidget):
             self._show_again()
 
     def _export(self) -> None:
+        self._session.note_use()
         figure = self.printable()
         words = re.findall(r"\w+", figure.y.label or figure.x.label)[:3]
         FigureDialog(self, self._session, figure, self.name or " ".join([*words, "figure"])).open()

@@ -17,12 +17,14 @@ from PySide6.QtWidgets import (
 )
 
 from mlstudio.analyses.step import Step
-from mlstudio.export.figure_file import KeptPlate, Printed, letter, printed, write_figure
-from mlstudio.export.paper import FORMATS, PRESETS, SMALLEST_TEXT, Paper
+from mlstudio.export.figure_file import Plate, Printed, letter, printed, write_figure
+from mlstudio.export.paper import FORMATS, LIMITS, PRESETS, Paper
 from mlstudio.figures.marks import Figure
+from mlstudio.figures.retouching import figure_name
 from mlstudio.gui.documents.saving import choose_target, save
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.step_dialog import StepDialog
+from mlstudio.gui.tasks.stepwise import work_through
 from mlstudio.gui.widgets.controls import (
     Chooser,
     abreast,
@@ -36,16 +38,17 @@ from mlstudio.gui.widgets.controls import (
 from mlstudio.gui.widgets.theme import colour
 from mlstudio.jobs.states import Done, Failed, State
 from mlstudio.project.figures import MOST_COLUMNS
+from mlstudio.project.project import KeptFigure
 
 _USUAL_SIZE = QSize(940, 620)
 _PREVIEW_PIXELS = 1400  # Across.
 _PRESETS = (*((paper, title) for title, paper in PRESETS.items()), (None, "Another size"))
-# For each number of `Paper`: its title, unit, range, decimals and meaning.
+# For each number of `Paper`: its title, unit, decimals and meaning.
 _NUMBERS = {
-    "width": ("Width", " mm", 30, 600, 1, "Of the whole figure, with its text."),
-    "height": ("Height", " mm", 20, 600, 1, "Of the whole figure, with its text."),
-    "text_size": ("Text", " pt", SMALLEST_TEXT, 36, 1, "Markers and lines grow with the text."),
-    "dpi": ("Resolution", " dpi", 72, 1200, 0, "Of a PNG, and of shaded areas in a PDF or SVG."),
+    "width": ("Width", " mm", 1, "Of the whole figure, with its text."),
+    "height": ("Height", " mm", 1, "Of the whole figure, with its text."),
+    "text_size": ("Text", " pt", 1, "Markers and lines grow with the text."),
+    "dpi": ("Resolution", " dpi", 0, "Of a PNG, and of shaded areas in a PDF or SVG."),
 }
 
 
@@ -53,7 +56,7 @@ class FigureDialog(StepDialog):
     paper_key, usual_width = "figure/paper", 89
 
     def __init__(
-        self, parent: QWidget, session: Session, figure: Figure | KeptPlate, name: str
+        self, parent: QWidget, session: Session, figure: Figure | Plate, name: str
     ) -> None:
         """`name` ends the name proposed for the file."""
         super().__init__(parent, session, "Export the figure")
@@ -111,7 +114,7 @@ class FigureDialog(StepDialog):
         return side
 
     def _number(self, name: str) -> QDoubleSpinBox:
-        title, unit, low, high, decimals, help = _NUMBERS[name]
+        (title, unit, decimals, help), (low, high) = _NUMBERS[name], LIMITS[name]
         box = QDoubleSpinBox(suffix=unit, decimals=decimals, minimum=low, maximum=high)
         box.setKeyboardTracking(False)
         box.setAccessibleName(title)
@@ -148,7 +151,7 @@ class FigureDialog(StepDialog):
         draft = replace(paper, dpi=min(paper.dpi, round(_PREVIEW_PIXELS * 25.4 / longest)))
         self.ask(Step(printed, self._worded(), draft, ".png"))
 
-    def _worded(self) -> Figure | KeptPlate:
+    def _worded(self) -> Figure | Plate:
         unwanted: dict[str, Any] = {p: "" for p, box in self.words.items() if not box.isChecked()}
         return replace(self._figure, **unwanted)
 
@@ -215,17 +218,14 @@ class PaperPreview(QWidget):
 class KeptDialog(FigureDialog):
     paper_key, usual_width = "figure/lettered", 183
 
-    def __init__(self, parent: QWidget, session: Session) -> None:
-        self.names = QListWidget()
+    def __init__(self, parent: QWidget, session: Session, figures: tuple[Figure, ...]) -> None:
+        self._figures = dict(zip(session.project.kept, figures, strict=True))
+        self.names, columns = QListWidget(), session.project.figures.columns
         self.names.setAccessibleName("Kept figures")
-        super().__init__(parent, session, KeptPlate(session.project.figures), "figure")
+        super().__init__(parent, session, Plate(figures, columns), "figure")
         self.setWindowTitle("Kept figures")
-        self.columns = QSpinBox(
-            minimum=1, maximum=MOST_COLUMNS, value=session.project.figures.columns
-        )
-        self.columns.valueChanged.connect(
-            lambda count: self._change(self.names.currentRow(), columns=count)
-        )
+        self.columns = QSpinBox(minimum=1, maximum=MOST_COLUMNS, value=columns)
+        self.columns.valueChanged.connect(lambda: self._move(0))
         tools = row(
             button("Earlier", lambda: self._move(-1)),
             button("Later", lambda: self._move(1)),
@@ -234,23 +234,38 @@ class KeptDialog(FigureDialog):
         )
         self.form.insertRow(0, self.names)
         self.form.insertRow(1, tools)
-        self._change(0)
+        self._arrange(session.project.kept, 0)
 
     def _move(self, by: int | None) -> None:
-        kept, at = list(self.session.project.figures.kept), self.names.currentRow()
+        kept, at = list(self.session.project.kept), self.names.currentRow()
         moved = kept.pop(at)
-        if by:
+        if by is not None:
             kept.insert(at := max(0, at + by), moved)
-        self._change(at, kept=tuple(kept))
+        self._arrange(tuple(kept), at)
 
-    def _change(self, chosen: int, **changes: Any) -> None:
-        settings = replace(self.session.project.figures, **changes)
-        self.session.edit("Arrange the kept figures", figures=settings)
-        if not settings.kept:
+    def _arrange(self, kept: tuple[KeptFigure, ...], chosen: int) -> None:
+        settings = replace(self.session.project.figures, columns=self.columns.value())
+        self.session.edit("Arrange the kept figures", figures=settings, kept=kept)
+        if not kept:
             self.reject()
             return
+        figures = tuple(self._figures[each] for each in kept)
         self.names.clear()
-        self.names.addItems([f"{letter(at)}  {each.name}" for at, each in enumerate(settings.kept)])
-        self.names.setCurrentRow(min(chosen, len(settings.kept) - 1))
-        self._figure = KeptPlate(settings)
+        for at, figure in enumerate(figures):
+            self.names.addItem(f"{letter(at)}  {figure.title or figure_name(figure)}")
+        self.names.setCurrentRow(min(chosen, len(kept) - 1))
+        self._figure = Plate(figures, settings.columns)
         self._use(self._paper)
+
+
+def show_kept(parent: QWidget, session: Session) -> None:
+    from mlstudio.figures.views.catalogue import kept_figures  # It would slow the start.
+
+    project, drawn = session.project, list[tuple[Figure, ...]]()
+
+    def show(_: object) -> None:
+        if session.project.kept == project.kept:
+            KeptDialog(parent, session, drawn[-1]).open()
+
+    text = "Drawing the kept figures"
+    work_through(session, text, lambda ask: drawn.append(kept_figures(project, ask)), show)

@@ -1,22 +1,26 @@
 """Lays out and zooms one figure: its main layer, strips and axes."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPen, QResizeEvent, QShowEvent
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGraphicsView
 
-from mlstudio.figures.extent import axis_span, equally_scaled
+from mlstudio.figures.extent import axis_span
+from mlstudio.figures.lettering import Lettering
 from mlstudio.figures.marks import Axis, Figure, Mark, Span
-from mlstudio.gui.canvas.axes import Ruler
+from mlstudio.figures.palette import INK, MUTED
+from mlstudio.figures.rulers import Arrangement, Rectangle
 from mlstudio.gui.canvas.drawings import View
 from mlstudio.gui.canvas.layer import Layer
 from mlstudio.gui.widgets.theme import colour
 
 _MARGIN = 8
-_STRIP_GAP = 3
+
 _CURSOR = 14  # Half its width, which is enough to go round a centroid.
 _DEEPEST_ZOOM = 1e-6
 
@@ -37,7 +41,7 @@ class Plot(pg.GraphicsView):
         self._marks: Sequence[Mark] = ()
         self._home: View = ((0, 1), (0, 1))
         self._strips: list[Layer] = []
-        self._rulers: list[tuple[Ruler, Layer, float]] = []
+        self.arrangement: Arrangement | None = None
         self._ready = True
 
     def show_figure(self, figure: Figure, marks: Sequence[Mark]) -> None:
@@ -105,8 +109,8 @@ class Plot(pg.GraphicsView):
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         painter.setFont(self.font())
-        for ruler, layer, offset in self._rulers:
-            ruler.paint(painter, layer, QRectF(self.rect()), offset)
+        if self.arrangement:
+            self.arrangement.draw_rulers(_Pen(painter, self.width()))
         if self.key_cursor and self.main.rect.contains(at := self.main.to_pixel(*self.key_cursor)):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             for name, width in (("paper", 4), ("ink", 2)):
@@ -130,68 +134,50 @@ class Plot(pg.GraphicsView):
     def _arrange(self) -> None:
         if not self.isVisible():
             return
-        figure, outer = self.figure, QRectF(self.rect()).adjusted(4, _MARGIN, -_MARGIN, -4)
-        above, beside = (
-            sum(strip.thickness + _STRIP_GAP for strip in figure.strips if strip.edge == edge)
-            for edge in ("top", "left")
+        figure, width, height = self.figure, self.width(), self.height()
+        metrics, size = QFontMetricsF(self.font()), self.fontInfo().pixelSize()
+        font = Lettering(
+            size, 0.75 * size, lambda t: metrics.horizontalAdvance(t) / size, MUTED, 12
         )
-        rect = outer.adjusted(beside, above, 0, 0)
-        # The rulers' thickness depends on their ticks, and those on the room that is left.
-        for _ in range(2):
-            view = self._view(rect)
-            x = self._ruler(figure.x, False, view[0], rect)
-            y = self._ruler(figure.y, True, view[1], rect)
-            rect = self._inside(outer.adjusted(beside, above, 0, 0), x, y, (beside, above))
-        self.main.show(self._marks, rect, self._view(rect), (figure.x.inverted, figure.y.inverted))
-        self._rulers = [
-            (x, self.main, above * figure.x.opposite),
-            (y, self.main, beside * (not figure.y.opposite)),
-        ]
-        self._arrange_strips()
-        self.viewport().update()
-
-    def _inside(self, rect: QRectF, x: Ruler, y: Ruler, strips: tuple[int, int]) -> QRectF:
-        """What is left for the main layer when every ruler has its room."""
-        needs = {(ruler.vertical, ruler.axis.opposite): ruler.thickness for ruler in (x, y)}
-        for strip in self.figure.strips:
-            vertical = strip.edge == "top"
-            span = axis_span(strip.across, strip.marks, "xy"[vertical])
-            size = QRectF(0, 0, strip.thickness, strip.thickness)
-            thickness = self._ruler(strip.across, vertical, span, size).thickness
-            side = vertical, strip.across.opposite
-            # Left of and above the main layer, the corner beside the strips is free for it.
-            thickness -= strips[not vertical] * (vertical != strip.across.opposite)
-            needs[side] = max(needs.get(side, 0), thickness)
-        left, right = needs.get((True, False), 0), needs.get((True, True), 0)
-        top, bottom = needs.get((False, True), 0), needs.get((False, False), 0)
-        inside = rect.adjusted(left, top, -right, -bottom)
-        return QRectF(inside.left(), inside.top(), max(inside.width(), 1), max(inside.height(), 1))
-
-    def _ruler(self, axis: Axis, vertical: bool, span: Span, rect: QRectF) -> Ruler:
-        length = rect.height() if vertical else rect.width()
-        most = 0.5 * self.width() if vertical else 0.25 * self.height()
-        return Ruler.of(axis, vertical, span, (max(length, 1), min(most, 190)), self.fontMetrics())
-
-    def _view(self, rect: QRectF) -> View:
-        view, size = self.zoom or self._home, (max(rect.width(), 1), max(rect.height(), 1))
-        return equally_scaled(view, size) if self.figure.equal_scales else view
-
-    def _arrange_strips(self) -> None:
-        figure, main = self.figure, self.main
+        self.arrangement = Arrangement(
+            figure,
+            self.zoom or self._home,
+            Rectangle(4, _MARGIN, width - 6, height - _MARGIN - 4),
+            font,
+            (
+                min(0.28 * height, 16 * size),
+                min((0.35 if figure.strips else 0.5) * width, 24 * size),
+            ),
+            [strip.thickness for strip in figure.strips],
+        )
         while len(self._strips) > len(figure.strips):
             self._strips.pop().remove()
         self._strips += [Layer(self) for _ in figure.strips[len(self._strips) :]]
-        left, top = main.rect.left(), main.rect.top()
-        for strip, layer in zip(figure.strips, self._strips, strict=True):
-            on_top = strip.edge == "top"
-            span = axis_span(strip.across, strip.marks, "xy"[on_top])
-            if on_top:
-                top -= strip.thickness + _STRIP_GAP
-                rect = QRectF(main.rect.left(), top, main.rect.width(), strip.thickness)
-                view, inverted = (main.view[0], span), (figure.x.inverted, strip.across.inverted)
-            else:
-                left -= strip.thickness + _STRIP_GAP
-                rect = QRectF(left, main.rect.top(), strip.thickness, main.rect.height())
-                view, inverted = (span, main.view[1]), (strip.across.inverted, figure.y.inverted)
-            layer.show(strip.marks, rect, view, inverted)
-            self._rulers.append((self._ruler(strip.across, on_top, span, rect), layer, 0))
+        marks = self._marks, *(strip.marks for strip in figure.strips)
+        layers = zip((self.main, *self._strips), marks, self.arrangement.panes, strict=True)
+        for layer, own, pane in layers:
+            layer.show(own, QRectF(*pane.box), pane.view, pane.inverted)
+        self.viewport().update()
+
+
+@dataclass
+class _Pen:
+    """Plain text: pyqtgraph's axes read labels as markup, and cannot turn long names."""
+
+    painter: QPainter
+    width: float
+
+    def text(self, x: float, y: float, text: str, size: float, align: str, **look: Any) -> None:
+        painter, metrics = self.painter, self.painter.fontMetrics()
+        painter.save()
+        painter.setPen(colour(look.get("color", INK)))
+        painter.translate(x, y)
+        painter.rotate(-look.get("rotation", 0))
+        painter.scale(*[size / painter.fontInfo().pixelSize()] * 2)
+        left = -metrics.horizontalAdvance(text) * {"left": 0, "center": 0.5, "right": 1}[align]
+        painter.drawText(QPointF(left, (metrics.ascent() - metrics.descent()) / 2), text)
+        painter.restore()
+
+    def rule(self, x: Sequence[float], y: Sequence[float]) -> None:
+        self.painter.setPen(colour(MUTED))
+        self.painter.drawLine(QLineF(x[0], y[0], x[1], y[1]))

@@ -44,6 +44,7 @@ def _unused(path: Path) -> Path:
 def save(session: Session, path: Path, write: Callable[..., None], *arguments: Hashable) -> None:
     """A worker calls `write(*arguments, path)`, so `write` must not live in a Qt module."""
     step = Step(write, *arguments, path)
+    session.note_use()
     session.scheduler.forget(step)  # The file may have changed since the same export last ran.
     session.run(f"Saving {path.name}", step, lambda _: session.exported.emit(path))
 

@@ -4,13 +4,12 @@ from collections.abc import Hashable
 from dataclasses import replace
 
 from mlstudio.analyses import evaluation_steps as steps
-from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
+from mlstudio.core.evaluation.assessment import ClassAssessment
 from mlstudio.core.evaluation.schemes import Rule, Threshold
 from mlstudio.core.learners.catalogue import BEST, LEARNERS, values_of
 from mlstudio.core.learners.learner import LearnerChoice
 from mlstudio.core.table import Role, Table
 from mlstudio.gui.tasks.session import Session
-from mlstudio.gui.tasks.watcher import Ask, NothingToShow
 from mlstudio.project.project import Project
 from mlstudio.study.roles import Roles
 
@@ -33,14 +32,6 @@ def the_model(project: Project) -> Hashable:
 def the_settings(project: Project) -> Hashable:
     """With the data too, since a column that the model does not use can still be a marker."""
     return steps.assessment(project), project.evaluation, project.data
-
-
-def standing(project: Project, ask: Ask) -> Assessment:
-    """The assessment, unless a picture of it would pass for a result where there is none."""
-    found = ask(steps.assessment(project))
-    if not (found.evidence.stands if isinstance(found, ClassAssessment) else found.converged):
-        raise NothingToShow(found.verdict)
-    return found
 
 
 def move_threshold(session: Session, found: ClassAssessment, value: float, dragging: bool) -> None:

@@ -94,10 +94,10 @@ def _export_figure(window: "Window") -> None:
 
 
 def _show_kept(window: "Window") -> None:
-    from mlstudio.gui.canvas.export_dialog import KeptDialog
+    from mlstudio.gui.canvas.export_dialog import show_kept
 
-    if window.session.project.figures.kept:
-        KeptDialog(window, window.session).open()
+    if window.session.project.kept:
+        show_kept(window, window.session)
     else:
         window.session.announced.emit("No figure has been kept. Press Edit below one, then Keep.")
 

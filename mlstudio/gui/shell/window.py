@@ -67,6 +67,7 @@ class Window(QMainWindow):
         session.lesson_began.connect(self._begin_lesson)
         session.lesson_ended.connect(self._end_lesson)
         session.cautioned.connect(self.task_bar.tell)
+        session.offered.connect(self.task_bar.tell)
         session.faulted.connect(self.task_bar.tell_fault)
         self._closing = QTimer(self, singleShot=True, interval=100)
         self._closing.timeout.connect(self.close)

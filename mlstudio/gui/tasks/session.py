@@ -67,6 +67,7 @@ class Session(QObject):
     replacing_asked = Signal(object)  # A function that reads a file, once the user has agreed.
     opening_asked = Signal(object)  # Unsaved work is asked about first.
     cautioned = Signal(str)  # A message that stays until it is closed.
+    offered = Signal(str, object)  # The same, with remedies.
     faulted = Signal(str)  # The same, about an error that is in the log.
     dock_asked = Signal(str)  # One panel's way to bring up another, by its title.
     classes_asked = Signal(object)  # To name and order a column's; with no name, the outcome's.
@@ -96,6 +97,7 @@ class Session(QObject):
         self.dragging = False
         self.tried: dict[Attempt, None] = {}  # In order. Undo cannot make a score unseen.
         self.asked: dict[str, set[object]] = defaultdict(set)  # By file: what views have computed.
+        self.used: dict[str, set[object]] = defaultdict(set)  # Those that `note_use` has seen.
         self._project: Project | None = None
         self._woken.connect(self._poll, Qt.ConnectionType.QueuedConnection)
         # Work that nobody wants any more sends no message, yet has to be stopped.
@@ -177,8 +179,7 @@ class Session(QObject):
     def edit(self, text: str, *, dragging: bool = False, **sections: Any) -> None:
         """Replace sections of the project. A drag is one undo entry, ended by a plain edit."""
         after = replace(self.project, **sections)
-        if after.figures.kept and after.fitted_part != self.project.fitted_part:
-            after = replace(after, figures=after.figures.outdated())
+
         top = self.history.command(self.history.index() - 1)
         was_dragging, self.dragging = self.dragging, dragging
         if was_dragging and isinstance(top, _Edit) and top.growing:
@@ -236,6 +237,16 @@ class Session(QObject):
         """The step's result if it is at hand. This starts nothing."""
         state = self.scheduler.state(step)
         return state.result if isinstance(state, Done) else None
+
+    def at_hand(self, step: Step[Result]) -> Result:
+        """As `ask`, for a plan that is given up unless its results are there."""
+        if not isinstance(state := self.scheduler.state(step), Done):
+            raise InputError("This has not been worked out.")
+        return state.result
+
+    def note_use(self) -> None:
+        """What is showing is being edited or exported, and so belongs in the report."""
+        self.used[self.project.data.source.path] |= {s.function for s in self.scheduler.wanted}
 
     @property
     def classes(self) -> tuple[str, ...]:

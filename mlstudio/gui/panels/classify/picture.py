@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mlstudio.analyses import model_steps as steps
-from mlstudio.analyses.step import Step
+from mlstudio.analyses.model_steps import own_plane
 from mlstudio.core.boundary.frame import Frame, replayed
 from mlstudio.core.boundary.plane import Plane
 from mlstudio.core.boundary.playground import in_playground
@@ -18,6 +18,7 @@ from mlstudio.figures.films import training_film
 from mlstudio.figures.marks import Figure
 from mlstudio.figures.models import wording
 from mlstudio.figures.models.boundary import Place, boundary, probed, smaller, with_cause
+from mlstudio.figures.views.judging import on_two_axes
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Drag, Spot
 from mlstudio.gui.documents.saving import export_animation
@@ -34,13 +35,6 @@ _WAIT_FOR_FRAME_MS = 20
 _HINT = "Point at the picture for a prediction"
 _ACCURACY_HELP = "Training accuracy is on the very points that were learnt from, so it flatters."
 _FACTS_HELP = "Of the model in the picture; lengths are in the prepared units, usually z-scores."
-
-
-def own_plane(project: Project, ask: Ask) -> Step[Plane] | None:
-    """The user's samples on the chosen axes; None while a toy set stands in for them."""
-    if not steps.shows_own_samples(project):
-        return None
-    return steps.plane(project, ask(steps.drawn(project)).axes(project.model.axes))
 
 
 def _point_set(project: Project) -> object:
@@ -170,12 +164,7 @@ class BoundaryView(QWidget):
             return figure
         if self._session.project.model.beside:
             figure = boundary(self.frame, self._points, linked=False)
-        caption = "A model fitted on these axes alone."
-        if self.accuracy.text():
-            caption += f" {self.accuracy.text()}."
-        caption = " ".join([caption, *wording.left_out(self.frame.plane)])
-        if self._session.project.model.playing:
-            caption += " From the playground: the points may be simulated or edited."
+        caption = on_two_axes(self.frame, playing=self._session.project.model.playing)
         return replace(figure, title=self._title.text(), caption=caption)
 
     def _show_probe(self) -> None:

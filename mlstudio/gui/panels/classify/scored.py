@@ -1,6 +1,5 @@
 """The dock's pages, and which of them suit the model that is scored."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,17 +10,14 @@ from mlstudio.core.evaluation.assessment import ClassAssessment
 from mlstudio.core.evaluation.selection import PCA
 from mlstudio.core.learners.catalogue import LEARNERS
 from mlstudio.core.learners.hidden_markov import HIDDEN_MARKOV
-from mlstudio.core.learners.trees import ID3, TREE
 from mlstudio.core.outcome import Task
-from mlstudio.figures.evaluation.panel import panel_table, size_curve
-from mlstudio.figures.models.scored import held_out_scores, score_at
+from mlstudio.figures.models.scored import score_at
 from mlstudio.figures.models.states import states_figure
-from mlstudio.figures.models.tables import branch_table
-from mlstudio.figures.models.tree import drawn_tree
-from mlstudio.figures.samples import by_levels
+from mlstudio.figures.views import judging
+from mlstudio.figures.views.judging import Parts
 from mlstudio.gui.canvas.gestures import Drag
-from mlstudio.gui.panel_parts.evaluating import has_equation, judged, move_threshold, standing
-from mlstudio.gui.panel_parts.result_page import Parts, ResultPage, equation_page
+from mlstudio.gui.panel_parts.evaluating import has_equation, judged, move_threshold
+from mlstudio.gui.panel_parts.result_page import ResultPage, equation_page
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask, NothingToShow
 from mlstudio.project.project import Project
@@ -44,7 +40,7 @@ def pages_for(project: Project, ask: Ask) -> tuple[set[str], str]:
     learner, rule = judged(project, roles), project.ranking.selection
     applies = {
         SCORES: True,
-        "tree": learner and learner.key in (TREE.key, ID3.key),
+        "tree": scored_steps.is_tree(project, roles),
         "equation": has_equation(project, roles),
         "states": learner and learner.key == HIDDEN_MARKOV.key,
         "panel": steps.panel_in_use(project),
@@ -69,7 +65,8 @@ def scored_page(session: Session, key: str) -> ResultPage:
         page = ResultPage(session, key, partial(_states, session))
         session.selection_changed.connect(page.result.refresh)
         return page
-    page = ResultPage(session, key, {SCORES: _scores, "tree": _tree, "panel": _panel}[key])
+    parts = {SCORES: judging.scores, "tree": judging.tree, "panel": judging.panel_in_use}
+    page = ResultPage(session, key, parts[key])
 
     def dragged(drag: Drag) -> None:
         if isinstance(found := session.result(steps.assessment(session.project)), ClassAssessment):
@@ -77,19 +74,6 @@ def scored_page(session: Session, key: str) -> ResultPage:
 
     page.canvas.dragged.connect(dragged)
     return page
-
-
-def _scores(project: Project, ask: Ask) -> Parts:
-    standing(project, ask)
-    left = ask(scored_steps.leftover(project))
-    return (held_out_scores(steps.operating_point(project, ask), left),)
-
-
-def _tree(project: Project, ask: Ask) -> Parts:
-    found, classes = ask(scored_steps.tree(project)), ask(data.roles(project.data)).classes
-    note = "Grown on all training samples. Its counts flatter it: go by the held-out score."
-    keys = by_levels("", np.arange(len(classes)), classes).legend
-    return replace(drawn_tree(found, classes), legend=keys), note, branch_table(found, classes)
 
 
 def _states(session: Session, project: Project, ask: Ask) -> Parts:
@@ -106,9 +90,3 @@ def _states(session: Session, project: Project, ask: Ask) -> Parts:
         raise NothingToShow("This class has no sequence to learn from.")
     name = session.sample_name(int(dataset.rows[at]))
     return (states_figure(states, sequences[at], name, outcome.classes[own], project.seed),)
-
-
-def _panel(project: Project, ask: Ask) -> Parts:
-    if not (step := steps.panel_in_use(project)):
-        raise NothingToShow("This model uses no panel.")
-    return replace(size_curve(ask(step)), hint=""), panel_table(ask(step))

@@ -14,12 +14,13 @@ from mlstudio.core.messages import counted
 from mlstudio.figures.clustering import evidence as figures
 from mlstudio.figures.clustering.tables import counts_table
 from mlstudio.figures.result_table import Column, ResultTable
+from mlstudio.figures.views.exploring import Shown
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.export_buttons import table_export_button
 from mlstudio.gui.canvas.gestures import Pick, Spot
 from mlstudio.gui.canvas.table_view import ResultTableView
 from mlstudio.gui.panel_parts.page import Page, Pages
-from mlstudio.gui.panels.cluster.shown import Shown, change, choose_k, followed, select
+from mlstudio.gui.panels.cluster.shown import change, choose_k, followed, select
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask, NothingToShow
 from mlstudio.gui.widgets.column_options import column_options

@@ -2,9 +2,10 @@
 
 from mlstudio.core.clustering.tree import Tree
 from mlstudio.figures.clustering.dendrogram import branch_at, dendrogram
+from mlstudio.figures.views.exploring import Shown
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Drag, Pick, Spot
-from mlstudio.gui.panels.cluster.shown import Shown, choose_k, select
+from mlstudio.gui.panels.cluster.shown import choose_k, select
 from mlstudio.gui.tasks.session import Session
 
 _REACH_PIXELS = 6

@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QWidget
 from mlstudio.analyses import data, tried, use_steps
 from mlstudio.analyses import evaluation_steps as steps
 from mlstudio.core.arrays import Ints
-from mlstudio.core.evaluation.assessment import ClassAssessment
 from mlstudio.core.messages import listed
-from mlstudio.figures.evaluation import curves, use
+from mlstudio.figures.evaluation import use
+from mlstudio.figures.views import judging
+from mlstudio.figures.views.judging import Parts
 from mlstudio.gui.panel_parts.evaluating import the_settings
-from mlstudio.gui.panel_parts.result_page import Parts, ResultPage, led_by_words
+from mlstudio.gui.panel_parts.result_page import ResultPage, led_by_words
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask, NothingToShow, Watcher
 from mlstudio.gui.widgets.column_options import column_options
@@ -33,16 +34,7 @@ def added_value(session: Session) -> ResultPage:
         table, roles = ask(data.table(project.data)).table, ask(data.roles(project.data))
         chooser.offer(column_options(table, roles, listed(known, 3) if known else "Choose…"), "")
         clear.setVisible(bool(known))
-        if not known:
-            raise NothingToShow(
-                "Choose what is known already, such as age, sex or an existing score, to see "
-                "whether the other features add to it. To ask of one marker alone, set the rest "
-                "to “ignored” in the Data dock."
-            )
-        found = ask(use_steps.added(project))
-        both = [each for each in (found.base, found.together) if isinstance(each, ClassAssessment)]
-        drawn = [curves.compared(both, [each.title for each in both])] if both else []
-        return *drawn, use.gain_text(found), use.gain_table(found)
+        return judging.added_value(project, ask)
 
     chooser = Chooser(add, 16)
     help = "Compare with the features that are selected in the other docks."
@@ -56,11 +48,6 @@ def added_value(session: Session) -> ResultPage:
         lambda: selected.setVisible(bool(session.feature_selection))
     )
     return led_by_words(page)
-
-
-def odds_ratios(project: Project, ask: Ask) -> Parts:
-    found = ask(use_steps.odds_ratios(project))
-    return use.odds_figure(found, project.data.preparation.scale == "z"), use.odds_table(found)
 
 
 def one_sample(session: Session) -> ResultPage:

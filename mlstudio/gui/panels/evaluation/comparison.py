@@ -1,19 +1,17 @@
 """Several learners and markers on the same folds."""
 
-from collections.abc import Sequence
-
 from mlstudio.analyses import data
 from mlstudio.analyses import evaluation_steps as steps
 from mlstudio.analyses.naive import naive_assessments
-from mlstudio.core.arrays import Floats
-from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
 from mlstudio.core.evaluation.recipe import AUTO_TITLE
 from mlstudio.core.learners.blend import BLEND
 from mlstudio.core.learners.catalogue import AUTO, BEST, offered
 from mlstudio.core.learners.learner import LearnerChoice
-from mlstudio.figures.evaluation import curves, tables, wording
+from mlstudio.figures.evaluation import wording
+from mlstudio.figures.views import judging
+from mlstudio.figures.views.judging import Parts
 from mlstudio.gui.panel_parts.evaluating import marker_options
-from mlstudio.gui.panel_parts.result_page import Parts, ResultPage
+from mlstudio.gui.panel_parts.result_page import ResultPage
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask
 from mlstudio.gui.widgets.controls import Chooser, row, titled
@@ -52,17 +50,10 @@ class ComparisonPage(ResultPage):
         self.remove.offer([(entry, titles.pop(entry)) for entry in compared], None)
         self.add.offer(list(titles.items()), None)
         self.remove.setEnabled(bool(compared))
-        projects = [project, *(steps.with_settings(project, entry=entry) for entry in compared)]
-        wanted = list(map(steps.assessment, projects))
-        ask.soon(*wanted)
-        models = list(map(ask, wanted))
-        p = ask(steps.paired_p_values(project, wanted))
-        note = f"The best of several is partly luck: “{AUTO_TITLE}” allows for that."
-        if not compared:
-            note = (
-                "Add another learner, or a single column as a marker, to compare on the same folds."
-            )
-        return _side_by_side(models, [found.title for found in models], note, p)
+        ask.soon(*judging.rivals(project, compared))
+        *parts, luck = judging.compared(steps.with_settings(project, compared=tuple(compared)), ask)
+        hint = "Add another learner, or a single column as a marker, to compare on the same folds."
+        return *parts, f"{luck} “{AUTO_TITLE}” allows for that." if compared else hint
 
 
 def naive_parts(project: Project, ask: Ask) -> Parts:
@@ -71,12 +62,6 @@ def naive_parts(project: Project, ask: Ask) -> Parts:
     ask.soon(*(each.step for each in naive))
     models = [true, *(ask(each.step) for each in naive)]
     note = "Only the first line can be reported." if naive else wording.NO_GUARD
-    return _side_by_side(models, ["With every guard", *(each.title for each in naive)], note)
-
-
-def _side_by_side(
-    models: Sequence[Assessment], titles: Sequence[str], note: str, p: Floats | None = None
-) -> Parts:
-    result = tables.comparison(models, titles, p)
-    classifiers = [found for found in models if isinstance(found, ClassAssessment)]
-    return (curves.compared(classifiers, titles), result, note) if classifiers else (result, note)
+    return *judging.side_by_side(
+        models, ["With every guard", *(each.title for each in naive)]
+    ), note

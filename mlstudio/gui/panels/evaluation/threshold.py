@@ -13,9 +13,11 @@ from mlstudio.core.evaluation.schemes import REQUIRING, Rule
 from mlstudio.figures import survival
 from mlstudio.figures.evaluation import curves, wording
 from mlstudio.figures.marks import Figure
+from mlstudio.figures.views import judging
+from mlstudio.figures.views.judging import standing
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Drag
-from mlstudio.gui.panel_parts.evaluating import move_threshold, standing, the_settings, use_rule
+from mlstudio.gui.panel_parts.evaluating import move_threshold, the_settings, use_rule
 from mlstudio.gui.panel_parts.remedies import no_outcome
 from mlstudio.gui.panels.evaluation.matrix import Matrix
 from mlstudio.gui.panels.evaluation.rates import Rates
@@ -34,7 +36,6 @@ from mlstudio.gui.widgets.controls import (
     titled,
 )
 from mlstudio.gui.widgets.slider import Slider
-from mlstudio.project.evaluation import EvaluationSettings
 from mlstudio.project.project import Project
 
 _RULES = (
@@ -49,15 +50,6 @@ _RULES = (
 _OF_SURVIVAL = ((Rule.BALANCED, "Median risk"), *_RULES[2:])
 _USUALLY_REQUIRED = 0.9
 _TALLER_BY, _WIDE = 20, 1150
-
-
-def _figure(kind: str, point: OperatingPoint, settings: EvaluationSettings) -> Figure:
-    if kind == curves.THRESHOLD:
-        beta, prevalence = settings.beta, settings.prevalence
-        return curves.rates_by_threshold(point.found, point.threshold, beta, prevalence)
-    if kind == survival.CALIBRATION:
-        return survival.calibration_at(point)
-    return curves.operating_curve(kind, point.found, point.counts)
 
 
 class ThresholdView(QWidget):
@@ -136,7 +128,7 @@ class ThresholdView(QWidget):
         self.origin.setText(wording.threshold_origin(point))
         self.origin.setToolTip(tip(self.origin.text()))
         for kind, canvas in self.canvases.items():
-            canvas.show_figure(_figure(kind, point, settings))
+            canvas.show_figure(judging.threshold_figure(kind, point, settings))
         # A code such as 1 says nothing without its column.
         names = [f"{found.outcome} = {c}" if c.isdigit() else c for c in found.classes]
         self.matrix.show_counts(names if len(names) == 2 else found.classes, point.counts)

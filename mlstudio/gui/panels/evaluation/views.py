@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from math import isnan
 
 from PySide6.QtWidgets import QWidget
 
@@ -11,19 +10,17 @@ from mlstudio.analyses import data
 from mlstudio.analyses import evaluation_steps as steps
 from mlstudio.analyses.source import loaded_like
 from mlstudio.analyses.step import Step
-from mlstudio.core.evaluation.assessment import ClassAssessment
 from mlstudio.core.evaluation.error_curves import numbers_of
-from mlstudio.core.evaluation.folds import outcome_of
 from mlstudio.core.evaluation.schemes import Scheme
 from mlstudio.core.learners.catalogue import values_of
 from mlstudio.core.messages import counted
 from mlstudio.core.outcome import SURVIVAL, OutcomeKind
 from mlstudio.figures import survival
-from mlstudio.figures.evaluation import curves, errors, features, tables
-from mlstudio.figures.evaluation.features import scores_plot, vip_table
-from mlstudio.figures.evaluation.folds import held_out_blocks
-from mlstudio.gui.panel_parts.evaluating import has_equation, standing
-from mlstudio.gui.panel_parts.result_page import Parts, ResultPage, equation_page
+from mlstudio.figures.evaluation import curves, errors, tables
+from mlstudio.figures.views import judging
+from mlstudio.figures.views.judging import Parts, standing
+from mlstudio.gui.panel_parts.evaluating import has_equation
+from mlstudio.gui.panel_parts.result_page import ResultPage, equation_page
 from mlstudio.gui.panels.evaluation import bench_views
 from mlstudio.gui.panels.evaluation.comparison import ComparisonPage, naive_parts
 from mlstudio.gui.panels.evaluation.threshold import ThresholdView
@@ -89,39 +86,17 @@ def _page(name: str, parts: Callable[[Project, Ask], Parts]) -> Callable[[Sessio
     return lambda session: ResultPage(session, name, parts)
 
 
-def _classes_assessed(project: Project, ask: Ask) -> ClassAssessment:
-    found = standing(project, ask)
-    if not isinstance(found, ClassAssessment):
-        raise NothingToShow("This view needs an outcome with classes.")
-    return found
-
-
 def _kind(project: Project, ask: Ask) -> OutcomeKind:
     return ask(data.roles(project.data)).kind
 
 
-def _predictions(project: Project, ask: Ask) -> Parts:
-    return (errors.predicted_against_observed(standing(project, ask)),)
-
-
-def _each_class(project: Project, ask: Ask) -> Parts:
-    return (curves.each_class(_classes_assessed(project, ask)),)
-
-
-def _full_matrix(project: Project, ask: Ask) -> Parts:
-    standing(project, ask)
-    point = steps.operating_point(project, ask)
-    return (curves.confusion_map(point.found.classes, point.counts),)
-
-
 def _calibration(session: Session) -> ResultPage:
     def parts(project: Project, ask: Ask) -> Parts:
-        found = _classes_assessed(project, ask)
-        if found.reliability is None:
+        if judging.of_classes(project, ask).reliability is None:
             calibrate = partial(session.change, "evaluation", "Calibrate", calibrate=True)
             remedy = Remedy("Calibrate", calibrate)
             raise NothingToShow("This learner’s scores are not probabilities.", remedy)
-        return (curves.calibration(found.reliability, found.classes[found.positive]),)
+        return judging.calibration(project, ask)
 
     return ResultPage(session, "calibration", parts)
 
@@ -164,10 +139,7 @@ def _permutations(session: Session) -> ResultPage:
 
     def parts(project: Project, ask: Ask) -> Parts:
         rounds.offer(declared.options, project.evaluation.permutations)
-        standing(project, ask)
-        if isnan((test := ask(steps.permutation_test(project))).p):
-            raise NothingToShow("There is no score to compare with chance.")
-        return (errors.chance(test, _kind(project, ask)),)
+        return judging.permutations(project, ask)
 
     return ResultPage(session, "permutations", parts, titled(declared.title, rounds, declared.help))
 
@@ -190,51 +162,6 @@ def _complexity(session: Session) -> ResultPage:
     return page
 
 
-def _grid(project: Project, ask: Ask) -> Parts:
-    numbers = numbers_of(project.model.learner_for(_kind(project, ask)))
-    if len(numbers) < 2:
-        raise NothingToShow("This learner does not have two parameters to vary.")
-    found = ask(steps.parameter_grid(project, (numbers[0].name, numbers[1].name)))
-    return (errors.error_grid(found),)
-
-
-def _sample_size(project: Project, ask: Ask) -> Parts:
-    caption = "While the held-out error still falls, more samples would help."
-    return (errors.error_curve(ask(steps.learning_curve(project)), caption=caption),)
-
-
-def _weights(project: Project, ask: Ask) -> Parts:
-    if (found := ask(steps.weights(project))) is None:
-        text = "This model has no coefficients. “Importance of features” suits any learner."
-        raise NothingToShow(text)
-    scaled = project.data.preparation.scale == "z"
-    if _kind(project, ask) is SURVIVAL:
-        given = ask(steps.proportionality(project)), ask(data.dataset(project.data)).features
-        return survival.forest(found, *given), survival.ratio_table(found)
-    return features.weight_bars(found, scaled), features.weight_table(found, scaled)
-
-
-def _importance(project: Project, ask: Ask) -> Parts:
-    found, kind = ask(steps.importance(project)), _kind(project, ask)
-    return features.importance_bars(found, kind), features.importance_table(found, kind)
-
-
-def _chosen(project: Project, ask: Ask) -> Parts:
-    if not (chosen := ask(steps.assessment(project)).chosen):
-        raise NothingToShow("No features were selected.")
-    return features.chosen_bars(chosen), features.chosen_table(chosen)
-
-
-def _latent(project: Project, ask: Ask) -> Parts:
-    found = ask(steps.latent(project))
-    return scores_plot(found), vip_table(found)
-
-
-def _folds(project: Project, ask: Ask) -> Parts:
-    folds, dataset = ask(steps.folds(project)), ask(steps.judged_dataset(project))
-    return (held_out_blocks(folds, outcome_of(dataset)),)
-
-
 def _thresholds(*kinds: str) -> Callable[[Session], QWidget]:
     return partial(ThresholdView, kinds=kinds)
 
@@ -246,10 +173,13 @@ ROC = View(
     _of_classes,
 )
 NAIVE = View("naive", "With and without the guards", _page("naive", naive_parts), _of_learners)
-FOLDS = View("folds", "Who is held out", _page("folds", _folds))
+FOLDS = View("folds", "Who is held out", _page("folds", judging.folds))
 _FIRST = (
     View(
-        "predictions", "Predicted against observed", _page("predictions", _predictions), _of_numbers
+        "predictions",
+        "Predicted against observed",
+        _page("predictions", judging.predictions),
+        _of_numbers,
     ),
     View(
         "horizon", "Risk by a horizon", _thresholds(curves.ROC, survival.CALIBRATION), _of_survival
@@ -264,8 +194,13 @@ _THRESHOLDS = (
     View("threshold", "Scores against the threshold", _thresholds(curves.THRESHOLD), _of_classes),
 )
 _MISTAKES = (
-    View("each-class", "Each class against the rest", _page("classes", _each_class), _of_several),
-    View("matrix", "The whole matrix", _page("matrix", _full_matrix), _of_several),
+    View(
+        "each-class",
+        "Each class against the rest",
+        _page("classes", judging.each_class),
+        _of_several,
+    ),
+    View("matrix", "The whole matrix", _page("matrix", judging.matrix), _of_several),
     View("misclassified", "Misclassified samples", _misclassified, _of_classes),
     View("largest-errors", "Largest errors", _largest_errors, _of_numbers),
 )
@@ -279,20 +214,39 @@ _TRUST = (
 _BETTER = (
     View("compare", "Compare learners and markers", ComparisonPage),
     View("parameter", "Error against a parameter", _complexity, partial(_has_numbers, 1)),
-    View("grid", "Error against two parameters", _page("grid", _grid), partial(_has_numbers, 2)),
     View(
-        "sample-size", "Error against sample size", _page("sample size", _sample_size), _of_learners
+        "grid",
+        "Error against two parameters",
+        _page("grid", judging.grid),
+        partial(_has_numbers, 2),
+    ),
+    View(
+        "sample-size",
+        "Error against sample size",
+        _page("sample size", judging.sample_size),
+        _of_learners,
     ),
 )
 _WHY = (
-    View("pls", "PLS-DA scores and VIP", _page("VIP", _latent), _of_pls),
-    View("coefficients", "Why? Coefficients", _page("coefficients", _weights), has_equation),
+    View("pls", "PLS-DA scores and VIP", _page("VIP", judging.latent), _of_pls),
     View(
-        "importance", "Why? Importance of features", _page("importance", _importance), _of_learners
+        "coefficients",
+        "Why? Coefficients",
+        _page("coefficients", judging.coefficients),
+        has_equation,
+    ),
+    View(
+        "importance",
+        "Why? Importance of features",
+        _page("importance", judging.importance),
+        _of_learners,
     ),
     View("one-sample", "Why? One sample", bench_views.one_sample, _of_learners),
     View(
-        "chosen", "How often each feature was chosen", _page("chosen features", _chosen), _selects
+        "chosen",
+        "How often each feature was chosen",
+        _page("chosen features", judging.chosen),
+        _selects,
     ),
 )
 _USE = (
@@ -300,7 +254,7 @@ _USE = (
     View(
         "odds-ratios",
         "Use it: odds ratios",
-        _page("odds ratios", bench_views.odds_ratios),
+        _page("odds ratios", judging.odds_ratios),
         _has_odds,
     ),
 )

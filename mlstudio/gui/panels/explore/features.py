@@ -1,17 +1,15 @@
 """Features as measured: two or three against each other, or one by group."""
 
-from dataclasses import replace
 from functools import partial
 
 from mlstudio.analyses import data
-from mlstudio.core.messages import counted
 from mlstudio.core.preparation.overview import Measured
-from mlstudio.figures.explore.scatter import scatter
-from mlstudio.figures.explore.space import turned, z_scores
+from mlstudio.figures.explore.space import z_scores
+from mlstudio.figures.views import exploring
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.panels.explore.page import ExplorePage, Styling, colour_choice, turn_by_hand
 from mlstudio.gui.tasks.session import Session
-from mlstudio.gui.tasks.watcher import Ask, NothingToShow
+from mlstudio.gui.tasks.watcher import Ask
 from mlstudio.gui.widgets.column_options import name_options
 from mlstudio.gui.widgets.controls import Chooser, checkbox, titled
 from mlstudio.project.project import Project
@@ -23,17 +21,12 @@ class FeaturePage(ExplorePage):
         self.canvas = Canvas(session)
         self.features = [Chooser(partial(self._choose, axis), 15) for axis in range(axes)]
 
-    def _columns(self, project: Project, measured: Measured) -> list[tuple[int, str]]:
-        """Each chooser's column in `measured`, with its axis label."""
-        names, found = measured.names, []
-        if len(names) < len(self.features):
-            raise NothingToShow("There are too few numeric features for this view.")
-        for axis, chooser in enumerate(self.features):
-            wanted = (*project.explore.features, project.explore.third_feature)[axis]
-            name = wanted if wanted in names else names[axis]
-            chooser.offer(name_options(names), name)
-            found.append((names.index(name), measured.preparation.axis_label(name)))
-        return found
+    def _columns(self, project: Project, measured: Measured) -> list[int]:
+        """Each chooser's column in `measured`."""
+        columns = exploring.chosen_features(project, measured, len(self.features))
+        for chooser, column in zip(self.features, columns, strict=True):
+            chooser.offer(name_options(measured.names), measured.names[column])
+        return columns
 
     def _choose(self, axis: int, name: str) -> None:
         settings = self.session.project.explore
@@ -56,13 +49,9 @@ class ScatterPage(FeaturePage):
         )
 
     def draw(self, project: Project, ask: Ask) -> None:
-        measured = ask(data.measured(project.data))
-        (across, x_label), (up, y_label) = self._columns(project, measured)
-        colouring, outlined = self.styling.colourings(project, ask, measured.rows)
-        x, y = measured.x[:, across], measured.x[:, up]
-        self.canvas.show_figure(
-            scatter(x, y, measured.rows, (x_label, y_label), colouring, ellipses=outlined)
-        )
+        self._columns(project, ask(data.measured(project.data)))
+        self.styling.follow(project, ask)
+        self.canvas.show_figure(exploring.two_features(project, ask))
 
 
 class SpacePage(FeaturePage):
@@ -85,17 +74,9 @@ class SpacePage(FeaturePage):
 
     def draw(self, project: Project, ask: Ask) -> None:
         measured = ask(data.measured(project.data))
-        columns, labels = zip(*self._columns(project, measured), strict=True)
+        columns = self._columns(project, measured)
         if (measured, columns) != self._placed:  # Not again at every turn of the hand.
             self._placed, self._cloud = (measured, columns), z_scores(measured, columns)
-        places, rows = self._cloud
-        if not len(rows):
-            raise NothingToShow("No sample has all three of these features. Choose others.")
-        colouring = self.colour.colouring(project, ask, rows)
-        self.components.setChecked(drawn := project.explore.with_components)
-        angles = project.explore.angles
-        figure = turned(places, labels, rows, colouring, angles, with_components=drawn)
-        caption = f"Each axis is in z-scores. {figure.caption}"
-        if lacking := len(measured.rows) - len(rows):
-            caption += f" {counted(lacking, 'sample lacks', 'samples lack')} a value here."
-        self.canvas.show_figure(replace(figure, caption=caption))
+        self.colour.follow(project, ask)
+        self.components.setChecked(project.explore.with_components)
+        self.canvas.show_figure(exploring.three_features(project, ask, self._cloud))

@@ -6,9 +6,8 @@ from PySide6.QtWidgets import QStackedWidget
 
 from mlstudio.analyses import data, group_steps
 from mlstudio.analyses.factors import second_factors
-from mlstudio.core.dataset import Grouping
-from mlstudio.figures.explore.groups import Tests, by_group, characteristics_table
-from mlstudio.figures.samples import PLAIN, Colouring, by_column
+from mlstudio.figures.explore.groups import characteristics_table
+from mlstudio.figures.views import exploring
 from mlstudio.gui.canvas.table_view import ResultTableView
 from mlstudio.gui.panels.explore.features import FeaturePage
 from mlstudio.gui.panels.explore.page import ColumnChoice, colour_choice
@@ -58,30 +57,21 @@ class GroupPage(FeaturePage):
         self.way.set_value(project.explore.groups_as)
         for control in (self._feature, self.colour.control):
             control.setVisible(is_plot)
-        dataset = ask(data.dataset(project.data))
-        groups = self.group.colouring(project, ask, dataset.rows)
+        self.group.follow(project, ask)
         if is_plot:
-            self._plot(project, ask, groups, dataset.subjects)
+            self._plot(project, ask)
         else:
             self._split.hide()
             self.table.show_result(characteristics_table(ask(group_steps.characteristics(project))))
         self._content.setCurrentWidget(self.canvas if is_plot else self.table)
 
-    def _plot(
-        self, project: Project, ask: Ask, groups: Colouring, subjects: Grouping | None
-    ) -> None:
+    def _plot(self, project: Project, ask: Ask) -> None:
         ask.soon(data.measured(project.data))
-        loaded, roles = ask(data.table(project.data)), ask(data.roles(project.data))
         factors = ask(second_factors(project.data, group_steps.grouped(project)))
         name = project.explore.split if project.explore.split in factors else ""
         self.split.offer((("", "nothing"), *name_options(factors)), name)
         self._split.setVisible(bool(factors))
-        ask.soon(tests := group_steps.tests(project, name))
-        measured = ask(data.measured(project.data))
-        ((column, label),), rows = self._columns(project, measured), measured.rows
-        split = by_column(loaded, roles, name, rows) if name else PLAIN
-        colouring = self.colour.colouring(project, ask, rows)
-        told = Tests(ask(tests), measured.names[column]) if groups.levels else None
-        self.canvas.show_figure(
-            by_group(measured.x[:, column], label, rows, groups, colouring, split, subjects, told)
-        )
+        ask.soon(group_steps.tests(project, name))
+        self._columns(project, ask(data.measured(project.data)))
+        self.colour.follow(project, ask)
+        self.canvas.show_figure(exploring.by_group(project, ask))

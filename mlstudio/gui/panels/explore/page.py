@@ -4,10 +4,8 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from mlstudio.analyses import data
-from mlstudio.core.arrays import Ints
-from mlstudio.core.table import Role
-from mlstudio.figures.samples import PLAIN, Colouring, by_column, shaped
+from mlstudio.analyses import data, ranking_steps
+from mlstudio.figures.views import exploring
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Drag
 from mlstudio.gui.panel_parts.page import Page
@@ -38,7 +36,7 @@ def turn_by_hand(session: Session, canvas: Canvas) -> None:
 
 class ExplorePage(Page):
     def follows(self, project: Project) -> Hashable:
-        return project.data, project.explore, project.seed
+        return project.data, project.explore, project.seed, ranking_steps.ranking(project)
 
 
 class ColumnChoice:
@@ -49,13 +47,10 @@ class ColumnChoice:
         self.chooser = Chooser(session.setter(f"explore.{setting}", f"Change {setting}"), 11)
         self.control = titled(title, self.chooser, help)
 
-    def colouring(self, project: Project, ask: Ask, rows: Ints) -> Colouring:
-        loaded, roles = ask(data.table(project.data)), ask(data.roles(project.data))
-        table, name = loaded.table, getattr(project.explore, self._setting)
-        if name is None or (name and name not in table):
-            name = next((table.names[column] for column in roles.columns(Role.OUTCOME)), "")
+    def follow(self, project: Project, ask: Ask) -> None:
+        table, roles = ask(data.table(project.data)).table, ask(data.roles(project.data))
+        name = exploring.styled_by(project, ask, self._setting)
         self.chooser.offer(column_options(table, roles, "nothing"), name)
-        return by_column(loaded, roles, name, rows) if name else PLAIN
 
 
 def colour_choice(session: Session) -> ColumnChoice:
@@ -72,12 +67,9 @@ class Styling:
         self.ellipses = checkbox("Ellipses", toggle, "Outline about 95% of each colour’s samples.")
         self.controls = (self.colour.control, self.shape.control, self.ellipses)
 
-    def colourings(
-        self, project: Project, ask: Ask, rows: Ints
-    ) -> tuple[Colouring, Colouring | None]:
-        """How to draw the samples, and which groups to outline."""
-        colours = self.colour.colouring(project, ask, rows)
-        shapes = self.shape.colouring(project, ask, rows)
+    def follow(self, project: Project, ask: Ask) -> None:
+        self.colour.follow(project, ask)
+        self.shape.follow(project, ask)
         self.ellipses.setChecked(project.explore.ellipses)
-        self.ellipses.setEnabled(bool(colours.levels))
-        return shaped(colours, shapes), colours if project.explore.ellipses else None
+        some = ask(data.dataset(project.data)).rows[:1]
+        self.ellipses.setEnabled(bool(exploring.colouring(project, ask, some).levels))

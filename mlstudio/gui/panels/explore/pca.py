@@ -6,8 +6,7 @@ import numpy as np
 
 from mlstudio.analyses import data, explore
 from mlstudio.figures.explore import components as figures
-from mlstudio.figures.explore.scatter import scatter, with_names
-from mlstudio.figures.explore.space import turned
+from mlstudio.figures.views import exploring
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.export_buttons import table_export_button
 from mlstudio.gui.canvas.gestures import Spot
@@ -53,34 +52,23 @@ class PcaPage(ExplorePage):
         self.way.offer(_WAYS, settings.pca_as)
         ask.soon(step := explore.components(project.data))
         prepared = ask(data.prepared(project.data))
-        colouring, outlined = self.styling.colourings(project, ask, prepared.rows)
+        self.styling.follow(project, ask)
         self.batches.follow(project, ask)
         pca = ask(step)
         in_space = settings.pca_as == "3d"
         if pca.count < 2 + in_space:
             self._refuse(pca.count)
-        pair = settings.components if max(settings.components) < pca.count else (0, 1)
-        self._pair = pair
+        self._pair = pair = exploring.component_pair(project, pca)
         weighed = min(settings.loadings_of, pca.count - 1)
         options = [(component, f"PC{component + 1}") for component in range(pca.count)]
         choosers = *self.axes, self.loadings_of
         for chooser, component in zip(choosers, (*pair, weighed), strict=True):
             chooser.offer(options, component)
             chooser.setEnabled(not in_space or chooser is self.loadings_of)
-        if in_space:
-            names = [pca.label(component) for component in range(3)]
-            figure = turned(pca.scores[:, :3], names, prepared.rows, colouring, settings.angles)
-        else:
-            x, y = (pca.scores[:, component] for component in pair)
-            labels = pca.label(pair[0]), pca.label(pair[1])
-            figure = scatter(x, y, prepared.rows, labels, colouring, ellipses=outlined)
-            figure = with_names(figure, self.session.sample_name)
-        if settings.pca_as == "biplot":
-            figure = figures.with_arrows(figure, pca, prepared.names, pair)
         self.canvas.set_strokes(in_space)
-        self.canvas.show_figure(self.batches.captioned(figure))
-        self.scree.show_figure(figures.scree(pca, (0, 1, 2) if in_space else pair))
-        self.loadings.show_figure(figures.loadings(pca, prepared.names, weighed))
+        self.canvas.show_figure(exploring.pca(project, ask))
+        self.scree.show_figure(exploring.scree(project, ask))
+        self.loadings.show_figure(exploring.loadings(project, ask))
         self._listing = partial(figures.component_table, "feature", prepared.names, pca.loadings)
 
     def _refuse(self, count: int) -> None:

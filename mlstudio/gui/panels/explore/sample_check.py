@@ -1,9 +1,9 @@
 """Every sample's depth, gaps, values and correlations, with those that stand out named."""
 
-from mlstudio.analyses import data
 from mlstudio.analyses.sample_steps import Checked, checked
 from mlstudio.core.messages import counted
 from mlstudio.figures.explore import sample_check as figures
+from mlstudio.figures.views import exploring
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.table_view import ResultTableView
 from mlstudio.gui.panels.explore.page import ExplorePage, colour_choice
@@ -12,14 +12,13 @@ from mlstudio.gui.tasks.watcher import Ask
 from mlstudio.gui.widgets.controls import button, label, split, stacked
 from mlstudio.project.project import Project
 
-_PLOTS = ("depth", "gaps", "values as measured", "prepared values")
-
 
 class SampleCheckPage(ExplorePage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.plots = {name: Canvas(session, name) for name in _PLOTS}
-        self.canvas = Canvas(session, "correlations between samples")
+        self._canvases = {name: Canvas(session, name) for name in exploring.CHECKS}
+        self.plots = dict(self._canvases)
+        _, self.canvas = self.plots.popitem()
         self.table = ResultTableView(session, "samples that stand out")
         self.summary = label(wrap=True)
         self.colour = colour_choice(session)
@@ -37,17 +36,13 @@ class SampleCheckPage(ExplorePage):
     def draw(self, project: Project, ask: Ask) -> None:
         self._found = None
         self._found = found = ask(checked(project.data))
-        colouring = self.colour.colouring(project, ask, found.found.rows[found.found.shown])
-        unit = ask(data.measured(project.data)).preparation.unit
-        drawn = figures.by_sample(found, colouring, unit)
-        for name, plot in self.plots.items():
-            plot.setVisible(name in drawn)
+        self.colour.follow(project, ask)
+        drawn = exploring.sample_checks(project, ask)
+        for name, canvas in self._canvases.items():
+            canvas.setVisible(name in drawn)
             if name in drawn:
-                plot.show_figure(drawn[name])
-        self._left.setVisible(bool(drawn))
-        self.canvas.setVisible(bool(found.found.correlations.size))
-        if found.found.correlations.size:
-            self.canvas.show_figure(figures.correlation_matrix(found, colouring))
+                canvas.show_figure(drawn[name])
+        self._left.setVisible(any(name in drawn for name in self.plots))
         self.summary.setText(figures.summary(found))
         self.table.show_result(figures.suspect_table(found))
         self.table.setVisible(bool(found.suspects))

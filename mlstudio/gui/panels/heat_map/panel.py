@@ -77,7 +77,7 @@ class HeatMapPanel(QWidget):
         self.notices.set_notices(shown.notices)
         annotation = tracks(loaded, roles, self._tracks, shown.rows)
         figure = heat_map_figure(shown, names, annotation, settings.values["rows"])
-        figure = self.batches.captioned(figure)
+
         method = method_text(shown, settings.values, ask(data.measured(project.data)).preparation)
         self._zoom.setVisible(len(shown.names) > _ALWAYS_NAMED)
         drawn = DrawnMap(shown, names, table, annotation, figure, method, not of_selected)

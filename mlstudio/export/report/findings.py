@@ -1,6 +1,6 @@
 """Every result that a report tells of, from the same steps that the docks ask for."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import isnan
@@ -31,7 +31,6 @@ from mlstudio.core.clustering.comparison import ColumnGroups
 from mlstudio.core.clustering.heat_map import HeatMap
 from mlstudio.core.clustering.methods import Hierarchical, Iterative
 from mlstudio.core.clustering.problem import Survey
-from mlstudio.core.clustering.tree import Tree
 from mlstudio.core.dataset import Dataset
 from mlstudio.core.evaluation.added_value import AddedValue
 from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
@@ -49,10 +48,12 @@ from mlstudio.core.learners.verdicts import Outliers
 from mlstudio.core.messages import InputError, Notice
 from mlstudio.core.outcome import SURVIVAL
 from mlstudio.core.preparation.overview import Prepared
-from mlstudio.core.projection.pca import Components
 from mlstudio.core.statistics.groups import Characteristics
 from mlstudio.core.statistics.ranked import Ranking
 from mlstudio.core.table import Role
+from mlstudio.figures.marks import Figure
+from mlstudio.figures.views import exploring
+from mlstudio.figures.views.catalogue import VIEWS, kept_figures
 from mlstudio.project.evaluation import EvaluationSettings
 from mlstudio.project.project import Project
 from mlstudio.readers.loaded import Loaded
@@ -83,6 +84,8 @@ class Judged:
     latent: LatentView | None = None
     at_horizon: OperatingPoint | None = None  # Of survival, like the next.
     premise: Proportionality | None = None
+    scores: Figure | None = None
+    tree: Figure | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,16 +100,14 @@ class Clustered:
     clusters: Clusters
     silhouettes: Silhouettes
     groups: ColumnGroups | None
-    tree: Tree | None
-    leaf_names: tuple[str, ...]
+    dendrogram: Figure | None
     starts: int  # How many were tried; 0 for a method that has none.
 
 
 @dataclass(frozen=True, eq=False)
 class Mapped:
     shown: HeatMap
-    sample_names: tuple[str, ...]
-    tracks: tuple[str, ...]
+    figure: Figure
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,10 +119,11 @@ class Findings:
     prepared: Prepared
     overruled: tuple[Notice, ...]  # Of the guards that the user switched off.
     study: Description
+    kept: tuple[Figure, ...]
     judged: Judged | None = None
     predicted: Predicted | None = None
     outliers: Outliers | None = None
-    components: Components | None = None
+    components: tuple[Figure, ...] | None = None
     ranking: Ranking | None = None
     clustered: Clustered | None = None
     mapped: Mapped | None = None
@@ -131,29 +133,15 @@ class Findings:
     left_out: tuple[tuple[str, str], ...] = ()  # Each part that is missing, and why.
 
 
-def with_shown(project: Project, asked: Collection[object], *more: str) -> Project:
-    """Notes the analyses that were looked at, from the functions of the steps that were `asked`."""
-    signs = {
-        steps.assessment(project).function: "model",
-        steps.panel(project, 1).function: "panel",
-        ranking_steps.ranking(project).function: "ranking",
-        survival_steps.split_of: "curves",
-        explore.components(project.data).function: "components",
-        clustering_steps.survey(project).function: "clusters",
-        clustering_steps.result(project).function: "clusters",
-        heat_map_steps.names(project, heat_map_steps.ordered(project, (), ())).function: "heat-map",
-    }
-    parts = (part for function, part in signs.items() if function in asked)
-    return replace(project, shown=tuple(sorted({*project.shown, *parts, *more})))
-
-
 def gather(project: Project, ask: Ask) -> Findings:
     """A part that these data do not allow is left out with its reason; the rest goes on."""
     own, left_out = project.data, []
     loaded, roles = ask(data.table(own)), ask(data.roles(own))
     dataset, prepared = ask(data.dataset(own)), ask(data.prepared(own))
     overruled, study = _overruled(project, ask), ask(data.described(own))
-    findings = Findings(project, loaded, roles, dataset, prepared, overruled, study)
+    findings = Findings(
+        project, loaded, roles, dataset, prepared, overruled, study, kept_figures(project, ask)
+    )
 
     def part(title: str, work: Callable[[], Part], key: str = "") -> Part | None:
         try:
@@ -208,7 +196,7 @@ def gather(project: Project, ask: Ask) -> Findings:
         findings = replace(findings, outliers=odd)
     return replace(
         findings,
-        components=part("Principal components", lambda: ask(explore.components(own)), "components"),
+        components=part("Principal components", lambda: _components(project, ask), "components"),
         clustered=part("Clusters", lambda: _clustered(project, ask, loaded, roles), "clusters"),
         mapped=part("Heat map", lambda: _mapped(project, ask, loaded, roles), "heat-map"),
         left_out=tuple(left_out),
@@ -264,6 +252,9 @@ def _judged(project: Project, ask: Ask) -> Judged:
 
 def _for_the_bench(project: Project, ask: Ask, judged: Judged) -> Judged:
     with suppress(InputError):
+        judged = replace(judged, scores=VIEWS["scores"](project, ask))
+        judged = replace(judged, tree=VIEWS["tree"](project, ask))
+    with suppress(InputError):
         if steps.judges_pls(project, judged.found.kind):
             judged = replace(judged, latent=ask(steps.latent(project)))
     if tried.attempts(project):
@@ -303,15 +294,21 @@ def _clustered(project: Project, ask: Ask, loaded: Loaded, roles: Roles) -> Clus
         clusters,
         ask(clustering_steps.silhouettes(project)),
         groups,
-        ask(clustering_steps.tree(project)) if grown else None,
-        ask(clustering_steps.leaf_names(project)) if grown else (),
+        exploring.cluster_tree(project, ask) if grown else None,
         len(ask(clustering_steps.restarts(project)).objectives) if restarted else 0,
     )
 
 
 def _mapped(project: Project, ask: Ask, loaded: Loaded, roles: Roles) -> Mapped:
-    if project.heat_map.values["features"] == "selected" and not project.selected:
-        raise InputError("It is set to show the selected features, and none are selected.")
-    tracks = heat_map_steps.track_columns(project, loaded, roles)
-    step = heat_map_steps.ordered(project, project.selected, tracks)
-    return Mapped(ask(step), ask(heat_map_steps.names(project, step)), tracks)
+    figure, tracks = (
+        exploring.heat_map(project, ask),
+        heat_map_steps.track_columns(project, loaded, roles),
+    )
+    return Mapped(ask(heat_map_steps.ordered(project, project.selected, tracks)), figure)
+
+
+def _components(project: Project, ask: Ask) -> tuple[Figure, ...]:
+    """The scree plot, and then the samples if there is a plane to draw them on."""
+    flat = replace(project, explore=replace(project.explore, pca_as="samples"))
+    has_plane = ask(explore.components(project.data)).count > 1
+    return exploring.scree(flat, ask), *([exploring.pca(flat, ask)] if has_plane else [])

@@ -1,0 +1,1 @@
+"""Whole figures from a project, for the docks, the report and scripts alike."""

@@ -13,5 +13,12 @@ def glossary() -> dict[str, str]:
 
 
 def hard_words(text: str) -> list[str]:
-    """Those in a text, also in the plural."""
-    return [word for word in glossary() if re.search(rf"\b{re.escape(word)}s?\b", text, re.I)]
+    """Those in a text, also in the plural. “Fold change” is one word, and no fold."""
+    found = {each.casefold() for each in _any_word().findall(text)}
+    return [word for word in glossary() if word.casefold() in found]
+
+
+@cache
+def _any_word() -> re.Pattern[str]:
+    longest_first = sorted(glossary(), key=len, reverse=True)
+    return re.compile(rf"\b({'|'.join(map(re.escape, longest_first))})s?\b", re.IGNORECASE)

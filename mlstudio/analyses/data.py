@@ -1,6 +1,7 @@
 """The steps from a file to prepared samples."""
 
 from dataclasses import replace
+from typing import Any
 
 from mlstudio.analyses.source import loaded
 from mlstudio.analyses.step import Ask, Step
@@ -11,6 +12,7 @@ from mlstudio.core.preparation.overview import (
     Measured,
     Prepared,
     measure_all,
+    offers,
     prepare_all,
     usual_steps,
 )
@@ -128,6 +130,11 @@ def prepared(data: DataSettings) -> Step[Prepared]:
 def brought(data: DataSettings) -> Step[tuple[Notice, ...]]:
     """What the kind of measurement has brought."""
     return Step(usual_steps, data.preparation.before_filling(), _dataset_for_any_positive(data))
+
+
+def suited_options(data: DataSettings) -> Step[dict[str, tuple[tuple[Any, str], ...]]]:
+    """The preparation steps that suit these data, with their options."""
+    return Step(offers, data.preparation, dataset(data))
 
 
 def measured(data: DataSettings) -> Step[Measured]:

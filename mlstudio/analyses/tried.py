@@ -74,7 +74,7 @@ def with_tried(project: Project, more: Iterable[Attempt]) -> Project:
 
 def count_worth_noting(project: Project, more: Iterable[Attempt]) -> int:
     """How many settings were tried, or 0 for few. An open test set has marks of its own."""
-    count = 1 + len(attempts(project, more))
+    count = len({steps.assessment(each) for each in projects_of(project, more)})
     return count if count >= _WORTH_A_NOTE and not project.evaluation.test_is_open else 0
 
 

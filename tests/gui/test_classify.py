@@ -135,8 +135,9 @@ def test_the_degree_trades_training_error_for_validation_error(studio, tmp_path)
     studio.open(path).show("Classify")
     studio.press("Regress", studio.window.docks["Classify"].panel)
     panel = studio.window.docks["Regress"].panel
+    studio.press("Curve")
     assert panel.feature.value == "dose"
-    studio.choose(panel.learner.chooser, "Polynomial")
+    studio.choose(panel.learner.chooser, "Polynomial").press("Playground")
     error = np.mean((np.polyval(np.polyfit(dose, response, 2), dose) - response) ** 2)
     assert f"Mean squared error {error:.4g}" in panel.facts.text()
     studio.slide(panel.learner.form.controls["degree"], 0.6)

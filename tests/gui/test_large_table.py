@@ -46,6 +46,8 @@ def test_whatever_leaves_samples_out_says_how_many(studio, tmp_path):
     assert len(panel.workings.table.result) == 5000
 
     studio.choose(docks["Data"].panel.outcome, "a")
-    assert says("a random 1,000 of the 21,000 samples", studio.show("Regress").canvas)
+    regress = studio.show("Regress")
+    studio.press("Curve")
+    assert says("a random 1,000 of the 21,000 samples", regress.canvas)
     studio.choose(evaluation.chooser, "Largest errors")
     assert "The 1,000 largest errors of 21,000 held-out samples." in studio.texts()

@@ -11,11 +11,15 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from mlstudio.about.glossary import hard_words
+from mlstudio.about.glossary import glossary, hard_words
 from mlstudio.analyses import evaluation_steps
+from mlstudio.core.evaluation.schemes import Scheme
 from mlstudio.core.evaluation.selection import Selection
+from mlstudio.core.projection.pca import left_over
 from mlstudio.figures.marks import ReferenceLine
 from mlstudio.gui.widgets.controls import GroupedChooser
+from mlstudio.gui.widgets.wrapping import in_lines
+from tests.made_up import noise, saved, two_classes
 
 NAMES = [f"m{at}" for at in range(11)] + ["Insulin-like growth factor-binding protein complex"]
 Y = np.arange(90) % 3 == 0
@@ -116,3 +120,104 @@ def test_next_steps_names_and_hard_words_lead_about_the_window(opened):
     assert studio.app.activePopupWidget().metaObject().className() == "QWhatsThat"
     studio.app.activePopupWidget().close()
     assert hard_words("MCC over 5 folds, at a cost of unfolding") == ["Cost", "Fold", "MCC"]
+
+
+def found_by(studio, words):
+    studio.press("Find…")
+    menu = studio.app.activePopupWidget()
+    menu.findChild(QLineEdit).setText(words)
+    names = [action.text().split("\t")[0] for action in menu.actions()[1:]]
+    menu.close()
+    return names
+
+
+def test_find_takes_options_of_lists_that_have_never_been_shown(opened):
+    studio, docks = opened, opened.window.docks
+    before = studio.session.project
+    assert found_by(studio, "biplot") == ["Show: Biplot"]
+    assert found_by(studio, "horizon:") == []  # It is for survival.
+    assert studio.settle().session.project == before
+
+    for words in ("leave one out", "forward selection", "method divisive", "scale none"):
+        studio.press("Find…")
+        studio.type_in(studio.app.activePopupWidget().findChild(QLineEdit), words)
+        if words == "leave one out":
+            assert docks["Evaluation"].panel.setup.isVisible()
+    project = studio.session.project
+    assert project.evaluation.resampling.scheme is Scheme.LEAVE_ONE_OUT
+    assert (project.ranking.search.method, project.clustering.method_key) == ("forward", "divisive")
+    assert project.data.preparation.scale == "none"
+    assert docks["Data"].panel.tabs.currentIndex() == 1
+
+
+def test_only_what_applies_is_offered(opened, tmp_path):
+    studio = opened
+    assert "Row 1" not in studio.texts()
+    regress = studio.show("Regress")
+    assert not regress.learner.chooser.isVisible()
+    assert "holds classes" in studio.texts(regress)
+    assert "Use it: odds ratios" in found_by(studio, "odds")
+
+    studio.open(saved(tmp_path, {"group": two_classes(30), **noise(30, 11)}).source.path)
+    assert "Use it: odds ratios" not in found_by(studio, "odds")
+    studio.session.change("ranking", "Three", selection=Selection("anova", 3))
+    assert "Use it: odds ratios" in found_by(studio.settle(), "odds")
+
+
+def test_regress_shows_the_errors_of_one_model_at_a_time(opened):
+    studio, session, evaluation = opened, opened.session, opened.window.docks["Evaluation"]
+    session.edit("A number", data=session.project.data.with_roles(outcome="m10", positive=None))
+    panel = studio.show("Regress")
+    found = session.result(evaluation_steps.assessment(session.project))
+    _, samples = panel.scored["scores"].canvas.figure.marks
+    assert np.allclose(samples.x + samples.y, X[found.rows, 10])
+    assert np.mean(samples.y**2) == pytest.approx(found.headline.estimate.value)
+
+    studio.press("Curve")
+    assert panel.canvas.isVisible()
+    assert "error" not in studio.texts(panel)
+    assert not panel.errors.isVisible()
+    studio.press("Playground")
+    assert "Mean squared error" in panel.facts.text()
+    assert (panel.errors.isVisible(), evaluation.isVisible()) == (True, False)
+    studio.press("Equation")
+    assert evaluation.isVisible()
+
+
+def test_long_names_show_whole(studio, tmp_path):
+    long = [f"sp|P0276{n}|PROTEIN_{n}_HUMAN_Immunoglobulin heavy variable {n}" for n in range(3)]
+    classes = "Isocitrate dehydrogenase mutant", "Isocitrate dehydrogenase wild type"
+    columns = {"group": [classes[ill] for ill in Y.tolist()]}
+    studio.open(saved(tmp_path, columns | dict(zip(long, X.T[-3:], strict=True))).source.path)
+    listed, line = studio.window.docks["Data"].panel.columns.view, studio.window.fontMetrics()
+    assert listed.rowHeight(1) >= listed.rowHeight(0) + line.height()
+
+    studio.show("Classify")
+    evaluation = studio.window.docks["Evaluation"].panel
+    rows, columns = evaluation.view.matrix.cells.titles
+    assert [" ".join(title.split()) for title in rows] == [f"Is {name}" for name in classes]
+    assert [" ".join(title.split()) for title in columns] == [f"Called {name}" for name in classes]
+
+    studio.choose(evaluation.chooser, "Why? Coefficients")
+    grid = evaluation.view.table.grid
+    assert grid.horizontalScrollBar().maximum() == 0
+    assert "Comparison" in evaluation.view.table.result.exact()
+    lines = in_lines(long[0], line, grid.columnWidth(0) - 8, 7)
+    assert "".join(lines).replace(" ", "") == long[0].replace(" ", "")
+    assert grid.rowHeight(0) >= len(lines) * line.height()
+    odds = grid.lines.cells.titles.index("Odds ratio")
+    tip = grid.lines.headerData(odds, Qt.Orientation.Horizontal, Qt.ItemDataRole.ToolTipRole)
+    assert glossary()["Odds ratio"][:20] in tip
+
+
+def test_a_fold_change_is_no_fold():
+    assert hard_words("log2 fold change") == ["Fold change"]
+
+
+def test_one_far_sample_does_not_flatten_the_rest():
+    random = np.random.default_rng(0)
+    components, scores = random.normal(size=(100, 4)) * [1, 3, 1, 1], random.normal(size=100)
+    components[0, 3] = 500
+    left = left_over(components, scores)
+    assert abs(np.corrcoef(left[1:], components[1:, 1])[0, 1]) > 0.95
+    assert abs(left).max() < 4 * left.std()

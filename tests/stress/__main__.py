@@ -19,12 +19,16 @@ set_library_defaults()
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 with tempfile.TemporaryDirectory(prefix="mlstudio-walk-") as folder:
     os.environ["XDG_CACHE_HOME"] = os.environ["XDG_DATA_HOME"] = folder
+    from PySide6.QtCore import qInstallMessageHandler
+
     from tests.stress.walk import Walk
 
+    qInstallMessageHandler(lambda _, __, text: "This plugin does not" in text or print(text))
     gc.freeze()  # As the app does, to keep collections short.
     walk = Walk(Path(folder), arguments.seed)
     problems = walk.run(arguments.actions)
 print(f"{walk.count:,} actions, {walk.checks:,} checks of the picture, {len(problems)} problems")
+print("Moves with:", ", ".join(f"{name} {count:,}" for name, count in walk.reached.items()))
 if len(walk.sizes) >= 4:
     for name, (before, after) in walk.growth().items():
         print(f"{name}: {before:.0f} in the third quarter, {after:.0f} in the last")

@@ -4,7 +4,7 @@ import multiprocessing
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QContextMenuEvent, QWheelEvent
+from PySide6.QtGui import QAction, QContextMenuEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -13,24 +13,34 @@ from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QGraphicsView,
+    QLabel,
     QLineEdit,
     QSlider,
     QTabBar,
 )
 
+from mlstudio.gui.canvas.canvas import Canvas
+from mlstudio.gui.panels.data.table import SampleGrid
+from mlstudio.gui.tasks.notices import NoticeList
 from mlstudio.project.examples import examples
 from mlstudio.project.lessons import lessons
+from tests.stress.reach import FIND
 
+QUESTIONED = "give-away.csv"
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 MODIFIERS = [PLAIN] * 4 + [Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier]
 TYPED = ["", "0", "1", "2", "7", "-1", "0,5", "1e9", "nan", "a", "<b>x & y", "=1+1", "AUG"]
+SOUGHT = ["add a column", "keep samples", "use this panel", "does it add", "beyond:", "kept fig"]
+SOUGHT += ["survival", "table 1", "tried", "residuals", "odds", "method:", "by:", "rank by", "fold"]
+SOUGHT += ["a", "e", ":", "no such thing"]
 KEYS = ["Up", "Down", "Left", "Right", "Home", "End", "PageDown", "Tab", "Space", "Delete"]
 
 
-def usable(walk, kind):
+def usable(walk, kind, suits=lambda widget: True):
     """Any one control of this kind that the user could reach."""
     top = QApplication.activeModalWidget() or walk.window
     found = [w for w in top.findChildren(kind) if w.isEnabled() and not w.visibleRegion().isEmpty()]
+    found = list(filter(suits, found))
     return walk.chance.choice(found) if found else None
 
 
@@ -127,6 +137,50 @@ def point(walk):
             QTest.mouseRelease(port, LEFT, keys, at)
 
 
+def click_words(walk):
+    """A sentence of the study, or a label with a hard word."""
+    looks = walk.chance.choice([{"sentence"}, {"sentence"}, {"", "muted", "heading"}])
+    if words := usable(walk, QLabel, lambda each: each.property("look") in looks):
+        walk.note(f"click “{words.text()[:40]}”")
+        QTest.mouseClick(words, LEFT, PLAIN, spot(walk, words))
+        walk.wait(60)
+
+
+def answer(walk):
+    lists = walk.window.findChildren(NoticeList)
+    if button := usable(walk, QAbstractButton, lambda b: any(x.isAncestorOf(b) for x in lists)):
+        walk.note(f"answer {named(button)}")
+        button.click()
+
+
+def find(walk):
+    if not walk.window.session.is_open or QApplication.activePopupWidget():
+        return
+    walk.note(f"find “{(text := walk.chance.choice(SOUGHT))}”")
+    next(each for each in walk.window.findChildren(QAction) if "Find any" in each.text()).trigger()
+    popup = QApplication.activePopupWidget()
+    QTest.keyClicks(popup.findChild(QLineEdit), text)
+    if found := popup.actions()[1:]:
+        walk.note(f"go to “{(action := walk.chance.choice(found)).text()}”")
+        walk.reached[FIND] += 1
+        action.trigger()
+    popup.close()
+
+
+def edit_cell(walk):
+    if walk.window.session.is_open:
+        walk.window.docks.bring_up("Table")
+    if (grid := usable(walk, SampleGrid)) and (cell := grid.indexAt(spot(walk, grid))).isValid():
+        walk.note(f"put “{(text := walk.chance.choice(TYPED))}” in {cell.row(), cell.column()}")
+        grid.model().setData(cell, text)
+
+
+def edit_figure(walk):
+    if canvas := usable(walk, Canvas, lambda each: each.edit.isVisible()):
+        walk.note(f"edit {named(canvas.plot)}")
+        canvas.edit.click()
+
+
 def tab(walk):
     if (bar := usable(walk, QTabBar)) and bar.count():
         index = walk.chance.randrange(bar.count())
@@ -187,6 +241,13 @@ def open_file(walk):
     walk.window.open_files([path])
 
 
+def open_study(walk):
+    """One that asks a question, or one of survival."""
+    name = walk.chance.choice([QUESTIONED, "simulated_survival.csv"])
+    walk.note(f"open {name}")
+    walk.window.open_files([walk.folder / "files" / name])
+
+
 def open_example(walk):
     walk.note(f"open the example {(example := walk.chance.choice(examples())).title}")
     walk.window.open_example(example)
@@ -209,6 +270,7 @@ def close_dialog(walk):
 
 
 ON_CONTROLS = {press: 26, choose: 16, slide: 7, type_in: 4, point: 13, key: 3, tab: 3, cancel: 3}
-IN_DIALOG = ON_CONTROLS | {close_dialog: 6}
+IN_DIALOG = ON_CONTROLS | {close_dialog: 6, type_in: 12}
 IN_WINDOW = ON_CONTROLS | {menu: 6, undo: 6, dock: 9, save: 1, resize: 0.5, kill_worker: 0.2}
 IN_WINDOW |= {open_file: 1.2, open_example: 1.2, start_lesson: 0.5}
+IN_WINDOW |= {find: 6, click_words: 2, answer: 2, edit_cell: 0.7, edit_figure: 1.5, open_study: 0.7}

@@ -29,11 +29,12 @@ from PySide6.QtWidgets import QApplication, QColorDialog, QFileDialog, QMenu, QM
 
 from mlstudio.resource_files import RESOURCES
 from tests.driver import Driver
-from tests.stress import moves
+from tests.stress import moves, reach
 from tests.stress.staleness import stale_parts
 
 TESTS = Path(__file__).parents[1]
 PATIENCE_SECONDS = 15  # The walk goes on from a job that takes longer.
+ENOUGH_TO_REACH_ALL = 5000
 QUITTING_SHARE = 0.2  # After this share of the walk one window stays open, to show any growth.
 # Whatever the window lets one set up has to be saved, and to come back the same.
 LOST_WORK = re.compile(
@@ -57,6 +58,9 @@ class Walk:
             *stored,
         ):
             shutil.copy(path, folder / "files")
+        self.reached = Counter(dict.fromkeys([*reach.FEATURES, reach.FIND], 0))
+        lines = (f"{n % 2},{n % 2 * 3 + n % 3},{n * 7 % 11},{n * 5 % 13}" for n in range(60))
+        (folder / "files" / moves.QUESTIONED).write_text("\n".join(["ill,grade,a,b", *lines]))
 
     def run(self, actions):
         """Returns the problems."""
@@ -78,6 +82,8 @@ class Walk:
             self.quit()
             popups.stop()
         self.check_growth()
+        if actions >= ENOUGH_TO_REACH_ALL and (missed := set(self.reached) - set(+self.reached)):
+            self.complain(f"Never reached: {', '.join(sorted(missed))}.")
         return list(self.problems.values())
 
     def fence_in(self, patch):
@@ -121,6 +127,7 @@ class Walk:
         try:
             self.chance.choices(list(weights), list(weights.values()))[0](self)
             self.wait(self.chance.choice([0, 0, 20, 80]))
+            self.reached.update(reach.reached(self.window.session))
         except Exception as error:
             self.raised(error)
         for message in filter(LOST_WORK.search, self.window.task_bar.messages):
@@ -189,9 +196,13 @@ class Walk:
                 self.chance.choice(dialog.buttons()).click()
             else:
                 (dialog or self.window).close()
+                if not dialog and time.monotonic() > deadline - 3 * PATIENCE_SECONDS:
+                    moves.cancel(self)  # The window waits for an export, however long it is.
             self.wait(50)
         if self.window.isVisible():
-            self.complain("The window does not close.")
+            window, dialog = self.window, QApplication.activeModalWidget()
+            why = window.task_bar.messages, window.keeper.is_saving, dialog and dialog.windowTitle()
+            self.complain(f"The window does not close. Messages, saving, dialog: {why}")
         self.studio.close()
         left = [p for p in set(psutil.Process().children()) - self.others if is_worker(p)]
         left += [*(self.folder / "temporary").iterdir(), *(self.folder / "autosave").glob("*")]

@@ -97,8 +97,16 @@ def _axes(parts: Iterable[Floats], count: int) -> tuple[Floats, Floats, float]:
 
 
 def left_over(components: Floats, scores: Floats) -> Floats:
-    """The first component of what a line in the scores does not explain."""
+    """The first component of what a line in the scores does not explain.
+
+    Far samples are first drawn in to twice the median distance, or one of them would set the
+    direction and flatten the rest (radial winsorising: Raymaekers and Rousseeuw, 2019).
+    """
+    centred = components - np.median(components, axis=0)
+    distances = np.linalg.norm(centred, axis=1, keepdims=True)
+    reach = 2 * np.median(distances) or np.inf
+    near = centred / np.maximum(distances / reach, 1)
     design = np.column_stack([np.ones(len(scores)), scores])
-    rest = components - design @ np.linalg.lstsq(design, components)[0]
+    rest = near - design @ np.linalg.lstsq(design, near)[0]
     axis = np.linalg.eigh(rest.T @ rest)[1][:, -1]
     return rest @ axis * np.sign(axis[np.abs(axis).argmax()])

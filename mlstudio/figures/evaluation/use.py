@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from mlstudio.analyses.tried import Scoreboard
+from mlstudio.core.arrays import Bools
 from mlstudio.core.evaluation.added_value import AddedValue
 from mlstudio.core.evaluation.assessment import ClassAssessment
 from mlstudio.core.evaluation.equation import Equation
 from mlstudio.core.evaluation.explanation import Weights
 from mlstudio.core.evaluation.pushes import Pushes
+from mlstudio.core.evaluation.terms import Terms
 from mlstudio.core.evaluation.verdict import spoilt
 from mlstudio.core.messages import listed
 from mlstudio.core.outcome import OUTCOME_KINDS
@@ -68,12 +70,23 @@ def tried_table(tried: Scoreboard) -> ResultTable:
     return ResultTable((*scores, judged))
 
 
+def _logged_twice(terms: Terms) -> tuple[Bools, str]:
+    """The terms whose logarithm the model logs again, and that first one if they all share it."""
+    twice = (terms.forms > 0) & ~np.isnan(terms.origins)
+    forms = {
+        _FORMS[terms.forms[at]].format("x", terms.constants[at]) for at in np.flatnonzero(twice)
+    }
+    return twice, forms.pop() if len(forms) == 1 else ""
+
+
 def term_names(found: Equation) -> list[str]:
     terms = found.terms
     pairs = zip(terms.features, terms.levels, strict=True)
     names = [f"[{name} = {level}]" if level else name for name, level in pairs]
+    twice, first = _logged_twice(terms)
     for at in np.flatnonzero(terms.forms):
-        names[at] = _FORMS[terms.forms[at]].format(names[at], terms.constants[at])
+        form = "{0}′" if first and twice[at] else _FORMS[terms.forms[at]]
+        names[at] = form.format(names[at], terms.constants[at])
     return terms.logged(names)
 
 
@@ -123,6 +136,8 @@ def equation_notes(found: Equation) -> list[str]:
             f"The risk of the event by {outlook.horizon:,.6g} is 1 − {1 - outlook.usual:.6g} ^ "
             f"exp(log hazard ratio), and is called high from {outlook.threshold:.6g} up."
         )
+    if first := _logged_twice(terms)[1]:
+        notes.append(f"x′ stands for {first}. Where that is still skewed, it is logged once more.")
     if any(terms.levels):
         notes.append("A bracket is 1 if it holds, and otherwise 0.")
     if np.isfinite(terms.limits).any():

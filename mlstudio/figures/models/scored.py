@@ -3,14 +3,14 @@
 import numpy as np
 
 from mlstudio.core.arrays import Floats
-from mlstudio.core.evaluation.assessment import ClassAssessment
+from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
 from mlstudio.core.evaluation.operating_point import OperatingPoint
 from mlstudio.core.learners.svm import SVM
 from mlstudio.figures.evaluation.curves import THRESHOLD, threshold_span
 from mlstudio.figures.extent import padded
 from mlstudio.figures.marks import Axis, Figure, Key, Mark, Points, ReferenceLine
 from mlstudio.figures.models.boundary import ALERT
-from mlstudio.figures.palette import INK, MUTED, Style
+from mlstudio.figures.palette import ACCENT, INK, MUTED, Style
 from mlstudio.figures.samples import by_levels
 
 _MOST_RINGED = 1_000
@@ -43,6 +43,15 @@ def _across(found: ClassAssessment, x: Floats) -> Axis:
     ticks = tuple((float(places(found, p)), f"{p:g}") for p in marked)
     span = padded(np.append(x, places(found, found.sign * found.turn)), 0.06)
     return Axis(label, span, ticks=ticks if _as_log_odds(found) else None)
+
+
+def held_out_residuals(found: Assessment) -> Figure:
+    rows = found.rows if found.rows.min() >= 0 else None
+    samples = Points(found.predicted, found.observed - found.predicted, (Style(ACCENT),), rows=rows)
+    axes = Axis(f"Held-out prediction of {found.outcome}"), Axis("Residual: observed − predicted")
+    caption = f"{found.title}. Each sample is predicted by a model that never saw it."
+    hint = "A bend or a funnel is a pattern that the model misses."
+    return Figure((ReferenceLine("y", 0), samples), *axes, caption=caption, hint=hint)
 
 
 def held_out_scores(point: OperatingPoint, left: Floats) -> Figure:

@@ -47,7 +47,7 @@ def scope(plane: Plane, features: int, *, selects: bool = False) -> str:
     """That the picture is not the model that is scored, and which samples it leaves out."""
     one = sum(bool(dimension.label) for dimension in plane.dimensions) == 1
     parts = [
-        "These pictures are of a model fitted on this one feature alone."
+        "This is a model fitted on this one feature alone."
         if one
         else "This is a two-dimensional model, fitted on these two axes alone."
     ]
@@ -128,7 +128,7 @@ def moment_title(history: History, moment: int | None) -> str:
     return f"{unit} {moment * history.every + 1}"
 
 
-def curve_facts(curve: FittedCurve) -> str:
+def curve_facts(curve: FittedCurve, with_error: bool = True) -> str:
     parts = [] if curve.converged else [NOT_CONVERGED]
     if count := len(curve.refits):
         each = np.count_nonzero(~np.isnan(curve.plane.outcome.values)) / count
@@ -138,7 +138,9 @@ def curve_facts(curve: FittedCurve) -> str:
         )
     if curve.powers is not None and len(curve.powers) <= len(_POWERS):
         parts.append(_equation(curve.powers))
-    return " · ".join([*parts, f"Mean squared error {curve.error:.4g} on the training samples"])
+    if with_error:
+        parts.append(f"Mean squared error {curve.error:.4g} on the training samples")
+    return " · ".join(parts)
 
 
 def _equation(powers: Floats) -> str:

@@ -25,6 +25,7 @@ class ResultTableView(QWidget):
         self._session, self._name = session, name
         self.result = ResultTable(())
         self.grid = GridView()
+        self.grid.drops_alike = True
         self.grid.setAccessibleName(name)
         self.search = search_box("Search by name")
         self.export = button("Export…", self._export, EXPORT_HELP, "link")

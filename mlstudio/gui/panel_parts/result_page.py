@@ -41,6 +41,7 @@ class ResultPage(QWidget):
         self._session, self._parts = session, parts
         self.canvas, self.table = Canvas(session), ResultTableView(session, name)
         self.canvas.complete = self._with_cautions
+        self.table.grid.verticalHeader().sectionResized.connect(self._fit_table)
         self.note = label(look="muted", wrap=True)
         content = stacked(self.canvas, self.note, self.table, grow={self.canvas: 1, self.table: 1})
         self.result = ResultView(session, content, self._draw, follows)
@@ -62,6 +63,12 @@ class ResultPage(QWidget):
             widget.setVisible(part is not None)
             if part is not None:
                 show(part)  # type: ignore[arg-type]
+        self._fit_table()
+
+    def _fit_table(self) -> None:
+        """A short table leaves the room to the picture."""
+        needed = self.table.grid.verticalHeader().length() + 6 * self.fontMetrics().height()
+        self.table.setMaximumHeight(self.maximumHeight() if self.canvas.isHidden() else needed)
 
 
 def led_by_words(page: ResultPage) -> ResultPage:

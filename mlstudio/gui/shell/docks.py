@@ -75,7 +75,7 @@ class Dock(QDockWidget):
 class Docks(dict[str, Dock]):
     def __init__(self, window: QMainWindow, session: Session) -> None:
         super().__init__({kind.title: Dock(kind, session) for kind in DOCKS})
-        self._window, self._session, self._playing = window, session, False
+        self._window, self._session, self._playing = window, session, set[str]()
         self._only: set[str] | None = None
         window.setDockNestingEnabled(True)
         window.setAnimated(False)
@@ -182,14 +182,15 @@ class Docks(dict[str, Dock]):
 
     def _follow_playground(self) -> None:
         """Its accuracy is not to stand beside that of the model that is scored."""
-        if self._session.project.model.playing != self._playing:
-            self._playing = not self._playing
+        model = self._session.project.model
+        playing = {model.playground.dock, "Classify" if model.playing else ""}
+        if playing != self._playing:
+            self._playing = playing
             self._keep_evaluation_beside_model()
 
     def _keep_evaluation_beside_model(self) -> None:
         evaluation = self["Evaluation"]
-        wanted = any(self[title].in_front for title in _MODELS)
-        wanted &= not (self._playing and self["Classify"].in_front)
+        wanted = any(self[title].in_front and title not in self._playing for title in _MODELS)
         if self._only is None and not evaluation.isFloating() and evaluation.isHidden() == wanted:
             data_width = self["Data"].width()
             evaluation.setVisible(wanted)

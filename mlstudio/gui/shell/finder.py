@@ -1,11 +1,19 @@
-"""Finds a command, a view, a learner, a feature or a word by its name."""
+"""Finds a command, a view, an option, a feature or a word by its name."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
 from heapq import nsmallest
 
 from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QMainWindow, QMenu, QWhatsThis, QWidgetAction
+from PySide6.QtWidgets import (
+    QMainWindow,
+    QMenu,
+    QPushButton,
+    QTabWidget,
+    QWhatsThis,
+    QWidget,
+    QWidgetAction,
+)
 
 from mlstudio.about.glossary import glossary
 from mlstudio.analyses import data
@@ -13,7 +21,8 @@ from mlstudio.gui.panel_parts.learner_controls import learner_options
 from mlstudio.gui.panels.evaluation.views import VIEWS
 from mlstudio.gui.shell.docks import Docks
 from mlstudio.gui.tasks.session import Session
-from mlstudio.gui.widgets.controls import literal, search_box
+from mlstudio.gui.tasks.watcher import Watcher
+from mlstudio.gui.widgets.controls import Chooser, GroupedChooser, literal, search_box
 
 # A name, where it is, more words that find it, and how to get there.
 Destination = tuple[str, str, str, Callable[[], object]]
@@ -43,8 +52,46 @@ def find(window: QMainWindow, session: Session, docks: Docks) -> None:
     box.setFocus()
 
 
+def _way_to(control: QWidget, panel: QWidget) -> list[Callable[[], object]] | None:
+    """The clicks that bring it into sight, or None if it does not apply."""
+    if control is panel:
+        return []
+    parent, opener = control.parentWidget(), control.property("opener")
+    if not parent or (way := _way_to(parent, panel)) is None:
+        return None
+    if not control.isHidden():
+        return way
+    if isinstance(tabs := parent.parent(), QTabWidget):
+        return [*way, partial(tabs.setCurrentWidget, control)]
+    return [*way, opener.click] if opener else None
+
+
+def _controls(docks: Docks, title: str) -> Iterator[Destination]:
+    def go(*clicks: Callable[[], object]) -> None:
+        docks.bring_up(title)
+        for click in clicks:
+            click()
+
+    panel, seen = docks[title].panel, set[Watcher]()
+    while fresh := [each for each in panel.findChildren(Watcher) if each not in seen]:
+        seen.update(fresh)
+        for watcher in fresh:  # This may build further pages.
+            watcher.set_controls()
+    for button in panel.findChildren(QPushButton):
+        way, text = _way_to(button, panel), button.text()
+        if way is not None and button.isEnabled() and button.toolTip() and text[:1].isalnum():
+            yield text, title, button.toolTip(), partial(go, *way, button.click)
+    for chooser in panel.findChildren(Chooser):
+        # Views and learners are listed by themselves, and so are the features of a long list.
+        is_listed = isinstance(chooser, GroupedChooser) or chooser.isEditable()
+        if (way := _way_to(chooser, panel)) is not None and chooser.isEnabled() and not is_listed:
+            for option in map(chooser.itemText, range(chooser.count())):
+                take = partial(go, *way, partial(chooser.take, option))
+                yield f"{chooser.accessibleName()}: {option}", title, "", take
+
+
 def _destinations(window: QMainWindow, session: Session, docks: Docks) -> Iterator[Destination]:
-    """Commands are read from the menus and the docks' buttons, so none has to be listed here."""
+    """Commands are read from the menus and the docks' controls, so none has to be listed here."""
 
     def learn(field: str, key: str) -> None:
         session.edit("Change learner", model=session.project.model.switched(field, key))
@@ -58,14 +105,17 @@ def _destinations(window: QMainWindow, session: Session, docks: Docks) -> Iterat
         for each in menu.actions():
             if each.isEnabled() and not QMenu.menuInAction(each):
                 yield each.iconText(), menu.menuAction().iconText(), "", each.trigger
-    for title, dock in docks.items():
-        for text, button in dock.buttons().items():
-            yield text, title, button.toolTip(), partial(docks.bring_up, title, text)
+    for title in docks:
+        yield from _controls(docks, title)
     project = session.project
     if (roles := session.result(data.roles(project.data))) and roles.outcome is not None:
-        for view in (view for view in VIEWS if view.applies(project, roles)):
-            go = partial(docks.bring_up, "Evaluation", view.key)
-            yield view.title, "Evaluation", VIEWS[view], go
+        for view in docks["Evaluation"].panel.views:  # type: ignore[attr-defined]
+            yield (
+                view.title,
+                "Evaluation",
+                VIEWS[view],
+                partial(docks.bring_up, "Evaluation", view.key),
+            )
         for key, title in learner_options(session, project.model.learner_for(roles.kind).key):
             yield title, "Learner", key, partial(learn, roles.kind.dock_learner, key)
     for word, meaning in glossary().items():

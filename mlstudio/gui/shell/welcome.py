@@ -43,8 +43,8 @@ class Welcome(QScrollArea):
         column = QVBoxLayout(page)
         column.setSpacing(10)
         column.addStretch()
-        column.addWidget(_heading())
-        column.addWidget(_drop_area(choose_file))
+        drop = _drop_area(choose_file)
+        column.addWidget(abreast(_heading(), drop, grow=drop, gap=20))
         if recent := recents():
             links = (_link(each, partial(open_recent, each)) for each in recent)
             column.addWidget(row(label("Recent", "heading"), *links))
@@ -76,16 +76,17 @@ def _heading() -> QWidget:
     icon = label()
     icon.setPixmap(QIcon(str(RESOURCES / "icon.svg")).pixmap(QSize(52, 52)))
     purpose = "Explore, cluster and classify your samples, with scores you can trust."
-    words = stacked(label("ML Studio", "headline"), label(purpose, "muted"))
-    return abreast(icon, words, grow=words)
+    words = stacked(label("ML Studio", "headline"), label(purpose, "muted", wrap=True))
+    words.setFixedSize(250, words.heightForWidth(250))
+    return abreast(icon, words, gap=10)
 
 
 def _drop_area(choose_file: Callable[[], object]) -> QFrame:
     area = QFrame()
     area.setProperty("look", "drop")
     layout = QVBoxLayout(area)
-    layout.setContentsMargins(16, 14, 16, 14)
-    layout.setSpacing(8)
+    layout.setContentsMargins(16, 8, 16, 8)
+    layout.setSpacing(4)
     invitation = "Drop a table or a project here, or a matrix with its sample sheet"
     layout.addWidget(label(invitation, "heading"), 0, _CENTRE)
     layout.addWidget(button("Open a file…", choose_file, look="primary"), 0, _CENTRE)

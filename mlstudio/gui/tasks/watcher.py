@@ -1,12 +1,14 @@
 """Keeps one view in step with the project."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from operator import attrgetter
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from mlstudio.analyses import data
 from mlstudio.analyses.step import Step
 from mlstudio.core.messages import InputError
 from mlstudio.gui.tasks.session import Remedy, Session
@@ -34,8 +36,10 @@ class Ask:
     again when it is; so `draw` reads top to bottom, and sets its controls before its picture.
     """
 
-    def __init__(self, session: Session, recent_frames: list[Step[Any]]) -> None:
-        self._session, self._recent_frames = session, recent_frames
+    def __init__(
+        self, session: Session, recent_frames: list[Step[Any]], only: Sequence[Step[Any]] = ()
+    ) -> None:
+        self._session, self._recent_frames, self._only = session, recent_frames, only
         self.steps: list[Step[Any]] = []
         self.live_steps: list[Step[Any]] = []
         self.missing: list[Step[Any]] = []
@@ -69,7 +73,7 @@ class Ask:
 
     def _result(self, step: Step[Result]) -> Result:
         state = self._session.scheduler.state(step)
-        if isinstance(state, Done):
+        if isinstance(state, Done) and (step in self._only or not self._only):
             return state.result
         self.missing.append(step)
         raise _NotYet
@@ -131,6 +135,15 @@ class Watcher(QObject):
             self._frames_ready = self._finished_frames()
             self._send_wishes()
             self._set_status(self._waiting_state() if ask.missing else status)
+
+    def set_controls(self) -> None:
+        """Of a view that is out of sight, for Find. It draws no result, and starts no work."""
+        if self._session.is_open and not self._active:
+            own = self._session.project.data
+            known = data.table(own), data.roles(own), data.dataset(own), data.suited_options(own)
+            ask = Ask(self._session, [], known)
+            with suppress(_NotYet, NothingToShow, InputError):
+                self._draw(self._session.project, ask)
 
     def cancel(self) -> None:
         self._session.scheduler.cancel(self._ask.missing)

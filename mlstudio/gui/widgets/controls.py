@@ -8,9 +8,10 @@ from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, QStringListModel, Qt, QTimer
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QStringListModel, Qt, QTimer
 from PySide6.QtGui import QEnterEvent, QFocusEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QBoxLayout,
     QButtonGroup,
     QCheckBox,
@@ -43,6 +44,12 @@ _MOST_LISTED = 1000
 def tip(text: str) -> str:
     """Qt would read a tooltip that looks like markup as markup."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def explained(text: str, help: str = "") -> str:
+    """A tooltip: `help`, and then what the glossary says of the hard words in `text`."""
+    meanings = (f"{word}: {glossary()[word]}" for word in hard_words(text))
+    return tip("\n\n".join(filter(None, (help, *meanings))))
 
 
 def literal(text: str) -> str:
@@ -97,6 +104,10 @@ class SteadyLine(QLabel):
         if event.type() == QEvent.Type.FontChange:
             self._fit_font()
 
+    def set_lines(self, lines: int) -> None:
+        self._lines = lines
+        self._fit_font()
+
     def _fit_font(self) -> None:
         self.setFixedHeight(self._lines * self.fontMetrics().height() + 2)
 
@@ -104,7 +115,7 @@ class SteadyLine(QLabel):
 def button(text: str, act: Callable[[], object], help: str = "", look: str = "") -> QPushButton:
     """`look` is "primary" or "link"."""
     made = QPushButton(literal(text), autoDefault=False)
-    made.setToolTip(tip(help))
+    made.setToolTip(help and explained(text, help))
     made.setProperty("look", look)
     made.clicked.connect(lambda: act())
     return made
@@ -112,7 +123,7 @@ def button(text: str, act: Callable[[], object], help: str = "", look: str = "")
 
 def checkbox(text: str, toggle: Callable[[bool], object], help: str = "") -> QCheckBox:
     made = QCheckBox(literal(text))
-    made.setToolTip(tip(help))
+    made.setToolTip(explained(text, help))
     made.clicked.connect(lambda: toggle(made.isChecked()))
     return made
 
@@ -197,6 +208,18 @@ def clear(layout: QLayout) -> None:
             widget.deleteLater()
 
 
+def opened_by(opener: QAbstractButton | None, folded: QWidget) -> None:
+    """Tells Find which button brings up something that is out of sight."""
+    folded.setProperty("opener", opener)
+
+
+class _Titles(QStringListModel):
+    def data(self, index: QModelIndex | QPersistentModelIndex, role: int = 0) -> Any:
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return explained(super().data(index))
+        return super().data(index, role)
+
+
 class Chooser(QComboBox):
     """One of a list of (value, title) options. A long list can be searched by typing."""
 
@@ -208,7 +231,7 @@ class Chooser(QComboBox):
         self._offered: Any = None
         self._listed: Options = ()
         self._found: Options = ()
-        self._titles, self._found_titles = QStringListModel(self), QStringListModel(self)
+        self._titles, self._found_titles = _Titles(self), QStringListModel(self)
         self.setView(view := QListView(uniformItemSizes=True))
         view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setModel(self._titles)
@@ -237,6 +260,12 @@ class Chooser(QComboBox):
         self.setCurrentIndex(place)
         if edit:
             edit.setCursorPosition(0)
+
+    def take(self, title: str) -> None:
+        """As if the user had chosen it."""
+        if (at := self.findText(title)) >= 0:
+            self.setCurrentIndex(at)
+            self.activated.emit(at)
 
     def showPopup(self) -> None:
         longest = max(self._titles.stringList(), key=len, default="")
@@ -327,16 +356,15 @@ class GroupedChooser(Chooser):
         groups = [self._group_of(value) for value, _ in self._listed]
         for group in dict.fromkeys(sorted(groups, key=bool)):
             branch = self.menu.addMenu(literal(group)) if group else self.menu
+            branch.setToolTipsVisible(True)
             for at in (at for at, its in enumerate(groups) if its == group):
-                action = branch.addAction(literal(self.itemText(at)), partial(self._take, at))
+                title = self.itemText(at)
+                action = branch.addAction(literal(title), partial(self.take, title))
+                action.setToolTip(explained(title))
                 action.setCheckable(at == self.currentIndex())
                 action.setChecked(True)
         self.menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
         self.hidePopup()  # Or the box would stay pressed.
-
-    def _take(self, at: int) -> None:
-        self.setCurrentIndex(at)
-        self.activated.emit(at)
 
 
 class Switch(QWidget):

@@ -6,7 +6,15 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QWidget
 
 from mlstudio.core.parameters import Choice, Fixed, Flag, Parameter, Value, fix, resolve
-from mlstudio.gui.widgets.controls import Chooser, button, checkbox, clear, keep_room, titled
+from mlstudio.gui.widgets.controls import (
+    Chooser,
+    button,
+    checkbox,
+    clear,
+    keep_room,
+    opened_by,
+    titled,
+)
 from mlstudio.gui.widgets.flow_layout import FlowLayout
 from mlstudio.gui.widgets.slider import Slider
 
@@ -80,6 +88,7 @@ class Form(QWidget):
         for parameter in self._parameters:
             name, control = parameter.name, self.controls[parameter.name]
             self._rows[name].setVisible(name in shown)
+            opened_by(self.more if parameter in relevant else None, self._rows[name])
             if name in self._resets:
                 self._resets[name].setVisible(name in fixed)
             if isinstance(control, Slider):

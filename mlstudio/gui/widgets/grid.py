@@ -18,20 +18,30 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QToolTip
+from PySide6.QtWidgets import (
+    QApplication,
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QToolTip,
+)
 
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.messages import counted
 from mlstudio.export.csv_file import Column, pasteable
-from mlstudio.gui.widgets.controls import tip
+from mlstudio.gui.widgets.controls import explained, tip
 from mlstudio.gui.widgets.theme import colour
+from mlstudio.gui.widgets.wrapping import in_lines
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 _ROLE = Qt.ItemDataRole
 _MOST_COPIED_CELLS = 200_000
 _MEASURED_COLUMNS, _MEASURED_CELLS = 60, 1000
-_NARROWEST_PROSE, _WIDEST_WORD = 130, 280
+_NARROWEST_PROSE, _WIDEST_PROSE, _PADDING = 130, 280, 16
+_MOST_LINES = 7
+_LEADING = 4  # These columns hold a line's name and its result, such as an effect, p and FDR.
 _STABLE_SORT_UP_TO = 100_000  # Beyond this, keeping ties in order would freeze the window.
 
 
@@ -48,6 +58,13 @@ class GridCells(Protocol):
 
 def _folded(title: str) -> str:
     return textwrap.fill(title, 1 + len(title) * 2 // 3, break_long_words=False)
+
+
+def _is_alike(cells: GridCells, column: int) -> bool:
+    if not (column and 1 < len(cells) <= _STABLE_SORT_UP_TO):
+        return False
+    first = cells.text(0, column)
+    return all(cells.text(line, column) == first for line in range(len(cells)))
 
 
 class GridModel(QAbstractTableModel):
@@ -89,7 +106,8 @@ class GridModel(QAbstractTableModel):
         if role == _ROLE.TextAlignmentRole:
             return self._alignment(section)
         if role == _ROLE.ToolTipRole:
-            return tip(self.cells.help(section) or self.cells.titles[section])
+            title = self.cells.titles[section]
+            return explained(title, self.cells.help(section) or title)
         title = self.cells.titles[section]
         if role == _ROLE.DisplayRole:
             return _folded(title) if self.folds_titles else title
@@ -101,8 +119,23 @@ class GridModel(QAbstractTableModel):
         return side | Qt.AlignmentFlag.AlignVCenter
 
 
+class _Wrapping(QStyledItemDelegate):
+    def __init__(self, view: QTableView) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        if self._view.wordWrap():
+            room = self._view.columnWidth(index.column()) - _PADDING // 2
+            lines = in_lines(option.text, option.fontMetrics, room, _MOST_LINES)
+            option.text = "\N{LINE SEPARATOR}".join(lines)
+            option.features &= ~QStyleOptionViewItem.ViewItemFeature.WrapText
+
+
 class GridView(QTableView):
     lines_chosen = Signal(object)  # The user's doing: positions in the cells, ascending.
+    drops_alike = False  # Whether words that every line repeats give way where room is short.
 
     def __init__(self, lines: GridModel | None = None) -> None:
         super().__init__(wordWrap=False)
@@ -111,6 +144,8 @@ class GridView(QTableView):
         self._visible: Ints | None = None
         # Each column's width: with its title in one line, in two, and with its text wrapped.
         self._needs, self._fitted_to = np.zeros((3, 0), int), self.size()
+        self._alike: Bools = np.empty(0, bool)  # The columns that say the same on every line.
+        self.setItemDelegate(_Wrapping(self))
         for bar in (self.verticalScrollBar(), self.horizontalScrollBar()):
             bar.valueChanged.connect(self._wrap_rows)
         self.lines.modelReset.connect(self._wrap_rows, Qt.ConnectionType.QueuedConnection)
@@ -139,8 +174,9 @@ class GridView(QTableView):
             with QSignalBlocker(self.horizontalHeader()):
                 self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self._reset(cells)
+        if cells is not old:
+            self._fit_columns(cells, afresh=other_columns)
         if other_columns:
-            self._fit_columns(cells)
             self.scrollToTop()
 
     def mark(self, lines: Ints | Bools) -> None:
@@ -219,7 +255,7 @@ class GridView(QTableView):
         self.lines.cells, self.lines.order = cells, order
         self.lines.endResetModel()
 
-    def _fit_columns(self, cells: GridCells) -> None:
+    def _fit_columns(self, cells: GridCells, *, afresh: bool) -> None:
         """From a few cells only: Qt's own fitting takes minutes on a wide table."""
         measure = self.fontMetrics().horizontalAdvance
         # Stretching walks through every column, and would put numbers far from the rest.
@@ -230,28 +266,39 @@ class GridView(QTableView):
         order = self.lines.order
         every = len(order) * min(last + 1, _MEASURED_COLUMNS) // _MEASURED_CELLS + 1
         lines = np.unique(np.r_[order[:8], order[::every], order[-4:]])
-        self._needs = np.zeros((3, min(last + 1, _MEASURED_COLUMNS)), int)
+        needs = np.zeros((3, min(last + 1, _MEASURED_COLUMNS)), int)
+        alike = np.zeros(needs.shape[1], bool)
         for column, title in enumerate(cells.titles[:_MEASURED_COLUMNS]):
             texts = [cells.text(line, column) for line in lines]
             widest = least = max(map(measure, texts), default=0)
-            if not cells.is_numeric(column) and widest > _NARROWEST_PROSE:
-                words = (word for text in texts for word in text.split())
-                least = min(max(_NARROWEST_PROSE, *map(measure, words)), _WIDEST_WORD)
+            if not cells.is_numeric(column):
+                least = min(widest, _NARROWEST_PROSE)
+                alike[column] = self.drops_alike and _is_alike(cells, column)
             folded = max(map(measure, _folded(title).split("\n")))
-            needs = np.maximum((widest, widest, least), (measure(title) + 16, folded, folded))
-            self._needs[:, column] = needs + 16
-        self._share_width()
+            titles = measure(title) + _PADDING, folded, folded
+            needs[:, column] = np.maximum((widest, widest, least), titles) + _PADDING
+
+        # Widths that still suffice stay, since the user may have set them.
+        if afresh or (needs > self._needs).any() or (alike != self._alike).any():
+            self._needs, self._alike = needs, alike
+            self._share_width()
 
     def _share_width(self) -> None:
         """Where room is short, titles fold and then text wraps. Numbers are never cut."""
-        (roomy, whole, least), bar = self._needs, self.verticalScrollBar().sizeHint().width()
+        bar = self.verticalScrollBar().sizeHint().width()
         room = self.contentsRect().width() - bar - self.viewportMargins().left()
+        dropped = self._alike & (self._needs[1].sum() > room)
+        roomy, whole, least = self._needs * ~dropped
         self.lines.folds_titles = roomy.sum() > room and len(roomy) < _MEASURED_COLUMNS
-        widths = roomy.clip(max=least.clip(_WIDEST_WORD)) if roomy.sum() > room else roomy
+        widths = roomy.clip(max=least.clip(_WIDEST_PROSE)) if roomy.sum() > room else roomy
         if self.lines.folds_titles:
             share = np.clip((room - least.sum()) / max(1, (whole - least).sum()), 0, 1)
             widths = least + (share * (whole - least)).astype(int)
+        if least.sum() > room + _WIDEST_PROSE:  # It scrolls in any case, so names need not suffer.
+            spare = min(room - least[1:_LEADING].sum(), _WIDEST_PROSE, whole[0])
+            widths[0] = max(least[0], spare)
         for column, width in enumerate(widths.tolist()):
+            self.setColumnHidden(column, not width)
             self.setColumnWidth(column, width)
         self.lines.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, max(0, len(widths) - 1))
         mode = Qt.TextElideMode  # Eliding would take two lines for one.
@@ -263,9 +310,9 @@ class GridView(QTableView):
     def _wrap_rows(self) -> None:
         """Only those in view: there may be a million."""
         usual, top = self.verticalHeader().defaultSectionSize(), max(0, self.rowAt(0))
-        if self.wordWrap() or self.rowHeight(top) > usual:
+        if self.wordWrap() or self.verticalHeader().length() > usual * len(self.lines.order):
             for line in range(top, min(top + self.height() // usual, len(self.lines.order))):
-                self.setRowHeight(line, int(np.clip(self.sizeHintForRow(line), usual, 4 * usual)))
+                self.setRowHeight(line, max(self.sizeHintForRow(line) + 3, usual))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

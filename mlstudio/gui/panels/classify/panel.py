@@ -23,6 +23,7 @@ from mlstudio.gui.panels.classify.scored import (
     BOUNDARY,
     PAGES,
     PLAYGROUND,
+    SCORES,
     pages_for,
     scored_page,
 )
@@ -148,6 +149,7 @@ class ClassifyPanel(QWidget):
         self.playground.show_settings(project)
         pages, page = pages_for(project, ask)
         self.mode.offer(pages)
+        self._side.setVisible(SCORES in pages or model.playing or model.screens)
         self._show_page(page)
         if page in self.scored:
             return

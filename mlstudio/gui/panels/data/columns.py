@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from PySide6.QtCore import QAbstractListModel, QPoint, QRect, QRectF, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QHeaderView,
     QMenu,
@@ -25,6 +25,7 @@ from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.widgets.controls import search_box, stack, tip
 from mlstudio.gui.widgets.grid import ROOT, Index
 from mlstudio.gui.widgets.theme import colour
+from mlstudio.gui.widgets.wrapping import in_lines
 from mlstudio.readers.loaded import Loaded, Work
 from mlstudio.study.roles import Roles
 
@@ -96,6 +97,12 @@ class ColumnModel(QAbstractListModel):
         return f"from {number_text(low)} to {number_text(high)}" if low <= high else ""
 
 
+def _name_lines(model: ColumnModel, line: int, font: QFontMetrics, width: int) -> list[str]:
+    column = model.shown[line]
+    role = font.horizontalAdvance(f"{model.roles.of_column[column]} ▾")
+    return in_lines(model.table.names[column], font, width - role - 3 * _PAD)
+
+
 class _ColumnPainter(QStyledItemDelegate):
     def __init__(self, model: ColumnModel, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
@@ -110,18 +117,16 @@ class _ColumnPainter(QStyledItemDelegate):
         painter.setPen(colour("faint"))
         painter.drawLine(cell.bottomLeft(), cell.bottomRight())
         role_text = f"{role} ▾"
-        role_width = font.horizontalAdvance(role_text) + _PAD
         upper = QRect(cell.left() + _PAD, cell.top() + 3, cell.width() - 2 * _PAD, font.height())
-        lower = upper.translated(0, font.height())
+        lines = _name_lines(model, index.row(), font, cell.width())
+        lower = upper.translated(0, len(lines) * font.height())
         used = role in (Role.FEATURE, Role.OUTCOME)
-        for place, text, room, shade in (
-            (upper, model.table.names[column], role_width, "ink" if used else "muted"),
-            (lower, model.details(column), _HISTOGRAM_WIDTH + _PAD, "muted"),
-        ):
-            painter.setPen(colour(shade))
-            painter.drawText(
-                place, font.elidedText(text, Qt.TextElideMode.ElideMiddle, place.width() - room)
-            )
+        painter.setPen(colour("ink" if used else "muted"))
+        for at, line in enumerate(lines):
+            painter.drawText(upper.translated(0, at * font.height()), line)
+        painter.setPen(colour("muted"))
+        room = lower.width() - _HISTOGRAM_WIDTH - _PAD
+        painter.drawText(lower, in_lines(model.details(column), font, room, 1)[0])
         painter.setPen(colour("accent" if used else "muted"))
         painter.drawText(upper, Qt.AlignmentFlag.AlignRight, role_text)
         self._paint_histogram(
@@ -176,6 +181,18 @@ class _ColumnView(QTableView):
             super().mousePressEvent(event)
         if on_role and event.button() == Qt.MouseButton.LeftButton:
             self._offer_roles(at)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Rows grow for long names as they come into view."""
+        model, font, top = (
+            cast(ColumnModel, self.model()),
+            self.fontMetrics(),
+            max(self.rowAt(0), 0),
+        )
+        for line in range(top, min(top + self.height() // font.height(), model.rowCount())):
+            lines = _name_lines(model, line, font, self.columnWidth(0))
+            self.setRowHeight(line, (len(lines) + 1) * font.height() + 8)
+        super().paintEvent(event)
 
     def keyboardSearch(self, text: str) -> None:
         """Qt would read every line; the box above searches."""

@@ -144,6 +144,9 @@ class DataPanel(QWidget):
             self.notices.set_notices(())  # Their buttons would act on another file.
         found = [*ask(data.table(project.data)).notices, *ask(data.roles(project.data)).notices]
         found += summary(ask(data.suspect_values(project.data)))
+        ask.soon(
+            data.suited_options(project.data)
+        )  # So that Find knows them before their tab is opened.
         step = data.prepared(project.data)
         if prepared := self._session.result(step):
             found += prepared.notices

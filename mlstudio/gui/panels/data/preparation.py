@@ -6,12 +6,10 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
 
-from mlstudio.analyses.data import dataset, measured, prepared, roles, table
-from mlstudio.analyses.step import Step
+from mlstudio.analyses.data import dataset, measured, prepared, roles, suited_options, table
 from mlstudio.core.measurement import TITLES
 from mlstudio.core.messages import counted
 from mlstudio.core.notices import Action
-from mlstudio.core.preparation.overview import offers
 from mlstudio.core.preparation.step import AUTO
 from mlstudio.core.preparation.steps import FINISHING, MEASURING, PARAMETERS
 from mlstudio.core.settings import parameters_of
@@ -85,7 +83,7 @@ class PreparationList(QScrollArea):
         self._exclusions.setVisible(bool(excluded))
         self._result.clear()
         own = project.data
-        offered = ask(Step(offers, own.preparation, dataset(own)))
+        offered = ask(suited_options(own))
         for name, chooser in self.steps.items():
             self._rows.setRowVisible(chooser, name in offered)
             chooser.offer(offered.get(name, ()), getattr(own.preparation, name))

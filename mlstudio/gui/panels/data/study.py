@@ -187,6 +187,9 @@ class _FirstNames(SteadyLine):
             loaded.table.names[column] for column in roles.columns(Role.FEATURE)[:_MOST_NAMED]
         ]
         self._whole = [f"Samples: {', '.join(samples)}", f"Features: {', '.join(features)}"]
+        if roles.identifier is None:  # “Row 1, Row 2” says nothing.
+            del self._whole[0]
+        self.set_lines(len(self._whole))
         self.setToolTip(tip("\n".join(self._whole)))
         self._fit()
 

@@ -16,6 +16,7 @@ from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.widgets.controls import tip
 from mlstudio.gui.widgets.grid import Index
 from mlstudio.gui.widgets.theme import colour
+from mlstudio.gui.widgets.wrapping import in_lines
 
 _ROLE = Qt.ItemDataRole
 _ROOT = QModelIndex()
@@ -104,27 +105,26 @@ class Matrix(QTableView):
         def widest(texts: Sequence[str]) -> int:
             return max(font.size(0, text).width() for text in texts) + _PADDING
 
+        def folded(texts: Sequence[str], width: int, most: int) -> list[str]:
+            return ["\n".join(in_lines(text, font, width - _PADDING, most)) for text in texts]
+
         rows, called = [f"Is {name}" for name in classes], "Called" if len(classes) == 2 else "→"
         columns, room = [f"{called} {name}" for name in classes], self.contentsRect().width()
         largest = f"{self.cells.counts.sum(axis=1).max():,}"
         is_tight = widest(rows) + len(classes) * widest([*columns, largest]) > room
         if is_tight and len(classes) == 2:
-            width, middle = room // 3 - _PADDING, Qt.TextElideMode.ElideMiddle
-            names = [font.elidedText(name, middle, width) for name in classes]
-            rows, columns = ([f"{verb}\n{name}" for name in names] for verb in ("Is", "Called"))
+            rows, columns = (folded(each, room // 3, 4) for each in (rows, columns))
         elif is_tight:
             # Long names are given once, in the rows, and the columns go by their numbers.
             columns = [f"{called} {number}" for number in range(1, len(classes) + 1)]
-            room = max(room - len(classes) * widest([*columns, largest]), room // 2) - _PADDING
-            rows = [
-                font.elidedText(f"{number}: {name}", Qt.TextElideMode.ElideMiddle, room)
-                for number, name in enumerate(classes, 1)
-            ]
+            room = max(room - len(classes) * widest([*columns, largest]), room // 2)
+            rows = folded([f"{n}: {name}" for n, name in enumerate(classes, 1)], room, 2)
         self.cells.beginResetModel()
         self.cells.titles = rows, columns
         self.cells.endResetModel()
         self.verticalHeader().setFixedWidth(max(widest(rows), self.export.sizeHint().width() + 4))
-        self._size_cells(widest([*columns, largest]), font.size(0, rows[0]).height() + 7)
+        tallest = max(font.size(0, text).height() for text in rows)
+        self._size_cells(widest([*columns, largest]), tallest + 7)
 
     def _size_cells(self, width: int, height: int) -> None:
         rows, columns, count = self.verticalHeader(), self.horizontalHeader(), self.cells.rowCount()

@@ -3,6 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from mlstudio.analyses import data
+from mlstudio.core.evaluation.explanation import allows_odds
+from mlstudio.core.table import Role
 from mlstudio.gui.documents.predicting import choose_new_samples
 from mlstudio.gui.panel_parts.page import Pages
 from mlstudio.gui.panels.evaluation.bench_views import TriedNote
@@ -12,7 +14,7 @@ from mlstudio.gui.panels.evaluation.setup import Setup
 from mlstudio.gui.panels.evaluation.views import FOLDS, NAIVE, ROC, VIEWS, View
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask, Watcher, fits_and
-from mlstudio.gui.widgets.controls import GroupedChooser, abreast, button, named, stack
+from mlstudio.gui.widgets.controls import GroupedChooser, abreast, button, named, opened_by, stack
 from mlstudio.project.project import Project
 
 
@@ -20,6 +22,7 @@ class EvaluationPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self.views: list[View] = []  # Those that apply.
         self.chooser = GroupedChooser(self.show_view, VIEWS.__getitem__, characters=16)
         named(self.chooser, "View", "Other ways to look at this evaluation.")
         self.setup = Setup(session)
@@ -27,6 +30,7 @@ class EvaluationPanel(QWidget):
         help = "What is judged, and how samples are held out."
         self._unfold = button("Settings", self._fold, help)
         self._unfold.setCheckable(True)
+        opened_by(self._unfold, self.setup)
         self.headline = HeadlineView(session)
         self.guards = Guards(session)
         self._pages = Pages(lambda key: next(v for v in VIEWS if v.key == key).build(session))
@@ -53,10 +57,13 @@ class EvaluationPanel(QWidget):
             self._offer([ROC])  # It shows why, if the table cannot be used.
         roles = ask(data.roles(project.data))
         views = [view for view in VIEWS if view.applies(project, roles)]
+        size = len(roles.columns(Role.FEATURE)), ask(data.table(project.data)).table.row_count
+        if not allows_odds(project.ranking.selection, *size):
+            views = [view for view in views if view.key != "odds-ratios"]
         self._offer([ROC] if roles.outcome is None else views)
 
     def _offer(self, views: list[View]) -> None:
-        wanted = self._session.project.evaluation.view
+        self.views, wanted = views, self._session.project.evaluation.view
         view = next((each for each in views if each.key == wanted), views[0])
         self.chooser.offer([(each, each.title) for each in views], view)
         self.guards.setVisible(view in (views[0], NAIVE, FOLDS))  # The others need the room.

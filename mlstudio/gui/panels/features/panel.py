@@ -7,7 +7,7 @@ from mlstudio.gui.panels.features.in_use import InUsePage
 from mlstudio.gui.panels.features.ranking import RankingPage
 from mlstudio.gui.panels.features.search import SearchPage
 from mlstudio.gui.tasks.session import Session
-from mlstudio.gui.widgets.controls import Switch, stack
+from mlstudio.gui.widgets.controls import Switch, opened_by, stack
 
 
 class FeaturesPanel(QWidget):
@@ -25,6 +25,7 @@ class FeaturesPanel(QWidget):
         self._switch, self._pages = Switch(options, self._show), QStackedWidget()
         for page, _, _ in options:
             self._pages.addWidget(page)
+            opened_by(self._switch.buttons[page], page)
         stack(self, self._switch, self._pages, grow=self._pages)
         self._show(self.ranking)
 

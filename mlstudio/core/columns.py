@@ -1,6 +1,6 @@
 """Statistics of many columns at once, with NaN for a missing cell."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import reduce
 from typing import Any, Literal, TypeVar
 
@@ -50,6 +50,11 @@ def block(values: Floats, rows: Ints | None = None, columns: Ints | None = None)
     part = result_array(shape, order) if shape == values.shape else np.empty(shape, order=order)
     copy_block(part, values, rows, columns)
     return part
+
+
+def parts_of(values: Floats, rows: Ints, columns: Ints) -> Iterator[Floats]:
+    """The `block` strip by strip, so that it is never held whole."""
+    return (block(values, rows, columns[strip]) for strip in strips(len(rows), len(columns)))
 
 
 def copy_block(to: Floats, values: Floats, rows: Ints | None, columns: Ints | None) -> None:

@@ -24,6 +24,8 @@ def sequence_column(table: Table) -> str:
     """The name of the column with the longest nucleotide sequences; empty if there is none."""
     lengths = {}
     for column, levels in table.levels.items():
+        if len(levels.utf8) < _SHORTEST_GUESSED:
+            continue
         some = [levels[at].upper() for at in spread_rows(len(levels), 50).tolist()]
         if some and not TAG_NAME.search(table.names[column]) and _mostly_bases("".join(some)):
             lengths[table.names[column]] = np.median([len(each) for each in some])

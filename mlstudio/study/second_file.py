@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
-from mlstudio.core.columns import block
+from mlstudio.core.columns import copy_block
 from mlstudio.core.dataset import Dataset, Features, Grouping
 from mlstudio.core.evaluation.folds import outcome_of
 from mlstudio.core.messages import InputError, Notice, counted, listed
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.outcome import QUANTITY
 from mlstudio.core.table import Kind, Role, Table, Texts
+from mlstudio.core.work import result_array
 from mlstudio.readers.loaded import Loaded
 from mlstudio.study.assignment import assign_roles
 from mlstudio.study.guesses.controls import find_controls, told_of
@@ -123,7 +124,9 @@ def stacked_features(
 
 def _stacked(own: Table, rows: Ints, other: Table, names: list[str]) -> Table:
     here, there = ([table.position(name) for name in names] for table in (own, other))
-    values = np.vstack([block(own.values, rows)[:, here], other.values[:, there]])
+    values = result_array((len(rows) + other.row_count, len(names)), "F")
+    copy_block(values[: len(rows)], own.values, rows, np.array(here, np.intp))
+    copy_block(values[len(rows) :], other.values, None, np.array(there, np.intp))
     levels = {}
     for at, (a, b) in enumerate(zip(here, there, strict=True)):
         if a in own.levels:

@@ -1,11 +1,25 @@
 """Whether new samples resemble those that a model learnt from."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial, reduce
+from operator import iadd
 
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
-from mlstudio.core.columns import block, extremes, group_means, medians, ratio, spread_rows, strips
+from mlstudio.core.columns import (
+    block,
+    by_strips,
+    extremes,
+    group_means,
+    medians,
+    parts_of,
+    ratio,
+    spread_rows,
+    strips,
+    summed_squares,
+)
 from mlstudio.core.dataset import Grouping
 from mlstudio.core.learners.kernels import Pairs
 from mlstudio.core.messages import Notice, counted, listed
@@ -47,13 +61,14 @@ def domain(
     some, features = spread_rows(len(train), _MOST_COMPARED), fitted.features
     needed = np.unique(fitted.sources[used])
     gaps, own_gaps = (
-        np.isnan(block(features.values, rows, needed)).mean(1) for rows in (new, train[some])
+        sum(np.isnan(part).sum(1) for part in parts_of(features.values, rows, needed)) / len(needed)
+        for rows in (new, train[some])
     )
     unseen = np.zeros(len(new), bool)
     for feature in features.levels.keys() & set(needed.tolist()):
         codes = features.values[:, feature]
         unseen |= ~np.isnan(codes[new]) & ~np.isin(codes[new], codes[train])
-    far = _far(block(fitted.x, some, used), units[some], x, used)
+    far = _far(fitted.x, some, units[some], x, used)
     if features.sequences:  # What is worked out from them cannot be in the wrong units.
         repeated = _repeated(features.sequences, train, new)
         notices = _seen(int(repeated.sum()))
@@ -64,31 +79,38 @@ def domain(
     return ApplicabilityDomain(far, empty, unseen, repeated, notices)
 
 
-def _far(own: Floats, units: Ints, new: Floats, used: Ints) -> Bools:
-    """Distances are in standard deviations, whether or not the model's are. `own` is used up."""
-    own -= (centre := own.mean(axis=0))
-    spread = np.sqrt(np.einsum("ij,ij->j", own, own) / len(own))
-    spread[spread == 0] = np.inf
-    own /= spread
+def _far(x: Floats, rows: Ints, units: Ints, new: Floats, used: Ints) -> Bools:
+    """Distances to these `rows` are in standard deviations, whether or not the model's are."""
+    count, others = len(rows), len(rows) - 1
     # A hundred samples tell what is usual, where each is dear. All of them are still neighbours.
-    some = spread_rows(len(own), max(_FIRST_COMPARED, _MOST_PRODUCTS // own.size))
-    # A new sample has no part in the deviations, so each training sample is measured without its.
-    asked, others = own[some], len(own) - 1
-    variances = (1 - asked**2 / others) * len(own) / others
-    weights = np.divide(1, variances, out=np.zeros_like(asked), where=variances > 1e-9)
-    squares = (weights * asked**2).sum(1)[:, None] - 2 * (weights * asked) @ own.T
-    for strip in strips(len(own), own.shape[1], least=1000):
-        squares += weights[:, strip] @ own[:, strip].T ** 2
+    some = spread_rows(count, max(_FIRST_COMPARED, _MOST_PRODUCTS // (count * len(used))))
+    squares, scales = np.zeros((len(some), count)), []
+    for strip in strips(count, len(used), least=1000):
+        own = block(x, rows, used[strip])
+        own -= (centre := own.mean(axis=0))
+        spread = np.sqrt(np.einsum("ij,ij->j", own, own) / count)
+        spread[spread == 0] = np.inf
+        own /= spread
+        scales.append((used[strip], centre, spread))
+        # A new sample has no part in the deviations, so each training one is measured without its.
+        variances = (1 - (asked := own[some]) ** 2 / others) * count / others
+        weights = np.divide(1, variances, out=np.zeros_like(asked), where=variances > 1e-9)
+        squares += (weights * asked**2).sum(1)[:, None] - 2 * (weights * asked) @ own.T
+        squares += weights @ own.T**2
     # A subject's other samples are nearer than any new sample can be expected to be.
     nearest = np.where(units[some, None] == units, np.inf, squares).min(1)
     limit = _FAR**2 * max(1, np.quantile(nearest, 0.95, method="higher"))
 
+    def distances(samples: Floats, compared: Ints) -> Iterator[Floats]:
+        for columns, centre, spread in scales:
+            asked = np.clip((samples[:, columns] - centre) / spread, -1e100, 1e100)
+            yield Pairs(asked, (block(x, compared, columns) - centre) / spread).squared_distances
+
     def of_part(start: int) -> Bools:
-        part = block(new[start : start + _AT_ONCE], columns=used)
-        part, far = np.clip((part - centre) / spread, -1e100, 1e100), np.ones(len(part), bool)
-        for compared in (own[spread_rows(len(own), _FIRST_COMPARED)], own):
+        far = np.ones(len(part := new[start : start + _AT_ONCE]), bool)
+        for compared in (rows[spread_rows(count, _FIRST_COMPARED)], rows):
             if far.any():
-                far[far] = Pairs(part[far], compared).squared_distances.min(1) > limit
+                far[far] = reduce(iadd, distances(part[far], compared)).min(1) > limit
         return far
 
     starts = range(0, len(new), _AT_ONCE)
@@ -117,8 +139,9 @@ def _shift(fitted: FittedPreparation, train: Ints, x: Floats, used: Ints) -> tup
     if len(x) < _ENOUGH_NEW or len(used) < _FEW:
         return ()
     classes = np.zeros(len(train)) if labels is None else np.nan_to_num(labels[train], nan=-1)
-    codes, own = Grouping.by("", classes).codes, block(fitted.x, None, used)
-    means, spread = group_means(own, codes), own.std(axis=0)
+    codes = Grouping.by("", classes).codes
+    means = by_strips(lambda own: group_means(own, codes), fitted.x)[:, used]
+    spread = np.sqrt(summed_squares(fitted.x)[used] / len(codes))
     new = block(x, spread_rows(len(x), _MOST_COMPARED), used).mean(axis=0)
     beyond = np.maximum(new - means.max(axis=0), means.min(axis=0) - new) / spread
     error = np.sqrt(1 / len(x) + 1 / np.bincount(codes).max())
@@ -132,6 +155,10 @@ def _shift(fitted: FittedPreparation, train: Ints, x: Floats, used: Ints) -> tup
     return (Notice(NoticeKind.OTHER_RUN, text),)
 
 
+def _sizes(raw: Floats) -> Floats:
+    return ratio(np.nansum(abs(raw), 0), (~np.isnan(raw)).sum(0))
+
+
 def _scale(
     fitted: FittedPreparation, train: Ints, new: Ints, x: Floats, used: Ints
 ) -> tuple[Notice, ...]:
@@ -141,8 +168,9 @@ def _scale(
     """
     count, some = fitted.numeric_count, spread_rows(len(new), _MOST_COMPARED)
     sources, features = fitted.sources[:count], fitted.features
-    before, after = (block(features.values, rows, sources) for rows in (train, new[some]))
-    sizes = [ratio(np.nansum(abs(raw), 0), (~np.isnan(raw)).sum(0)) for raw in (before, after)]
+    after = block(features.values, new[some], sources)
+    before = partial(parts_of, features.values, train, sources)
+    sizes = np.concatenate(list(map(_sizes, before()))), _sizes(after)
     if not (present := ~np.isnan(sizes[1])).any():
         return ()
     x = np.where(np.isnan(after), np.nan, x[some, :count])
@@ -156,12 +184,15 @@ def _scale(
     rescaled = outside & (is_resized | is_moved)
     if not is_few and len(train) >= _ENOUGH:
         # It may also leave them in range: crowded at its edge, or smaller and no longer whole.
-        own = block(fitted.x, spread_rows(len(fitted.x), _MOST_COMPARED))[:, :count]
-        lower, upper = np.quantile(own, [0.05, 0.95], axis=0)
-        inside = is_resized & ((middle < lower) | (middle > upper))
+        own = parts_of(
+            fitted.x, spread_rows(len(fitted.x), _MOST_COMPARED), is_resized.nonzero()[0]
+        )
+        lower, upper = np.hstack([np.quantile(part, [0.05, 0.95], axis=0) for part in own])
+        inside = is_resized.copy()
+        inside[is_resized] = (middle[is_resized] < lower) | (middle[is_resized] > upper)
         if sizes[1][present].sum() < sizes[0][present].sum() / 1.5:
-            were_whole = ~(before % 1 > 0).any(0) & (after % 1 > 0).any(0)
-            inside |= were_whole & (not fitted.preparation.per_million)
+            were_whole = np.concatenate([~(np.floor(raw) < raw).any(0) for raw in before()])
+            inside |= were_whole & (after % 1 > 0).any(0) & (not fitted.preparation.per_million)
         rescaled |= inside & (inside.sum() >= max(3, 0.7 * present.sum()))
     if rescaled.sum() >= max(present.sum() * (0.4 if is_few else 0.2), 2 * is_few):
         at = np.flatnonzero(rescaled)[np.argsort(factor[rescaled])[rescaled.sum() // 2]]

@@ -57,6 +57,9 @@ class LinearModel:
     @property
     def smallest_group(self) -> float:
         """How many observations the least replicated part rests on: 1 / the highest leverage."""
+        if self.is_plain and self.levels is not None:
+            sizes = np.bincount(self.levels)
+            return float(sizes[sizes > 0].min())
         within = self.columns - group_means(self.columns, self.blocks)[self.blocks]
         leverages = (within * np.linalg.pinv(within, _ALIASED).T).sum(axis=1)
         return float(1 / (leverages + 1 / np.bincount(self.blocks)[self.blocks]).max())

@@ -35,11 +35,19 @@ def calls_p(x: Floats, model: LinearModel, sides: tuple[int, int] | None) -> Flo
     """Of being above the lowest value. Several classes go each against the rest, by Bonferroni."""
     levels = model.levels
     assert levels is not None
-    calls = np.where(np.isnan(x), np.nan, x > extremes(x)[0])
-    if sides:
-        calls[~np.isin(levels, sides)] = np.nan
-    tested = sides[:1] if sides else np.unique(levels)
-    found = [_exact_p(calls, levels == each, _strata(model, levels == each)) for each in tested]
+    tested = [levels == each for each in (sides[:1] if sides else np.unique(levels))]
+    strata = [_strata(model, members) for members in tested]
+    left_out = ~np.isin(levels, sides or levels)
+
+    def of_strip(some: Floats) -> Floats:
+        known = 1.0 - (np.isnan(some) | left_out[:, None])
+        calls = (some > extremes(some)[0]) * known
+        calls = np.where(2 * calls.sum(axis=0) > known.sum(axis=0), known - calls, calls)  # Rarer.
+        return np.array(
+            [_exact_p(calls, known, *pair) for pair in zip(tested, strata, strict=True)]
+        )
+
+    found = by_strips(of_strip, x, least=50)
     return (np.fmin.reduce(found) * len(found)).clip(max=1)
 
 
@@ -56,31 +64,26 @@ def _strata(model: LinearModel, members: Bools) -> Ints:
     return np.unique(np.searchsorted(edges, chance), return_inverse=True)[1]
 
 
-def _exact_p(calls: Floats, members: Bools, within: Ints) -> Floats:
+def _exact_p(x: Floats, known: Floats, members: Bools, within: Ints) -> Floats:
     """Two-sided, given each stratum's margins (Birch 1964).
 
     With one stratum this is Fisher's exact test, and with pairs it is McNemar's.
     """
     from scipy.special import ndtr
 
-    def of_strip(x: Floats) -> Floats:
-        known, x = 1.0 - np.isnan(x), np.nan_to_num(x)
-        x = np.where(2 * x.sum(axis=0) > known.sum(axis=0), known - x, x)  # The rarer call.
-        n, drawn, marked = (group_sums(v, within) for v in (known, known * members[:, None], x))
-        mixed = (drawn > 0) & (drawn < n) & (marked > 0) & (marked < n)
-        seen = (group_sums(x * members[:, None], within) * mixed).sum(axis=0)
-        mean = drawn * marked * mixed / n.clip(1)
-        variance = (mean * (n - drawn) * (n - marked) / (n * (n - 1)).clip(1)).sum(axis=0)
-        p = 2 * ndtr(-ratio((abs(seen - mean.sum(axis=0)) - 0.5).clip(0), np.sqrt(variance)))
-        if (few := (variance > 0) & ((variance < _NORMAL_FROM) | (len(n) == 1))).any():
-            margins = (np.array([n, drawn, marked]) * mixed)[..., few].astype(np.intp)
-            kinds, which = np.unique(margins, axis=2, return_inverse=True)
-            chances = _summed_hypergeometrics(kinds)[:, which.ravel()]
-            own = chances[seen[few].astype(np.intp), np.arange(few.sum())]
-            p[few] = (chances * (chances <= own * (1 + 1e-7))).sum(axis=0).clip(max=1)
-        return p
-
-    return by_strips(of_strip, calls, least=50)
+    n, drawn, marked = (group_sums(v, within) for v in (known, known * members[:, None], x))
+    mixed = (drawn > 0) & (drawn < n) & (marked > 0) & (marked < n)
+    seen = (group_sums(x * members[:, None], within) * mixed).sum(axis=0)
+    mean = drawn * marked * mixed / n.clip(1)
+    variance = (mean * (n - drawn) * (n - marked) / (n * (n - 1)).clip(1)).sum(axis=0)
+    p = 2 * ndtr(-ratio((abs(seen - mean.sum(axis=0)) - 0.5).clip(0), np.sqrt(variance)))
+    if (few := (variance > 0) & ((variance < _NORMAL_FROM) | (len(n) == 1))).any():
+        margins = (np.array([n, drawn, marked]) * mixed)[..., few].astype(np.intp)
+        kinds, which = np.unique(margins, axis=2, return_inverse=True)
+        chances = _summed_hypergeometrics(kinds)[:, which.ravel()]
+        own = chances[seen[few].astype(np.intp), np.arange(few.sum())]
+        p[few] = (chances * (chances <= own * (1 + 1e-7))).sum(axis=0).clip(max=1)
+    return p
 
 
 def _summed_hypergeometrics(margins: Ints) -> Floats:

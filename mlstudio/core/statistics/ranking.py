@@ -100,8 +100,8 @@ def answered(
         raise InputError("The filters drop every feature. Loosen them under Preparation.")
     codes = block(features.values, design.first, categorical)
     if test is MODEL:
-        counts = kept_counts(measuring, features)
-        given = Assay.of(features, suited, x, sources, counts=counts)
+        given = Assay.of(features, suited, x, sources, counts=kept_counts(measuring, features))
+        x = given.x  # Counts are tested as they are, and need no second copy beside them.
         tested = by_model(given, design, question.sides, question.pairs)
         for step in measuring.steps:
             if isinstance(step, CommonLimit) and design.of_classes:

@@ -29,6 +29,7 @@ from mlstudio.readers.spelling import MISSING
 
 _MISSING = re.compile(MISSING)
 _GENOTYPE = re.compile(r"(?:([a-z])/?\1[ ;]?)+")  # AA, Aa and aa are three classes.
+_ALLELES = re.compile(r"[ACGT]{2}|[AB]{2}")
 _CODES = ("-99", "-999", "-9999")  # Missing among words, but perhaps a dose among doses.
 _ALSO_NAMES = ("NA", "na", "N/A", "n/a", "-", "missing", "Missing", "null", "Null")
 
@@ -71,12 +72,12 @@ class LabelReader:
         self.levels = dict(sorted(self.levels.items()))
 
     def _read_column(self, encoded: Encoded) -> None:
-        column, rows, codes, vocabulary = encoded
+        column, rows, codes = encoded[:3]
         if self._is_merged(column, rows, codes):
             self._note(NoticeKind.MERGED_CELLS, column, "")
             every = np.arange(len(self._grid.numbers))
             rows, codes = every, codes[np.searchsorted(rows, every, "right") - 1]
-        levels = self._levels(column, codes, vocabulary)
+        levels = self._shared_levels(encoded._replace(codes=codes))
         cells = self._grid.numbers[:, column]
         if len(rows) < len(cells):
             cells[:] = np.nan
@@ -84,10 +85,29 @@ class LabelReader:
             places = levels.take(codes[part])
             cells[rows[part]] = np.where(places < 0, np.nan, places)
 
-    def _levels(self, column: int, codes: Ints, vocabulary: pl.Series) -> Ints:
-        """Each word's position among the column's levels, or -1."""
+    def _shared_levels(self, encoded: Encoded) -> Ints:
+        """Thousands of columns of genotypes have the same few words, which are judged once."""
+        column, _, codes, vocabulary, alike = encoded
         is_used = np.zeros(len(vocabulary), bool)
         is_used[codes] = True
+        name, rules = self._names[column], self._rules
+        if len(vocabulary) > MOST_CATEGORIES or name in rules.spellings or name in rules.as_written:
+            return self._levels(column, codes, vocabulary, is_used)
+        if shared := alike.get(key := is_used.tobytes()):
+            levels, places, has_gaps = shared
+            if np.count_nonzero(places.take(codes) >= 0) >= 2 * len(levels):
+                self.kinds[column], self.levels[column] = Kind.CATEGORY, levels
+                if has_gaps:
+                    self._note(NoticeKind.MISSING_WORD, column, "NA")
+                return places
+        places = self._levels(column, codes, vocabulary, is_used)
+        words = vocabulary.filter(is_used).to_list()
+        if self.kinds[column] is Kind.CATEGORY and _leave_no_doubt(words):
+            alike[key] = self.levels[column], places, "NA" in words
+        return places
+
+    def _levels(self, column: int, codes: Ints, vocabulary: pl.Series, is_used: Bools) -> Ints:
+        """Each word's position among the column's levels, or -1."""
         if (count := int(is_used.sum())) > MOST_CATEGORIES:
             texts = vocabulary.filter(is_used)
             probe = texts.gather_every(count // 12).to_list()
@@ -197,7 +217,7 @@ class LabelReader:
         if word.lower() == "null":  # A genotype.
             return any(re.fullmatch(r"(?i)wt|wild.?type|het\w*", other) for other in others)
         has_twin = any(re.fullmatch(r"[A-Z]{2}", other) for other in others)
-        are_genotypes = all(re.fullmatch(r"[ACGT]{2}|[AB]{2}", other) for other in others)
+        are_genotypes = all(map(_ALLELES.fullmatch, others))
         return (
             word == "NA"
             and not are_genotypes
@@ -222,6 +242,14 @@ class LabelReader:
 def _key(label: str) -> str:
     key = "".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
     return label if len(key) > 1 and _GENOTYPE.fullmatch(key) else key
+
+
+def _leave_no_doubt(words: list[str]) -> bool:
+    """Whether they mean the same however common each is, and whatever the column is called."""
+    known = [word for word in words if not _MISSING.fullmatch(word)]
+    doubtful = {*_ALSO_NAMES, *_CODES} - ({"NA"} if all(map(_ALLELES.fullmatch, known)) else set())
+    are_distinct = len(set(map(_key, known))) == len(known)
+    return are_distinct and doubtful.isdisjoint(words) and not are_dates(known)
 
 
 def _one_spelling(counts: dict[str, int], preferred: Sequence[str]) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Columns of words as positions in a sorted list of the different words."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -22,6 +22,7 @@ class Encoded(NamedTuple):
     rows: Ints  # Those that are filled.
     codes: Ints
     vocabulary: pl.Series  # Short columns share one, as a call to polars for each costs too much.
+    alike: dict[bytes, Any]  # For what the task finds to hold for all that share the vocabulary.
 
 
 def each_encoded(task: Callable[[Encoded], None], grid: Grid, chosen: Bools) -> None:
@@ -51,9 +52,9 @@ def _encoded_columns(grid: Grid, columns: Ints, words: pl.DataFrame) -> Iterator
         words = words.sort("column", maintain_order=True)
         ends = np.searchsorted(words["column"].to_numpy(), columns, "right").tolist()
     codes, vocabulary = encoded_words(words["text"])
-    filled = words["row"].to_numpy()
+    filled, alike = words["row"].to_numpy(), dict[bytes, Any]()
     for column, start, end in zip(columns.tolist(), [0, *ends], ends, strict=False):
-        yield Encoded(column, filled[start:end], codes[start:end], vocabulary)
+        yield Encoded(column, filled[start:end], codes[start:end], vocabulary, alike)
 
 
 def _batches(columns: Ints, words: pl.DataFrame, most: int) -> Iterator[tuple[Ints, pl.DataFrame]]:

@@ -5,6 +5,7 @@ import io
 import mmap
 import re
 import zlib
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -131,7 +132,12 @@ def decoded(data: Bytes, encoding: str | None = None) -> Text:
     codes = np.frombuffer(data, np.uint8)
     name = "utf_8"
     if len(codes) and (codes.max() > 127 or not codes[:4096].all()):  # ASCII is UTF-8 already.
-        data, name = _as_utf8(data[:], encoding)
+        # Often only the header has other letters, and the rest is the same in every code page.
+        end = data.find(b"\n", _HEAD_BYTES) + 1 if codes[:4096].all() else 0
+        if not end or codes[end:].max(initial=0) > 127:
+            end = len(codes)
+        start, name = _as_utf8(data[:end], encoding)
+        data = b"".join([start, codes[end:].data]) if end < len(codes) else start
     if data[-1:] == b"\x1a":  # The end-of-file mark of old instruments.
         data = data[:-1]
     if re.search(rb"\r[^\n]", data[:_HEAD_BYTES]):
@@ -157,6 +163,8 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
 
 
 def _detected(data: bytes) -> str:
+    if data[:2] in (BOM_UTF16_LE, BOM_UTF16_BE) and data[2:4] != b"\0\0":
+        return "utf_16"
     from chardet import detect
 
     found = detect(data, max_bytes=len(data), include_encodings=_GUESSED, compat_names=False)

@@ -11,7 +11,6 @@ import polars as pl
 
 from mlstudio.core.messages import InputError, listed
 from mlstudio.readers import limits
-from mlstudio.readers.layout.far_cells import with_far_cells_near
 from mlstudio.readers.layout.text import ZIP, Bytes, Text
 from mlstudio.readers.lexicon import RAW_NAME, RESULTS_NAME
 
@@ -26,6 +25,8 @@ def worksheet(data: Bytes, name: str | None) -> Text:
 
 def sheet_cells(data: Bytes, name: str | None) -> tuple[pl.DataFrame, tuple[str, ...], str]:
     """Of the sheet of that name, or else the first with a table; all sheets' names; and its own."""
+    from mlstudio.readers.layout.far_cells import with_far_cells_near  # Slow to import.
+
     try:
         if data[:4] == ZIP:
             archive = zipfile.ZipFile(io.BytesIO(data))

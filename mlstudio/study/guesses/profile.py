@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
-from mlstudio.core.columns import block, spread_rows
+from mlstudio.core.columns import parts_of, spread_rows
 from mlstudio.core.dataset import Grouping
 from mlstudio.core.table import Kind, Role
 from mlstudio.readers import lexicon
@@ -18,6 +18,16 @@ OMICS_WIDTH = 50  # Numeric columns.
 LOOKED_AT = 2_000  # Rows.
 _CODE = re.compile(r"(\D*)(?:\d[\d_.-]*[A-Za-z]?|(?<=[-_ ])[A-H])")
 _DOUBTED = (Hint.BATCH, Hint.PLACE, Hint.REPLICATE, Hint.DATE, Hint.GROUP)
+
+
+def _summary(columns: Floats) -> Floats:
+    """How many values, how many different ones, whether all are whole; lowest, middle, highest."""
+    ordered = np.ascontiguousarray(columns.T)
+    ordered.sort()
+    known = len(columns) - np.isnan(ordered).sum(axis=1)
+    distinct = (ordered[:, 1:] > ordered[:, :-1]).sum(axis=1) + (known > 0)
+    places = ordered[np.arange(len(ordered)), [0 * known, known // 2, known - 1]]
+    return np.vstack([known, distinct, ~(np.floor(ordered) < ordered).any(axis=1), places])
 
 
 class Profile:
@@ -34,29 +44,11 @@ class Profile:
         numbers = int(self.numeric.sum()) - made
         self.omics = loaded.turned or numbers >= max(OMICS_WIDTH, 3 * len(table.levels))
         self._hints: dict[int, Hint] = {}
-
-    @cached_property
-    def _ordered(self) -> Floats:
-        """Each column's values as a sorted row, the missing ones last."""
-        ordered = np.ascontiguousarray(block(self.table.values, self.rows).T)
-        ordered.sort()
-        return ordered
-
-    @cached_property
-    def known(self) -> Ints:
-        return len(self.rows) - np.isnan(self._ordered).sum(axis=1)
-
-    @cached_property
-    def distinct(self) -> Ints:
-        return (self._ordered[:, 1:] > self._ordered[:, :-1]).sum(axis=1) + (self.known > 0)
-
-    @cached_property
-    def whole(self) -> Bools:
-        """Whole numbers, and every column that is not a number."""
-        whole = np.ones(len(self._ordered), bool)
-        for part in (self._ordered[:, :3], self._ordered):  # A few values rule out most columns.
-            whole[whole] = ~(np.floor(values := part[whole]) < values).any(axis=1)
-        return whole
+        parts = parts_of(table.values, self.rows, np.arange(len(table.names)))
+        found = np.hstack(list(map(_summary, parts)))
+        self.known, self.distinct = found[:2].astype(np.intp)
+        self.whole = found[2] > 0  # Whole numbers, and every column that is not a number.
+        self._lowest, self._middle, self._highest = found[3:]
 
     @cached_property
     def measured(self) -> Bools:
@@ -95,12 +87,12 @@ class Profile:
         if not self.numeric[column]:
             return hint is not Hint.GROUP and self.holds(column, ANSWERS)
         low, high = self.span(column)
-        alike = self.numeric & self.whole & (self._ordered[:, 0] == low) & (self.distinct == count)
+        alike = self.numeric & self.whole & (self._lowest == low) & (self.distinct == count)
         if hint is not Hint.GROUP and low == 0 and high <= 2 and alike.sum() > 3:
             return True
         if not (self.omics and self.is_whole_matrix) or self.is_numbered(column):
             return False
-        is_sparse = count > 3 or self._ordered[column, self.known[column] // 2] == 0
+        is_sparse = count > 3 or self._middle[column] == 0
         is_sparse = is_sparse and count > 2 and (low == 0 or hint is Hint.GROUP)
         if hint is Hint.GROUP and sum(each.endswith(name[-6:]) for each in self.table.names) > 3:
             return True  # A custom of the features' names, as with the genera of bacteria.
@@ -124,8 +116,7 @@ class Profile:
         return bool(self.omics or len(self.matrix) >= max(6, 4 * others))
 
     def span(self, column: int) -> tuple[float, float]:
-        ordered = self._ordered[column]
-        return float(ordered[0]), float(ordered[self.known[column] - 1])
+        return float(self._lowest[column]), float(self._highest[column])
 
     def is_numbered(self, column: int) -> bool:
         """1, 2, 3 and so on, or 101, 102, 103, with hardly one left out."""

@@ -1,5 +1,7 @@
 """Private temporary folders, and clearing away those that killed processes left behind."""
 
+import ctypes
+import mmap
 import os
 import shutil
 import sys
@@ -43,6 +45,41 @@ def unique_folders(parent: Path, prefix: str = "") -> set[Path]:
     return {path.with_suffix("") for end in ("", ".lock") for path in parent.glob(pattern + end)}
 
 
+def held_open(file: Path, *, writable: bool) -> BinaryIO:
+    """An existing file, opened in such a way that `remove_folder` can still take it."""
+    return open(file, "r+b" if writable else "rb", opener=_open_removable)
+
+
+def mapped(file: Path, *, writable: bool = False) -> mmap.mmap:
+    with held_open(file, writable=writable) as stream:
+        access = mmap.ACCESS_WRITE if writable else mmap.ACCESS_READ
+        return mmap.mmap(stream.fileno(), 0, access=access)
+
+
+def remove_folder(folder: Path) -> None:
+    """Windows keeps a mapped file until its last user ends, and empty folders until a sweep."""
+    if sys.platform == "win32":
+        for parent, _, names in os.walk(folder):
+            for name in names:
+                with suppress(OSError):
+                    os.close(os.open(Path(parent, name), os.O_TEMPORARY))
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _open_removable(path: str, flags: int) -> int:
+    if sys.platform != "win32":
+        return os.open(path, flags)
+    import msvcrt
+
+    # Python's own `open` never shares the right to delete.
+    read, write, share_all, existing = 1 << 31, 1 << 30, 7, 3
+    create = ctypes.WinDLL("kernel32", use_last_error=True).CreateFileW
+    access = ctypes.c_ulong(read | write if flags & os.O_RDWR else read)
+    if (handle := create(str(path), access, share_all, None, existing, 0, None)) == -1:
+        raise ctypes.WinError(ctypes.get_last_error())
+    return msvcrt.open_osfhandle(handle, os.O_NOINHERIT)
+
+
 def _sweep(own: Path) -> None:
     for folder in unique_folders(own.parent, _PREFIX) - {own}:
         with suppress(OSError):
@@ -83,8 +120,7 @@ def _remove_own(folder: Path, lock: BinaryIO | None, owner: int) -> None:
 
 
 def _remove(folder: Path, lock: BinaryIO | None) -> None:
-    """Windows keeps files that are still mapped, so there the next start removes them."""
-    shutil.rmtree(folder, ignore_errors=True)
+    remove_folder(folder)
     if lock:
         lock.close()
     with suppress(OSError):

@@ -11,6 +11,8 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
+from mlstudio.core.scratch import mapped
+
 _MAPPED_FROM_BYTES = 256_000
 _ALIGNMENT = 64
 # The files that arrays in this process still stand on.
@@ -55,8 +57,8 @@ class Packer:
             stream.truncate(size)
             if hasattr(os, "posix_fallocate"):  # Or a full disk would show as a crash.
                 os.posix_fallocate(stream.fileno(), 0, size)
-            mapped = self._own[file] = mmap.mmap(stream.fileno(), size)
-        return mapped
+        memory = self._own[file] = mapped(file, writable=True)
+        return memory
 
     def pack(self, result: object) -> Parcel:
         spans: list[_Span] = []
@@ -72,17 +74,16 @@ class Packer:
 
 
 def _view(file: Path) -> memoryview:
-    if (mapped := _mapped.get(file)) is None:
-        with file.open("rb") as stream:
-            mapped = _mapped[file] = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-    return memoryview(mapped)
+    if (memory := _mapped.get(file)) is None:
+        memory = _mapped[file] = mapped(file)
+    return memoryview(memory)
 
 
 def _within(raw: memoryview, files: dict[Path, mmap.mmap]) -> _Span | None:
     """An array that already stands in a file, such as a table's features, is not written again."""
-    for file, mapped in files.items():
-        start = _address(raw) - _address(mapped)
-        if 0 <= start <= len(mapped) - raw.nbytes and file.exists():
+    for file, memory in files.items():
+        start = _address(raw) - _address(memory)
+        if 0 <= start <= len(memory) - raw.nbytes and file.exists():
             return _Span(file, start, raw.nbytes)
     return None
 

@@ -4,7 +4,6 @@ import ctypes
 import faulthandler
 import multiprocessing
 import os
-import shutil
 import signal
 import sys
 import tempfile
@@ -19,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from mlstudio.analyses.step import substituted
+from mlstudio.core.scratch import held_open, remove_folder
 from mlstudio.core.work import Progress, working
 from mlstudio.jobs.environment import silence_library_warnings
 from mlstudio.jobs.parcel import Packer, Parcel
@@ -48,7 +48,8 @@ def serve(connection: Connection, warm_imports: Sequence[str], folder: Path) -> 
     tempfile.tempdir = str(folder)  # What a killed library leaves there is cleared away too.
     read_copies_from(folder)
     with suppress(OSError):
-        faulthandler.enable(crash_file(folder, os.getpid()).open("w"))
+        (report := crash_file(folder, os.getpid())).write_bytes(b"")
+        faulthandler.enable(held_open(report, writable=True))
     threading.Thread(target=_end_with_parent, args=(folder,), daemon=True).start()
     with suppress(ConnectionError):
         connection.send(None)  # It has started.
@@ -73,7 +74,7 @@ def _end_with_parent(folder: Path) -> None:
     """A killed window must leave neither a long fit running nor its arrays on the disk."""
     if parent := multiprocessing.parent_process():
         parent.join()
-    shutil.rmtree(folder, ignore_errors=True)
+    remove_folder(folder)
     os._exit(0)
 
 

@@ -1,3 +1,5 @@
+import multiprocessing
+import os
 import threading
 import time
 
@@ -125,6 +127,9 @@ def test_part_of_an_input_shares_its_file_and_outlives_it(bench):
     bench.scheduler.forget(ramp)
     assert bench.run(Step(chores.total, half), live=True).result == sum(range(100_000, 200_000))
     bench.scheduler.forget(half)
+    if os.name == "nt":  # It keeps the file until the workers have opened other inputs.
+        for live in (False, True):
+            bench.run(Step(chores.process_id, live), live)
     assert not list(bench.scheduler.folder.glob("*.arrays"))
 
 
@@ -135,6 +140,19 @@ def test_closing_leaves_no_worker_or_thread_even_just_after_a_cancel(bench, tmp_
     bench.scheduler.close()
     bench.scheduler.want("late", [Step(chores.ramp, 3)])
     assert (process.is_running(), threading.active_count()) == (False, threads)
+
+
+@pytest.mark.parametrize("seconds", [0, 0.05])
+def test_closing_returns_after_a_worker_was_cancelled_as_it_started(bench, seconds):
+    """On Windows, sending more than a pipe holds to such a worker would wait for ever."""
+    large = Step(chores.process_id, bytes(5_000_000))
+    bench.scheduler.want("test", [large])
+    time.sleep(seconds)
+    bench.scheduler.cancel([large])
+    (closing := threading.Thread(target=bench.scheduler.close, daemon=True)).start()
+    closing.join(60)
+    assert not closing.is_alive()
+    assert not multiprocessing.active_children()
 
 
 def test_an_array_made_in_shared_memory_arrives_whole_and_unused_room_is_removed(bench):

@@ -1,6 +1,5 @@
 """Traces every file in the bundle to its owner, for the third-party notices."""
 
-import json
 import platform
 import re
 import shutil
@@ -13,6 +12,7 @@ from importlib import metadata
 from pathlib import Path
 
 from bundle_contents import Entry
+from make_crate_notices import TEXTS, crates
 
 from mlstudio.about.notices import Component
 
@@ -32,6 +32,7 @@ def components(entries: list[Entry]) -> Iterator[Component]:
     # Qt's wheels come without their licences.
     qt = "\n\n".join(_text(_LICENCES / name) for name in ("LGPL-3.0.txt", "GPL-3.0.txt"))
     yield Component("Qt", metadata.version("PySide6-Essentials"), "LGPL-3.0-only", qt)
+    yield Component("Rust crates", "", "within polars and fastexcel", _text(TEXTS))
     for name in ("MIT", "Apache-2.0", "BSD-3-Clause"):
         yield Component(
             f"Text of {name}", "", "as Rust crates cite it", _text(_LICENCES / f"{name}.txt")
@@ -45,10 +46,8 @@ def _package(package: metadata.Distribution, bundled: set[Path]) -> Component:
     """With the licences of its fonts, say, and the Rust crates that were compiled into it."""
     found = Component.of(package)
     texts = [found.text, *(_text(f) for f in sorted(bundled) if f.name.startswith("LICENSE"))]
-    for file in package.files or ():
-        if file.name.endswith(".cyclonedx.json"):
-            parts = json.loads(file.read_text("utf-8"))["components"]
-            texts.append("\n".join(["It includes:", *map(_declared, parts)]))
+    if parts := crates(package):
+        texts.append("\n".join(["It includes:", *map(_declared, parts)]))
     if package.name == "pyinstaller":  # Only its bootloader is bundled.
         found = replace(found, licence="GPL-2.0-or-later WITH Bootloader-exception")
     return replace(found, text="\n\n".join(texts).strip())
@@ -56,8 +55,8 @@ def _package(package: metadata.Distribution, bundled: set[Path]) -> Component:
 
 def _declared(part: dict) -> str:
     licences = ", ".join(each.get("expression", "") for each in part.get("licenses", ()))
-    authors = re.sub(r"\s*<[^>]*>", "", part.get("author", f"the authors of {part['name']}"))
-    return f"  {part['name']} {part['version']}: {licences}. Copyright {authors}."
+    authors = re.sub(r"\s*<[^>]*>", "", part.get("author", "its authors"))
+    return f"  {part['name']} {part['version']}: {licences}. By {authors}."
 
 
 def _python() -> Component:

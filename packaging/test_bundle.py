@@ -6,6 +6,8 @@ python3 packaging/launch.py test packaging -n0      # needs Xvfb, xdotool and gi
 
 import json
 import os
+import re
+import runpy
 import shutil
 import sqlite3
 import subprocess
@@ -224,6 +226,10 @@ def test_it_is_small_and_credits_what_is_in_it(folder):
     for words in (
         *("GNU LESSER GENERAL PUBLIC LICENSE", "PYTHON SOFTWARE FOUNDATION LICENSE"),
         *("other than media costs", "NumPy Developers", "libxcb-cursor0", "Palmer Station"),
+        *("by permission of Robert E.", "Copyright (c) 2015 Andrew Gallant"),
     ):
         assert words in notices
+    crates = runpy.run_path(str(Path(__file__).with_name("make_crate_notices.py")))
+    named = set(re.findall(r"[\w-]+", crates["TEXTS"].read_text("utf-8")))
+    assert crates["names"]() <= named, "run packaging/make_crate_notices.py"
     assert str(Path.home()) + "/" not in notices

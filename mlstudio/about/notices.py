@@ -12,6 +12,7 @@ from mlstudio.resource_files import SHIPPED
 
 FILE_NAME = "THIRD-PARTY-NOTICES.txt"
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|copyright|notice", re.IGNORECASE)
+_OWN = "No licence has been chosen for ML Studio itself yet."
 _QT = (
     "Qt and Qt for Python (PySide6, Shiboken) are copyright The Qt Company Ltd and other "
     "contributors, and are used under the GNU Lesser General Public License, version 3. They are "
@@ -25,6 +26,10 @@ _NAVIEW = (
     "by permission of Robert E. Bruccoleri. That permission does not cover copies made for "
     "commercial purposes, and requires credit and this notice. See Bruccoleri and Heinrich (1988), "
     "Computer Applications in the Biosciences 4:167."
+)
+_UCI = (
+    "The UCI tables were rewritten as CSV files with named columns and classes. "
+    "Their licence is at https://creativecommons.org/licenses/by/4.0/."
 )
 
 
@@ -61,7 +66,7 @@ def notices() -> str:
     if (bundled := SHIPPED / FILE_NAME).exists():
         return bundled.read_text("utf-8")
     required = (line for line in metadata.requires("mlstudio") or () if "extra ==" not in line)
-    names = (re.split(r"[^\w.-]", line)[0] for line in required)
+    names = {re.split(r"[^\w.-]", line)[0] for line in required}
     return written(Component.of(metadata.distribution(name)) for name in names)
 
 
@@ -71,16 +76,16 @@ def written(components: Iterable[Component]) -> str:
         f"{each.name} {each.version}".strip() + (f": {each.licence}" if each.licence else "")
         for each in listed
     ]
-    credits = (f"{example.title}: {example.credit}" for example in examples())
+    credits = [*(f"{each.title}: {each.credit} {each.link}" for each in examples()), _UCI]
+    terms = _OWN, _QT, _VIENNA, _NAVIEW
     parts = [
-        (
-            "Third-party notices",
-            "\n\n".join(
-                textwrap.fill(text, 80, break_on_hyphens=False) for text in (_QT, _VIENNA, _NAVIEW)
-            ),
-        ),
-        ("Example data", "\n".join(textwrap.fill(c, 80, subsequent_indent="  ") for c in credits)),
+        ("Third-party notices", _paragraphs(terms)),
+        ("Example data", _paragraphs(credits)),
         ("Software", "\n".join(titles)),
         *((title, each.text) for title, each in zip(titles, listed, strict=True) if each.text),
     ]
     return "\n\n\n".join(f"{title}\n{'=' * 80}\n\n{text.strip()}" for title, text in parts) + "\n"
+
+
+def _paragraphs(texts: Iterable[str]) -> str:
+    return "\n\n".join(textwrap.fill(text, 80, break_on_hyphens=False) for text in texts)

@@ -17,6 +17,7 @@ class Example:
     dock: str
     about: str
     credit: str
+    link: str = ""  # To the original, which its licence asks for.
     samples: str = ""
     negatives: str = ""
     new_samples: str = ""  # To predict.

@@ -76,6 +76,9 @@ def test_about_gives_the_version_the_licences_and_the_datas_credits(studio):
     notices = about.notices.toPlainText()
     for words in ("Lesser General Public", "Palmer Station", "NumPy Developers", "media costs"):
         assert words in notices
+    for words in ("No licence has been chosen", "Bruccoleri", "10.24432/C56C76", "licenses/by/4.0"):
+        assert words in notices
+    assert notices.count("\nbiopython ") == 2  # In the list, and over its text.
 
 
 def test_the_menu_exports_the_largest_figure_that_shows(studio):

@@ -128,6 +128,9 @@ class Driver:
         return self.settle()
 
     def _choose_in_menu(self, chooser, title):
+        from PySide6.QtWidgets import QMenu
+
+        submenu = QMenu.menuInAction  # In PySide 6.9, `action.menu()` can cut its menu off.
         chooser.showPopup()
         menu = chooser.menu
         while menu:
@@ -135,12 +138,12 @@ class Driver:
                 each
                 for each in menu.actions()
                 if title
-                in [one.text() for one in (each.menu().actions() if each.menu() else [each])]
+                in [one.text() for one in (submenu(each).actions() if submenu(each) else [each])]
             )
             menu.setActiveAction(action)
-            if not action.menu():
+            if not submenu(action):
                 self.click(menu, menu.actionGeometry(action).center())
-            menu = action.menu()
+            menu = submenu(action)
         assert not chooser.menu.isVisible(), "the menu stayed open"
         return self.settle()
 

@@ -29,7 +29,11 @@ def drop(studio, path):
         Qt.MouseButton.LeftButton,
         Qt.KeyboardModifier.NoModifier,
     )
-    studio.app.sendEvent(studio.window, QDragEnterEvent(QPointF(9, 9), *rest))
+    try:
+        entering = QDragEnterEvent(QPointF(9, 9), *rest)
+    except TypeError:  # The oldest Qt that we admit takes only whole pixels.
+        entering = QDragEnterEvent(QPoint(9, 9), *rest)
+    studio.app.sendEvent(studio.window, entering)
     studio.app.sendEvent(studio.window, QDropEvent(QPointF(9, 9), *rest))
     studio.settle()
 

@@ -64,7 +64,7 @@ def test_the_report_tells_what_was_done_and_the_script_makes_it_again(
     def both_reports(name):
         page = written(f"{name}.html", lambda: studio.press("Report…"))
         runpy.run_path(written(f"{name}.py", studio.window.keeper.export_script), None, "__main__")
-        assert page.read_text() == (tmp_path / f"{name} data" / "report.html").read_text()
+        assert page.read_bytes() == (tmp_path / f"{name} data" / "report.html").read_bytes()
         return Report(page)
 
     columns = {"group": two_classes(40), **noise(40, 60)}

@@ -1,3 +1,4 @@
+import os
 import shutil
 import stat
 
@@ -96,7 +97,8 @@ def test_autosave_holds_only_what_is_unsaved_and_as_privately(studio, tmp_path, 
     studio.until(lambda: shelved() == [private.name], seconds=20)
     studio.settle()
     files = [file for file in (tmp_path / "autosave").glob("*/**/*") if file.is_file()]
-    assert {stat.S_IMODE(file.stat().st_mode) for file in files} == {0o600}
+    modes = {stat.S_IMODE(file.stat().st_mode) for file in files}
     saved = answer(tmp_path / "private.mlstudio")
     file_menu(studio, SAVE).until(lambda: not shelved(), seconds=20)
-    assert stat.S_IMODE(saved.stat().st_mode) == 0o600
+    if os.name != "nt":  # It has no such modes.
+        assert modes == {stat.S_IMODE(saved.stat().st_mode)} == {0o600}

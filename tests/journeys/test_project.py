@@ -163,7 +163,8 @@ def test_recent_keeps_the_new_samples_and_does_without_them_once_they_are_gone(s
 
 
 def test_work_is_recovered_after_a_kill_but_not_taken_from_a_running_window(qapp, tmp_path):
-    table = shutil.copy(DATA / "09_train.csv", tmp_path / "<b>leaves.csv")
+    name = "&lt;leaves.csv" if os.name == "nt" else "<b>leaves.csv"  # Markup that a name may hold.
+    table = shutil.copy(DATA / "09_train.csv", tmp_path / name)
     script = f"""
 import sys
 from tests.driver import Driver
@@ -187,7 +188,7 @@ sys.stdin.read()
 
     one, other = Driver(tmp_path), Driver(tmp_path)
     try:
-        assert "Your work on “<b>leaves.csv” was not saved" in one.texts()
+        assert f"Your work on “{name}” was not saved" in one.texts()
         one.press("Recover")
         assert (one.session.project.seed, one.window.keeper.is_unsaved) == (5, True)
         assert "12 samples" in one.texts()

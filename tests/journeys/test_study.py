@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QMenu
 
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.study.description import Topic
@@ -16,7 +16,7 @@ def pick(studio, study, topic, *texts):
     studio.click(sentence, sentence.rect().center())
     for text in texts:
         action = next(each for each in menu.actions() if each.text().startswith(text))
-        menu = action.menu()
+        menu = QMenu.menuInAction(action)
     study.menu.close()
     action.trigger()
     studio.settle()

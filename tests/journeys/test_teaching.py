@@ -2,7 +2,7 @@
 
 from PIL import Image, ImageChops
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton
+from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QPushButton
 
 from mlstudio.project.lessons import lessons
 from mlstudio.resource_files import RESOURCES
@@ -12,7 +12,7 @@ KEY = Qt.Key
 
 
 def from_menu(studio, text):
-    menus = (action.menu() for action in studio.window.menuBar().actions())
+    menus = map(QMenu.menuInAction, studio.window.menuBar().actions())
     next(each for menu in menus for each in menu.actions() if each.text() == text).trigger()
     studio.settle()
 

@@ -49,7 +49,7 @@ def test_a_folder_for_each_sample_with_features_in_any_order(tmp_path):
     header = "Name", "Length", "EffectiveLength", "TPM", "NumReads"
     for name, order in (("a", "xyz"), ("b", "zx")):
         write(tmp_path / name / "quant.sf", [header, *((t, 9, 8, 0.5, ord(t)) for t in order)])
-        write(tmp_path / name / "aux" / "ambig.tsv", [("U", "A"), (1, 2), (3, 4)])
+        write(tmp_path / name / "aux_info" / "ambig.tsv", [("U", "A"), (1, 2), (3, 4)])
     loaded = load(source := Source.of(tmp_path))
     assert cells(loaded) == {
         "Sample": ["a", "b"],

@@ -4,6 +4,7 @@ import signal
 import stat
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -48,6 +49,14 @@ def mode_of(path):
     return stat.S_IMODE(path.stat().st_mode)
 
 
+def linked(link, target):
+    with suppress(OSError):
+        link.symlink_to(target)
+    if not link.is_symlink():
+        pytest.skip("Wine makes no symbolic links, and Windows only in developer mode")
+    return link
+
+
 @pytest.mark.parametrize("fate", ["as it was", "renamed", "edited", "linked", "hard-linked"])
 def test_no_output_replaces_the_data_of_a_reopened_project(command, table, study, fate):
     target = table.with_name("other.csv")
@@ -59,8 +68,7 @@ def test_no_output_replaces_the_data_of_a_reopened_project(command, table, study
         target = table
     else:
         table.write_text(table.read_text() + "late,3,4,broad\n")
-        target.symlink_to(table)
-        target = target if fate == "linked" else table
+        target = linked(target, table) if fate == "linked" else table
     before = target.read_bytes()
     mlstudio.open_project(study).save(again := study.with_name("again.mlstudio"))
     assert "replace the data" in command.refusal(

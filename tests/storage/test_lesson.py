@@ -1,3 +1,4 @@
+import os
 import re
 from pathlib import Path
 
@@ -60,7 +61,7 @@ def test_a_file_beside_the_lesson_comes_before_an_example_of_that_name(read, tmp
         (START.replace('"Look."', "“Look.”"), "line 3"),
         (START.replace('file = "iris.csv"', ""), "Step 1: “file” is missing"),
         (START.replace("iris", "irs"), "“irs.csv” is neither beside the lesson"),
-        (START.replace("iris", "i" * 400), "File name too long"),
+        (START.replace("iris", "i" * 400), "is neither beside" if os.name == "nt" else "too long"),
         (START + "[[step]]\n", "Step 2: “text” is missing"),
         (START + "try = 3", "try: this should be text"),
         (START + f'try = "{"a" * 601}"', "the limit is 600"),

@@ -270,7 +270,7 @@ def test_names_in_the_file_never_lead_outside_its_folder(tmp_path):
     (folder := tmp_path / "deep" / "unpacked").mkdir(parents=True)
     (beside := tmp_path / "beside.csv").write_text("a,b\n1,2\n")
     member = contents(PENGUINS)["settings"]["data"]["source"]["path"]
-    for name in ("../../beside.csv", str(beside), "data/.."):
+    for name in ("../../beside.csv", beside.as_posix(), "data/.."):
         change = put("settings.data.source.path", name)
         with pytest.raises(InputError, match="damaged"):
             read_project(edited(tmp_path / "a.mlstudio", change), folder)

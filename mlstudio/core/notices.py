@@ -17,7 +17,6 @@ class Action(Enum):
 
     # On how the file is read.
     CORRECT_LAYOUT = "Correct the layout…"
-    TURN = "Turn it"
     TURN_BACK = "Turn it back"
     READ_AS_NUMBERS = "Read as numbers"
     KEEP_VALUE = "It is a real value"
@@ -83,7 +82,7 @@ class NoticeKind(StrEnum):
     TURNED = About(
         "turned", actions=(Action.TURN_BACK, Action.CORRECT_LAYOUT, Action.NAME_FEATURES)
     )
-    MAY_BE_TURNED = About("may-be-turned", Severity.DOUBT, (Action.TURN, Action.CORRECT_LAYOUT))
+    MAY_BE_TURNED = About("may-be-turned", Severity.DOUBT)
     SHAPE = About("shape", actions=(Action.CORRECT_LAYOUT,))
     OTHER_SHAPE = About("other-shape", Severity.DOUBT)
     FAR_SAMPLE = About("far-sample", Severity.DOUBT)

@@ -78,7 +78,6 @@ def _reread(source: Source, notice: Notice, as_missing: bool = False) -> Source:
 
 
 ON_SOURCE: dict[Action, Callable[[Source, Notice], Source]] = {
-    Action.TURN: lambda source, notice: source.alone().corrected(turned=True),
     Action.TURN_BACK: lambda source, notice: source.alone().corrected(turned=False),
     Action.READ_AS_NUMBERS: _as_numbers,
     Action.KEEP_APART: _unmerged,

@@ -10,7 +10,7 @@ from mlstudio.core.notices import NoticeKind
 from mlstudio.core.settings import check_among
 from mlstudio.core.table import Kind, Role
 from mlstudio.readers.layout.parts import LONG
-from mlstudio.readers.lexicon import Hint, hint_of
+from mlstudio.readers.lexicon import LABEL_NAME, Hint, hint_of
 from mlstudio.readers.loaded import Loaded, text_column
 from mlstudio.readers.spelling import stem
 
@@ -88,7 +88,10 @@ def sizes_text(sizes: Counter[str]) -> str:
 
 def lacks_groups(loaded: Loaded) -> bool:
     if loaded.layout and loaded.layout.shape == LONG and not loaded.join:
-        return not any(hint_of(x) in (Hint.OUTCOME, Hint.GROUP) for x in loaded.descriptive)
+        return not any(
+            hint_of(x) in (Hint.OUTCOME, Hint.GROUP) or LABEL_NAME.fullmatch(x)
+            for x in loaded.descriptive
+        )
     is_pooled = not loaded.layout and Role.SUBJECT in loaded.declared.values()
     return (loaded.turned or is_pooled) and not loaded.descriptive
 

@@ -255,5 +255,7 @@ def _joined(loaded: Loaded, sheet: Loaded, rows: Ints, report: JoinReport, key: 
     if len(added) == 1 and not declared:  # A label file.
         declared = dict.fromkeys(added, Role.OUTCOME)
     about_cells = [n for n in sheet.notices if n.columns or n.kind is NoticeKind.SHEET_ENCODING]
-    notices = (_notice(report), *loaded.notices, *about_cells)
+    # A sheet that names the rows shows that they are the samples.
+    own = (n for n in loaded.notices if n.kind is not NoticeKind.MAY_BE_TURNED or key < 0)
+    notices = (_notice(report), *own, *about_cells)
     return replace(loaded.with_descriptions(added, declared), notices=notices, join=report)

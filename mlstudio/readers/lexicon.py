@@ -105,12 +105,23 @@ RUN_NAME = re.compile(
 TECHNICAL_NAME = re.compile(
     r"(?i).*(?:\bwell|\bpos(?:ition)?\b|location|tech|\bt.?rep\b|fragment|charge|transition|precursor|isotope"
     r"|uniprot|olink.?id|panel|amp.status|\bqc|warning|flag|outlier|omit).*|"
-    r"(?:f|fg|eg|pep)\..*|row|col(?:umn)?|index|id\d"
+    r"(?:f|fg|eg|pep)\..*|row|col(?:umn)?|index|id\d|no\.?|#"
 )
-CHECK_NAME = re.compile(r"(?i)\bqc.?(warning|flag|status)|amp.status|^well(.?pos\w*)?$|^omit$")
+CHECK_NAME = re.compile(
+    r"(?i)\bqc.?(warning|flag|status)|amp.status|^(well(.?pos\w*)?|omit|blank|duplicate)$"
+)
+WELL_KIND = re.compile(  # What an instrument was told that a well or an injection holds.
+    r"(?i)(unkn(own)?|sample|spl|ntc|std|standard|cal\w*|(\w*|zero )(blk|blank)|zero sample|\w*qc.*"
+    r"|(neg|pos)\w* ?(ctrl|control))(.?\d+)?"
+)
 LIMIT_NAME = re.compile(  # Of a row of numbers that describe each assay. Also for polars.
     r"(?i)^((max |plate |assay )?(?-i:[LU]?L[Oo][DQ])( .*)?|.*\blimit\b.*|missing (data )?freq.*"
     r"|wave(length|number)s?( ?[(\[].*)?)$"
+)
+SPECTRAL_NAME = re.compile(r"(?i)wave.?(length|number)|raman|(chemical.)?shift|ppm|nm\b|cm.?-1")
+AXIS_NAME = re.compile(  # Of a column along which curves run, with or without its unit.
+    rf"(?i)({SPECTRAL_NAME.pattern[4:]}|(elapsed.)?time(.?point)?|t|cycle|frame|sec(ond)?|min(ute)?"
+    r"|hour|day|week)s?([\W_](\D|-1)*)?"
 )
 CONTROL_NAME = re.compile(
     r"(?i)(?:.*[ _.])?(?:controls?|ctrl|ctl|wt|wild.?type|untreated|vehicle|dmso|mock|sham|placebo"

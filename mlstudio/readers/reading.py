@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from mlstudio.core.messages import InputError, Notice, counted
+from mlstudio.core.messages import InputError, Notice, Reply, counted
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.table import Kind
 from mlstudio.core.work import report
@@ -29,7 +29,7 @@ from mlstudio.readers.layout.parts import (
 )
 from mlstudio.readers.layout.sample_columns import with_measure
 from mlstudio.readers.layout.shapes import sample_files
-from mlstudio.readers.layout.shapes.group_columns import as_groups, gathered
+from mlstudio.readers.layout.shapes.group_columns import as_groups, gathered, is_plate
 from mlstudio.readers.layout.shapes.long_table import may_be_long, pivoted
 from mlstudio.readers.layout.shapes.sample_files import SampleFile
 from mlstudio.readers.layout.tables import on_its_side, one_table
@@ -64,7 +64,7 @@ def read(source: Source, like: Loaded | None = None, *, as_sheet: bool = False) 
             raise InputError(message, hint=letters[0].about.hint if letters else "") from error
         if not as_sheet:
             _refuse_descriptions_alone(arranged, form, plan)
-        guesses = tuple(_layout_notices(text, form, plan, source.corrections))
+        guesses = tuple(_layout_notices(text, form, plan, given, arranged.layout.shape))
         guesses += tuple(folders.left_out(Path(path)) if Path(path).is_dir() else ())
         sheet, encoding = text.sheet, text.encoding
         del data, text, files  # They are as large as the table.
@@ -138,11 +138,7 @@ def table_in(text: Text, given: Corrections, as_sheet: bool = False) -> tuple[Te
     text, form = recognise(text, as_sheet)
     if form.name or given.table == 0 or (given.table is None and given.skipped_rows is not None):
         return text, form
-    text, number, tables = one_table(text, given.table, given.separator)
-    if number and given.table is None:
-        told = f"Read “{tables[number - 1]}”, one of {len(tables)} tables here."
-        form = replace(form, notices=(*form.notices, Notice(NoticeKind.TABLES, told)))
-    return text, replace(form, tables=tables, table=number)
+    return one_table(text, form, given)
 
 
 def _shaped(
@@ -166,6 +162,9 @@ def _shaped(
     is_free &= not (plan.layout.turned or (like and set(arranged.names) <= set(like.table.names)))
     if given.shape == GROUPS:
         arranged = gathered(arranged)
+    elif is_free and is_plate(arranged):
+        question = "These look like a plate’s wells as they lie. Is each row or each well a sample?"
+        arranged = arranged.asking(question, "Each row", "Each well, grouped by column", GROUPS)
     elif is_free and plan.layout.header_rows and (groups := as_groups(arranged)):
         arranged = groups
     elif given.shape == LONG or is_free:
@@ -253,7 +252,9 @@ def _assumed_letters(encoding: str, source: Source, as_sheet: bool) -> tuple[Not
     return (Notice(NoticeKind.SHEET_ENCODING if as_sheet else NoticeKind.ENCODING, text),)
 
 
-def _layout_notices(text: Text, form: Format, plan: Plan, given: Corrections) -> Iterator[Notice]:
+def _layout_notices(
+    text: Text, form: Format, plan: Plan, given: Corrections, shape: str | None
+) -> Iterator[Notice]:
     """What was guessed that the user may want to correct."""
     layout, guessed = plan.layout, []
     if len(text.sheets) > 1 and given.sheet is None:
@@ -273,7 +274,7 @@ def _layout_notices(text: Text, form: Format, plan: Plan, given: Corrections) ->
     if guessed:
         sentence = "; ".join(guessed)
         yield Notice(NoticeKind.LAYOUT, f"{sentence[0].upper()}{sentence[1:]}.")
-    if plan.may_be_turned and not layout.turned:
-        yield Notice(
-            NoticeKind.MAY_BE_TURNED, "Each row was read as a sample, but the rows may be features."
-        )
+    if plan.may_be_turned and not layout.turned and not shape:
+        answers = Reply("Samples", "rows", "samples"), Reply("Features", "rows", "features")
+        question = "Are the rows samples, or features with a column for each sample?"
+        yield Notice(NoticeKind.MAY_BE_TURNED, question, answers=answers)

@@ -152,7 +152,7 @@ def remedies(parent: QWidget, session: Session, notice: Notice) -> Sequence[Reme
     def give(answer: Reply) -> None:
         _change(parent, session, answer.label, answered(session.project, answer).data.source)
 
-    if notice.kind in (NoticeKind.OTHER_SHAPE, NoticeKind.FAR_SAMPLE):
+    if notice.kind in (NoticeKind.MAY_BE_TURNED, NoticeKind.OTHER_SHAPE, NoticeKind.FAR_SAMPLE):
         return [Remedy(answer.label, partial(give, answer)) for answer in notice.answers]
     handlers: dict[Action, Callable[[], object]] = {
         **{action: partial(change, action) for action in ON_SOURCE},

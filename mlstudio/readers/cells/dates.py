@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -76,6 +77,16 @@ def numbered_dates(name: str, values: Floats) -> pl.Series | None:
     return _iso(
         ((cells * 86_400).round() * 1e6).cast(pl.Int64).cast(pl.Duration("us")) + _EXCEL_DAY_ZERO
     )
+
+
+def elapsed(names: list[str]) -> list[str]:
+    """A spreadsheet holds a duration as a time soon after its first day."""
+    if not names or not all(re.fullmatch(r"(1899-12|1900-01)-\d\d [\d:.]+", x) for x in names):
+        return names
+    with suppress(ValueError):
+        spans = (datetime.fromisoformat(name) - _EXCEL_DAY_ZERO - timedelta(1) for name in names)
+        return [f"{span.total_seconds() / 3600:.5g} h" for span in spans]
+    return names
 
 
 def may_be_numbered_dates(low: Floats, high: Floats) -> list[int]:

@@ -11,13 +11,14 @@ from mlstudio.core.messages import InputError, Notice, Reply, counted, listed
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.table import Kind, Role
 from mlstudio.readers.cells.columns import unique_names
-from mlstudio.readers.cells.dates import restore_genes
+from mlstudio.readers.cells.dates import elapsed, restore_genes
 from mlstudio.readers.layout.body import Body, read_body
 from mlstudio.readers.layout.formats.form import Format
 from mlstudio.readers.layout.grid import Grid
 from mlstudio.readers.layout.guess import Plan
 from mlstudio.readers.layout.header import cell
 from mlstudio.readers.layout.leftovers import data_rows
+from mlstudio.readers.layout.orientation import P_VALUE
 from mlstudio.readers.layout.parts import NO_NAMES, PLAIN, Layout
 from mlstudio.readers.layout.sample_columns import sample_columns, without_folders
 from mlstudio.readers.layout.text import Text
@@ -96,15 +97,24 @@ def _upright(body: Body, plan: Plan, form: Format) -> Arranged:
     if form.measures:
         text = f"Of {len(form.measures)} columns for each feature, read “{plan.layout.values}”."
         repeated.append(Notice(NoticeKind.SHAPE, text))
-    return Arranged(
-        grid.with_columns(kept), names, plan.layout, restored + repeated, kinds, declared
-    )
+    describing = form.describing | _without_annotation(plan)
+    about = [name for column, name in name_of.items() if column in describing]
+    grid = grid.with_columns(kept)
+    return Arranged(grid, names, plan.layout, restored + repeated, kinds, declared, about)
+
+
+def _without_annotation(plan: Plan) -> set[int]:
+    """Where rows under the header give each feature's limits or class, the others are none."""
+    bare = {c for c in range(len(plan.names)) if not any(cell(x, c) for x in plan.annotations)}
+    return bare if len(plan.annotations) > 1 and len(bare) < len(plan.names) / 5 else set()
 
 
 def _facts(form: Format, plan: Plan) -> list[tuple[str, list[str]]]:
     """The rows that name and describe a turned table's samples, with a name for each."""
     leading = plan.layout.annotation_columns
     names = [form.samples.get(name, name) for name in plan.names]
+    if form.descriptions and not any(names[leading:]):  # The first row of facts names them.
+        names = ["", *next(iter(form.descriptions.values()))]
     names[leading:] = without_folders(names[leading:])
     names = [name or f"Column {column + 1}" for column, name in enumerate(names)]
     facts = [(SAMPLE_COLUMN, names[:leading] + unique_names(names[leading:], "sample")[0])]
@@ -155,12 +165,13 @@ def _turned(grid: Grid, plan: Plan, form: Format, facts: list[str]) -> Arranged:
         features = [name.partition(form.name_mark)[0] for name in features]
     lines = grid.lines[len(facts) :].tolist()
     features = [name or f"Line {line + 1}" for name, line in zip(features, lines, strict=True)]
-    features, restored = restore_genes(features)
+    features, restored = restore_genes(elapsed(features))
     names, repeated = unique_names(facts + features, "feature")
     facts, features = names[: len(facts)], names[len(facts) :]
     # A row of labels below the measurements describes the samples as well.
     below = [name for name in features[-5:] if LABEL_NAME.fullmatch(name)]
-    kinds = dict.fromkeys(features, Kind.NUMBER) | {facts[0]: Kind.TEXT}
+    kinds = dict.fromkeys(features, Kind.CATEGORY if plan.calls else Kind.NUMBER)
+    kinds |= {facts[0]: Kind.TEXT}
     declared = {facts[0]: Role.ID}
     labels = [name for name in facts[1:] + below if LABEL_NAME.fullmatch(name)]
     if not form.name and (outcome := labels[:1] or facts[1:] * (len(facts) == 2)):
@@ -177,5 +188,8 @@ def _turned(grid: Grid, plan: Plan, form: Format, facts: list[str]) -> Arranged:
     if unused:
         text += f" Left out the columns {listed(list(dict.fromkeys(unused)), 3)}."
     notices = [Notice(NoticeKind.TURNED, text), *restored, *repeated]
+    if samples.sum() < 4 and any(re.fullmatch(P_VALUE, x, re.IGNORECASE) for x in plan.names):
+        text = "This looks like the results of a test. Open the table with each sample’s values."
+        notices.append(Notice(NoticeKind.OTHER_SHAPE, text))
     turned = grid.with_columns(samples).transposed()
     return Arranged(turned, names, plan.layout, notices, kinds, declared, facts[1:] + below)

@@ -5,15 +5,18 @@ Where a sheet is nearly all empty, its long runs of empty rows and columns are s
 
 import io
 import re
+import struct
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from zipfile import ZipFile
 
 import numpy as np
+import olefile
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
 
 from mlstudio.core.messages import InputError
 from mlstudio.readers import limits
+from mlstudio.readers.layout.text import Bytes
 
 Span = tuple[int, int]  # The first row or column, from 0, and the one after the last.
 Move = Callable[[int], int]
@@ -25,6 +28,8 @@ _PLACE = re.compile(rb"""(<(?:\w+:)?c\s[^>]*?\br=["'])([A-Z]+\d+)(?=[^>]*(?<!/)>
 _EMPTY_CELL = re.compile(rb"<(?:\w+:)?c\s[^>]*/>")
 _ADDRESS = re.compile(rb""" r=["']([A-Z]{1,3}\d+)""")
 
+_XLS_END, _XLS_RUN = 0x0A, 0xBD  # Kinds of record, from [MS-XLS].
+_XLS_CELLS = {0x06, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E, _XLS_RUN}
 _ODS_TABLE = re.compile(rb"<table:table[ >].*?</table:table>", re.DOTALL)
 _ODS_ROW = re.compile(rb"(<table:table-row(?=[ >/])[^>]*)(/>|(?<!/)>.*?</table:table-row>)", re.S)
 _ODS_CELL = re.compile(rb"(<table:(?:covered-)?table-cell\b[^>]*)(>)")
@@ -51,6 +56,40 @@ def with_far_cells_near(archive: ZipFile) -> bytes | None:
         for name in dict.fromkeys(archive.namelist()):
             book.writestr(name, changed.get(name) or archive.read(name))
     return packed.getvalue()
+
+
+def old_excel_with_far_cells_near(data: Bytes) -> bytes | None:
+    """The same for an .xls file, in which each cell's record starts with its row and column."""
+    with olefile.OleFileIO(packed := io.BytesIO(data), write_mode=True) as file:
+        if not file.exists("Workbook"):
+            return None
+        book = bytearray(before := file.openstream("Workbook").read())
+        for cells in _xls_sheets(before):
+            rows = {(row, row + 1) for _, row, _, _ in cells}
+            columns = {(column, column + count) for _, _, column, count in cells}
+            if moves := _moves(rows, columns, sum(cell[3] for cell in cells)):
+                for at, row, column, count in cells:
+                    struct.pack_into("<HH", book, at, moves[0](row), first := moves[1](column))
+                    if count > 1:  # A run of numbers ends with its last column.
+                        struct.pack_into("<H", book, at + 4 + 6 * count, first + count - 1)
+        if book == before:
+            return None
+        file.write_stream("Workbook", bytes(book))
+        return packed.getvalue()
+
+
+def _xls_sheets(book: bytes) -> Iterator[list[tuple[int, int, int, int]]]:
+    """Of each record of cells: where it stands, its row, its first column, and how many it has."""
+    at, cells = 0, list[tuple[int, int, int, int]]()
+    while at + 4 <= len(book):
+        kind, size = struct.unpack_from("<HH", book, at)
+        if kind in _XLS_CELLS and 6 <= size <= len(book) - at - 4:
+            row, column = struct.unpack_from("<HH", book, at + 4)
+            cells.append((at + 4, row, column, size // 6 - 1 if kind == _XLS_RUN else 1))
+        elif kind == _XLS_END:
+            yield cells
+            cells = []
+        at += 4 + size
 
 
 def _with_known_errors(xml: bytes) -> bytes:

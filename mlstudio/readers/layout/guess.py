@@ -33,6 +33,7 @@ class Plan:
     first_line: int  # Of the data.
     may_be_turned: bool
     decimal: DecimalMark
+    calls: Set[str]  # The words that a matrix holds in place of numbers.
 
     def with_layout(self, **parts: Any) -> "Plan":
         return replace(self, layout=replace(self.layout, **parts))
@@ -54,7 +55,7 @@ def settle(
     names, groups = _names(top, header, below, form)
 
     padded = names + [""] * (top.width - len(names))  # Rows may be longer than the header.
-    row_count = text.line_count(orientation.many_rows(len(padded)))
+    row_count = text.line_count(4 * orientation.many_rows(len(padded)))
     points = orientation.evidence(top, padded, below, row_count)
     if known and (sides := _known_sides(known, names, below)):
         points = orientation.SURE if sides < 0 else 0
@@ -84,7 +85,8 @@ def settle(
     )
     first_line = (header + annotations)[-1].end if header + annotations else start
     is_close = given.turned is None and points == orientation.LIKELY
-    return Plan(layout, names, groups, annotations, sample, first_line, is_close, decimal)
+    calls = set(top.calls if turned and top.measured != top.numeric else ())
+    return Plan(layout, names, groups, annotations, sample, first_line, is_close, decimal, calls)
 
 
 def _top(text: Text, form: Format, given: Corrections) -> tuple[Top, str, int]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
 from statistics import median
@@ -35,6 +35,11 @@ def is_known_name(name: str) -> bool:
     return any(p.fullmatch(name) for p in (ID_NAME, LABEL_NAME, SAMPLE_NAME, FEATURE_NAME))
 
 
+def are_calls(cells: Sequence[str], calls: Container[str]) -> bool:
+    filled = [text for text in cells if shape(text) not in (Shape.EMPTY, Shape.MISSING)]
+    return sum(text in calls for text in filled) >= 0.8 * len(filled)
+
+
 class Top:
     """The first rows of a file. Their later half shows what a row of data looks like."""
 
@@ -50,6 +55,25 @@ class Top:
     def _holds_numbers(self, column: int) -> bool:
         shapes = Counter(shape(cell(row, column)) for row in self.data)
         return shapes[Shape.NUMBER] > 0 and shapes[Shape.NUMBER] >= shapes[Shape.WORD]
+
+    @cached_property
+    def calls(self) -> dict[str, int]:
+        """The few words that fill most columns, such as genotypes, numbered from the commonest."""
+        wordy = [c for c in self.columns if c not in self.numeric]
+        uses = Counter(x for c in wordy for x in {cell(row, c) for row in self.data})
+        shared = [x for x, count in uses.most_common() if count > max(4, len(self.columns) / 3)]
+        is_stock = len(shared) <= 20 and any(shape(x) is Shape.WORD for x in shared)
+        return {x: place for place, x in enumerate(shared)} if is_stock else {}
+
+    @cached_property
+    def measured(self) -> list[int]:
+        """The columns of calls, or else those of numbers."""
+        called = [
+            column
+            for column in self.columns
+            if self.calls and are_calls([cell(row, column) for row in self.data], self.calls)
+        ]
+        return called if len(called) > len(self.numeric) else self.numeric
 
     def _shapes(self, row: Record) -> Counter[Shape]:
         return Counter(shape(cell(row, column)) for column in self.numeric)
@@ -220,9 +244,16 @@ class Top:
             start *= 2 * start < len(below)
         for position, row in enumerate(below[start:-1], start):
             is_fact = self._describes_samples(row) if turned else start and not self._is_data(row)
-            if not (self.holds_units(row) or is_fact):
+            if not (self.holds_units(row) or is_fact or (not turned and self._lacks_facts(row))):
                 return position
         return max(0, len(below) - 1)
+
+    def _lacks_facts(self, row: Record) -> bool:
+        """Above a matrix, a row with none of the names that every sample has is about features."""
+        first = self.data[: len(self.data) // 2 + 1]
+        wordy = (column for column in self.columns[:10] if column not in self.numeric)
+        named = [column for column in wordy if all(cell(other, column) for other in first)]
+        return len(self.numeric) > 20 and len(named) > 1 and not any(cell(row, c) for c in named)
 
     def _describes_samples(self, row: Record) -> bool:
         shapes = self._shapes(row)

@@ -14,7 +14,7 @@ from mlstudio.readers.layout.grid import Grid
 from mlstudio.readers.layout.guess import Plan
 from mlstudio.readers.layout.parts import BLANKS
 from mlstudio.readers.lexicon import LIMIT_NAME
-from mlstudio.readers.spelling import tidy
+from mlstudio.readers.spelling import Shape, shape, tidy
 
 _TOTAL = re.compile(
     r"(?i)((grand|column|overall) )?(totals?|totale|totaal|sum|summe|somme|suma|somma|gesamt\w*"
@@ -80,10 +80,13 @@ def _footer_rows(grid: Grid, last: list[int], filled: Bools, short: dict[int, in
         words[row].append(text)
     labels = [texts[0] if texts else "" for texts in words.values()]
     notes = sum(bool(_NOTE.match(label)) for label in labels[: len(labels) // 2])
+    is_matrix = np.isfinite(grid.numbers[last[0]]).mean() > 0.5
 
     def is_footer(row: int, label: str) -> bool:
         if _TOTAL.fullmatch(label):
             return labels.count(label) == 1
+        if row == last[-1] and is_matrix and len(set(words[row])) <= 2 < len(words[row]) / 4:
+            return shape(words[row][-1]) is Shape.WORD  # One remark under every column.
         is_alone = len(words[row]) == 1 or int(grid.lines[row]) in short
         is_set_apart = not filled[row - 1] or (bool(_NOTE.match(label)) and not notes)
         is_wordy = np.isnan(grid.numbers[row]).all() and grid.numbers.shape[1] > 1

@@ -23,7 +23,7 @@ _PATTERNS = [re.compile(rf"\b(?:{each})\b") for each in _MEASURES]
 _QUALIFIER = "unique|total|razor|spectral|scaled|grouped|normali[sz]ed|raw|cv|log2?|ratio|corrected"
 _WORD = "|".join(x for x in _MEASURES if x != "c[qtp]|crt|cт" and "conc" not in x)
 _PHRASE = re.compile(rf"\b(?:(?:{_QUALIFIER}) +)*(?:{_WORD})\b(?: +(?:{_QUALIFIER}|{_WORD})\b)*")
-_DERIVED = re.compile(
+DERIVED = re.compile(
     r"\b(mean|avg|sd|cv|se|err(or)?|delta|dd?|[pq]|ratio|exp|expected(?! count)"
     r"|std|threshold|conf\w*|lod)\b|δ"
 )
@@ -44,7 +44,7 @@ def best_measure(names: Sequence[str]) -> str | None:
     ranks = {name: rank for name in names if (rank := _rank(name)) is not None}
     usable = (x for x in ranks if not re.search(r"\b[pq] value", _spaced(x)))
     return min(
-        usable, key=lambda x: (bool(_DERIVED.search(_spaced(x))), ranks[x], len(x)), default=None
+        usable, key=lambda x: (bool(DERIVED.search(_spaced(x))), ranks[x], len(x)), default=None
     )
 
 
@@ -75,6 +75,6 @@ def measures_in(names: Sequence[str]) -> dict[str, dict[str, str]]:
             if sample and not re.fullmatch(r"(?i)combined|total|sum|mean|average|max|#", sample):
                 found[name[start:end]][name] = sample
     most = max(
-        (len(own) for name, own in found.items() if not _DERIVED.search(_spaced(name))), default=0
+        (len(own) for name, own in found.items() if not DERIVED.search(_spaced(name))), default=0
     )
     return {name: own for name, own in found.items() if len(own) >= max(2, most / 2)}

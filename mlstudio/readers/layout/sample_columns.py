@@ -10,7 +10,7 @@ import numpy as np
 from mlstudio.core.arrays import Bools
 from mlstudio.readers.layout.formats.form import Format
 from mlstudio.readers.layout.guess import Plan
-from mlstudio.readers.layout.header import cell
+from mlstudio.readers.layout.header import are_calls, cell
 from mlstudio.readers.layout.measures import best_measure, chosen, kind_of, measures_in
 from mlstudio.readers.layout.orientation import ABOUT_FEATURE, worked_out
 from mlstudio.readers.spelling import Shape, shape
@@ -71,6 +71,7 @@ def _under_headings(plan: Plan, form: Format, wanted: str | None) -> tuple[Plan,
         return plan, form
     values = chosen(wanted or best or "", offered)
     others = frozenset(c for c, title in enumerate(titles) if title != values and title in offered)
+    about = frozenset(c for c, title in enumerate(titles) if title not in offered)
     names = plan.names
     if not form.spans:
         own = (re.sub(r" Results$", "", group) for group in plan.groups)
@@ -78,7 +79,9 @@ def _under_headings(plan: Plan, form: Format, wanted: str | None) -> tuple[Plan,
             y if title == values else x for x, y, title in zip(names, own, titles, strict=True)
         ]
     plan = replace(plan.with_layout(values=values), names=names)
-    return plan, replace(form, left_out=others, measures=tuple(offered), measured=kind_of(values))
+    return plan, replace(
+        form, left_out=others, describing=about, measures=tuple(offered), measured=kind_of(values)
+    )
 
 
 def sample_columns(plan: Plan, form: Format) -> Bools:
@@ -96,7 +99,10 @@ def sample_columns(plan: Plan, form: Format) -> Bools:
             return True
         if ABOUT_FEATURE.fullmatch(name):
             return False
-        shapes = [shape(cell(row, column)) for row in rows]
+        cells = [cell(row, column) for row in rows]
+        if plan.calls:
+            return bool(name) and are_calls(cells, plan.calls)
+        shapes = list(map(shape, cells))
         words, numbers = shapes.count(Shape.WORD), shapes.count(Shape.NUMBER)
         return words <= 2 * numbers and bool(name or numbers)
 

@@ -7,13 +7,18 @@ from dataclasses import replace
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
-from mlstudio.core.messages import InputError
+from mlstudio.core.messages import InputError, Notice
+from mlstudio.core.notices import NoticeKind
+from mlstudio.readers.layout.formats.form import Format
+from mlstudio.readers.layout.measures import best_measure, kind_of
+from mlstudio.readers.layout.parts import Corrections
 from mlstudio.readers.layout.records import Record, guess_separator, split
 from mlstudio.readers.layout.text import Text
 from mlstudio.readers.lexicon import RAW_NAME, RESULTS_NAME
 from mlstudio.readers.spelling import Shape, shape
 
 _MOST_BYTES, _MOST_TABLES = 5_000_000, 50
+_ALL = "All together"
 
 
 class Part(NamedTuple):
@@ -51,10 +56,9 @@ def on_its_side(text: Text, separator: str | None) -> Text:
     return _written(text, [list(x) for x in zip_longest(*rows, fillvalue="")], separator)
 
 
-def one_table(
-    text: Text, number: int | None, separator: str | None
-) -> tuple[Text, int | None, tuple[str, ...]]:
-    """The text of that table, or else of the likeliest; its number; and the labels of all."""
+def one_table(text: Text, form: Format, given: Corrections) -> tuple[Text, Format]:
+    """The text of the table that was chosen, or else of the likeliest."""
+    number, separator = given.table, given.separator
     has_gap = re.compile(rb'\n[\t,; ]*\r?\n[\s,;]*[^\s,;]|\n"?\w+:"?[\s,;]').search
     has_spacer = re.compile(rb"[^\t,;\n](\t\t|,,|;;)[\t,;]*[^\s,;]").search
     parts = []
@@ -66,13 +70,18 @@ def one_table(
     if not 1 < len(parts) <= _MOST_TABLES:
         if number and number > 1:
             raise InputError("It holds only one table.", hint="--table")
-        return text, None, ()
+        return text, form
+    parts += _together(parts)
 
     def merit(part: Part) -> tuple[bool, bool, int]:
         size = sum(
             shape(x) is Shape.NUMBER for row in part.rows[:500] for x in row.cells[part.columns]
         )
-        return bool(RESULTS_NAME.search(part.title)), not RAW_NAME.search(part.title), size
+        return (
+            bool(RESULTS_NAME.search(part.title)) or part.title == _ALL,
+            not RAW_NAME.search(part.title),
+            size,
+        )
 
     number = number or 1 + parts.index(max(parts, key=merit))
     if number > len(parts):
@@ -82,7 +91,36 @@ def one_table(
     for row in part.rows:
         rows[row.line] = row.cells[part.columns]
     own = replace(_written(text, rows, separator or "\t"), first_line=part.rows[0].line)
-    return own, number, tuple(each.label for each in parts)
+    labels = tuple(each.label for each in parts)
+    told = Notice(NoticeKind.TABLES, f"Read “{part.label}”, one of {len(parts)} tables here.")
+    notices = form.notices if given.table else (*form.notices, told)
+    about = _alike_in_all(part, parts)
+    return own, replace(form, tables=labels, table=number, notices=notices, describing=about)
+
+
+def _together(parts: list[Part]) -> list[Part]:
+    """A table for each gene, all of one form, makes a long table."""
+    header, titles = parts[0].rows[0], [part.title for part in parts]
+    is_one_form = all(part.rows[0].cells == header.cells for part in parts)
+    if not (is_one_form and all(titles) and kind_of(best_measure(header.cells) or "")):
+        return []
+    words = [re.findall(r"[^\s:()]+", title) for title in titles]
+    shared = set(words[0]).intersection(*words)
+    rows = [header._replace(cells=["Assay", *header.cells])]
+    for part, its in zip(parts, words, strict=True):
+        name = " ".join(word for word in its if word not in shared)
+        rows += [row._replace(cells=[name, *row.cells]) for row in part.rows[1:]]
+    return [Part(_ALL, rows, slice(None))]
+
+
+def _alike_in_all(part: Part, parts: list[Part]) -> frozenset[int]:
+    """Where each table has another measure, a column that stays the same measures nothing."""
+    twins = [x for x in parts if x.rows[0].cells == part.rows[0].cells and x.columns == slice(None)]
+    columns = (zip_longest(*(row.cells for row in twin.rows[:200])) for twin in twins)
+    each = enumerate(zip(*columns, strict=False))
+    return frozenset(
+        c for c, own in each if len(own) > 1 and own.count(own[0]) > len(own) / 2 + 0.5
+    )
 
 
 def _count(row: Record, wanted: Shape) -> int:

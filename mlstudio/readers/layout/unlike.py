@@ -62,7 +62,7 @@ def _some_features(table: Arranged) -> Floats:
 
 def _suspects(x: Floats, names: list[str], are_columns: bool) -> tuple[list[str], list[Notice]]:
     """The names of what is no sample, and what to tell or ask."""
-    if len(x) < _FEWEST_FEATURES:
+    if len(x) < _FEWEST_FEATURES or np.isnan(x).all():
         return [], []
     unlike = [names[at] for at in _unlike(x, names)] if are_columns else []
     text = f"Left out {listed(unlike)}, whose values are unlike any sample’s."
@@ -102,12 +102,11 @@ def _unlike(x: Floats, names: Sequence[str]) -> list[int]:
             & (is_signed[usual].mean() < 0.3)
             & (is_apart | (np.nanmedian(x[:, usual]) > 20))
         )
+        rounding = min(6e-3, float(np.nanmean(abs(x))) / 50)  # Proportions all lie near 0.
         for places in [*families[:50], related] if families else []:
             for summary in (np.nanmean(x[:, places], axis=1), np.nansum(x[:, places], axis=1)):
-                is_odd |= (
-                    np.isclose(x, summary[:, None], 2e-3, 6e-3).mean(axis=0)
-                    > 1 - 0.1 * (summary != 0).mean()
-                )
+                is_close = np.isclose(x, summary[:, None], 2e-3, rounding)
+                is_odd |= is_close.mean(axis=0) > 1 - 0.1 * (summary != 0).mean()
     is_odd[related] = False
     return np.flatnonzero(is_odd).tolist() if (~is_odd).sum() >= 3 else []
 

@@ -25,16 +25,17 @@ def worksheet(data: Bytes, name: str | None) -> Text:
 
 def sheet_cells(data: Bytes, name: str | None) -> tuple[pl.DataFrame, tuple[str, ...], str]:
     """Of the sheet of that name, or else the first with a table; all sheets' names; and its own."""
-    from mlstudio.readers.layout.far_cells import with_far_cells_near  # Slow to import.
+    from mlstudio.readers.layout import far_cells  # Slow to import.
 
     try:
         if data[:4] == ZIP:
             archive = zipfile.ZipFile(io.BytesIO(data))
             size = sum(member.file_size for member in archive.infolist())
             limits.check_bytes(size, limits.MOST_WORKBOOK_BYTES)
-            data = with_far_cells_near(archive) or data
+            data = far_cells.with_far_cells_near(archive) or data
         else:
             _check_chains(data)
+            data = far_cells.old_excel_with_far_cells_near(data) or data
         book = fastexcel.read_excel(data[:])
         if not (sheets := tuple(book.sheet_names)):
             raise InputError("The workbook has no sheets. Save it again.")

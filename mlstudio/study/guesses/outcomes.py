@@ -15,6 +15,7 @@ from mlstudio.readers.lexicon import (
     NEGATIVE_WORDS,
     POSITIVE_WORDS,
     RUN_NAME,
+    WELL_KIND,
     Hint,
     words,
 )
@@ -106,6 +107,8 @@ def _score(profile: Profile, column: int, at_edge: bool) -> float:
     named = hint in (Hint.OUTCOME, Hint.GROUP)
     if count > (MOST_CLASSES if named else 30) or profile.mostly_unique(column):
         return 0
+    if not named and column in profile.calls:
+        return 0
     known = profile.known[column] / len(profile.rows)
     # Classes are called something. Codes such as C1 and C2 number cages and plates.
     is_coded = not named and profile.is_coded(column)
@@ -120,7 +123,8 @@ def _score(profile: Profile, column: int, at_edge: bool) -> float:
 def _is_of_the_assay(profile: Profile, column: int) -> bool:
     """Wells, an instrument's warnings, and the analytes of a long table that was left as it is."""
     names = profile.table.names
-    if CHECK_NAME.search(names[column]):
+    kinds = [bool(WELL_KIND.fullmatch(level)) for level in profile.first_levels(column)]
+    if CHECK_NAME.search(names[column]) or sum(kinds) > 0.75 * len(kinds):
         return True
     is_analyte = ANALYTE_NAME.fullmatch(names[column]) and not profile.numeric[column]
     runs = (c for c, name in enumerate(names[:100]) if is_analyte and RUN_NAME.fullmatch(name))

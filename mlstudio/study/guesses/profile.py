@@ -1,6 +1,7 @@
 """A quick look at every column, which all the guesses share."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -42,7 +43,8 @@ class Profile:
         self.numeric[list(table.levels)] = False
         made = len(loaded.sequences.features) if loaded.sequences else 0
         numbers = int(self.numeric.sum()) - made
-        self.omics = loaded.turned or numbers >= max(OMICS_WIDTH, 3 * len(table.levels))
+        is_turned = loaded.turned and numbers >= len(table.levels) - len(loaded.descriptive)
+        self.omics = is_turned or numbers >= max(OMICS_WIDTH, 3 * len(table.levels))
         self._hints: dict[int, Hint] = {}
         parts = parts_of(table.values, self.rows, np.arange(len(table.names)))
         found = np.hstack(list(map(_summary, parts)))
@@ -63,6 +65,17 @@ class Profile:
         # What describes the samples stands at either end, or has a telling name.
         measured[:5] = measured[-2:] = False
         return measured & [name[-1:].isdigit() or hint_of(name) is Hint.NONE for name in names]
+
+    @cached_property
+    def calls(self) -> set[int]:
+        """The markers of a matrix of words, such as genotypes. None is likelier than the rest."""
+        levels, layout = self.table.levels, self.loaded.layout
+        if len(levels) < OMICS_WIDTH / 2 or not (layout and layout.header_rows):
+            return set()
+        ends = [] if self.loaded.turned else [*levels][:30] + [*levels][-30:]
+        uses = Counter(word for column in set(ends) for word in self.first_levels(column))
+        own = (c for c in ends if any(uses[word] < 3 for word in self.first_levels(c)))
+        return set(levels) - {*own, *map(self.table.position, self.loaded.descriptive)}
 
     @cached_property
     def discrete(self) -> list[int]:

@@ -7,6 +7,7 @@ import pytest
 import xlsxwriter
 
 from mlstudio.core.messages import InputError
+from mlstudio.readers.layout.workbook import worksheet
 from mlstudio.readers.source import Source, load
 
 DATA = Path(__file__).parents[2] / "data"
@@ -52,3 +53,12 @@ def test_a_sheet_that_stays_too_large_is_refused_by_its_last_cell(tmp_path):
             sheet.write(step * 50, step * 50, 1)
     with pytest.raises(InputError, match="as far as cell VCA14951"):
         load(Source.of(path))
+
+
+def test_an_xls_sheet_is_made_small_before_it_is_read():
+    text = worksheet((DATA / "stray_cell.xls").read_bytes(), None)  # Its note is in IV65536.
+    rows = [line.split("\t") for line in text.data.decode().splitlines()]
+    assert (len(rows), len(rows[0]), rows[-1][-1]) == (34, 6, "note")
+    assert [row[:3] for row in rows[1:31]] == [
+        [f"{row / 4:g}", str(row % 7), "xy"[row % 2]] for row in range(30)
+    ]

@@ -24,6 +24,7 @@ class Format:
     table: int | None = None
     spans: tuple[str, ...] = ()  # The measure that stands above each column.
     left_out: frozenset[int] = frozenset()  # The columns of the other measures.
+    describing: frozenset[int] = frozenset()  # Columns that measure nothing.
     name_mark: str = ""  # Of several names joined by this, the first is the feature’s.
     flags: tuple[str, ...] = ()  # Columns in which a plus marks a row to leave out.
     missing_code: float | None = None

@@ -95,6 +95,8 @@ _PROGRAMS = {
     " the table, and use Paste a table.",
     rb"^(!Checksum.*)?\^HEADER": "It is SomaScan’s ADAT. Export a table: in R,"
     ' write.csv(SomaDataIO::read_adat(file), "values.csv").',
+    rb"^##fileformat=VCF": "It is a VCF file of variants. Export a table of genotypes, as with"
+    " plink2 --vcf FILE --export A.",
     rb"^(RD[XA][23]\n|X\n\0\0\0)": "It is R’s own file. Export a table, with write.csv().",
 }
 _NOT_TABLES = {

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -23,12 +24,15 @@ def as_groups(plain: Arranged) -> Arranged | None:
     control, they are groups. If they only look alike and unrelated, the user is asked.
     """
     numbers, names = plain.grid.numbers, plain.names
-    if not 2 <= len(names) <= _MOST_GROUPS or len(plain.grid.words) > numbers.size / 20:
+    if not 2 <= len(names) <= _MOST_GROUPS:
+        return None
+    words = plain.grid.words_in("column", np.array([hint_of(x) is not Hint.REMARK for x in names]))
+    if len(words) > numbers.size / 20:
         return None
     hints = {hint_of(name) for name in names if not re.search(r"\d", name)}
     if plain.declared or hints & {Hint.ID, Hint.SERIES, Hint.OUTCOME} or len(numbers) > _MOST_ROWS:
         return None
-    if (numbers := numbers[:, np.isfinite(numbers).any(axis=0)]).shape[1] < 2:
+    if (numbers := numbers[:, (abs(numbers) < LARGEST).any(axis=0)]).shape[1] < 2:
         return None
     known = ~np.isnan(numbers)
     sizes, ends = known.sum(axis=0), len(known) - known[::-1].argmax(axis=0)
@@ -37,7 +41,7 @@ def as_groups(plain: Arranged) -> Arranged | None:
     columns = [cells[~np.isnan(cells)] for cells in numbers.T]
     has_classes = any(len(np.unique(x)) <= 2 < len(x) / 2 for x in columns)
     has_series = sizes[0] > 5 and (np.diff(columns[0]) > 0).all()
-    levels = np.nanmean(abs(numbers).clip(max=LARGEST), axis=0)
+    levels = np.mean(abs(numbers), axis=0, where=abs(numbers) < LARGEST)
     if has_classes or has_series or levels.max() > _WIDEST_RATIO * levels.min():
         return None
     whole = numbers[known.all(axis=1)].clip(-LARGEST, LARGEST).T
@@ -54,6 +58,16 @@ def as_groups(plain: Arranged) -> Arranged | None:
         return None
     text = f"Are {listed(names)} different measurements of each row’s sample, or groups of samples?"
     return plain.asking(text, "Measurements", "Groups", GROUPS)
+
+
+def is_plate(plain: Arranged) -> bool:
+    """The wells of one plate or more, as they lie: 8 rows of 12, or 16 of 24."""
+    rows = len(plain.grid.numbers)
+    is_filled = np.isfinite(plain.grid.numbers[:100]).any(axis=0)
+    heads = [x.removeprefix("Column ") for x in compress(plain.names, np.asarray(is_filled))]
+    is_numbered = all(map(str.isdigit, heads)) and (rows == 8 or not plain.layout.header_rows)
+    is_numbered |= heads == [str(number + 1) for number in range(len(heads))]
+    return len(heads) in (12, 24) and is_numbered and rows in (6, 7, 8, 16, 24, 32)
 
 
 def gathered(plain: Arranged) -> Arranged:

@@ -6,6 +6,7 @@ second side holds different things measured.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -14,15 +15,16 @@ import polars as pl
 from mlstudio.core.arrays import Floats
 from mlstudio.core.messages import InputError, listed
 from mlstudio.readers.layout.arrange import Arranged
-from mlstudio.readers.layout.measures import best_measure, chosen, kind_of
+from mlstudio.readers.layout.measures import DERIVED, best_measure, chosen, kind_of
 from mlstudio.readers.layout.parts import LONG, Corrections
 from mlstudio.readers.layout.shapes.long_columns import Codes, Columns, coded
 from mlstudio.readers.layout.shapes.widening import Reading, widened
-from mlstudio.readers.lexicon import ANALYTE_NAME, RUN_NAME, Hint, hint_of
+from mlstudio.readers.lexicon import ANALYTE_NAME, RUN_NAME, TECHNICAL_NAME, Hint, hint_of
 
 # The share of the grid's cells that must have a row: where the names agree, and where they do not.
 _SPARSE, _FULL = 0.2, 0.8
 _MOST_COLUMNS, _MOST_UNNAMED = 200, 12
+_LONG_SERIES = 20  # Times. So many are a curve, and no visits.
 
 
 def may_be_long(names: list[str]) -> bool:
@@ -39,10 +41,13 @@ def pivoted(plain: Arranged, given: Corrections) -> Arranged:
     columns = Columns(plain.grid, names)
     value = given.values and chosen(given.values, names)
     value = value or best_measure([names[c] for c in columns.numeric])
+    are_wells = kind_of(value or "") == "ct"
     if given.feature_column:
         named = [names.index(chosen(given.feature_column, names))]
-    elif not is_told and kind_of(value or "") != "ct":  # “Target” also names a class.
+    elif not (is_told or are_wells):  # “Target” also names a class.
         named = [c for c in named if columns.wordy[c]]
+    else:
+        named = [c for c in named if c in columns.labels]
     if not (named or is_told) and len(columns.fractions) > 3:
         return plain
 
@@ -60,17 +65,27 @@ def pivoted(plain: Arranged, given: Corrections) -> Arranged:
         is_repeated = named and columns.codes(named[0]).size <= len(plain.grid.numbers) / 4
         if value and is_repeated and may_be_long(names):
             return _asked(plain, f"“{names[named[0]]}” repeats, but no column tells samples apart.")
-        return plain
-    if is_told or named:
+        return _as_wells(plain) if are_wells else plain
+    has_samples = columns.rank(found.key[0]) >= 2
+    if is_told or named or (are_wells and (has_samples or _differ_in_level(columns, found, 2))):
         return widened(plain, columns, found)
-    if not found.is_exact or columns.rank(found.key[0]) < 2:
+    if not (are_wells or (found.is_exact and has_samples)):
         return plain
-    if (value or len(found.key) == 1) and _differ_in_level(columns, found):
+    is_series = hint_of(names[found.analyte]) is Hint.SERIES
+    if (value or len(found.key) == 1) and not is_series and _differ_in_level(columns, found, 5):
         return widened(plain, columns, found)
     if columns.codes(found.analyte).size <= 2:
         return plain
     ids = listed([names[c] for c in found.key])
     return _asked(plain, f"Each {ids} has one row for each “{names[found.analyte]}”.")
+
+
+def _as_wells(plain: Arranged) -> Arranged:
+    """Beside each well's Ct stand the instrument's settings, and what it worked out."""
+    if not any(TECHNICAL_NAME.fullmatch(name) for name in plain.names):
+        return plain
+    about = [x for x in plain.names if kind_of(x) != "ct" or DERIVED.search(x.lower())]
+    return replace(plain, descriptive=about) if len(about) == len(plain.names) - 1 else plain
 
 
 def _asked(plain: Arranged, sign: str) -> Arranged:
@@ -86,6 +101,8 @@ def _readings(
     key = [names.index(chosen(name, names)) for name in given.sample_columns or ()]
     free = [c for c in columns.labels if c not in key]
     others = [c for c in free if columns.wordy[c] and columns.rank(c) == 0]
+    series = (c for c in free if hint_of(names[c]) is Hint.SERIES)
+    others += [c for c in series if columns.codes(c).size >= _LONG_SERIES]
     is_expected = bool(named) or is_told
     for analyte in named[:6] or others or free * is_told:
         is_repeated = 1 < columns.codes(analyte).size <= len(columns.grid.numbers) / 2
@@ -101,8 +118,9 @@ def _readings(
             found = _guessed(columns, analyte, at, _SPARSE if is_expected else _FULL)
         if not found:
             continue
-        # Visits have several measurements.
-        if is_told or all(found.samples.settles(columns.codes(c)) for c in own if c != at):
+        is_alone = all(found.samples.settles(columns.codes(c)) for c in own if c != at)
+        # Visits have several measurements, and one level.
+        if is_told or is_alone or (value and _differ_in_level(columns, found, 5)):
             yield found
 
 
@@ -125,7 +143,9 @@ def _guessed(columns: Columns, analyte: int, value: int, least: float) -> Readin
     samples, key, fill, is_exact = coded(np.zeros(len(values), int)), list[int](), 0.0, False
     for column in free:
         is_named = bool(key) and rank(key[0]) >= 2 and samples.size > 5
-        is_repeat = hint_of(columns.names[column]) in (Hint.REPLICATE, Hint.BATCH)
+        hint = hint_of(columns.names[column])
+        is_repeat = hint in (Hint.REPLICATE, Hint.BATCH)
+        is_repeat |= hint is Hint.DATE and is_named and rank(key[0]) == 3  # A patient has visits.
         if (is_repeat and is_named) or (columns.has_gaps[column] and rank(column) == 0):
             continue
         finer = samples.by(columns.codes(column))
@@ -133,6 +153,9 @@ def _guessed(columns: Columns, analyte: int, value: int, least: float) -> Readin
         if finer.size == samples.size or room * least > len(values):
             continue
         cells = finer.by(analytes)
+        is_flag = is_named and rank(column) == 0 and finer.size < 1.5 * samples.size
+        if is_flag and not _is_exact(cells, values):  # A warning on a few wells.
+            continue
         if cells.size / room >= max(0.85 * fill, least if rank(column) > 0 else _FULL):
             samples, fill = finer, cells.size / room
             key.append(column)
@@ -145,9 +168,9 @@ def _guessed(columns: Columns, analyte: int, value: int, least: float) -> Readin
     return None
 
 
-def _differ_in_level(columns: Columns, found: Reading) -> bool:
+def _differ_in_level(columns: Columns, found: Reading, fewest: int) -> bool:
     """Analytes lie far apart, as treatments and visits seldom do."""
     analytes, values = columns.codes(found.analyte), columns.grid.numbers[:, found.value]
     ranks = pl.DataFrame({"a": analytes.of_row, "x": pl.Series(values, nan_to_null=True).rank()})
     within = ranks.select((pl.col("x") - pl.col("x").mean().over("a")).var() / pl.col("x").var())
-    return analytes.size >= 5 and (within.item() or 0) < 0.4
+    return analytes.size >= fewest and (within.item() or 0) < 0.4

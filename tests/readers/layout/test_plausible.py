@@ -1,0 +1,151 @@
+"""Matrices of words, curves, instruments' exports, and readings that call for a question."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+
+from mlstudio.core.table import Role
+from mlstudio.study.assignment import assign_roles
+from mlstudio.study.roles import RoleChoices
+from tests.readers.files import column, lines
+
+CALLS = np.array(["A/A", "A/B", "B/B"])
+
+
+def questions(loaded):
+    return [each for each in loaded.notices if each.answers]
+
+
+def having(loaded, role):
+    roles = assign_roles(loaded, RoleChoices()).of_column
+    return [name for name, its in zip(loaded.table.names, roles, strict=True) if its is role]
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_a_matrix_of_words_is_read_either_way_up_with_no_outcome(read, turned):
+    random = np.random.default_rng(0)
+    calls = CALLS[random.binomial(2, random.uniform(0.2, 0.8, 40), (30, 40))]
+    mice, markers = [f"mouse{i}" for i in range(30)], [f"rs{i}" for i in range(40)]
+    rows = [("id", *markers), *((mouse, *row) for mouse, row in zip(mice, calls, strict=True))]
+    loaded = read(lines(*(zip(*rows, strict=True) if turned else rows)))
+    assert (loaded.turned, column(loaded, "rs7")) == (turned, list(calls[:, 7]))
+    assert (having(loaded, Role.FEATURE), having(loaded, Role.OUTCOME)) == (markers, [])
+
+
+@pytest.mark.parametrize(
+    ("axis", "places", "curves", "second"),
+    [
+        ("Time (s)", range(0, 120, 10), [f"Cell_{i}" for i in range(3)], "10"),
+        ("Time", [f"{i}:30:00" for i in range(12)], [f"B{i}" for i in range(1, 9)], "1:30:00"),
+        ("Time", [f"1899-12-31 {i:02}:30:00" for i in range(12)], ["wt_1", "wt_2"], "1.5 h"),
+        ("Wavenumber", range(900, 780, -10), ["olive", "rape", "palm"], "890"),
+    ],
+)
+def test_each_curve_is_a_sample(read, axis, places, curves, second):
+    values = np.random.default_rng(0).normal(np.arange(len(curves)), 0.1, (12, len(curves)))
+    rows = ((x, *row.round(3)) for x, row in zip(places, values, strict=True))
+    loaded = read(lines((axis, *curves), *rows))
+    assert column(loaded, "Sample") == curves
+    assert list(map(float, column(loaded, second))) == list(values[1].round(3))
+
+
+def test_one_series_of_several_measurements_stays_as_it_is(read):
+    rows = ((day, 20 + day / 3, 7.1, 300 - day) for day in range(12))
+    loaded = read(lines(("day", "weight", "pH", "glucose"), *rows))
+    assert (loaded.turned, questions(loaded)) == (False, [])
+
+
+def test_a_table_for_each_gene_gives_a_feature_each(read):
+    tables = (
+        lines([f"Cycling A ({gene})", "", ""], ("No.", "Name", "Ct"))
+        + lines(*((well + 1, f"s{well // 2}", level + well) for well in range(8)), [",,"])
+        for gene, level in (("ACTB", 15), ("IL6", 25))
+    )
+    loaded = read(content := "".join(tables))
+    assert column(loaded, "IL6") == ["25.5", "27.5", "29.5", "31.5"]
+    assert read(content, table=loaded.layout.table).table.names == ("Name", "ACTB", "IL6")
+    assert read(content, table=2).table.row_count == 8
+
+
+def test_a_column_that_is_the_same_for_every_measure_is_no_feature(read):
+    tables = (
+        lines(("DataType:", measure, "", ""), ("Sample", "IL6", "TNF", "Beads"))
+        + lines(*((f"s{i}", level * i + 0.5, level / i, 90 + 7 * i % 5) for i in range(1, 9)), [])
+        for measure, level in (("Median", 700), ("Result", 3))
+    )
+    assert having(read("".join(tables)), Role.FEATURE) == ["IL6", "TNF"]
+
+
+def test_of_wells_only_the_ct_is_a_feature(read):
+    rows = ((f"A{i}", ("Unknown", "NTC")[i > 8], 0.2 + i % 2, 20.5 + i) for i in range(1, 13))
+    loaded = read(lines(("Well", "Task", "Threshold", "Ct"), *rows))
+    assert (having(loaded, Role.FEATURE), having(loaded, Role.OUTCOME)) == (["Ct"], [])
+
+
+def test_rows_about_the_features_show_which_columns_are_none(read):
+    names, random = [f"L{i}x" for i in range(30)], np.random.default_rng(0)
+    above = [("", "", "", *["sterol"] * 30), ("", "", "", *range(400, 430))]
+    rows = [(f"s{i}", "ab"[i % 2], 9.5 + i % 3, *random.random(30).round(3)) for i in range(20)]
+    remark = ("Normalization", "", "", *["By plate"] * 30)
+    loaded = read(lines(("Sample", "Group", "Volume", *names), *above, *rows, remark))
+    assert (loaded.table.row_count, having(loaded, Role.FEATURE)) == (20, names)
+
+
+def test_targets_are_known_by_their_ct_under_any_name(read):
+    wells = product(("ctrl", "drug"), (1, 2, 3), (1, 2), (("hk", 18), ("x", 30)))
+    rows = ((a, b, c, gene, level + c) for a, b, c, (gene, level) in wells)
+    loaded = read(lines(("treatment", "bio_rep", "tech_rep", "oligos", "Cq"), *rows))
+    assert column(loaded, "x") == ["31.5"] * 6
+
+
+def test_a_warning_on_a_few_wells_makes_no_new_sample(read):
+    wells = list(product(range(8), ("ACTB", "IL6"), (0, 1)))
+    rows = ((f"s{s}", gene, 20 + w, "NY"[s == 3 and w == 1]) for s, gene, w in wells)
+    assert column(read(lines(("Sample", "Target", "CT", "MTP"), *rows)), "IL6") == ["20.5"] * 8
+
+
+@pytest.mark.parametrize("change", ["remarks", "infinite"])
+def test_groups_are_gathered_beside_remarks_or_with_an_infinite_cell(read, change):
+    rows = [[1 + i / 7 % 1, 2 - i / 3 % 1 if i < 20 else "", ""] for i in range(30)]
+    for row in rows * (change == "remarks"):
+        row[2] = "checked"
+    rows[0][0] = "inf" if change == "infinite" else 1
+    assert read(lines(("A", "B", "Remarks"), *rows)).table.row_count == 50
+
+
+@pytest.mark.parametrize("before", [(), ("Mass", "Ions", "Fill", "Grade")])
+def test_a_small_matrix_is_turned_whatever_stands_beside_it(read, before):
+    random, samples = np.random.default_rng(0), [f"{g}{i}" for g in "ZK" for i in range(1, 5)]
+    rows = (
+        (f"PC {30 + i}:1", *(700.5 + i, i % 3, i / 50, "AB"[i % 2])[: len(before)], *x, "checked")
+        for i, x in enumerate(random.poisson(random.uniform(50, 9000, (30, 1)), (30, 8)))
+    )
+    assert column(read(lines(("name", *before, *samples, "Remarks"), *rows)), "Sample") == samples
+
+
+def test_rows_named_like_features_are_asked_about(read):
+    rows = [(f"ENSG{i:011}", i % 7 / 10, 900 + i, "abc"[i % 3]) for i in range(30)]
+    content = lines(("query", "evalue", "bits", "verdict"), *rows)
+    (question,) = questions(read(content))
+    assert [(x.option, x.value) for x in question.answers][1] == ("rows", "features")
+    assert not questions(read(content, turned=False))
+    assert not questions(read(content, lines(("query", "arm"), *((x[0], x[3]) for x in rows))))
+
+
+def test_a_plate_as_it_lies_is_asked_about(read):
+    values = np.random.default_rng(0).random((8, 12)).round(3)
+    rows = ((letter, *row) for letter, row in zip("ABCDEFGH", values, strict=True))
+    content = lines(("", *range(1, 13)), *rows)
+    assert "plate" in questions(read(content))[0].text
+    assert read(content, shape="groups").table.row_count == 96
+
+
+def test_a_table_of_results_is_cautioned(read):
+    rows = ((f"ENSG{i:011}", i * 9.5, i * 9.7, i / 40, i / 50) for i in range(1, 30))
+    loaded = read(lines(("gene", "wt", "ko", "logFC", "pvalue"), *rows))
+    assert any(each.is_caution and "results" in each.text for each in loaded.notices)
+
+
+def test_vcf_is_refused_by_name(read):
+    assert "VCF" in read.refusal("##fileformat=VCFv4.2\n#CHROM\tPOS\n1\t5\n")

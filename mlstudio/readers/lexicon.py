@@ -89,7 +89,7 @@ FEATURE_NAME = re.compile(
     r"|(?:hugo_|gene[ _.]?)?symbol|genes?(?:[ _.](?:accession|description))?|probe[ _.]?set"
     r"|probe(?=[ _.]?(?:id|name))|transcripts?|(?:target|tracking)(?=_id)|proteins?(?:[ _.]group)?"
     r"|peptides?|metabolites?|compounds?|lipids?|analytes?|features?|otu|asv|tax(?:on|a)|clade"
-    rf"|mi?r(?:na)?|cpg|uniprot){_SUFFIX}"
+    rf"|peak(?: ?#)?|mi?r(?:na)?|cpg|uniprot){_SUFFIX}"
 )
 # Columns of a long table: what was measured, in which sample, and where a repeat was made.
 ANALYTE_NAME = re.compile(

@@ -25,7 +25,7 @@ _WORD = "|".join(x for x in _MEASURES if x != "c[qtp]|crt|cт" and "conc" not in
 _PHRASE = re.compile(rf"\b(?:(?:{_QUALIFIER}) +)*(?:{_WORD})\b(?: +(?:{_QUALIFIER}|{_WORD})\b)*")
 DERIVED = re.compile(
     r"\b(mean|avg|sd|cv|se|err(or)?|delta|dd?|[pq]|ratio|exp|expected(?! count)"
-    r"|std|threshold|conf\w*|lod)\b|δ"
+    r"|std|quality|threshold|conf\w*|lod)\b|δ"
 )
 
 

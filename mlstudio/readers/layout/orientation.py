@@ -115,7 +115,9 @@ def evidence(top: Top, names: Sequence[str], below: Sequence[Record], row_count:
     first = ([cell(row, column) for row in data] for column in top.columns[:5])
     share = max(_share(_FEATURE_ID, x) * (len(set(x)) > len(x) / 2) for x in first)
     is_open = len(samples) > 5 and row_count >= 500 and share > 0.3
-    is_open |= share > 0.8 and len(data) >= 20 and not any(map(LABEL_NAME.fullmatch, classes))
+    if len(data) >= 20 and Hint.OUTCOME not in map(hint_of, classes):
+        is_listed = len({row.cells[0] for row in data}) == len(data)
+        is_open |= share > 0.8 or (is_listed and bool(FEATURE_NAME.fullmatch(names[0])))
     return max(points, LIKELY) if is_open else points
 
 

@@ -8,7 +8,7 @@ import pytest
 from mlstudio.core.table import Role
 from mlstudio.study.assignment import assign_roles
 from mlstudio.study.roles import RoleChoices
-from tests.readers.files import column, lines
+from tests.readers.files import cells, column, lines
 
 CALLS = np.array(["A/A", "A/B", "B/B"])
 
@@ -149,3 +149,19 @@ def test_a_table_of_results_is_cautioned(read):
 
 def test_vcf_is_refused_by_name(read):
     assert "VCF" in read.refusal("##fileformat=VCFv4.2\n#CHROM\tPOS\n1\t5\n")
+
+
+def test_mwtab_gives_its_results_with_each_factor_apart(read):
+    rows = [
+        ["#METABOLOMICS WORKBENCH STUDY_ID:ST0"],
+        ["MS_METABOLITE_DATA_START"],
+        ["Samples", "a", "b"],
+        ["Factors", "Organ:Liver | Sex:F", "Organ:Heart | Sex:M"],
+        ["urea", 5, 6],
+        ["MS_METABOLITE_DATA_END"],
+        ["metabolite_name", "index"],
+        ["urea", 300],
+    ]
+    found = cells(read(lines(*rows, separator="\t")))
+    assert list(found) == ["Sample", "Organ", "Sex", "urea"]
+    assert (found["Organ"], found["urea"]) == (["Liver", "Heart"], ["5", "6"])

@@ -140,6 +140,22 @@ def _intensity_columns(header: list[str]) -> dict[int, str]:
     return {}
 
 
+def workbench(text: Text) -> tuple[Text, Format] | None:
+    """Metabolomics Workbench's mwTab. A sample's factors share a cell: `Organ:Liver | Sex:F`."""
+    if not re.match(rb"#METABOLOMICS WORKBENCH|Samples\t.*\nFactors\t", text.data):
+        return None
+    if not (row := re.search(rb"(?m)^Samples\t.*\n(Factors\t(.*))", text.data)):
+        raise InputError("This mwTab file holds no results. Download its table of data instead.")
+    pair = re.compile(r"\s*([^:|]+?)\s*:\s*([^|]*?)\s*(?:\||$)")
+    factors = [dict(pair.findall(cell)) for cell in row[2].decode().split("\t")]
+    names = dict.fromkeys(name for own in factors for name in own)
+    facts = {name: [own.get(name, "") for own in factors] for name in names}
+    above, below = text.data[: row.start(1)], re.split(rb"\n\w+_END", text.data[row.end() :])[0]
+    settles = _matrix(skipped_rows=above.count(b"\n") - 1, annotation_rows=0, annotation_columns=1)
+    form = Format("mwTab", replace(settles, separator="\t"), descriptions=facts)
+    return replace(text, data=above + below + b"\n"), form
+
+
 def geo(text: Text, lines: list[str]) -> Format | None:
     if not lines or not re.match(r'"?!(Series|Sample)_', lines[0]):
         return None

@@ -35,8 +35,8 @@ def recognise(text: Text, as_sheet: bool = False) -> tuple[Text, Format]:
     for pattern, what in _NOT_FASTA.items():
         if re.match(pattern, "\n".join(lines[:3]).lstrip()):
             raise InputError(f"It is {what}. Save the sequences as FASTA.")
-    if labels := label_file(text, lines, as_sheet):
-        return labels
+    if rewritten := label_file(text, lines, as_sheet) or omics.workbench(text):
+        return rewritten
     form = next(filter(None, (each(text, lines) for each in _RECOGNISERS)), Format())
     if not form.name and _is_aligned(lines):
         data = re.sub(rb" {2,}", b"\t", re.sub(rb"(?m)^ +|(?<! ) ++(?=\r?$)", b"", text.data[:]))

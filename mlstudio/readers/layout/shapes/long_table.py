@@ -35,7 +35,8 @@ def pivoted(plain: Arranged, given: Corrections) -> Arranged:
     """The table with a row for each sample if it is long, and else as it is."""
     names, is_told = plain.names, given.shape == LONG
     named = [c for c, name in enumerate(names[:_MOST_COLUMNS]) if ANALYTE_NAME.fullmatch(name)]
-    is_narrow = 3 <= len(names) <= (_MOST_COLUMNS if named else _MOST_UNNAMED)
+    has_ct = "ct" in map(kind_of, names[:_MOST_COLUMNS]) and any(map(RUN_NAME.fullmatch, names))
+    is_narrow = 3 <= len(names) <= (_MOST_COLUMNS if named or has_ct else _MOST_UNNAMED)
     if not is_told and not (is_narrow and len(plain.grid.numbers) >= 6):
         return plain
     columns = Columns(plain.grid, names)
@@ -48,7 +49,7 @@ def pivoted(plain: Arranged, given: Corrections) -> Arranged:
         named = [c for c in named if columns.wordy[c]]
     else:
         named = [c for c in named if c in columns.labels]
-    if not (named or is_told) and len(columns.fractions) > 3:
+    if not (named or is_told or has_ct) and len(columns.fractions) > 3:
         return plain
 
     def merit(its: Reading) -> tuple[int, bool, int]:
@@ -80,11 +81,15 @@ def pivoted(plain: Arranged, given: Corrections) -> Arranged:
     return _asked(plain, f"Each {ids} has one row for each “{names[found.analyte]}”.")
 
 
+def _is_ct(name: str) -> bool:
+    return kind_of(name) == "ct" and not DERIVED.search(name.lower())
+
+
 def _as_wells(plain: Arranged) -> Arranged:
     """Beside each well's Ct stand the instrument's settings, and what it worked out."""
     if not any(TECHNICAL_NAME.fullmatch(name) for name in plain.names):
         return plain
-    about = [x for x in plain.names if kind_of(x) != "ct" or DERIVED.search(x.lower())]
+    about = [x for x in plain.names if not _is_ct(x)]
     return replace(plain, descriptive=about) if len(about) == len(plain.names) - 1 else plain
 
 
@@ -109,6 +114,8 @@ def _readings(
         if not (is_repeated or given.feature_column):
             continue
         own = [] if value and is_expected else columns.measurements(analyte)
+        if kind_of(value or "") == "ct":  # The rest are the instrument's own numbers.
+            own = [c for c in own if _is_ct(names[c])]
         if not (value or own):
             continue
         at = names.index(value) if value else max(own, key=lambda c: columns.codes(c).size)

@@ -6,17 +6,16 @@ Who has how much say is fixed beforehand, so there is nothing more to overfit.
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from mlstudio.core.arrays import Floats
 from mlstudio.core.learners.elastic_net import path
-from mlstudio.core.learners.ensembles import TREES
-from mlstudio.core.learners.estimators import EstimatedClasses, EstimatedNumbers, fitted
+from mlstudio.core.learners.ensembles import TREES, leaf_by_leaf
 from mlstudio.core.learners.kernels import Pairs
 from mlstudio.core.learners.learner import Learner, Training, Values
-from mlstudio.core.learners.model import Answer, Model, in_blocks, numbers
+from mlstudio.core.learners.model import Model, Scoring, fitted, in_blocks
 from mlstudio.core.learners.regression import RIDGE
 from mlstudio.core.learners.reshaping import Tamed
 from mlstudio.core.learners.robust import Groundwork, prevalidated
@@ -31,20 +30,6 @@ _MOST_FOR_KERNEL = 1_500  # Samples.
 _MOST_FOR_TREES = 200  # Features. Among thousands, a tree's questions are nearly all about noise.
 
 Member = Callable[[Floats], Floats]  # From samples to their scores.
-
-
-@dataclass(frozen=True, eq=False)
-class Blend(Model):
-    training: Training  # Without features.
-    members: tuple[tuple[float, Member], ...]  # Each with its say.
-    tamed: Tamed
-
-    def decide(self, x: Floats) -> Answer:
-        x, total = self.tamed.apply(x), sum(say for say, _ in self.members)
-        scores = np.sum([say / total * member(x) for say, member in self.members], axis=0)
-        if not self.training.class_count:
-            return numbers(scores[:, 0])
-        return Answer(scores, scores.argmax(axis=1).astype(float))
 
 
 def _plain(learner: Learner, training: Training) -> Member:
@@ -84,20 +69,12 @@ def _radial(training: Training) -> Member:
 def _trees(training: Training, count: int) -> Member:
     pulls = ((targets_of(training).T @ training.x) ** 2).sum(axis=0)
     best = np.sort(np.argsort(-pulls, kind="stable")[:_MOST_FOR_TREES])
-    grow = _boosted if len(training.x) > _FEW else _extra_trees
-    member = grow(replace(training, x=training.x[:, best]), count)
+    own = replace(training, x=training.x[:, best])
+    if len(own.x) > _FEW:
+        member: Member = leaf_by_leaf(own, count, max_depth=3, max_features=0.5).scores
+    else:
+        member = _extra_trees(own, count)
     return lambda x: member(x[:, best])
-
-
-def _boosted(training: Training, count: int) -> Member:
-    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-
-    settings = {"max_iter": count, "max_depth": 3, "max_features": 0.5, "l2_regularization": 1}
-    kind = HistGradientBoostingClassifier if training.class_count else HistGradientBoostingRegressor
-    trees = kind(early_stopping=False, random_state=training.seed, **settings)
-    if training.class_count:
-        return EstimatedClasses(training.classes, fitted(trees, training.x, training.codes)).scores
-    return EstimatedNumbers(fitted(trees, training.x, training.y)).scores
 
 
 def _extra_trees(training: Training, count: int) -> Member:
@@ -121,7 +98,7 @@ def _extra_trees(training: Training, count: int) -> Member:
     return lambda others: in_blocks(scores, others, count * y.shape[1])
 
 
-def _fit(training: Training, values: Values) -> Blend:
+def _fit(training: Training, values: Values) -> Model:
     tamed, count = Tamed.of(training.x, training.categories), len(training.x)
     own = replace(training, x=tamed.x)
     trees_say = 1 if count <= _FEW else 2 if count <= _MOST_FOR_KERNEL else 4
@@ -130,7 +107,13 @@ def _fit(training: Training, values: Values) -> Blend:
     members.append((1, _linear(own, tamed) if own.class_count else _plain(RIDGE, own)))
     if count <= _MOST_FOR_KERNEL:
         members.append((1, _radial(own) if own.class_count else _plain(SVR, own)))
-    return Blend(replace(training, x=training.x[:, :0]), tuple(members), tamed)
+
+    def scores(x: Floats) -> Floats:
+        x, total = tamed.apply(x), sum(say for say, _ in members)
+        mean = np.sum([say / total * member(x) for say, member in members], axis=0)
+        return mean[:, training.classes.present] if training.class_count else mean
+
+    return Scoring(training.classes, scores)
 
 
 BLEND = Learner(

@@ -29,7 +29,7 @@ from mlstudio.core.learners import (
     trees,
 )
 from mlstudio.core.learners.learner import Learner, LearnerChoice, Training, Trial, Values
-from mlstudio.core.learners.model import NEVER, Answer, Classes, Coefficients, Model
+from mlstudio.core.learners.model import NEVER, Answer, Coefficients, Model, Scoring
 from mlstudio.core.limits import refusal
 from mlstudio.core.messages import InputError
 from mlstudio.core.outcome import OutcomeKind, Task, kind_for
@@ -165,7 +165,8 @@ def fit(choice: LearnerChoice, training: Training) -> Model:
     if learner.task is Task.REGRESSION and _has_one_outcome(learner, training):
         return regression.Line(np.zeros(training.x.shape[1]), float(training.y[0]))
     if _has_one_outcome(learner, training):
-        return _OnlyClass(training.classes, learner.probabilities)
+        absent = 0 if learner.probabilities else NEVER
+        return Scoring(training.classes, lambda x: np.ones((len(x), 1)), absent)
     if not _worth_rotating(learner, [values], training):
         return learner.fit(training, values)
     space = row_space(training.x)
@@ -219,17 +220,6 @@ def _has_one_outcome(learner: Learner, training: Training) -> bool:
 def _worth_rotating(learner: Learner, settings: Sequence[Values], training: Training) -> bool:
     samples, columns = training.x.shape
     return columns > max(samples + 1, 10) and all(map(learner.rotation_invariant, settings))
-
-
-@dataclass(frozen=True, eq=False)
-class _OnlyClass(Model):
-    """All that can be learnt from samples of a single class."""
-
-    classes: Classes
-    probabilities: bool
-
-    def decide(self, x: Floats) -> Answer:
-        return self.classes.answer(np.ones((len(x), 1)), 0 if self.probabilities else NEVER)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,10 +13,9 @@ from mlstudio.core.learners.bayes import (
     members,
     priors,
 )
-from mlstudio.core.learners.estimators import fitted
 from mlstudio.core.learners.kernels import KernelDensity
 from mlstudio.core.learners.learner import Learner, Limit, Training, Values
-from mlstudio.core.learners.model import in_blocks
+from mlstudio.core.learners.model import fitted, in_blocks
 from mlstudio.core.outcome import Task
 from mlstudio.core.parameters import Number
 

@@ -1,63 +1,91 @@
 """Many trees together: random forests and gradient boosting."""
 
 from dataclasses import replace
+from math import isqrt
 
-from mlstudio.core.learners.estimators import EstimatedClasses, EstimatedNumbers, fitted
+import numpy as np
+
+from mlstudio.core.arrays import Floats
+from mlstudio.core.learners.growing import Binning, Sorting, Trees
 from mlstudio.core.learners.learner import Learner, Limit, Training, Values
-from mlstudio.core.learners.model import Model
+from mlstudio.core.learners.model import Model, Scoring, fitted, in_blocks, posteriors
+from mlstudio.core.learners.newton_logistic import loss_and_shares, per_class, truth_of, weight_rows
 from mlstudio.core.learners.trees import depth_number, leaf_number
 from mlstudio.core.outcome import Task
 from mlstudio.core.parameters import Number
-from mlstudio.core.work import own_cores
+from mlstudio.core.work import run_tasks
 
-_FOR_THREADS = 100_000  # Cells. A smaller table's trees grow faster than threads can start them.
 _FEW_FEATURES = 100  # With more, each question chooses among a random square root of them.
+_ENTRIES = 40_000  # Samples times trees, grown at once.
+_MOST_BINNED = 2_500_000  # Cells. The bins take four times their memory.
 
 
 def _fit_forest(training: Training, values: Values) -> Model:
-    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-
-    settings = {
-        "n_estimators": values["trees"],
-        "max_depth": values["depth"],
-        "min_samples_leaf": values["leaf"],
-        "random_state": training.seed,
-        "n_jobs": own_cores() if training.x.size > _FOR_THREADS else 1,
-    }
-    if training.class_count:
-        forest = fitted(RandomForestClassifier(**settings), training.x, training.codes)
+    (count, width), y, total = training.x.shape, training.y, values["trees"]
+    few = width <= _FEW_FEATURES and not training.class_count
+    tried, batch = max(1, width // 3 if few else isqrt(width)), 1 + _ENTRIES // count
+    grower = Sorting(training.x, tried, values["depth"], values["leaf"])
+    if training.class_count:  # The squared error of indicators is Gini's impurity.
+        targets = truth_of(training.codes, weight_rows(training))
     else:
-        tried = 1 / 3 if training.width <= _FEW_FEATURES else "sqrt"
-        forest = fitted(
-            RandomForestRegressor(max_features=tried, **settings), training.x, training.y
-        )
-    forest.n_jobs = 1  # Threads would add up the votes in any order, and round differently.
-    return (
-        EstimatedClasses(training.classes, forest)
-        if training.class_count
-        else EstimatedNumbers(forest)
-    )
+        targets = (y[None] - y.mean()) / y.std()
+
+    def grown(first: int) -> Trees:
+        random = np.random.default_rng((training.seed, first))
+        draws = random.multinomial(count, np.full(count, 1 / count), min(batch, total - first))
+        trees, rows = draws.nonzero()
+        sums = np.vstack([np.ones(count), targets])[:, rows] * draws[trees, rows].astype(float)
+        return grower.grow(rows, trees, sums, random)
+
+    def scores(x: Floats) -> Floats:
+        means = np.sum([part.leaves(x).sum(axis=0) for part in parts], axis=0) / total
+        if not training.class_count:
+            return means * y.std() + y.mean()
+        return np.hstack([1 - means, means]) if len(targets) == 1 else means
+
+    parts = run_tasks(grown, range(0, total, batch), "")
+    return Scoring(training.classes, lambda x: in_blocks(scores, x.copy("C"), min(batch, total)))
 
 
 def _fit_boosting(training: Training, values: Values) -> Model:
-    from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier
+    """Newton steps on the log loss, with a ridge of 1 (Chen and Guestrin, 2016)."""
+    x, depth, rate = training.x, values["depth"], values["rate"]
+    many = len(x) > 1_000 and not training.wide
+    if many and (depth > 5 or x.size > _MOST_BINNED):
+        return leaf_by_leaf(training, values["trees"], learning_rate=rate, max_depth=depth)
+    truth = truth_of(training.codes, weight_rows(training))
+    start = np.log(truth.mean(axis=1) / (1 - truth.mean() if len(truth) == 1 else 1))
+    logits, parts, (trees, rows) = start[:, None] + 0 * truth, [], np.indices(truth.shape)
+    tried = x.shape[1] if many or x.shape[1] <= _FEW_FEATURES else isqrt(x.shape[1])
+    binned = tried == x.shape[1] and depth <= 5
+    grower = Binning(x, depth) if binned else Sorting(x, tried, depth, leaf=2, ridge=1)
+    x, random = x.copy("C"), np.random.default_rng(training.seed)
+    for turn in range(values["trees"]):
+        shares = loss_and_shares(logits, training.codes)[1]
+        sums = np.array([shares * (1 - shares) + 1e-9, truth - shares])
+        if isinstance(grower, Binning):
+            part, steps = grower.grow(sums.astype("f4"), turn)
+        else:
+            part = grower.grow(rows.ravel(), trees.ravel(), sums.reshape(2, -1), random)
+            steps = part.leaves(x)[..., 0]
+        parts.append(part)
+        logits += rate * steps
 
-    settings = {
-        "learning_rate": values["rate"],
-        "max_depth": values["depth"],
-        "random_state": training.seed,
-    }
-    # Binning the features pays on many samples. On few, and on wide data, it is the slower way.
-    if len(training.x) > 1_000 and not training.wide:
-        solver = HistGradientBoostingClassifier(
-            max_iter=values["trees"], early_stopping=False, l2_regularization=1, **settings
-        )
-    else:
-        tried = None if training.width <= _FEW_FEATURES else "sqrt"
-        solver = GradientBoostingClassifier(
-            n_estimators=values["trees"], max_features=tried, min_samples_leaf=2, **settings
-        )
-    return EstimatedClasses(training.classes, fitted(solver, training.x, training.codes))
+    def scores(x: Floats) -> Floats:
+        steps = np.sum([part.leaves(x)[..., 0] for part in parts], axis=0)
+        return posteriors(per_class(start + rate * steps.T))
+
+    return Scoring(training.classes, lambda x: in_blocks(scores, x.copy("C"), 4 * len(start)))
+
+
+def leaf_by_leaf(training: Training, count: int, **settings: float) -> Model:
+    """scikit-learn's boosting, which is the quicker for deep trees and large tables."""
+    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+
+    kind = HistGradientBoostingClassifier if training.class_count else HistGradientBoostingRegressor
+    settings |= {"max_iter": count, "early_stopping": False, "l2_regularization": 1}
+    trees = fitted(kind(random_state=training.seed, **settings), training.x, training.y)
+    return Scoring(training.classes, trees.predict_proba if training.class_count else trees.predict)
 
 
 TREES = Number(

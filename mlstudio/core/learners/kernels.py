@@ -1,14 +1,18 @@
-"""Similarities between samples."""
+"""Similarities between samples, and libsvm's fits on them."""
 
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import iadd
+from typing import Any
 
 import numpy as np
 
 from mlstudio.core.arrays import Floats
 from mlstudio.core.columns import strips
-from mlstudio.core.learners.model import in_blocks
+from mlstudio.core.learners.model import fitted, in_blocks
+from mlstudio.core.messages import InputError
+
+MOST_FOR_MATRIX = 3_500  # Samples: about 100 MB a matrix.
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,18 +50,40 @@ class Kernel:
     degree: int = 3
     offset: float = 0.0
 
-    def of(self, pairs: Pairs) -> Floats:
+    def of(self, pairs: Pairs, *, spend: bool = False) -> Floats:
+        """To `spend` the pairs is to overwrite their distances, which saves fresh memory."""
         if self.kind == "linear":
             return pairs.products
         if self.kind == "rbf":
-            exponents = -self.gamma * pairs.squared_distances
+            squares = pairs.squared_distances
+            exponents = np.multiply(squares, -self.gamma, out=squares if spend else None)
             return np.exp(exponents, out=exponents)
         shifted = self.gamma * pairs.products + self.offset
         return np.tanh(shifted) if self.kind == "sigmoid" else shifted**self.degree
 
-    def libsvm_arguments(self) -> dict[str, object]:
-        kind = "poly" if self.kind == "polynomial" else self.kind
-        return {"kernel": kind, "gamma": self.gamma, "degree": self.degree, "coef0": self.offset}
+    def whole_matrix(self, x: Floats) -> Floats | None:
+        """BLAS makes it all sooner than libsvm makes the part it needs, unless features are few."""
+        worth_it = len(x) <= MOST_FOR_MATRIX and x.shape[1] > 8
+        return self.of(Pairs(x, x), spend=True) if worth_it else None
+
+    def solved(self, name: str, x: Floats, matrix: Floats | None, y: Any, **settings: Any) -> Any:
+        """scikit-learn's machine of that name, fitted to the kernel's matrix if there is one."""
+        from sklearn import svm
+
+        kind = self.kind.replace("polynomial", "poly") if matrix is None else "precomputed"
+        settings |= {
+            "kernel": kind,
+            "gamma": self.gamma,
+            "degree": self.degree,
+            "coef0": self.offset,
+        }
+        # Without a stop, it can run for hours on unscaled features. Each fold caches 100 MB.
+        solver = getattr(svm, name)(max_iter=max(10**5, 200 * len(x)), cache_size=100, **settings)
+        try:
+            return fitted(solver, x if matrix is None else matrix, y)
+        except ValueError as error:  # Its weights are not finite.
+            text = "The kernel's values are too large to compute with. Lower gamma or the degree."
+            raise InputError(text) from error
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,14 +7,15 @@ from functools import partial
 import numpy as np
 
 from mlstudio.core.arrays import Floats
-from mlstudio.core.learners.estimators import fitted
+from mlstudio.core.columns import summed_squares
 from mlstudio.core.learners.firth import firth
 from mlstudio.core.learners.learner import Learner, Training, Trial, Values
-from mlstudio.core.learners.model import Answer
+from mlstudio.core.learners.model import Answer, fitted
 from mlstudio.core.learners.newton_logistic import (
     LogOdds,
     at_cost,
     left_out_logits,
+    loss_and_gradient,
     loss_and_shares,
     newton,
     thinning,
@@ -49,43 +50,51 @@ def _usual_cost(training: Training) -> float:
 
 
 def _many_weights(training: Training, cost: float) -> LogOdds:
-    from sklearn.linear_model import LogisticRegression
+    """By quasi-Newton steps, in units that make the loss about as steep for every weight."""
+    from scipy.optimize import minimize
 
-    solver = LogisticRegression(C=cost, solver="newton-cg", tol=1e-7, max_iter=100)
-    fitted(solver, training.x, training.codes)
-    separated = cost == np.inf and solver.score(training.x, training.codes) == 1
-    converged = bool(solver.n_iter_.max() < solver.max_iter and not separated)
-    return LogOdds(
-        training.classes,
-        solver.coef_,
-        solver.intercept_,
-        converged=converged,
-        automatic=at_cost(cost),
-    )
+    x, codes, centre = training.x, training.codes, training.x.mean(axis=0)
+    penalty = np.append(np.full(len(centre), 1 / cost), 0)
+    units = (np.append(summed_squares(x), len(x)) / 10 + penalty + 1e-12) ** -0.5
+
+    def loss_at(flat: Floats) -> tuple[float, Floats]:
+        both = flat.reshape(-1, len(units)) * units
+        loss, gradient = loss_and_gradient(x, codes, centre, both)
+        return loss + (penalty * both**2).sum() / 2, ((gradient + penalty * both) * units).ravel()
+
+    start, options = np.zeros(weight_rows(training) * len(units)), {"maxiter": 3000, "ftol": 1e-12}
+    found = minimize(loss_at, start, method="L-BFGS-B", jac=True, options=options)
+    both = found.x.reshape(-1, len(units)) * units
+    model = LogOdds(training.classes, both[:, :-1], both[:, -1] - both[:, :-1] @ centre)
+    separated = cost == np.inf and (model.predict(x) == training.y).all()
+    return replace(model, converged=found.status != 1 and not separated, automatic=at_cost(cost))
 
 
 def _sparse(training: Training, cost: float) -> LogOdds:
-    """Each class against the rest, by coordinate descent."""
-    from sklearn.linear_model import LogisticRegression
+    """Each class against the rest. A Newton step is a weighted lasso (Friedman, 2010)."""
+    from sklearn.linear_model import Lasso
 
-    count, centre = len(training.classes), training.x.mean(axis=0)
-    x = training.x - centre
-    # liblinear penalises the intercept like any weight; scaling it up makes that negligible.
-    settings = {"l1_ratio": 1, "solver": "liblinear", "intercept_scaling": 100, "tol": 1e-6}
-    solvers = [
-        fitted(
-            LogisticRegression(C=cost, max_iter=500, random_state=training.seed, **settings),
-            x,
-            training.codes == one,
-        )
-        for one in range(count == 2, count)
-    ]
-    weights = np.vstack([solver.coef_ for solver in solvers])
-    intercepts = np.hstack([solver.intercept_ for solver in solvers]) - weights @ centre
-    converged = all(solver.n_iter_.max() < solver.max_iter for solver in solvers)
-    return LogOdds(
-        training.classes, weights, intercepts, converged=converged, automatic=at_cost(cost)
-    )
+    x, truths = np.asfortranarray(training.x), truth_of(training.codes, weight_rows(training))
+    rows, converged = np.zeros((len(truths), x.shape[1] + 1)), True
+    for truth, both in zip(truths, rows, strict=True):
+        solver, logits, moved, loss = Lasso(warm_start=True), np.zeros(len(x)), 1.0, np.inf
+        for _ in range(100):
+            shares = 0.5 + np.tanh(logits / 2) / 2
+            bends = np.maximum(shares * (1 - shares), 1e-3 * abs(truth - shares) + 1e-15)
+            solver.alpha, solver.tol = 1 / (cost * bends.sum()), np.clip(moved, 1e-7, 1e-3)
+            fitted(solver, x, logits + (truth - shares) / bends, bends)
+            step, before, start = np.append(solver.coef_, solver.intercept_) - both, loss, logits
+            for tried in (both + step / 2**halvings for halvings in range(30)):
+                logits = x @ tried[:-1] + tried[-1]
+                loss = cost * loss_and_shares(logits[None], truth)[0] + abs(tried[:-1]).sum()
+                if loss <= before:
+                    break
+            both[:], moved = tried, bends @ (logits - start) ** 2 / bends.sum()
+            if settled := moved < 1e-6 and solver.tol == 1e-7:
+                break
+        converged &= bool(settled)
+    model = LogOdds(training.classes, rows[:, :-1], rows[:, -1])
+    return replace(model, converged=converged, automatic=at_cost(cost))
 
 
 def _chooses_cost(training: Training, values: Values) -> bool:

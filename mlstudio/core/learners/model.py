@@ -1,8 +1,10 @@
 """What every fitted model offers."""
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -112,6 +114,37 @@ class History:
     curves: tuple[tuple[str, Floats], ...]  # Each one's name, and its value at each moment.
     samples: Ints | None = None  # The training sample that caused each moment; -1 for none.
     every: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Scoring(Model):
+    """A model that is only a function: to the scores of the classes met, or else to numbers."""
+
+    classes: Classes
+    function: Callable[[Floats], Floats]
+    absent: float = 0
+
+    def decide(self, x: Floats) -> Answer:
+        found = self.function(x)
+        return (
+            self.classes.answer(found, self.absent)
+            if self.classes.count
+            else numbers(found.ravel())
+        )
+
+
+def fitted(estimator: Any, *data: object) -> Any:
+    """Fit without scikit-learn's convergence warning: `Model.converged` carries that news."""
+    from sklearn import config_context
+    from sklearn.exceptions import ConvergenceWarning
+
+    # Fits run on threads, where `catch_warnings` is unsafe, so the filter stays.
+    warnings.filterwarnings("ignore", category=ConvergenceWarning)
+    # It takes many small classes for a mistaken number. The folds tell of such classes.
+    warnings.filterwarnings("ignore", "The number of unique classes", UserWarning)
+    # Rechecking what is already checked would take longer than a small fit.
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        return estimator.fit(*data)
 
 
 def posteriors(log_joint: Floats) -> Floats:

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
-from mlstudio.core.learners.estimators import fitted
 from mlstudio.core.learners.kernels import Pairs
 from mlstudio.core.learners.learner import Learner, Limit, Training, Trial, Values
-from mlstudio.core.learners.model import Answer, Model, numbers
+from mlstudio.core.learners.model import Answer, Model, fitted, numbers
 from mlstudio.core.outcome import Task
 from mlstudio.core.parameters import Choice, Number
 

@@ -64,9 +64,7 @@ def _logits(x: Floats, centre: Floats, both: Floats) -> Floats:
     return both[:, :-1] @ x.T + (both[:, -1] - both[:, :-1] @ centre)[:, None]
 
 
-def _loss_and_gradient(
-    x: Floats, codes: Ints, centre: Floats, both: Floats
-) -> tuple[float, Floats]:
+def loss_and_gradient(x: Floats, codes: Ints, centre: Floats, both: Floats) -> tuple[float, Floats]:
     total, gradient = 0.0, np.zeros_like(both)
     for part in blocks(len(x), 4 * _BLOCK):
         loss, misses = loss_and_shares(_logits(x[part], centre, both), codes[part])
@@ -125,7 +123,7 @@ def newton(training: Training, cost: float, start: LogOdds | None) -> tuple[LogO
     both = np.zeros((weight_rows(training), len(penalty)))
     if start:
         both = np.column_stack([start.weights, start.intercepts + start.weights @ centre])
-    (loss, gradient), moves = _loss_and_gradient(x, codes, centre, both), [np.inf]
+    (loss, gradient), moves = loss_and_gradient(x, codes, centre, both), [np.inf]
     # On a tall table the Hessian is the costly part. Some of the samples give the first one,
     # unless there is no penalty to steady it, and each is kept while the steps shrink fast.
     tall, every = len(x) > TALL, thinning(training) if cost < np.inf else 1
@@ -138,7 +136,7 @@ def newton(training: Training, cost: float, start: LogOdds | None) -> tuple[LogO
         before = loss + (penalty * both**2).sum() / 2
         for halvings in range(30):
             tried = both - 0.5**halvings * step
-            loss, gradient = _loss_and_gradient(x, codes, centre, tried)
+            loss, gradient = loss_and_gradient(x, codes, centre, tried)
             if loss + (penalty * tried**2).sum() / 2 <= before * (1 + 1e-9):
                 break
         both, parts = tried, blocks(len(x), 4 * _BLOCK)

@@ -7,15 +7,13 @@ from functools import partial
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats
-from mlstudio.core.learners import libsvm
 from mlstudio.core.learners.bayes import members
 from mlstudio.core.learners.densities import BANDWIDTH, bump_variance, bumps_on
 from mlstudio.core.learners.ensembles import TREES
-from mlstudio.core.learners.estimators import fitted
 from mlstudio.core.learners.gaussians import LEAST_SHRINKAGE, SHRINKAGE, Scatter, shrunk
 from mlstudio.core.learners.kernels import Kernel, KernelDensity, Pairs
 from mlstudio.core.learners.learner import Learner, LearnerChoice, Limit, Training, Values
-from mlstudio.core.learners.model import NEVER, Answer, Classes, Model
+from mlstudio.core.learners.model import NEVER, Answer, Classes, Model, fitted
 from mlstudio.core.learners.svm import MOST_SAMPLES
 from mlstudio.core.messages import InputError
 from mlstudio.core.outcome import Task
@@ -110,11 +108,10 @@ def _kernel_density(x: Floats, training: Training, values: Values) -> Oddness:
 
 def _one_class_svm(x: Floats, training: Training, values: Values) -> Oddness:
     gamma = values["gamma"] or 0.5 / (x.var(axis=0, ddof=1).sum() or 1)
-    matrix = libsvm.whole_matrix(kernel := Kernel("rbf", gamma), x)
-    own, data = (kernel, x) if matrix is None else (None, matrix)
-    found = libsvm.solve(own, data, np.ones(len(x)), svm_type=libsvm.FOR_ONE_CLASS, nu=values["nu"])
-    shares = found.weights / found.weights.sum()
-    return _as_distance(KernelDensity(x[found.support], shares, 0.5 / gamma))
+    kernel = Kernel("rbf", gamma)
+    found = kernel.solved("OneClassSVM", x, kernel.whole_matrix(x), None, nu=values["nu"])
+    shares = found.dual_coef_[0] / found.dual_coef_.sum()
+    return _as_distance(KernelDensity(x[found.support_], shares, 0.5 / gamma))
 
 
 def _isolation_forest(x: Floats, training: Training, values: Values) -> Oddness:

@@ -1,14 +1,14 @@
 """Least squares: polynomials, ridge and the lasso."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from mlstudio.core.arrays import Bools, Floats
-from mlstudio.core.learners.estimators import fitted
+from mlstudio.core.arrays import Floats
 from mlstudio.core.learners.learner import Learner, Training, Values
-from mlstudio.core.learners.model import Answer, Coefficients, Model, in_blocks, numbers
+from mlstudio.core.learners.model import Answer, Coefficients, Model, fitted, in_blocks, numbers
 from mlstudio.core.limits import refusal
 from mlstudio.core.outcome import Task
 from mlstudio.core.parameters import Number
@@ -29,34 +29,23 @@ class Line(Model):
 
 
 @dataclass(frozen=True, eq=False)
-class _Powers:
-    """Legendre polynomials over each feature's range, which stay distinct at high degrees."""
+class Polynomial(Model):
+    """In Legendre polynomials over each feature's range, which stay distinct at high degrees."""
 
     middle: Floats
     half_range: Floats
-    curved: Bools  # Powers of a feature with two values would only repeat it.
-    degree: int
-
-    def __call__(self, x: Floats) -> Floats:
-        scaled = (x - self.middle) / self.half_range
-        higher = np.polynomial.legendre.legvander(scaled[:, self.curved], self.degree)[:, :, 2:]
-        return np.hstack([scaled, higher.reshape(len(x), -1)])
-
-
-@dataclass(frozen=True, eq=False)
-class Polynomial(Model):
-    powers: _Powers
+    terms: Callable[[Floats], Floats]
     line: Line
 
     def decide(self, x: Floats) -> Answer:
         size = len(self.line.weights)
-        return numbers(in_blocks(lambda block: self.line.predict(self.powers(block)), x, size))
+        return numbers(in_blocks(lambda block: self.line.predict(self.terms(block)), x, size))
 
     def coefficients(self) -> Coefficients | None:
-        if len(self.line.weights) > len(self.powers.middle):
+        if len(self.line.weights) > len(self.middle):
             return None
-        weights = self.line.weights / self.powers.half_range
-        return Coefficients(weights[None], self.line.intercept - weights[None] @ self.powers.middle)
+        weights = self.line.weights / self.half_range
+        return Coefficients(weights[None], self.line.intercept - weights[None] @ self.middle)
 
 
 def _ridge_errors(penalties: Floats, rest: Training, own: Training) -> Floats:
@@ -84,7 +73,7 @@ def _ridge(training: Training, penalty: float | None) -> Line:
 def _fit_polynomial(training: Training, values: Values) -> Polynomial:
     x, y, degree = training.x, training.y, values["degree"]
     low, high = x.min(axis=0), x.max(axis=0)
-    curved = ~((x == low) | (x == high)).all(axis=0)
+    curved = ~((x == low) | (x == high)).all(axis=0)  # Powers of two values only repeat them.
     count = x.shape[1] + curved.sum() * (degree - 1)
     if len(x) * count > _MOST_CELLS:
         raise refusal(
@@ -93,15 +82,21 @@ def _fit_polynomial(training: Training, values: Values) -> Polynomial:
             "Lower the degree, or use ridge regression.",
             memory=3 * 8 * len(x) * count,  # The solver makes two copies.
         )
-    powers = _Powers((low + high) / 2, np.where(low < high, (high - low) / 2, 1), curved, degree)
+    middle, half_range = (low + high) / 2, np.where(low < high, (high - low) / 2, 1)
+
+    def powers(x: Floats) -> Floats:
+        scaled = (x - middle) / half_range
+        higher = np.polynomial.legendre.legvander(scaled[:, curved], degree)[:, :, 2:]
+        return np.hstack([scaled, higher.reshape(len(x), -1)])
+
     terms = in_blocks(powers, x, count)
     # One feature is left to overfit, since showing that is what the degree is for.
     if x.shape[1] > 1 and 2 * count > len(x):
-        return Polynomial(powers, _ridge(replace(training, x=terms), None))
+        return Polynomial(middle, half_range, powers, _ridge(replace(training, x=terms), None))
     centre = terms.mean(axis=0)
     terms -= centre
     weights = np.linalg.lstsq(terms, y - y.mean())[0]
-    return Polynomial(powers, Line(weights, float(y.mean() - centre @ weights)))
+    return Polynomial(middle, half_range, powers, Line(weights, float(y.mean() - centre @ weights)))
 
 
 def _fit_lasso(training: Training, values: Values) -> Line:

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlstudio.core.arrays import Floats
-from mlstudio.core.learners.estimators import fitted
 from mlstudio.core.learners.learner import Learner, Limit, Training, Values
 from mlstudio.core.learners.logistic import COST, fit_logistic
-from mlstudio.core.learners.model import Answer, Classes, Coefficients, Model
+from mlstudio.core.learners.model import Answer, Coefficients, Model, Scoring, fitted
 from mlstudio.core.learners.neighbours import nearest
 from mlstudio.core.outcome import Task
 from mlstudio.core.parameters import Number
@@ -29,18 +28,6 @@ class Completed(Model):
         return self.inner.coefficients()
 
 
-@dataclass(frozen=True, eq=False)
-class _NeighbourShares(Model):
-    classes: Classes
-    x: Floats
-    shares: Floats
-    k: int
-
-    def decide(self, x: Floats) -> Answer:
-        _, order = nearest(self.x, x, self.k, "euclidean")
-        return self.classes.answer(self.shares[order].mean(axis=1), 0)
-
-
 def _fit_spreading(training: Training, values: Values) -> Completed:
     from scipy.sparse import csr_matrix
     from sklearn.semi_supervised import LabelSpreading
@@ -59,7 +46,10 @@ def _fit_spreading(training: Training, values: Values) -> Completed:
         converged = solver.n_iter_ < solver.max_iter
     reached = shares.any(axis=1)
     given = np.where(reached, training.classes.present[shares.argmax(axis=1)], np.nan)
-    inner = _NeighbourShares(training.classes, x[reached], shares[reached], values["k"])
+    x, own = x[reached], shares[reached]
+    inner = Scoring(
+        training.classes, lambda new: own[nearest(x, new, values["k"], "euclidean")[1]].mean(1)
+    )
     return Completed(inner, given, shares.max(axis=1), converged=converged)
 
 

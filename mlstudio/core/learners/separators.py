@@ -7,10 +7,9 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.learners.binary import Hyperplanes, multiclass_choice, problems_of, sides
-from mlstudio.core.learners.estimators import fitted
 from mlstudio.core.learners.gaussians import SHRINKAGE, Scatter, shrunk
 from mlstudio.core.learners.learner import Learner, Limit, Training, Values
-from mlstudio.core.learners.model import DRAWABLE, History
+from mlstudio.core.learners.model import DRAWABLE, History, fitted
 from mlstudio.core.outcome import Task
 from mlstudio.core.parameters import Number
 

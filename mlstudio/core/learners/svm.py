@@ -7,9 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
-from mlstudio.core.learners import libsvm
 from mlstudio.core.learners.binary import Duels, multiclass_choice, problems_of, sides
-from mlstudio.core.learners.kernels import Expansion, Kernel, Pairs
+from mlstudio.core.learners.kernels import MOST_FOR_MATRIX, Expansion, Kernel, Pairs
 from mlstudio.core.learners.learner import Learner, Limit, Training, Trial, Values
 from mlstudio.core.learners.model import Answer, Coefficients, Model, numbers
 from mlstudio.core.outcome import Task
@@ -72,19 +71,15 @@ def _settled(kernel: Kernel) -> Fixed:
 def _solve(training: Training, values: Values, kernel: Kernel, matrix: Floats | None) -> Machines:
     problems = problems_of(len(training.classes), values["multiclass"])
     weights, intercepts = np.zeros((len(training.x), len(problems))), np.zeros(len(problems))
-    own, converged = kernel if matrix is None else None, True
+    converged = True
     for machine, problem in enumerate(problems):
         side = sides(training.codes, problem)
         rows = np.flatnonzero(side)
-        if matrix is None:
-            data = training.x[rows]
-        else:
-            data = matrix if len(rows) == len(side) else matrix[np.ix_(rows, rows)]
-        found = libsvm.solve(own, data, side[rows], svm_type=libsvm.FOR_CLASSES, C=values["cost"])
-        # libsvm's positive side is that of the lower label.
-        weights[rows[found.support], machine] = -found.weights
-        intercepts[machine] = -found.intercept
-        converged &= found.converged
+        own = matrix if matrix is None or side.all() else matrix[np.ix_(rows, rows)]
+        found = kernel.solved("SVC", training.x[rows], own, side[rows], C=values["cost"])
+        weights[rows[found.support_], machine] = found.dual_coef_[0]
+        intercepts[machine] = found.intercept_[0]
+        converged &= not found.fit_status_
     support = np.flatnonzero(weights.any(axis=1))
     expansion = Expansion(kernel, training.x[support], weights[support], intercepts)
     return Machines(
@@ -99,26 +94,24 @@ def _solve(training: Training, values: Values, kernel: Kernel, matrix: Floats | 
 
 def _fit(training: Training, values: Values) -> Machines:
     kernel = _kernel(training, values)
-    return _solve(training, values, kernel, libsvm.whole_matrix(kernel, training.x))
+    return _solve(training, values, kernel, kernel.whole_matrix(training.x))
 
 
 def _fit_tube(training: Training, values: Values) -> Tube:
     """On the standardised outcome, so that cost and tolerance mean the same in any units."""
     kernel, x, y = _kernel(training, values), training.x, training.y
-    matrix, centre, unit = libsvm.whole_matrix(kernel, x), y.mean(), y.std(ddof=1)
-    own, data = (kernel, x) if matrix is None else (None, matrix)
-    settings = {"svm_type": libsvm.FOR_NUMBERS, "C": values["cost"], "epsilon": values["epsilon"]}
-    found = libsvm.solve(own, data, (y - centre) / unit, **settings)
+    matrix, centre, unit = kernel.whole_matrix(x), y.mean(), y.std(ddof=1)
+    settings = {"C": values["cost"], "epsilon": values["epsilon"]}
+    found = kernel.solved("SVR", x, matrix, (y - centre) / unit, **settings)
     # With every sample inside the tube there is no support vector, and one of no weight stands in.
-    vectors, weights = x[np.append(found.support, 0)], np.append(found.weights, 0)[:, None]
-    intercepts = np.array([found.intercept * unit + centre])
-    expansion = Expansion(kernel, vectors, weights * unit, intercepts)
-    return Tube(expansion, converged=found.converged, automatic=_settled(kernel))
+    vectors, weights = x[[*found.support_, 0]], np.append(found.dual_coef_, 0)[:, None]
+    expansion = Expansion(kernel, vectors, weights * unit, found.intercept_ * unit + centre)
+    return Tube(expansion, converged=not found.fit_status_, automatic=_settled(kernel))
 
 
 def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Trial | None:
     """One matrix product serves every kernel, and one kernel every cost."""
-    if len(training.x) > libsvm.MOST_FOR_MATRIX:
+    if len(training.x) > MOST_FOR_MATRIX:
         return None
     own, others = Pairs(training.x, training.x), Pairs(test, training.x)
     kernels = [_kernel(training, values) for values in candidates]

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
-from mlstudio.core.learners.estimators import fitted
 from mlstudio.core.learners.learner import Learner, Limit, Training, Values
-from mlstudio.core.learners.model import Answer, Classes, Model
+from mlstudio.core.learners.model import Answer, Classes, Model, fitted
 from mlstudio.core.outcome import Task
 from mlstudio.core.parameters import Choice, Number
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from mlstudio.core.learners import ensembles, libsvm, logistic, newton_logistic, separators
+from mlstudio.core.learners import ensembles, kernels, logistic, newton_logistic, separators
 from mlstudio.core.learners.catalogue import trial
 from mlstudio.core.learners.wide_logistic import FreeLogits
 from mlstudio.core.work import working
@@ -60,14 +60,14 @@ def test_a_whole_kernel_matrix_equals_the_kernel_worked_out_as_needed(
 ):
     x, y = blobs(60, 12, 3)
     whole = trained(key, x, y, class_count).scores(x)
-    monkeypatch.setattr(libsvm, "MOST_FOR_MATRIX", 0)
+    monkeypatch.setattr(kernels, "MOST_FOR_MATRIX", 0)
     np.testing.assert_allclose(trained(key, x, y, class_count).scores(x), whole, atol=3e-3)
 
 
 def test_a_forest_grown_on_several_threads_equals_one_grown_on_one(monkeypatch):
     x, y = blobs()
+    monkeypatch.setattr(ensembles, "_ENTRIES", 100)
     alone = trained("forest", x, y, trees=10).scores(x)
-    monkeypatch.setattr(ensembles, "_FOR_THREADS", 0)
     with working(lambda progress: None):
         np.testing.assert_array_equal(trained("forest", x, y, trees=10).scores(x), alone)
 
@@ -78,3 +78,18 @@ def test_standard_errors_on_a_tall_table_are_those_at_the_final_weights():
     inputs, variances = np.column_stack([x, np.ones(len(x))]), model.scores(x).prod(axis=1)
     plain = np.sqrt(np.diag(np.linalg.inv(inputs.T * variances @ inputs)))
     np.testing.assert_allclose(np.sort(model.errors, axis=None), np.sort(plain), rtol=1e-3)
+
+
+@pytest.mark.parametrize("cost", [0.1, 100])
+@pytest.mark.parametrize("unit", [1, 1e3])
+@pytest.mark.parametrize("features", [5, 200])
+def test_the_l1_fit_meets_the_conditions_of_an_optimum(features, unit, cost):
+    x, y = blobs(60, features, 3, apart=1)
+    x = unit * (x + 3)
+    model = trained("logistic", x, y, penalty="l1", cost=cost / unit)
+    misses = np.eye(3)[y] - 1 / (1 + np.exp(-model.logits(x)))
+    pulls, used = cost / unit * misses.T @ (x - x.mean(axis=0)), model.weights != 0
+    assert model.converged
+    assert abs(misses.mean(axis=0)).max() < 1e-4
+    assert abs(pulls).max() < 1.02
+    np.testing.assert_allclose(pulls[used], np.sign(model.weights[used]), atol=0.02)

@@ -52,7 +52,8 @@ class Ruler:
         """`most` is how far the ticks' texts may reach out from the plot."""
         if axis.hidden:
             return cls(axis, vertical, span, font)
-        label, size = font.wrapped(axis.label, length * 1.1, 3), font.size
+        size = font.size  # Below the plot, the screen has its buttons at the left end.
+        label = font.wrapped(axis.label, length * 1.1 if vertical else length - size, 3)
         ruler = cls(axis, vertical, span, font, tuple(label))
         numbers = min(9, int(length / size / (2.6 if vertical else 4)))
         marked = ticks(axis, span, numbers, length / font.smallest / _TIGHTEST)

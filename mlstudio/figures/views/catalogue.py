@@ -48,6 +48,7 @@ OF_MODEL = {
     "scores": judging.scores,
     "tree": judging.tree,
     "predictions": judging.predictions,
+    "residuals": judging.residuals,
     "each class": judging.each_class,
     "matrix": judging.matrix,
     "calibration": judging.calibration,

@@ -24,7 +24,7 @@ from mlstudio.figures.evaluation.folds import held_out_blocks
 from mlstudio.figures.evaluation.panel import panel_table, size_curve
 from mlstudio.figures.marks import Figure
 from mlstudio.figures.models.boundary import boundary
-from mlstudio.figures.models.scored import held_out_scores
+from mlstudio.figures.models.scored import held_out_residuals, held_out_scores
 from mlstudio.figures.models.tables import branch_table
 from mlstudio.figures.models.tree import drawn_tree
 from mlstudio.figures.models.wording import accuracy, choice_title, left_out
@@ -82,6 +82,12 @@ def tree(project: Project, ask: Ask) -> Parts:
     note = "Grown on all training samples. Its counts flatter it: go by the held-out score."
     keys = by_levels("", np.arange(len(classes)), classes).legend
     return replace(drawn_tree(found, classes), legend=keys), note, branch_table(found, classes)
+
+
+def residuals(project: Project, ask: Ask) -> Parts:
+    if isinstance(found := standing(project, ask), ClassAssessment):
+        raise InputError("Residuals need an outcome that is a number.")
+    return (held_out_residuals(found),)
 
 
 def predictions(project: Project, ask: Ask) -> Parts:

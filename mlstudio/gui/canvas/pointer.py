@@ -12,7 +12,7 @@ from mlstudio.figures.lasso import inside
 from mlstudio.figures.marks import Points, ReferenceLine
 from mlstudio.gui.canvas.gestures import Drag, Spot
 from mlstudio.gui.canvas.plot import Plot
-from mlstudio.gui.widgets.controls import tip
+from mlstudio.gui.widgets.controls import explained, tip
 from mlstudio.gui.widgets.theme import colour
 
 _REACH_PIXELS = 9
@@ -141,10 +141,13 @@ class Pointer(QObject):
         self.picked.emit(found, add)
 
     def name_what_is_at(self, at: QPointF) -> None:
-        plot, text = self._plot, ""
+        plot = self._plot
         if plot.main.rect.contains(at):
-            text = self._describe(*self._nearest(list(self.named()), at), self._spot(at))
-        QToolTip.showText(plot.mapToGlobal(at.toPoint()), tip(text), plot)
+            text = tip(self._describe(*self._nearest(list(self.named()), at), self._spot(at)))
+        else:
+            is_beside = plot.main.rect.top() <= at.y() <= plot.main.rect.bottom()
+            text = explained((plot.figure.y if is_beside else plot.figure.x).label)
+        QToolTip.showText(plot.mapToGlobal(at.toPoint()), text, plot)
 
     def named(self) -> Iterator[Points]:
         return (mark for mark in self._points() if mark.rows is not None or mark.names is not None)

@@ -11,10 +11,9 @@ from mlstudio.core.messages import listed
 from mlstudio.figures.evaluation import use
 from mlstudio.figures.views import judging
 from mlstudio.figures.views.judging import Parts
-from mlstudio.gui.panel_parts.evaluating import the_settings
 from mlstudio.gui.panel_parts.result_page import ResultPage, led_by_words
 from mlstudio.gui.tasks.session import Session
-from mlstudio.gui.tasks.watcher import Ask, NothingToShow, Watcher
+from mlstudio.gui.tasks.watcher import Ask, NothingToShow, Watcher, fits_and
 from mlstudio.gui.widgets.column_options import column_options
 from mlstudio.gui.widgets.controls import Chooser, button, label, row, stack, titled
 from mlstudio.jobs.states import Failed
@@ -43,7 +42,7 @@ def added_value(session: Session) -> ResultPage:
     clear = button("Clear", compare_with, "Start again with no column.", "link")
     beyond = titled("Beyond", chooser, "Add a column that is known already.")
     page = ResultPage(session, "added value", parts, row(beyond, selected, clear))
-    page.table.setMaximumHeight(7 * page.fontMetrics().lineSpacing() + 50)
+
     session.feature_selection_changed.connect(
         lambda: selected.setVisible(bool(session.feature_selection))
     )
@@ -108,18 +107,22 @@ class TriedNote(QWidget):
         self._line = row(self.text, link)
         self._line.hide()
         stack(self, self._line, margin=0)
-        self._watcher = Watcher(session, self, self._draw, the_settings)
+        Watcher(session, self, self._draw, fits_and("evaluation", "tried"))
 
     def _draw(self, project: Project, ask: Ask) -> None:
         session = self._session
+        if session.dragging:
+            return
         if session.in_lesson:
             self._line.hide()
             return
-        if session.dragging:
-            return
+        self._count(project)  # Also while the score is awaited, or if there is none.
         ask(steps.assessment(project))
         for entry in (project.evaluation.entry, *project.evaluation.compared):
             session.tried[tried.attempt_of(steps.with_settings(project, entry=entry))] = None
-        count = tried.count_worth_noting(project, session.tried)
+        self._count(project)
+
+    def _count(self, project: Project) -> None:
+        count = tried.count_worth_noting(project, self._session.tried)
         self.text.setText(f"One of {count} settings tried.")
         self._line.setVisible(bool(count) and project.evaluation.view != "tried")

@@ -39,7 +39,7 @@ ROOT = QModelIndex()
 _ROLE = Qt.ItemDataRole
 _MOST_COPIED_CELLS = 200_000
 _MEASURED_COLUMNS, _MEASURED_CELLS = 60, 1000
-_NARROWEST_PROSE, _WIDEST_PROSE, _PADDING = 130, 280, 16
+_NARROWEST_PROSE, _WIDEST_PROSE, _PADDING = 85, 280, 16
 _MOST_LINES = 7
 _LEADING = 4  # These columns hold a line's name and its result, such as an effect, p and FDR.
 _STABLE_SORT_UP_TO = 100_000  # Beyond this, keeping ties in order would freeze the window.
@@ -294,7 +294,7 @@ class GridView(QTableView):
         if self.lines.folds_titles:
             share = np.clip((room - least.sum()) / max(1, (whole - least).sum()), 0, 1)
             widths = least + (share * (whole - least)).astype(int)
-        if least.sum() > room + _WIDEST_PROSE:  # It scrolls in any case, so names need not suffer.
+        if least.sum() > 1.5 * room:  # It scrolls in any case, so names need not suffer.
             spare = min(room - least[1:_LEADING].sum(), _WIDEST_PROSE, whole[0])
             widths[0] = max(least[0], spare)
         for column, width in enumerate(widths.tolist()):

@@ -14,7 +14,7 @@ from mlstudio.gui.widgets.flow_layout import FlowLayout
 from mlstudio.gui.widgets.theme import colour, fine_colour
 
 _MOST_KEYS = 24  # Of one column, with its heading.
-_WIDEST_TEXT = 250
+_WIDEST_TEXT = 360
 _SWATCH = 18
 _BAR = 90
 

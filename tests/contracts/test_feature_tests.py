@@ -8,7 +8,7 @@ import pytest
 from mlstudio.core.dataset import Dataset, Features, Grouping
 from mlstudio.core.outcome import Outcome
 from mlstudio.core.preparation.steps import Preparation
-from mlstudio.core.statistics.filters import FILTERS, Design, filter_called
+from mlstudio.core.statistics.filters import FILTERS, Contrast, filter_called
 from mlstudio.core.statistics.ranking import rank_features
 
 _OF_OUTCOMES = [key for key, test in FILTERS.items() if test.uses_outcome and key != "cox"]
@@ -63,5 +63,5 @@ def test_the_declaration_is_whole(key):
     test = FILTERS[key]
     assert {filter_called(name.upper()) for name in (key, *test.also_called)} == {key}
     assert test.help.endswith(".")
-    for design in (Design(0), Design(2), Design(3), Design(2, "Paired", True)):
+    for design in (Contrast(0), Contrast(2), Contrast(3), Contrast(2, "Paired", True)):
         assert all(test.named(design))

@@ -21,7 +21,7 @@ T = "|t|"  # It is worked out as its square, which is F.
 
 
 @dataclass(frozen=True)
-class Design:
+class Contrast:
     """What a test's name depends on."""
 
     classes: int  # How many are compared; 0 for a number.
@@ -36,7 +36,7 @@ class Filter:
     help: str
     run: Callable[[Observations, Floats], Statistics]  # Given an outcome for each observation.
     # The test that this comes to in a design, and its statistic.
-    named: Callable[[Design], tuple[str, str]]
+    named: Callable[[Contrast], tuple[str, str]]
     also_called: tuple[str, ...] = ()
     # Categories have no means or ranks. It takes their cross-tables and the number of samples.
     of_tables: Callable[[Floats, int], Statistics] | None = None
@@ -56,8 +56,8 @@ def _anova(given: Observations, y: Floats) -> Statistics:
     return mean_tests.f_test(given.centred, *mean_tests.explained(given.centred, y, given.classes))
 
 
-def _anova_named(design: Design) -> tuple[str, str]:
-    return f"{design.within} ANOVA".strip() if design.classes else "Linear regression", "F"
+def _anova_named(contrast: Contrast) -> tuple[str, str]:
+    return f"{contrast.within} ANOVA".strip() if contrast.classes else "Linear regression", "F"
 
 
 def _welch(given: Observations, y: Floats) -> Statistics:
@@ -66,11 +66,11 @@ def _welch(given: Observations, y: Floats) -> Statistics:
     return _anova(given, y)
 
 
-def _welch_named(design: Design) -> tuple[str, str]:
-    whose = design.within or "Welch’s"
-    if design.classes == 2:
+def _welch_named(contrast: Contrast) -> tuple[str, str]:
+    whose = contrast.within or "Welch’s"
+    if contrast.classes == 2:
         return f"{whose} t-test", T
-    return (f"{whose} ANOVA", "F") if design.classes else _anova_named(design)
+    return (f"{whose} ANOVA", "F") if contrast.classes else _anova_named(contrast)
 
 
 def _model(given: Observations, y: Floats) -> Statistics:
@@ -92,14 +92,14 @@ def _rank(given: Observations, y: Floats) -> Statistics:
     return test(given.centred_ranks, *mean_tests.explained(given.centred_ranks, y, given.classes))
 
 
-def _rank_named(design: Design) -> tuple[str, str]:
-    if not design.classes:
+def _rank_named(contrast: Contrast) -> tuple[str, str]:
+    if not contrast.classes:
         return "Spearman’s correlation test", "F"
-    if design.classes == 2 and design.in_pairs:
+    if contrast.classes == 2 and contrast.in_pairs:
         return "Wilcoxon signed-rank test", "Chi-square"
-    if design.within:
-        return f"{design.within} rank test", "Chi-square"
-    return "Mann–Whitney test" if design.classes == 2 else "Kruskal–Wallis test", "Chi-square"
+    if contrast.within:
+        return f"{contrast.within} rank test", "Chi-square"
+    return "Mann–Whitney test" if contrast.classes == 2 else "Kruskal–Wallis test", "Chi-square"
 
 
 def _variance(given: Observations, y: Floats) -> Statistics:
@@ -120,7 +120,9 @@ def _of_bins(
         # Values aligned within a block are not independent, as the test of a table assumes.
         return found if given.blocks is None else Statistics(found.values)
 
-    made = Filter(key, title, help, run, lambda design: (title, statistic), also_called, of_tables)
+    made = Filter(
+        key, title, help, run, lambda contrast: (title, statistic), also_called, of_tables
+    )
     return made
 
 
@@ -137,7 +139,7 @@ MODEL = Filter(
     "Linear model",
     "Follows the study’s design, and shares variances between like features, as limma does.",
     _model,
-    lambda design: ("Linear model", T if design.classes < 3 else "F"),
+    lambda contrast: ("Linear model", T if contrast.classes < 3 else "F"),
     ("limma", "voom", "linear-model"),
 )
 COX = Filter(
@@ -145,7 +147,7 @@ COX = Filter(
     "Cox test",
     "Tests whether the hazard of the event changes with the feature.",
     lambda given, y: Statistics(HazardModel.of(y).of_numbers(given.x)[0]),
-    lambda design: ("Cox’s model", "Chi-square"),
+    lambda contrast: ("Cox’s model", "Chi-square"),
 )
 FILTERS = {
     each.key: each
@@ -201,7 +203,7 @@ FILTERS = {
             "Variance",
             "How much a feature varies; it ignores the outcome.",
             _variance,
-            lambda design: ("Variance", "Variance"),
+            lambda contrast: ("Variance", "Variance"),
             uses_outcome=False,
         ),
     )

@@ -9,7 +9,7 @@ from mlstudio.core.columns import by_strips, ranks
 from mlstudio.core.messages import counted
 from mlstudio.core.statistics.counting_tests import cross_tables, is_thin
 from mlstudio.core.statistics.design import StudyDesign
-from mlstudio.core.statistics.filters import MODEL, Design, Filter, T
+from mlstudio.core.statistics.filters import MODEL, Contrast, Filter, T
 from mlstudio.core.statistics.linear_model import fit
 from mlstudio.core.statistics.mean_tests import Statistics
 from mlstudio.core.statistics.model_test import (
@@ -111,7 +111,7 @@ def of_named(
     given = Observations(x, classes, blocks)
     within = "" if blocks is None else "Paired" if design.paired else "Within-batch"
     title, statistic = test.named(
-        Design(len(np.unique(y)) if classes else 0, within, given.in_pairs)
+        Contrast(len(np.unique(y)) if classes else 0, within, given.in_pairs)
     )
 
     def rows(scores: Statistics) -> Floats:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from mlstudio.analyses import data, explore
-from mlstudio.analyses.step import Step
+from mlstudio.analyses.step import Ask, Step
 from mlstudio.core.arrays import Ints
 from mlstudio.core.boundary.curve import FittedCurve, as_dataset, curve_of
 from mlstudio.core.boundary.frame import Frame, frame_of
@@ -30,7 +30,6 @@ from mlstudio.core.messages import InputError
 from mlstudio.core.preparation.overview import Prepared
 from mlstudio.core.preparation.steps import Preparation
 from mlstudio.core.projection.pca import Components, principal_components
-from mlstudio.gui.tasks.watcher import Ask
 from mlstudio.project.project import Project
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from mlstudio.analyses.step import Ask
 from mlstudio.core.messages import InputError, counted
 from mlstudio.core.settings import check_among, check_within
 from mlstudio.core.whole_file import whole_file
@@ -14,7 +15,6 @@ from mlstudio.export.paper import FORMATS, LIMITS, MILLIMETRE, Paper
 from mlstudio.figures.marks import Figure
 from mlstudio.figures.printable import for_print
 from mlstudio.figures.rulers import Rectangle
-from mlstudio.gui.tasks.watcher import Ask
 from mlstudio.project.project import Project
 
 _PAPER = Paper(160, 120, text_size=11, dpi=127)  # 800 by 600 pixels.

@@ -53,8 +53,9 @@ class PrintLayout:
         for number, line in enumerate(self._caption, -len(self._caption)):
             middle = sheet.height - _MARGIN + (number + 0.5) * self._small * LEADING
             sheet.text(_MARGIN, middle, line, self._small, color=MUTED)
-        for part, pane in zip((figure, *figure.strips), self._inner.panes, strict=True):
-            PrintedLayer(sheet, *pane).draw(part.marks)
+        marks = figure.marks, *(strip.marks for strip in figure.strips)
+        for own, pane in zip(marks, self._inner.panes, strict=True):
+            PrintedLayer(sheet, *pane).draw(own)
         self._inner.draw_rulers(sheet)
 
     def _thickness(self, strip: Strip) -> float:

@@ -2,7 +2,7 @@
 
 import textwrap
 from contextlib import suppress
-from dataclasses import MISSING, is_dataclass, replace
+from dataclasses import MISSING, fields, is_dataclass, replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -56,13 +56,10 @@ def what_counts(project: Project, roles: ResolvedRoles) -> Project:
 
 def _moved_on(held: Any, old: Any, new: Any) -> Any:
     """With the `new` settings wherever it has the `old` ones."""
-    if held != old and is_dataclass(held) and type(held) is type(old) is type(new):
-        parts = (
-            (name, (getattr(each, name) for each in (held, old, new)))
-            for name in saved_fields(type(held))
-        )
-        return replace(held, **{name: _moved_on(*three) for name, three in parts})  # type: ignore[type-var]
-    return new if held == old else held
+    if held == old or not (type(held) is type(old) is type(new) and is_dataclass(type(held))):
+        return new if held == old else held
+    parts = ((f.name, [getattr(each, f.name) for each in (held, old, new)]) for f in fields(held))
+    return replace(held, **{name: _moved_on(*three) for name, three in parts})
 
 
 def _kind(project: Project) -> OutcomeKind:

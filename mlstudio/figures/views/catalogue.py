@@ -43,7 +43,7 @@ def _check(name: str, project: Project, ask: Ask) -> Figure:
 
 
 _AT_THRESHOLD = (curves.ROC, curves.PRECISION_RECALL, curves.TRADE_OFF, curves.THRESHOLD)
-OF_MODEL = {
+OF_MODEL: dict[str, Callable[[Project, Ask], judging.Parts]] = {
     **{kind: partial(judging.at_threshold, kind) for kind in _AT_THRESHOLD},
     "scores": judging.scores,
     "tree": judging.tree,

@@ -33,6 +33,7 @@ from mlstudio.study.samples import (
     build_dataset,
     measured_as,
     measurement_in,
+    with_references,
     without_empty_classes,
 )
 
@@ -92,7 +93,10 @@ def _assigned(data: DataSettings) -> Step[Roles]:
     choices, rules = data.roles, data.rules
     if rules.compare and choices.outcome != "":
         choices = replace(choices, positive=choices.positive or rules.compare[0])
-    return Step(roles_with_formulas if rules.derived else assign_roles, table(data), choices)
+    found = Step(roles_with_formulas if rules.derived else assign_roles, table(data), choices)
+    if choices.only_features and data.preparation.may_use_references:
+        return Step(with_references, table(data), found, choices, data.measured)
+    return found
 
 
 def roles(data: DataSettings) -> Step[Roles]:
@@ -108,7 +112,7 @@ def suspect_values(data: DataSettings) -> Step[tuple[Suspect, ...]]:
 def dataset(data: DataSettings) -> Step[Dataset]:
     data = data.without_idle_columns()
     built = Step(build_dataset, table(data), roles(data), _excluded(data))
-    return Step(measured_as, built, _measurement(data), _assigned(data))
+    return Step(measured_as, built, _measurement(data), table(data), _assigned(data))
 
 
 def described(data: DataSettings) -> Step[Description]:

@@ -17,17 +17,29 @@ _DESCRIBING = (Role.ANNOTATION, Role.COVARIATE, Role.BATCH, Role.BLOCK, Role.OUT
 
 
 def factor(loaded: Loaded, dataset: Dataset, name: str) -> Term:
-    """With the levels that the dataset's samples have."""
     column = loaded.table.position(name)
     codes, levels = loaded.table.categories(column)
-    present = np.unique(codes := codes[dataset.rows])
-    present = present[present >= 0]
-    values = np.where(codes < 0, np.nan, np.searchsorted(present, codes))
-    return Term(loaded.table.names[column], values, tuple(levels[at] for at in present))
+    whole = Term(loaded.table.names[column], np.where(codes < 0, np.nan, codes), levels)
+    return _present(whole.of(dataset.rows))
 
 
-def second_factor(loaded: Loaded, dataset: Dataset, name: str) -> Term:
-    found, outcome = factor(loaded, dataset, name), dataset.outcome
+def _present(term: Term) -> Term:
+    """With the levels that its samples have."""
+    present = np.unique(term.values[~np.isnan(term.values)])
+    values = np.where(np.isnan(term.values), np.nan, np.searchsorted(present, term.values))
+    return Term(term.name, values, tuple(term.levels[int(at)] for at in present))
+
+
+def second_factor(loaded: Loaded, roles: Roles, dataset: Dataset, name: str | None) -> Term | None:
+    """Unless one is named, the visits of a trial with two arms: they differ in their change."""
+    visits, outcome = roles.study.visits, dataset.outcome
+    if visits and (name is None or loaded.table.names[loaded.table.position(name)] == visits.name):
+        found = _present(visits.of(dataset.rows))
+        if name or (found.levels[1:] and outcome and len(outcome.classes) == 2):
+            return found
+    if name is None:
+        return None
+    found = factor(loaded, dataset, name)
     if not 2 <= len(found.levels) <= MOST_LEVELS or (outcome and outcome.name == found.name):
         raise InputError(
             f"“{found.name}” cannot be a second factor: that takes a column besides the outcome "

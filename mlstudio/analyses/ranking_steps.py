@@ -9,11 +9,12 @@ from mlstudio.analyses.factors import second_factor
 from mlstudio.analyses.model_steps import usable
 from mlstudio.analyses.step import Ask, Step
 from mlstudio.core.arrays import Ints
-from mlstudio.core.dataset import Dataset
+from mlstudio.core.dataset import Dataset, Term
 from mlstudio.core.evaluation.search import Search, search_features
 from mlstudio.core.evaluation.selection import Selection
 from mlstudio.core.messages import Notice, counted
 from mlstudio.core.notices import NoticeKind
+from mlstudio.core.statistics.filters import MODEL
 from mlstudio.core.statistics.question import against_called
 from mlstudio.core.statistics.ranked import Ranking
 from mlstudio.core.statistics.ranking import rank_features
@@ -27,9 +28,17 @@ def ranking(project: Project, score: str | None = None) -> Step[Ranking]:
     """By the project's score, unless another is given."""
     preparation, own = project.data.preparation, project.ranking
     samples = samples_in_view(project, doubted=True)
-    second = Step(second_factor, data.table(project.data), samples, own.interaction)
-    asked = own.against, own.first, own.trend, second if own.interaction else None, own.moderated
+    asked = own.against, own.first, own.trend, second(project, score), own.moderated
     return Step(rank_features, samples, preparation.before_filling(), score or own.score, *asked)
+
+
+def second(project: Project, score: str | None = None) -> Step[Term | None] | None:
+    """The factor whose interaction with the outcome is tested. Other scores need it named."""
+    name, own = project.ranking.interaction, project.data
+    if name == "" or (name is None and (score or project.ranking.score) not in (None, MODEL.key)):
+        return None
+    samples = samples_in_view(project, doubted=True)
+    return Step(second_factor, data.table(own), data.roles(own), samples, name)
 
 
 def with_against(project: Project, typed: str | None, ask: Ask) -> Project:

@@ -8,7 +8,7 @@ import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.columns import each_strip
-from mlstudio.core.measurement import Measurement, is_undetected
+from mlstudio.core.measurement import Measurement, is_reference_gene, is_undetected
 from mlstudio.core.messages import Notice
 from mlstudio.core.outcome import Outcome
 from mlstudio.core.table import Role, Texts
@@ -27,11 +27,21 @@ class Features:
     qc: Floats | None = None  # The same features in the pooled QC injections, which are no samples.
     unchosen: int = 0  # How many more numeric columns the user has left out.
     classes: Floats | None = None  # Of the samples. A step may look at its training samples' only.
+    quantity: Floats | None = None  # Likewise of an outcome that is a number.
+    # Among Ct values: the features that were calculated or are no genes, and so are not normalised.
+    exempt: frozenset[str] = frozenset()
 
     @cached_property
     def numeric(self) -> Ints:
         """The positions of the features that are numbers."""
         return np.delete(np.arange(len(self.names)), list(self.levels))
+
+    @cached_property
+    def references(self) -> Ints:
+        """The positions of the usual reference genes."""
+        names = self.names
+        raw = (at for at in self.numeric.tolist() if names[at] not in self.exempt)
+        return np.array([at for at in raw if is_reference_gene(names[at])], np.intp)
 
     @cached_property
     def has_undetected(self) -> bool:

@@ -27,7 +27,7 @@ TITLES: dict[str, str] = {
     Measurement.LOGS: "Logarithms",
     Measurement.CT: "Ct values",
     Measurement.PROPORTIONS: "Proportions",
-    Measurement.CALLS: "Calls (0/1)",
+    Measurement.CALLS: "Calls or genotypes",
     Measurement.PLAIN: "Plain measurements",
 }
 
@@ -49,6 +49,18 @@ _REFERENCE_GENE = re.compile(
     r"gapdh|act[b1]|(b|beta|β).?actin|(rn)?18s.*|b2m|hprt1?|rplp0|rpl13a|ppia|(rn)?u6.*|rnu4[48]",
     re.IGNORECASE,
 )
+# The further ones are not always abundant, so they are no sign of Ct values.
+_AS_REFERENCE = re.compile(
+    rf"(?<![a-z\d])({_REFERENCE_GENE.pattern}|tbp|ywhaz|sdha|ubc|gusb|hmbs|rpl32|rp49|ubq\d*|act2"
+    r"|e?ef.?1.?(a1?|alpha|α)|(ref|reference|housekeep(ing|er))(.?gene)?.?\d?|hkg)(?![a-z\d])",
+    re.IGNORECASE,
+)
+LAST_CYCLES = (40, 45)  # What a machine may write for a gene that never came up.
+
+
+def is_reference_gene(name: str) -> bool:
+    """Also within a longer name, as in “Ct_Gapdh”."""
+    return bool(_AS_REFERENCE.search(name))
 
 
 def is_undetected(values: Floats) -> Bools:
@@ -141,7 +153,7 @@ class _Look:
             return False
         typical = float(np.median(self.middle))
         # What is not detected is late in qPCR, and low everywhere else.
-        unseen = is_undetected(self.x) | np.isin(self.x, (40, 45))
+        unseen = is_undetected(self.x) | np.isin(self.x, LAST_CYCLES)
         if unseen.any() and np.average(self.middle, weights=unseen.sum(axis=0)) >= max(typical, 27):
             return True
         references = [bool(_REFERENCE_GENE.fullmatch(name)) for name in self.names]

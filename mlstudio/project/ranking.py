@@ -35,10 +35,14 @@ class RankingSettings:
         "trend", "Trend", default=False,
         help="Tests for a steady rise or fall over the classes, in their order.",
     ))  # fmt: skip
-    interaction: str = setting(
-        "",
+    # None: the visits, where the study is a before-and-after trial.
+    interaction: str | None = setting(
+        None,
         option=Option(
-            "interaction", "COL", "test whether the effect depends on this", form=Typing.COLUMN
+            "interaction",
+            "COL",
+            "test whether the effect depends on this, or none",
+            form=Typing.COLUMN,
         ),
     )
     # Without it, the usual test is Welch's or ANOVA, as it was for projects of format 1.

@@ -141,7 +141,8 @@ TAG_NAME = re.compile(r"(?i)barcode|index|primer|adapt[eo]r|umi\b|probe")
 BIOLOGY = {"stage", "grade", "score", "severity", "level", "dose", "concentration", "temperature",
             "histology", "mutation", "cluster", "diet", "breed", "region", "organ"}  # fmt: skip
 ANSWERS = {"yes", "no", "true", "false", "pos", "neg", "positive", "negative", "+", "-", "mut",
-           "wt", "mutant", "mutated", "wildtype", "present", "absent", "high", "low"}  # fmt: skip
+           "wt", "mutant", "mutated", "wildtype", "present", "absent", "high", "low",
+           "none", "mild", "moderate", "severe"}  # fmt: skip
 SEXES = {"m", "f", "w", "male", "female", "man", "woman", "men", "women"}
 AGE_AND_SEX = {"age", "sex", "gender", "alter", "edad", "sexe", "sexo", "geschlecht"}
 # What holds samples together. Of UNITS, those of two classes may only share a number.
@@ -162,7 +163,8 @@ BLANK = re.compile(r"(?i)(?<![a-z])(?:blanks?|ntc)(?![a-z])")
 NEGATIVE_WORDS = (
     "0 no n non not false neg negative control controls ctrl ctl con healthy hc normal benign "
     "good wt wild wildtype untreated vehicle veh dmso mock sham placebo baseline before pre alive "
-    "live living censored "
+    "live living censored chow standard regular watered irrigated ambient normoxia lean naive "
+    "parental scr scramble scrambled nt empty uninjected unstimulated saline pbs reference "
     "absent none low unaffected nonresponder temoin kontrolle gesund qc blank unknown other"
 )
 POSITIVE_WORDS = (

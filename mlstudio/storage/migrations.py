@@ -27,7 +27,11 @@ _DEFAULTS_OF_1: Plain = {
         "resampling": {"scheme": "folds", "folds": 5, "repeats": 1},
         "threshold": {"rule": "own"},
     },
-    "ranking": {"search": {"method": "forward", "count": 10}, "moderated": False},
+    "ranking": {
+        "search": {"method": "forward", "count": 10},
+        "moderated": False,
+        "interaction": "",
+    },
     "seed": 1,
     "shown": ["model", "ranking", "components", "clusters", "heat-map"],
 }

@@ -39,6 +39,7 @@ def assign_roles(loaded: Loaded, choices: RoleChoices) -> Roles:
     design.subjects = subjects.choose(draft, y, outcome, design.likeness)
     if outcome is not None:
         _read_design(design)
+    visits = terms.visits(design)
     _set_aside_descriptions(draft)
     doubted = leaks.set_aside(draft, y, outcome)
     contradictory = _leave_out_contradictions(draft, y)
@@ -53,7 +54,7 @@ def assign_roles(loaded: Loaded, choices: RoleChoices) -> Roles:
         classes,
         outcomes.choose_positive(classes, y, choices.positive),
         tuple(draft.notices),
-        replace(study, qc=qc, blanks=blanks),
+        replace(study, visits=visits, qc=qc, blanks=blanks),
         _dropped_by_hand(draft),
         contradictory,
         tuple(range(len(classes))),

@@ -114,7 +114,9 @@ def _compared(loaded: Loaded, roles: Roles, times: list[str], is_paired: bool) -
     if len(roles.classes) != 2:
         return f"{counted(len(roles.classes), 'class', 'classes')} of {name}{paired}."
     other = next(each for each in roles.classes if each != roles.positive)
-    return f"“{roles.positive}” against “{other}” in {name}{paired}."
+    visits = roles.study.visits
+    change = f"; features are tested for their change over “{visits.name}”" if visits else ""
+    return f"“{roles.positive}” against “{other}” in {name}{paired}{change}."
 
 
 def _crossing(groups: Ints, y: Floats, class_count: int) -> Ints:

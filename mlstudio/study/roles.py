@@ -141,6 +141,7 @@ class Study:
     batches: Grouping | None = None  # Of several, those that follow the outcome most closely.
     adjusted: tuple[Term, ...] = ()
     rivals: tuple[Term, ...] = ()  # The columns that go with the outcome, adjusted for or not.
+    visits: Term | None = None  # Of a before-and-after trial, the baseline first.
     qc: tuple[int, ...] = ()  # Rows that are no samples.
     blanks: tuple[int, ...] = ()
 
@@ -152,6 +153,7 @@ class Study:
             units=tuple(each.of(rows) for each in self.units),
             batches=self.batches and self.batches.of(rows),
             adjusted=tuple(term.of(rows) for term in self.adjusted),
+            visits=self.visits and self.visits.of(rows),
             rivals=tuple(term.of(rows) for term in self.rivals),
         )
 

@@ -1,5 +1,6 @@
 """Cutting the samples and features to be analysed out of a table, with what they measure."""
 
+import re
 from dataclasses import dataclass, replace
 from itertools import compress
 
@@ -7,18 +8,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlstudio.core.arrays import Floats, Ints
-from mlstudio.core.columns import block
+from mlstudio.core.columns import block, extremes
 from mlstudio.core.dataset import Dataset, Features
-from mlstudio.core.measurement import TITLES, Measurement, measurement_of
+from mlstudio.core.measurement import TITLES, Measurement, is_reference_gene, measurement_of
 from mlstudio.core.messages import InputError, Notice
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.outcome import SURVIVAL, Outcome
 from mlstudio.core.table import Role, Table
 from mlstudio.readers.layout.parts import GROUPS
+from mlstudio.readers.lexicon import Hint, hint_of
 from mlstudio.readers.loaded import Loaded
 from mlstudio.study.guesses.leaks import FEWEST_DROPPED, hand_picking
 from mlstudio.study.guesses.outcomes import choose_positive
-from mlstudio.study.roles import Roles
+from mlstudio.study.roles import RoleChoices, Roles
 from mlstudio.study.survival import survival_outcome
 
 
@@ -44,6 +46,7 @@ class RowSet:
 
 
 NO_ROWS = RowSet()
+_IS_DELTA = re.compile(r"(?i)(?<![a-z])(d+|Δ+|delta.?)c[tq](?![a-z])")
 _MOST_NOTES = 50  # Among thousands of dropped genes, one may part a few samples by chance.
 
 
@@ -220,13 +223,44 @@ def measurement_in(loaded: Loaded, roles: Roles, said: str) -> Measurement:
     return Measurement.CT if loaded.measured == Measurement.CT else found
 
 
-def measured_as(dataset: Dataset, measured: str, roles: Roles) -> Dataset:
+def measured_as(dataset: Dataset, measured: str, loaded: Loaded, roles: Roles) -> Dataset:
     its = replace(dataset.features, measured=measured, unchosen=len(roles.dropped_by_hand))
+    if measured == Measurement.CT:
+        exempt = (name for name in its.named(its.numeric) if not _is_raw_gene(loaded, name))
+        its = replace(its, exempt=frozenset(exempt))
     return measured_like(dataset, its)
+
+
+def _is_raw_gene(loaded: Loaded, name: str) -> bool:
+    low, high = extremes(loaded.table.values[:, loaded.table.position(name)])
+    in_range = is_reference_gene(name) or (low > 5 and 15 < high <= 50)
+    is_other = hint_of(name) in (Hint.COVARIATE, Hint.SERIES)
+    return bool(in_range) and not (
+        is_other or name in loaded.work.made_from or _IS_DELTA.search(name)
+    )
+
+
+def with_references(loaded: Loaded, roles: Roles, choices: RoleChoices, said: str) -> Roles:
+    """Ct values that were picked by name still need their reference genes."""
+    names = loaded.table.names
+    found = {
+        c
+        for c in roles.dropped_by_hand
+        if not choices.mentions(names[c]) and is_reference_gene(names[c])
+    }
+    if not found or measurement_in(loaded, roles, said) != Measurement.CT:
+        return roles
+    of_column = tuple(Role.FEATURE if c in found else its for c, its in enumerate(roles.of_column))
+    dropped = tuple(column for column in roles.dropped_by_hand if column not in found)
+    return replace(roles, of_column=of_column, dropped_by_hand=dropped)
 
 
 def measured_like(dataset: Dataset, whole: Features) -> Dataset:
     """For other samples of the same features, which have to be prepared in the same way."""
-    classes = dataset.outcome.values if dataset.outcome and dataset.outcome.classes else None
     alike = replace(dataset.features, measured=whole.measured, unchosen=whole.unchosen, qc=whole.qc)
-    return replace(dataset, features=replace(alike, classes=classes))
+    alike = replace(alike, exempt=whole.exempt, classes=None, quantity=None)
+    if (outcome := dataset.outcome) and outcome.classes:
+        alike = replace(alike, classes=outcome.values)
+    elif outcome and not outcome.time:
+        alike = replace(alike, quantity=outcome.values)
+    return replace(dataset, features=alike)

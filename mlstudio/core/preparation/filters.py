@@ -22,7 +22,8 @@ def drop_sparse(given: Given, most: int) -> FittedStep | None:
 def drop_seldom_valid(given: Given, least: int) -> FittedStep | None:
     if not least:
         return None
-    classes = np.zeros(len(given.x)) if given.classes is None else given.classes
+    if (classes := given.own(given.features.classes)) is None:
+        classes = np.zeros(len(given.x))
     valid = given.x > 0 if given.features.measured in AMOUNTS else ~np.isnan(given.x)
     most = group_sums(valid.astype(float), Grouping.by("", classes).codes).max(axis=0)
     words = f"Features were kept if they had at least {least} valid values in one class."

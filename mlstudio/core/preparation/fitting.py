@@ -183,10 +183,8 @@ def fit_preparation(
     indicators = tuple(fit_indicators(preparation.most_missing, features, train_positions))
     room = _room(values, train_positions, numeric, column_count(indicators))
     suited, x = preparation.suited(features), room[:, : len(numeric)]
-    is_usual = preparation.transform == AUTO
-    given = Given(
-        features, x, numeric, suited.transform, suited.normalise, is_usual, train_positions
-    )
+    course = suited.transform, suited.normalise, preparation.transform == AUTO
+    given = Given(features, x, numeric, *course, train_positions, for_models=True)
     measuring, finishing = (_fit_steps(steps, suited, given) for steps in (MEASURING, FINISHING))
     if not len(given.sources) and not indicators:
         if train_positions is not None:

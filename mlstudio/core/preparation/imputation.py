@@ -73,11 +73,19 @@ class BelowLimit(FittedStep):
     fill: Floats
 
 
-def place_undetected(given: Given, where: str) -> BelowLimit | None:
-    if where != "low" or not given.features.has_undetected:
+def undetected_as_zero(given: Given, where: str) -> BelowLimit | None:
+    """Of amounts. A logarithm then puts them below all that was detected."""
+    is_asked = where == "low" and TRANSFORMS[given.transform].needs_amounts
+    if not (is_asked and given.features.has_undetected):
         return None
-    if TRANSFORMS[given.transform].needs_amounts:  # A logarithm puts zeros below all else.
-        return replace(_placed(given.x, np.zeros(given.x.shape[1]), "zero"), notice=None)
+    return replace(_placed(given.x, np.zeros(given.x.shape[1]), "zero"), notice=None)
+
+
+def undetected_beyond(given: Given, where: str) -> BelowLimit | None:
+    """Of other values, once they are normalised, so that it is one value in all samples."""
+    is_asked = where == "low" and not TRANSFORMS[given.transform].needs_amounts
+    if not (is_asked and (given.features.has_undetected or given.normalise == "reference")):
+        return None
     return _beyond_the_detected(given.x, given.features.measured)
 
 

@@ -8,17 +8,31 @@ from functools import partial
 
 import numpy as np
 
-from mlstudio.core.arrays import Floats, Ints
-from mlstudio.core.columns import by_strips, each_strip, extremes, medians, ranks, strips
-from mlstudio.core.messages import Notice, counted
+from mlstudio.core.arrays import Bools, Floats, Ints
+from mlstudio.core.columns import (
+    by_strips,
+    each_strip,
+    extremes,
+    group_means,
+    medians,
+    ranks,
+    spread_rows,
+    strips,
+)
+from mlstudio.core.measurement import LAST_CYCLES, UNDETECTED
+from mlstudio.core.messages import Notice, counted, listed
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.preparation.step import FittedStep, Given
 from mlstudio.core.preparation.transforms import TRANSFORMS, Normalised, are_multiples, floors_of
 
+_MOST_COMPARED = 500  # Features, each with every other.
+_UNSTEADY = 1.5  # Times the median of the reference genes.
 _LEAST_ANCHORS = 0.1  # Of the features.
 
 
 def before_logarithm(given: Given, method: str) -> Normalised | None:
+    if method == "reference":
+        return _by_references(given)
     if method == "quotient":
         return _by_quotients(given.x, given.transform, given.are_logs)
     if method in ("none", "tmm") or (given.are_logs and given.is_usual):
@@ -53,7 +67,11 @@ def _of_amounts(x: Floats, transform: str, method: str) -> Normalised | None:
 
 
 def after_logarithm(given: Given, method: str) -> FittedStep | None:
-    if method in ("none", "tmm") or given.earlier(Normalised) or np.isnan(x := given.x).all():
+    if (
+        method in ("none", "tmm", "reference")
+        or given.earlier(Normalised)
+        or np.isnan(x := given.x).all()
+    ):
         return None
     if method == "quantile":
         change = partial(_to_quantiles, reference=_mean_quantiles(x), keep_zeros=False)
@@ -96,6 +114,66 @@ def _by_quotients(x: Floats, transform: str, are_logs: bool) -> Normalised:
         were_counts=were_counts,
         loadings=None if are_logs else np.nan_to_num(loadings),
     )
+
+
+def _by_references(given: Given) -> Normalised | None:
+    """Against the mean of the reference genes, as ΔCt (Livak and Schmittgen 2001).
+
+    If none is named, the steadier half of the genes stand in (Mestdagh and others 2009).
+    """
+    features, are_cycles = given.features, given.are_cycles
+    are_logs = given.are_logs or bool((given.x < 0).any())
+    names = features.named(given.sources)
+    raw = np.array([name not in features.exempt for name in names])
+
+    def logs(part: Floats) -> Floats:
+        if are_cycles:
+            return np.where(np.isin(part, LAST_CYCLES), np.nan, -part)
+        return part if are_logs else np.log2(np.where(part > 0, part, np.nan))
+
+    usable = raw & (np.isnan(logs(given.x)).mean(axis=0) <= 0.1)
+    named = usable & np.isin(given.sources, features.references)
+    anchors = np.flatnonzero(named if named.any() else usable)
+    if named.sum() == raw.sum() or not len(anchors):
+        return None
+    anchors = anchors[spread_rows(len(anchors), _MOST_COMPARED)]
+    anchors = anchors[_steadiest(logs(given.x[:, anchors]), are_references=bool(named.any()))]
+    usual = medians(logs(given.x[:, anchors]))
+
+    def loadings_of(x: Floats) -> Floats:
+        away = (logs(x[:, anchors]) - usual).T
+        return np.nan_to_num(group_means(away, np.zeros(len(anchors), np.intp))[0])
+
+    def change(x: Floats) -> None:
+        by = loadings_of(x)[:, None]
+        if are_cycles:
+            np.copyto(x, UNDETECTED, where=raw & np.isin(x, LAST_CYCLES))
+            by = -by - usual.mean()
+        np.copyto(x, x - by if are_logs else x / np.exp2(by), where=raw & ~np.isnan(x))
+
+    which, keeps = f"the {len(anchors):,} steadiest features, as no reference gene is named", None
+    if named.any():
+        which = listed([names[at] for at in anchors], 8)
+        keeps = np.isin(np.arange(len(names)), anchors, invert=True)
+    words = f"Each sample was set against {'the mean of ' if anchors[1:].size else ''}{which}."
+    return Normalised(words, change, keeps, were_counts=False, loadings=loadings_of(given.x))
+
+
+def _steadiest(logs: Floats, are_references: bool) -> Bools:
+    """By geNorm (Vandesompele and others 2002): the gene whose ratios to the rest vary most goes,
+    until half are left. A reference gene goes only if it stands out.
+    """
+    away = logs - medians(logs)
+    away = np.nan_to_num(away - medians(away.T)[:, None])
+    products = (away := away - away.mean(axis=0)).T @ away
+    apart = np.sqrt((products.diagonal()[:, None] + products.diagonal() - 2 * products).clip(0))
+    kept = np.ones(len(apart), bool)
+    while kept.sum() > max(2, len(kept) / 2):
+        unsteadiness = apart @ kept * kept
+        if are_references and unsteadiness.max() < _UNSTEADY * np.median(unsteadiness[kept]):
+            break
+        kept[unsteadiness.argmax()] = False
+    return kept
 
 
 def _shift(x: Floats, target: float) -> None:

@@ -19,6 +19,7 @@ from mlstudio.core.preparation.indicators import Indicators
 from mlstudio.core.preparation.sample_check import failed_samples, levels_of
 from mlstudio.core.preparation.step import AUTO
 from mlstudio.core.preparation.steps import FINISHING, MEASURING, PARAMETERS, Preparation
+from mlstudio.core.preparation.transforms import Normalised
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,9 +101,9 @@ def _fillings(fitted: FittedPreparation) -> str:
 def _notices(fitted: FittedPreparation, gaps: int) -> Iterator[Notice]:
     features, used = fitted.features, np.zeros(len(fitted.features.names), bool)
     filtered = np.setdiff1d(features.numeric, fitted.measuring.sources, assume_unique=True)
-    if len(filtered):
-        count = counted(len(filtered), "feature is", "features are")
-        text = f"{count} dropped by the filters."
+    references = features.references if fitted.preparation.normalise == "reference" else ()
+    if lost := len(np.setdiff1d(filtered, references)):
+        text = f"{counted(lost, 'feature is', 'features are')} dropped by the filters."
         yield Notice(NoticeKind.FILTERED, text)
     yield from (step.notice for step in fitted.steps if step.notice)
     used[fitted.sources] = used[filtered] = True
@@ -127,6 +128,9 @@ def usual_steps(preparation: Preparation, dataset: Dataset) -> tuple[Notice, ...
 
 def _brought(preparation: Preparation, dataset: Dataset) -> tuple[Notice, ...]:
     suited = preparation.suited(dataset.features)
+    is_usual = preparation.transform == preparation.normalise == AUTO
+    if is_usual and dataset.features.measured == Measurement.CT:
+        return _of_cycles(preparation, dataset)
     if preparation.transform != AUTO or suited.transform == "none":
         return ()
     text = f"{TITLES[dataset.features.measured]} are taken as log2"
@@ -138,14 +142,26 @@ def _brought(preparation: Preparation, dataset: Dataset) -> tuple[Notice, ...]:
     if preparation.normalise != AUTO or suited.normalise == "none":
         return (Notice(NoticeKind.PREPARED, f"{text}."),)
     text += ", with TMM." if suited.per_million else ", with their loading evened out."
-    return Notice(NoticeKind.PREPARED, text), *_uneven_classes(dataset)
+    return Notice(NoticeKind.PREPARED, text), *_uneven_classes(dataset, levels_of(dataset.features))
 
 
-def _uneven_classes(dataset: Dataset) -> Iterator[Notice]:
+def _of_cycles(preparation: Preparation, dataset: Dataset) -> tuple[Notice, ...]:
+    for step in fit_measuring(preparation, dataset.features)[0].steps:
+        if isinstance(step, Normalised) and step.loadings is not None:
+            return Notice(NoticeKind.PREPARED, step.words), *_uneven_classes(dataset, step.loadings)
+    if dataset.features.exempt.issuperset(dataset.features.named(dataset.features.numeric)):
+        return ()
+    text = (
+        "No reference gene is recognised, so the Ct values still differ with the amount of RNA. "
+        "Select the genes, and recalculate each against the reference."
+    )
+    return (Notice(NoticeKind.PROBLEM, text),)
+
+
+def _uneven_classes(dataset: Dataset, levels: Floats) -> Iterator[Notice]:
     """Normalising takes it away, and only the user can tell dilution from biology."""
     if not (outcome := dataset.outcome) or not 2 <= len(outcome.classes) <= 12:
         return
-    levels = levels_of(dataset.features)
     each = (
         levels[(outcome.values == at) & ~np.isnan(levels)] for at in range(len(outcome.classes))
     )

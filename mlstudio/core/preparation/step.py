@@ -42,12 +42,8 @@ class Given:
     rows: Ints | None = None  # Their positions among the features' samples; None for all.
     # How many samples the smallest group of a test has. Models are told of no groups.
     group: float = 2
+    for_models: bool = False  # Or for tests and heat maps, which show single values.
     done: list[FittedStep] = field(default_factory=list)
-
-    @property
-    def classes(self) -> Floats | None:
-        every = self.features.classes
-        return every if every is None or self.rows is None else every[self.rows]
 
     @property
     def are_logs(self) -> bool:
@@ -60,6 +56,14 @@ class Given:
         """Whether these are intensities less a background, which leaves the faintest negative."""
         are_intensities = self.features.measured == Measurement.INTENSITIES
         return are_intensities and self.is_usual and bool((self.x < 0).any())
+
+    @property
+    def are_cycles(self) -> bool:
+        return self.are_logs and self.features.measured == Measurement.CT
+
+    def own(self, of_all: Floats | None) -> Floats | None:
+        """The training samples' part of something that all samples have."""
+        return of_all if of_all is None or self.rows is None else of_all[self.rows]
 
     def earlier(self, kind: type[Fitted]) -> Fitted | None:
         return next((each for each in self.done if isinstance(each, kind)), None)

@@ -22,6 +22,7 @@ from mlstudio.core.preparation import (
 from mlstudio.core.preparation.step import AUTO, PreparationStep
 from mlstudio.core.settings import default_of, of_parameter, parameters_of
 
+_FEWEST_GENES = 5  # For the steadiest to stand in for reference genes.
 _LONGEST_LIST = 500  # Features.
 
 
@@ -60,6 +61,7 @@ class Preparation:
             ("none", "None"),
             ("tmm", "TMM"),
             ("quotient", "Quotients"),
+            ("reference", "Reference genes"),
             ("median", "Same median"),
             ("quantile", "Same quantiles"),
         ),
@@ -112,6 +114,10 @@ class Preparation:
         return replace(self, transform=transform, normalise=normalise or "none")
 
     @property
+    def may_use_references(self) -> bool:
+        return self.normalise == "reference" or self.normalise == self.transform == AUTO
+
+    @property
     def logged(self) -> bool:
         return transforms.TRANSFORMS[self.transform].logged
 
@@ -145,6 +151,10 @@ def _usual(features: Features) -> tuple[str, str]:
         return ("log2-cpm", "tmm") if is_matrix else ("log2", "none")
     if measured == Measurement.INTENSITIES:
         return "log2", "quotient" if is_matrix else "none"
+    if measured == Measurement.CT:
+        genes = len(numeric) - len(features.exempt)
+        is_panel = genes >= _FEWEST_GENES and not is_list
+        return "none", "reference" if is_panel or 0 < len(features.references) < genes else "none"
     is_shared_out = measured == Measurement.PROPORTIONS and is_matrix
     if is_shared_out and are_shares(block(features.values[:3], None, numeric)):
         return "log2", "none"
@@ -166,7 +176,13 @@ def _transforms(features: Features) -> tuple[str, ...]:
 def _normalisations(features: Features) -> tuple[str, ...]:
     if features.measured in (Measurement.PLAIN, Measurement.CALLS):
         return ()
+    if features.measured == Measurement.CT:
+        return "reference", "median", "quantile"
     return "tmm" if _are_counts(features) else "quotient", "median", "quantile"
+
+
+def _has_undetected(features: Features) -> bool:
+    return features.has_undetected
 
 
 def _are_counts(features: Features) -> bool:
@@ -196,7 +212,7 @@ MEASURING: tuple[PreparationStep, ...] = (
     ),
     PreparationStep("least_count", counts.drop_low, _are_counts, sees_dropped=True),
     PreparationStep(
-        "undetected", imputation.place_undetected, lambda its: its.has_undetected, sees_dropped=True
+        "undetected", imputation.undetected_as_zero, _has_undetected, sees_dropped=True
     ),
     # TMM is of the features that pass the filter.
     PreparationStep(
@@ -204,6 +220,7 @@ MEASURING: tuple[PreparationStep, ...] = (
     ),
     PreparationStep("normalise", normalising.before_logarithm),
     PreparationStep("normalise", detection.common_limit),
+    PreparationStep("undetected", imputation.undetected_beyond),
     PreparationStep("transform", transforms.logarithm, _transforms),
     PreparationStep("transform", counts.logarithm),
     PreparationStep("normalise", normalising.after_logarithm, _normalisations),

@@ -58,8 +58,8 @@ class Assay:
             return cls(x, are_logs(suited, features))
         raw = block(features.values, rows, sources)
         unseen = is_undetected(raw) | (raw == 0) & has_floor
-        if has_floor:  # Also what fell under the limit that all samples share.
-            unseen |= x == x.min(axis=0, where=unseen, initial=np.inf)
+        # Also what fell under the limit that all samples share.
+        unseen |= x == x.min(axis=0, where=unseen, initial=np.inf)
         return cls(x, are_logs(suited, features), unseen=unseen if unseen.any() else None)
 
 

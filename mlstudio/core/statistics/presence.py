@@ -11,6 +11,7 @@ from mlstudio.core.statistics.linear_model import LinearModel, Solved
 _STRATA = 8
 _RARE, _MANY = 0.25, 30  # A share of the observations, and how many it takes to tell.
 _ENOUGH = 10  # Expected in the smallest class, for a mean to be nearly normal.
+_NOT_RUN = 0.25  # Of the features.
 _NORMAL_FROM = 50  # The variance of a count beyond which its distribution is not worked out.
 
 
@@ -118,7 +119,8 @@ def on_off_p(seen: Ints, sizes: Ints) -> Floats:
     total, count = int(sizes.sum()), seen.sum(axis=0)
     lacking = ((seen == 0) * sizes[:, None]).sum(axis=0)
     split, p = (lacking > 1) & (count > 1), np.full(len(count), np.nan)
-    if not split.any():
+    # Where an assay misses nothing else, so many features were left out of it, and not absent.
+    if not split.any() or (split.mean() > _NOT_RUN and (count[~split] % total == 0).all()):
         return p
     counts = np.arange(2, total)
     chances = np.exp(_ways(total - sizes[sizes > 1, None], counts) - _ways(total, counts))
@@ -129,8 +131,18 @@ def on_off_p(seen: Ints, sizes: Ints) -> Floats:
     own = np.exp(_ways(total - lacking[split], count[split]) - _ways(total, count[split]))
     places = np.searchsorted(chances.ravel()[order], own * (1 + 1e-7), "right")
     # Doubled, since each feature had two chances: by its values, and by its gaps.
-    p[split] = (2 * np.maximum(summed[places], own * shares[count[split] - 2])).clip(max=1)
-    return p
+    p[split] = 2 * np.maximum(summed[places], own * shares[count[split] - 2])
+    # A class that misses more of the other features too is likelier to miss these.
+    shortfall = (1 - _odds_of_seeing(seen[:, ~split], sizes)) * sizes / total
+    p[split] /= (1 - shortfall @ (seen[:, split] == 0)) ** count[split]
+    return p.clip(max=1)
+
+
+def _odds_of_seeing(seen: Ints, sizes: Ints) -> Floats:
+    """Of each class against the rest (Mantel and Haenszel 1959), but at most 1."""
+    missed = sizes[:, None] - seen
+    own, others = seen * (missed.sum(axis=0) - missed), missed * (seen.sum(axis=0) - seen)
+    return np.minimum((own.sum(axis=1) + sizes.sum()) / (others.sum(axis=1) + sizes.sum()), 1)
 
 
 def within_strata(

@@ -21,7 +21,7 @@ from mlstudio.core.statistics.scoring import FeatureScores
 
 def effect_unit(x: Floats, question: Question, logged: bool, measured: str, test: Filter) -> str:
     if question.second:
-        return units.INTERACTION if logged else units.STANDARDISED
+        return units.INTERACTION if logged else units.DIFFERENCE
     if not question.outcome.classes:
         return units.SLOPE if logged and test is MODEL else units.CORRELATION
     if logged or not x.size:

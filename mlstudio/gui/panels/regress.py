@@ -19,8 +19,9 @@ from mlstudio.figures.marks import Figure
 from mlstudio.figures.models.curve import fitted_curve, in_play
 from mlstudio.figures.models.scored import held_out_residuals
 from mlstudio.figures.models.wording import choice_title, curve_facts, left_out
+from mlstudio.figures.views.judging import standing
 from mlstudio.gui.canvas.canvas import Canvas
-from mlstudio.gui.panel_parts.evaluating import has_equation, standing
+from mlstudio.gui.panel_parts.evaluating import has_equation
 from mlstudio.gui.panel_parts.learner_controls import LearnerControls, scope_text
 from mlstudio.gui.panel_parts.page import Pages
 from mlstudio.gui.panel_parts.remedies import outcome_remedy

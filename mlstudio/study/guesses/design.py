@@ -141,7 +141,10 @@ class Design:
             return False
         is_named = not lexicon.BIOLOGY.isdisjoint(profile.words(column))
         is_answer = profile.holds(column, lexicon.ANSWERS) or profile.holds(column, lexicon.SEXES)
-        return is_named or is_answer or profile.hint(column) in _FINDINGS
+        # Batches have names of their own, where gradings share a scale.
+        others = (c for c in self.table.levels if c != column and profile.is_worded(column))
+        is_graded = any(profile.first_levels(c) == profile.first_levels(column) for c in others)
+        return is_named or is_answer or is_graded or profile.hint(column) in _FINDINGS
 
     def biology(self, column: int) -> tuple[str, Role]:
         return "It is biology", Role.ANNOTATION if self.profile.describes(column) else Role.FEATURE

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 
@@ -14,12 +14,14 @@ from mlstudio.core.table import Kind, Role
 from mlstudio.readers import lexicon
 from mlstudio.readers.lexicon import words
 from mlstudio.study.guesses.draft import Draft
+from mlstudio.study.guesses.likeness import LIKELY, association
 from mlstudio.study.guesses.profile import Profile
 
 MARKS_SPARED = {"alive", "living", "censored", "cnsr", "survived"}
 _DEATHS = {"death", "dead", "died", "deceased", "vital"}
 _MAY_BE_EARLIER = {"metastasis", "event", "fu"}  # Than the start of follow-up.
 _PLAINLY = {"time", "duration", "t", "aval"}
+_RELATIVES = {"mother", "father", "parent", "parents", "maternal", "paternal", "spouse", "donor"}
 _BIRTH = {"birth", "born", "dob"}
 _MOST_LOOKED_AT = 100
 # A patient enters a study with the disease, so being free of it is a later state.
@@ -42,8 +44,7 @@ def choose(draft: Draft, times: list[int], outcome: int) -> None:
     _warn_of_times_as_features(draft, outcome)
     if named_times(profile, [outcome]) and draft.choices.time is None:
         _ask_of_censoring(draft, outcome)
-    if times or draft.having(Role.TIME):
-        _set_aside_later_findings(draft, times, outcome)
+    _set_aside_later_findings(draft, times, outcome)
 
 
 def _warn_of_times_as_features(draft: Draft, outcome: int) -> None:
@@ -68,15 +69,17 @@ def _ask_of_censoring(draft: Draft, time: int) -> None:
 
 def _set_aside_later_findings(draft: Draft, times: list[int], outcome: int) -> None:
     profile, free, own = draft.profile, draft.free(draft.describing), draft.having(Role.TIME)
-    later = _other_endpoints(profile, times + own, free)
+    later = _deaths(profile, free, outcome)
+    if times or own:
+        later += _other_endpoints(profile, times + own, free)
     if own:
         later += _restatements(profile, own[0], outcome, free)
     draft.give(later, Role.ANNOTATION)
     draft.tell(
         NoticeKind.FOLLOW_UP,
         sorted({*times, *later} - {*own}),
-        "is known only after the follow-up, so it is not a feature",
-        "are known only after the follow-up, so they are not features",
+        "is known only later, so it is not a feature",
+        "are known only later, so they are not features",
     )
 
 
@@ -138,6 +141,27 @@ def _other_endpoints(profile: Profile, times: Sequence[int], columns: Sequence[i
     return events + [
         c for c in timed if any(_words(profile, c) & _words(profile, e) for e in events)
     ]
+
+
+def _deaths(profile: Profile, columns: Sequence[int], outcome: int) -> list[int]:
+    """No outcome comes after death. Nor does what is recorded mostly of the dead, as its cause."""
+    found = []
+    for column in (c for c in columns if profile.distinct[c] == 2):
+        name, levels = {*profile.words(column)}, profile.first_levels(column)
+        ends = [at for at, level in enumerate(levels) if _DEATHS.intersection(words(level))]
+        is_named = bool(name & _DEATHS) and name <= _DEATHS | {"status", "event", "hospital", "in"}
+        if not (ends or is_named) or name & _RELATIVES:
+            continue
+        codes, y = profile.table.categories(column)[0], profile.table.values[:, outcome]
+        rows = profile.rows[(codes[profile.rows] >= 0) & ~np.isnan(y[profile.rows])]
+        by = np.nan_to_num(y).astype(np.intp) if outcome in profile.table.levels else y
+        if association(codes, by, rows) < LIKELY:
+            continue
+        is_dead = codes[profile.rows] == (ends[0] if ends else 1)
+        known = ~np.isnan(block(profile.table.values, profile.rows, np.array(columns)))
+        of_the_dead = (known[is_dead].mean(axis=0) > 0.95) & (known[~is_dead].mean(axis=0) < 0.5)
+        found += [column, *compress(columns, of_the_dead)]
+    return found
 
 
 def _restatements(profile: Profile, time: int, event: int, columns: Sequence[int]) -> list[int]:

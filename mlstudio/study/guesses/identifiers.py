@@ -51,6 +51,8 @@ def _is_identifier(profile: Profile, column: int) -> bool:
         named = hint in (Hint.ID, Hint.SUBJECT)
         complete = profile.known[column] > 0.9 * len(profile.rows)
         return (unique and (named or complete)) or (named and profile.kind(column) is Kind.TEXT)
+    if profile.omics and 30 <= column < len(profile.numeric) - 10 and not profile.describes(column):
+        return False  # Amid a matrix, as the protein myosin-Id is.
     name, distinct = profile.table.names[column], profile.distinct[column]
     if hint is Hint.ID and is_called_id(name) and distinct > 2:
         return True

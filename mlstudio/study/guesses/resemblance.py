@@ -83,13 +83,20 @@ def renumbered_by_class(
     return split if is_own and likeness.of(named.codes, units=split.codes).z < LIKELY else None
 
 
+def only_counts(found: Grouping, likeness: Likeness, classes: Floats) -> bool:
+    """Whether the classes only number their members alike, or ran them in that order."""
+    if not found.pairs(classes) or len(likeness.columns) < _ENOUGH:
+        return False
+    first_rows = np.unique(found.codes, return_index=True)[1]
+    places = np.argsort(np.argsort(first_rows))[found.codes]
+    return likeness.of(found.codes, [1.0 * places]).z < LIKELY
+
+
 def is_factorial(profile: Profile, found: Grouping, likeness: Likeness, classes: Floats) -> bool:
     """Whether subjects from names, as in WT_3mo_1, are only the cells of a factorial design."""
     table, column = profile.table, profile.table.position(found.name)
-    is_named = profile.hint(column) is Hint.SUBJECT
-    can_tell = found.pairs(classes) and len(likeness.columns) >= _ENOUGH and not is_named
-    if can_tell and likeness.of(found.codes, [1.0 * found.codes]).z < LIKELY:
-        return True  # The classes only number their members alike, or ran them in that order.
+    if profile.hint(column) is not Hint.SUBJECT and only_counts(found, likeness, classes):
+        return True
     if column not in table.levels or table.row_count > LOOKED_AT:
         return False
     names = [SEPARATOR.split(table.text(row, column)) for row in range(table.row_count)]

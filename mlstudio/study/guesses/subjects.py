@@ -17,6 +17,7 @@ from mlstudio.study.guesses.resemblance import (
     by_resemblance,
     is_factorial,
     keeps_to_one_outcome,
+    only_counts,
     renumbered_by_class,
 )
 from mlstudio.study.guesses.stems import FEWEST_SUBJECTS, by_name, count_classes, in_stems
@@ -40,8 +41,10 @@ def choose(
     elif columns:
         # Of mice and the samples taken from them, the mice are the wider unit.
         column = min(columns, key=profile.level_count)
+        found, is_plain_id = profile.groups(column), profile.hint(column) is Hint.ID
+        if is_plain_id and y is not None and only_counts(found, likeness, y):
+            return None
         draft.give([column], Role.SUBJECT)
-        found = profile.groups(column)
     elif draft.loaded.is_fasta:  # Its names follow no custom. The sequences show what is alike.
         found = None
     else:

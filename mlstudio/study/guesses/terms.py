@@ -1,5 +1,6 @@
 """What else could explain the outcome: covariates, the run order and batches."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from mlstudio.core.dataset import Grouping, Term
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.splits import renumbered
+from mlstudio.core.statistics.question import MOST_LEVELS
 from mlstudio.core.table import Kind, Role
 from mlstudio.readers import lexicon
 from mlstudio.readers.lexicon import Hint
@@ -25,6 +27,15 @@ from mlstudio.study.roles import ADJUSTED
 
 _GOES_WITH = 1.3  # A deviate: p under 0.1, since a needless covariate costs little.
 _BALANCED = -1.5  # More evenly than chance would spread it, and so by design.
+# Of an outcome or its classes: it was given to the subjects, or they came with it.
+_TRIAL = {"arm", "treatment", "treated", "intervention", "placebo", "vehicle", "sham", "drug",
+         "active", "diet", "allocation", "randomised", "randomized", "trt"}  # fmt: skip
+_OBSERVED = {"case", "cases", "healthy", "disease", "diagnosis", "status", "genotype", "sex", "wt"}
+_BASELINE = r"(?<![a-z])(pre|before|base(line)?|bl|screening|start)(?![a-z])"
+_TIME = re.compile(
+    rf"(?i){_BASELINE}|time|visit|(?<![a-z])(days?|weeks?|wk|months?|hours?|tp)(?![a-z])"
+    r"|^[dmtvw]\d+$|^\d+ ?[dhmw]$"
+)
 
 
 def choose_batches(draft: Draft) -> None:
@@ -174,3 +185,34 @@ def _read_as_batch(design: Design, column: int) -> None:
             text,
             *((batch, biology) if is_likely else (biology, batch)),
         )
+
+
+def visits(design: Design) -> Term | None:
+    """The times of a trial in which each subject is in one arm and measured from a baseline on."""
+    draft, profile, subjects = design.draft, design.profile, design.subjects
+    if not (subjects and design.has_classes) or design.is_paired():
+        return None
+    outcome = draft.having(Role.OUTCOME)[0]
+    about = {*profile.words(outcome), *lexicon.words(" ".join(profile.first_levels(outcome)))}
+    is_trial, is_observed = bool(about & _TRIAL), bool(about & _OBSERVED)
+    for column in draft.describing:
+        is_free = draft.settled.get(column, Role.ANNOTATION) is Role.ANNOTATION
+        is_few = 2 <= profile.level_count(column) <= MOST_LEVELS
+        if not (is_free and is_few and subjects.pairs(draft.table.values[:, column])):
+            continue
+        codes, levels = draft.table.categories(column)
+        times = [_time_in(level) for level in levels]
+        is_timed = any(map(_TIME.search, (draft.table.names[column], *levels)))
+        if is_timed and (is_trial or (min(times) <= 0 and not is_observed)):
+            draft.roles.setdefault(column, Role.ANNOTATION)
+            order = np.argsort(times, kind="stable")
+            values = np.append(np.argsort(order), np.nan)[codes]
+            return Term(draft.table.names[column], values, tuple(levels[at] for at in order))
+    return None
+
+
+def _time_in(label: str) -> float:
+    """For putting visits in order: a baseline first, and those without a number last."""
+    if re.search(_BASELINE, label, re.IGNORECASE):
+        return -np.inf
+    return float(number[0]) if (number := re.search(r"(^-)?\d+(\.\d+)?", label)) else np.inf

@@ -14,6 +14,7 @@ from mlstudio.readers.lexicon import Hint
 from mlstudio.study.guesses.design import Design
 from mlstudio.study.guesses.likeness import LIKELY, SURE, Factor
 from mlstudio.study.guesses.profile import LOOKED_AT, Profile
+from mlstudio.study.guesses.resemblance import only_counts
 from mlstudio.study.guesses.stems import SEPARATOR
 
 _DISH_SHARE = 0.04  # Of the variance, for a block's samples of one class to be no independent ones.
@@ -119,6 +120,9 @@ def _is_block(design: Design, column: int, groups: Grouping, mixed: float) -> bo
 
 def _is_pairing(design: Design, column: int, groups: Grouping, mixed: float) -> bool:
     if design.roles.get(column) is Role.BATCH or groups.count < 3:
+        return False
+    is_id = design.roles.get(column) is Role.ID and not design.is_unit_word(column)
+    if is_id and design.has_classes and only_counts(groups, design.likeness, design.outcome):
         return False
     # Replicates, plots and dishes may only be numbered afresh in each class.
     if lexicon.head_word(groups.name) not in lexicon.MATCHED:

@@ -65,3 +65,21 @@ def test_what_a_batch_lacks_is_no_finding_about_its_class():
     its = features(x, y, "logs")
     assert hits(its) >= set(range(10))
     assert hits(its, (Term("batch", batch, ("x", "y"), Role.BATCH),)) == set(range(5, 10))
+
+
+@pytest.mark.parametrize("gap", [0, np.nan])
+def test_a_model_cannot_add_up_the_loading_behind_a_blurred_limit(gap):
+    random, right = np.random.default_rng(1), []
+    for _ in range(30):
+        x = table(random, gap, blur=1, ratio=2)
+        fitted = fit_preparation(Preparation(), features(x), np.arange(0, 60, 2))
+        np.testing.assert_allclose(fitted.apply(x[::2]), fitted.x, atol=1e-9)
+        scores = fitted.apply(x[1::2]) @ (fitted.x.T @ (Y[::2] - 0.5))
+        right.append(np.mean(scores[15:, None] > scores[:15]))
+    assert np.mean(right) == pytest.approx(0.5, abs=0.06)
+
+
+def test_a_panel_that_one_class_was_not_run_on_is_no_finding():
+    x = np.random.default_rng(0).normal(25, 0.4, (60, 100))
+    x[30:, :30] = np.nan
+    assert not hits(features(x, measured="logs"))

@@ -26,12 +26,13 @@ def term(name, values=None):
 
 
 def ranked(x, y, measured="logs", *, terms=(), units=None, classes=True, key=None, **asked):
+    normalise = asked.pop("normalise", "auto")
     names = tuple(map(str, range(x.shape[1])))
     outcome = Outcome("y", y * 1.0, tuple("abcd"[: int(y.max()) + 1]) if classes else (), 1)
     subjects = None if units is None else Grouping.by("unit", units)
     features = Features(names, x, measured=measured)
     dataset = Dataset(features, np.arange(len(x)), outcome, subjects, adjusted=tuple(terms))
-    return rank_features(dataset, Preparation(), key, **asked)
+    return rank_features(dataset, Preparation(normalise=normalise), key, **asked)
 
 
 def in_order(found, values):
@@ -115,7 +116,7 @@ def test_features_in_their_own_units_share_no_variance():
 def test_logged_values_give_their_fold_change_with_an_honest_interval(measured, effect, key):
     y = np.repeat([0, 1], 6)
     x = 25 + 2 * y[:, None] + np.random.default_rng(0).normal(0, 0.3, (12, 1000))
-    found = ranked(x, y, measured, key=key)
+    found = ranked(x, y, measured, key=key, normalise="none")  # Every feature moves.
     assert found.effects.mean() == pytest.approx(effect, abs=0.02)
     low, high = found.intervals
     assert np.mean((low < effect) & (effect < high)) == pytest.approx(0.95, abs=0.02)

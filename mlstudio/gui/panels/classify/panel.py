@@ -7,6 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QGridLayout, QSplitter, QWidget
 
 from mlstudio.analyses import model_steps as steps
+from mlstudio.analyses.model_steps import own_plane
 from mlstudio.core.boundary.frame import Frame
 from mlstudio.core.boundary.plane import AxisChoice
 from mlstudio.figures.models.wording import left_out, problem_title
@@ -17,7 +18,7 @@ from mlstudio.gui.panel_parts.learner_controls import (
     scope_text,
 )
 from mlstudio.gui.panel_parts.page import Pages
-from mlstudio.gui.panels.classify.picture import BoundaryView, own_plane
+from mlstudio.gui.panels.classify.picture import BoundaryView
 from mlstudio.gui.panels.classify.playground import PlaygroundBar
 from mlstudio.gui.panels.classify.scored import (
     BOUNDARY,

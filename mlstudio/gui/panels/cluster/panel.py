@@ -12,11 +12,12 @@ from mlstudio.core.clustering.methods import METHODS, Hierarchical, Iterative
 from mlstudio.core.parameters import Fixed
 from mlstudio.figures.clustering.scatter import Members
 from mlstudio.figures.clustering.tables import members
+from mlstudio.figures.views.exploring import Shown
 from mlstudio.gui.canvas.export_buttons import table_export_button
 from mlstudio.gui.panel_parts.remedies import remedies
 from mlstudio.gui.panels.cluster.evidence import EvidenceTabs
 from mlstudio.gui.panels.cluster.scatter_view import ScatterView
-from mlstudio.gui.panels.cluster.shown import Shown, change, followed
+from mlstudio.gui.panels.cluster.shown import change, followed
 from mlstudio.gui.panels.cluster.tree_view import DendrogramView
 from mlstudio.gui.tasks.notices import NoticeList
 from mlstudio.gui.tasks.result_view import ResultView

@@ -9,12 +9,13 @@ from mlstudio.figures.clustering.evidence import objective_curve
 from mlstudio.figures.clustering.scatter import cluster_scatter, merge_scatter, step_scatter
 from mlstudio.figures.films import clustering_film
 from mlstudio.figures.marks import Figure
+from mlstudio.figures.views.exploring import Shown
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Drag, Pick
 from mlstudio.gui.documents.saving import export_animation
 from mlstudio.gui.panel_parts.sketch import SketchBar
 from mlstudio.gui.panels.cluster.player import JOIN, Player
-from mlstudio.gui.panels.cluster.shown import Shown, change, select
+from mlstudio.gui.panels.cluster.shown import change, select
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.widgets.controls import stack
 

@@ -13,13 +13,13 @@ class Compared(NamedTuple):
     first: str | None = None
     against: str | None = None
     trend: bool = False
-    interaction: str = ""
+    interaction: str | None = None
 
 
 def comparisons(
-    outcome: Outcome | None, factors: tuple[str, ...], settings: RankingSettings
+    outcome: Outcome | None, factors: tuple[str, ...], settings: RankingSettings, second: str
 ) -> tuple[list[tuple[Compared, str]], Compared]:
-    """Also returns the one that is in force."""
+    """Also returns the one that is in force, whose `second` factor may have been a guess."""
     classes = outcome.classes if outcome else ()
     titles = {Compared(): "The outcome"}
     chosen = Compared()
@@ -34,16 +34,18 @@ def comparisons(
         for own in dict.fromkeys((positive, first, *classes[:MOST_LEVELS])):
             for other in (REST, *(name for name in classes if name != own)):
                 titles[Compared(own, other)] = f"{own} against {other or 'the rest'}"
-        against = REST if settings.against is None and settings.interaction else settings.against
+        against = REST if settings.against is None and second else settings.against
         wanted = Compared(trend=True) if settings.trend else Compared(first, against)
         chosen = wanted if wanted in titles else chosen
     options = list(titles.items())
     if len(classes) < 3 or chosen != Compared():
-        names = filter(None, dict.fromkeys((*factors, settings.interaction)))
+        names = filter(None, dict.fromkeys((*factors, second)))
         after = list(titles).index(chosen) + 1
         options[after:after] = [
             (chosen._replace(interaction=name), f"{titles[chosen]}: does it depend on {name}?")
             for name in names
         ]
-        chosen = chosen._replace(interaction=settings.interaction)
+        if second or settings.interaction == "":  # Leaving it to the guess would bring it back.
+            options[after - 1] = chosen._replace(interaction=""), titles[chosen]
+            chosen = chosen._replace(interaction=second)
     return options, chosen

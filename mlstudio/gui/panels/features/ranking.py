@@ -10,12 +10,11 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from mlstudio.analyses import data, names_at_hand
 from mlstudio.analyses.factors import second_factors
-from mlstudio.analyses.ranking_steps import ranking
+from mlstudio.analyses.ranking_steps import ranking, second
 from mlstudio.core.arrays import Bools, Ints
 from mlstudio.core.clustering.heat_map import PARAMETERS
 from mlstudio.core.evaluation.selection import PICKED, Selection
 from mlstudio.core.messages import counted
-from mlstudio.core.outcome import Outcome
 from mlstudio.core.parameters import fix
 from mlstudio.core.statistics.filters import COX, MODEL, tests_for
 from mlstudio.export.csv_file import as_text
@@ -28,7 +27,6 @@ from mlstudio.gui.tasks.watcher import Ask, Watcher
 from mlstudio.gui.widgets.controls import Chooser, Switch, button, literal, titled
 from mlstudio.gui.widgets.slider import Slider
 from mlstudio.project.project import Project
-from mlstudio.project.ranking import RankingSettings
 
 _PLOTS = (
     ("volcano", "Volcano", "Each feature’s effect against its p."),
@@ -102,8 +100,7 @@ class RankingPage(RankingDockPage):
         for control in (self._use_top, self._use_selected, self._plot):
             control.setEnabled(False)
         ask.soon(ranking(project))
-        ask.soon(factors := second_factors(project.data))
-        self._offer_comparisons(ask(data.dataset(project.data)).outcome, ask(factors), settings)
+        self._offer_comparisons(project, ask)
         found, work = ask(ranking(project)), ask(data.table(project.data)).work
         self.score.offer(scores, found.key)
         self._use_top.setText(f"Learn from the top {min(settings.top, len(found.names)):,}")
@@ -128,10 +125,12 @@ class RankingPage(RankingDockPage):
         if self.volcano:
             self.canvas.show_figure(self.volcano.figure(lines, self.session.project.ranking))
 
-    def _offer_comparisons(
-        self, outcome: Outcome | None, factors: tuple[str, ...], settings: RankingSettings
-    ) -> None:
-        options, chosen = comparisons(outcome, factors, settings)
+    def _offer_comparisons(self, project: Project, ask: Ask) -> None:
+        ask.soon(factors := second_factors(project.data))
+        outcome, name = ask(data.dataset(project.data)).outcome, project.ranking.interaction
+        if name is None and (guess := second(project)) and (visits := ask(guess)):
+            name = visits.name
+        options, chosen = comparisons(outcome, ask(factors), project.ranking, name or "")
         self.against.offer(options, chosen)
         self._compare.setVisible(len(options) > 1)
         self._narrow.setVisible(bool(chosen.against))
@@ -146,7 +145,8 @@ class RankingPage(RankingDockPage):
         self.session.change("ranking", "Change the comparison", score=score, **chosen._asdict())
 
     def _set_score(self, key: str) -> None:
-        kept = self.session.project.ranking.interaction if key == MODEL.key else ""
+        named = self.session.project.ranking.interaction
+        kept = None if named and key != MODEL.key else named
         self.session.change("ranking", "Change the score", score=key, interaction=kept)
 
     def _offer_names(self, project: Project, ask: Ask) -> None:

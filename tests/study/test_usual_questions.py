@@ -1,0 +1,119 @@
+"""Simulated studies whose usual analysis needs no option."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import mlstudio
+
+Y = np.repeat([0, 1], 12)
+
+
+def hits(analysis, **options):
+    found = analysis.rank(**options)
+    return {name for name, fdr in zip(found["feature"], found["fdr"], strict=True) if fdr < 0.05}
+
+
+def effect(analysis, name):
+    found = analysis.rank()
+    return found["effect"][list(found["feature"]).index(name)]
+
+
+def qpcr(genes=6, references=("GAPDH", "Ct_Actb"), seed=0):
+    """The treated samples hold a third of the RNA, and four times as much of the first gene."""
+    random = np.random.default_rng(seed)
+    late = random.normal(0, 0.5, 24) + 1.6 * Y
+    columns = {f"Ct_g{at}x": random.normal(22 + at % 9, 0.4, 24) + late for at in range(genes)}
+    columns["Ct_g0x"] -= 2 * Y
+    columns |= {name: random.normal(18, 0.1, 24) + late for name in references}
+    return {"group": np.where(Y, "treated", "control"), **columns}
+
+
+def test_ct_values_are_set_against_their_references():
+    analysis = mlstudio.load(columns := qpcr())
+    delta = columns["Ct_g0x"] - (columns["GAPDH"] + columns["Ct_Actb"]) / 2
+    assert hits(analysis) == {"Ct_g0x"}
+    assert effect(analysis, "Ct_g0x") == pytest.approx(delta[:12].mean() - delta[12:].mean())
+    np.testing.assert_allclose(analysis.prepared_values()["Ct_g0x"], delta)
+    assert len(hits(mlstudio.load(columns, transform="none"))) >= 7
+    assert not hits(mlstudio.load(columns, features=["Ct_g1x", "Ct_g2x"]))
+
+
+def test_new_samples_with_less_rna_get_the_same_scores():
+    analysis, new = mlstudio.load(qpcr(), features=["Ct_g0x", "Ct_g1x"]), qpcr(seed=1)
+    less = {name: its + 1 for name, its in new.items() if name != "group"}
+    np.testing.assert_allclose(*(analysis.predict(each).scores["treated"] for each in (new, less)))
+
+
+def test_a_reference_that_responds_is_a_finding():
+    columns = qpcr(references=("GAPDH", "ACTB", "TBP", "B2M"))
+    columns["B2M"] -= 2 * Y
+    assert hits(mlstudio.load(columns)) == {"Ct_g0x", "B2M"}
+
+
+def test_without_references_the_steadiest_genes_stand_in_or_else_a_caution_does():
+    assert hits(mlstudio.load(qpcr(30, ()))) == {"Ct_g0x"}
+    assert "No reference gene is recognised" in str(mlstudio.load(qpcr(3, ())))
+
+
+def test_a_calculated_difference_is_not_normalised_again():
+    analysis = mlstudio.load(columns := qpcr(), derive={"d": "Ct_g1x - GAPDH"})
+    found = analysis.prepared_values()["d"]
+    np.testing.assert_allclose(found, columns["Ct_g1x"] - columns["GAPDH"])
+
+
+def trial(arms, times, outcome="group"):
+    """The first marker rises in one arm, and the second differs from the start."""
+    random, patients = np.random.default_rng(0), np.repeat(np.arange(24), 2)
+    y, is_later = Y[patients], np.tile([0, 1], 24)
+    x = 10 + random.normal(0, 1, (24, 4))[patients] + random.normal(0, 0.3, (48, 4))
+    x += np.c_[y * is_later, 3 * y, is_later, 0 * y]
+    described = {"patient": [f"P{at}" for at in patients], outcome: np.take(arms, y)}
+    return described | {"visit": np.take(times, is_later), **dict(zip("abcd", x.T, strict=True))}
+
+
+@pytest.mark.parametrize(
+    ("arms", "times"),
+    [(("placebo", "drug"), (1, 2)), (("A", "B"), ("pre", "post")), (("A", "B"), ("0 h", "12 h"))],
+)
+def test_a_trial_compares_the_arms_changes(arms, times):
+    analysis = mlstudio.load(columns := trial(arms, times))
+    changes = columns["a"][1::2] - columns["a"][::2]
+    found = analysis.rank()
+    assert (hits(analysis), found["feature"][0]) == ({"a"}, "a")
+    assert found["effect"][0] == pytest.approx(changes[12:].mean() - changes[:12].mean())
+    assert found["p"][0] == pytest.approx(stats.ttest_ind(changes[12:], changes[:12]).pvalue)
+    assert "change over “visit”" in str(analysis.study)
+    assert "b" in hits(analysis, interaction="") & hits(analysis, score="welch")
+
+
+def test_cases_that_were_seen_twice_are_no_trial():
+    assert "b" in hits(mlstudio.load(trial(("healthy", "disease"), (0, 12))))
+
+
+def test_a_death_and_its_cause_come_after_any_outcome():
+    random = np.random.default_rng(0)
+    is_ill = random.random(200) < 0.5
+    is_dead = random.random(200) < 0.1 + 0.4 * is_ill
+    columns = {
+        "weight": random.normal(70, 9, 200),
+        "at 10 y": np.where(is_dead, "dead", "alive"),
+        "how": np.where(is_dead, random.choice(["heart", "lung"], 200), ""),
+        "father": np.where(random.random(200) < 0.1 + 0.4 * is_ill, "dead", "alive"),
+        "diagnosis": np.where(is_ill, "ill", "well"),
+    }
+    assert list(mlstudio.load(columns).features) == ["weight", "father"]
+
+
+@pytest.mark.parametrize(("drift", "own", "is_paired"), [(0.15, 0, False), (0, 1, True)])
+@pytest.mark.parametrize("name", ["S{number}{letter}", "run.{number}"])
+def test_numbers_pair_samples_only_if_they_are_alike_beyond_their_order(
+    drift, own, is_paired, name
+):
+    random, numbers = np.random.default_rng(0), np.tile(np.arange(12), 2)
+    x = 10 + random.normal(size=(24, 80)) + own * random.normal(size=(12, 80))[numbers]
+    x += drift * np.outer(numbers, random.normal(size=80))
+    ids = [name.format(number=at + 1, letter="AB"[y]) for at, y in zip(numbers, Y, strict=True)]
+    columns = {"ID": ids, "group": np.take(["a", "b"], Y)}
+    analysis = mlstudio.load(columns | {f"m{at}x": its for at, its in enumerate(x.T)})
+    assert ("paired" in str(analysis.study)) == is_paired

@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from mlstudio.core.boundary.frame import Frame, replayed
+from mlstudio.core.clustering.clusters import Clusters
 from mlstudio.core.clustering.history import RunHistory
 from mlstudio.core.clustering.problem import Survey
-from mlstudio.figures.clustering.scatter import Members, step_scatter
+from mlstudio.core.clustering.tree import Tree
+from mlstudio.figures.clustering.scatter import Members, merge_scatter, step_scatter
 from mlstudio.figures.marks import Figure
 from mlstudio.figures.models import wording
 from mlstudio.figures.models.boundary import boundary, with_cause
@@ -22,6 +24,14 @@ def clustering_film(survey: Survey, history: RunHistory, manhattan: bool) -> lis
         figure = step_scatter(survey, members, history, at, manhattan=manhattan)
         title = f"Step {at} of {last}: {history.frames[at].action}"
         figures.append(replace(figure, title=title, legend=()))  # Its sizes would shift the plot.
+    return figures
+
+
+def merging_film(survey: Survey, tree: Tree, found: Clusters) -> list[Figure]:
+    figures, last = [], tree.leaf_count - found.k
+    for at in _evenly(last + 1):
+        figure = merge_scatter(survey, Members(np.arange(tree.leaf_count)), tree, found, at)
+        figures.append(replace(figure, title=f"Join {at} of {last}"))
     return figures
 
 

@@ -14,6 +14,7 @@ from mlstudio.readers.source import Source
 from mlstudio.resource_files import RESOURCES
 
 _MOST_BYTES, _MOST_STEPS, _MOST_LETTERS = 200_000, 100, 600
+SIDE_PICTURES = ("Evidence", "Workings", "Errors", "Agreement", "Components")
 _DEFAULT = "default"  # TOML has no null.
 # Lessons teach the textbook's method and decision, and their texts quote the results.
 _TEXTBOOK = {
@@ -29,6 +30,7 @@ class LessonStep:
     task: str  # What to try.
     docks: tuple[str, ...]
     project: Project
+    hidden: tuple[str, ...]  # Side pictures, while presenting.
 
 
 @dataclass(frozen=True)
@@ -74,11 +76,12 @@ def _lesson(plain: Plain, folder: Path, docks: Collection[str]) -> Lesson:
     for number, step in enumerate(written, 1):
         try:
             text, task = _text(step, "text"), _text(step, "try")
-            shown = _docks(step.pop("dock", steps[-1].docks if steps else "Explore"), docks)
+            shown = _among(step, "dock", steps[-1].docks if steps else "Explore", docks)
+            hidden = _among(step, "hide", steps[-1].hidden if steps else (), SIDE_PICTURES)
             settings = _changed(_starting_point(step, settings), step)
             if not text:
                 raise InputError('“text” is missing. Add a line such as text = "Look at this."')
-            steps.append(LessonStep(text, task, shown, _project(settings, folder)))
+            steps.append(LessonStep(text, task, shown, _project(settings, folder), hidden))
         except InputError as error:
             problem = error.problem if isinstance(error, Misfit) and not error.place else error
             raise InputError(f"Step {number}: {problem}") from None
@@ -93,13 +96,11 @@ def _text(step: Plain, name: str) -> str:
     return text
 
 
-def _docks(named: object, known: Collection[str]) -> tuple[str, ...]:
-    by_name = {title.lower(): title for title in known}
-    names = named if isinstance(named, list | tuple) and named else [named]
+def _among(step: Plain, key: str, usual: object, known: Collection[str]) -> tuple[str, ...]:
+    by_name, named = {title.lower(): title for title in known}, step.pop(key, usual)
+    names = named if isinstance(named, list | tuple) and (named or key == "hide") else [named]
     if unknown := [name for name in names if str(name).lower() not in by_name]:
-        raise Misfit(
-            "dock", f"there is no {ascii(unknown[0])[:60]}. Choose from {', '.join(known)}."
-        )
+        raise Misfit(key, f"there is no {ascii(unknown[0])[:60]}. Choose from {', '.join(known)}.")
     return tuple(by_name[str(name).lower()] for name in names)
 
 

@@ -2,7 +2,18 @@
 
 from PIL import Image, ImageChops
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QPushButton
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFileDialog,
+    QMenu,
+    QMessageBox,
+    QPushButton,
+    QSlider,
+    QTabBar,
+    QToolButton,
+    QWidget,
+)
 
 from mlstudio.project.lessons import lessons
 from mlstudio.resource_files import RESOURCES
@@ -90,11 +101,17 @@ def test_keys_step_and_play_a_presentation_and_runs_become_gifs(studio, tmp_path
     assert bar.position == 1
     assert exported_frames() == scatter.player.track.maximum() + 1
 
+    bar.start(lessons()[1].path)
+    studio.settle()
+    assert exported_frames() == 60
+
     bar.start(lessons()[2].path)
     bar.turn(6)
     panel = studio.settle().window.docks["Classify"].panel
-    studio.type_in(panel.learner.form.controls["epochs"].box, "5")
+    press(KEY.Key_F5)  # The step does not name “Epochs”.
+    studio.press("More").type_in(panel.learner.form.controls["epochs"].box, "5")
     panel.learner.form.controls["epochs"].box.clearFocus()
+    press(KEY.Key_F5)
     press(KEY.Key_Right, KEY.Key_Right)
     assert panel.pictures[0].moment == 1
     assert exported_frames() == 6
@@ -106,6 +123,31 @@ def test_keys_step_and_play_a_presentation_and_runs_become_gifs(studio, tmp_path
     assert bar.isHidden()
     assert window.docks["Data"].in_front
     assert not studio.session.history.canUndo()
+
+
+def test_presenting_keeps_only_what_a_step_names_and_brings_the_rest_back(studio):
+    window, bar = studio.window, studio.window.lesson_bar
+
+    def controls(on):
+        window.presentation.switch(on)
+        found = studio.settle().window.docks["Classify"].panel.findChildren(QWidget)
+        kinds = QPushButton | QToolButton | QCheckBox | QComboBox | QSlider | QTabBar
+        shown = (each for each in found if isinstance(each, kinds) and each.isVisible())
+        return sorted(each.accessibleName() or getattr(each, "text", str)() for each in shown)
+
+    bar.start(lessons()[2].path)
+    bar.turn(3)
+    panel, usual = studio.settle().window.docks["Classify"].panel, controls(False)
+    assert controls(True) == ["Depth", "Learner", "Reset Depth"]
+    bar.turn(-3)
+    assert controls(True) == ["Learner"]
+    assert not panel.workings.canvases[0].isVisible()
+    middle = panel.pictures[0].mapTo(panel, panel.pictures[0].rect().center())
+    assert abs(middle.x() - panel.width() / 2) < 5
+    bar.turn(3)
+    studio.settle()
+    assert controls(False) == usual
+    assert len(usual) > 20
 
 
 def test_a_file_opened_during_a_lesson_is_not_covered_by_the_welcome_page(studio):

@@ -111,6 +111,8 @@ class RegressPanel(QWidget):
         errors = drawn(self.errors, self._draw_errors)
         agreement = drawn(self.agreement, self._draw_agreement)
         self._lower = abreast(errors, agreement, grow={errors: 3, agreement: 2})
+        self._lower.setAccessibleName("Errors")
+        agreement.setAccessibleName("Agreement")
         self._fit_lower()
         session.magnified.connect(self._fit_lower)
         feature = titled("Feature", self.feature, "The one feature that the curve is fitted on.")

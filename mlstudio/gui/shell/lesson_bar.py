@@ -4,15 +4,15 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, QRect, QSettings, Qt
+from PySide6.QtCore import QEvent, QObject, QRect, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QFrame, QGridLayout, QLabel, QToolBar
 
 from mlstudio.core.messages import InputError
 from mlstudio.gui.shell.docks import Docks
+from mlstudio.gui.shell.spotlight import Spotlight, unpack
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.task_bar import TaskBar
 from mlstudio.gui.widgets.controls import button, label, stacked
-from mlstudio.gui.widgets.flow_layout import ONLY_NAMED, FlowLayout
 from mlstudio.project.lessons import SUFFIX
 
 if TYPE_CHECKING:
@@ -54,8 +54,14 @@ class LessonBar(QToolBar):
         grid.setRowStretch(2, 1)
         self.addWidget(frame)
         self.text.installEventFilter(self)
-        session.magnified.connect(self._fold_controls)
-        self.visibilityChanged.connect(self._fold_controls)
+        self._spotlight = Spotlight((), ())
+        # Controls come and go with results, so they are looked at again once the docks have drawn.
+        self._soon = QTimer(self, singleShot=True)
+        self._soon.timeout.connect(self._put_away)
+        for signal in (session.changed, session.jobs_changed, session.magnified):
+            signal.connect(self._soon.start)
+        session.lesson_ended.connect(self._put_away)
+        self._is_lit = False
         self.hide()
 
     def choose(self) -> None:
@@ -100,17 +106,16 @@ class LessonBar(QToolBar):
             needed = (height(self.text, s.text) + height(self.task, _TRY + s.task) for s in steps)
             self._words.setFixedHeight(max(needed) + 3)
 
-    def _fold_controls(self) -> None:
-        """While presenting, only the controls that the step names in quotes take room."""
-        named, window = None, self.window()
-        if self._session.in_lesson and self._session.magnification > 1:
-            # The learner or method stays, since it says what the picture is of.
-            named = "\n".join(["Learner", "Method", *re.findall('[“"](.*?)[”"]', self.task.text())])
-        if named != window.property(ONLY_NAMED):
-            window.setProperty(ONLY_NAMED, named)
-            for layout in window.findChildren(FlowLayout):
-                layout.invalidate()
-                layout.parentWidget().updateGeometry()  # type: ignore[union-attr]
+    def _put_away(self) -> None:
+        session, was_lit = self._session, self._is_lit
+        self._is_lit = session.in_lesson and session.magnification > 1
+        if (self._is_lit or was_lit) and not session.dragging:
+            for dock in self._docks.values():
+                if self._is_lit:
+                    self._spotlight.shine(dock.widget())
+                else:
+                    unpack(dock.widget())
+            session.put_away.emit()
 
     @property
     def _is_last(self) -> bool:
@@ -125,6 +130,7 @@ class LessonBar(QToolBar):
     def _show(self, position: int) -> None:
         """Whatever was tried before is dropped, so that the text is true of the picture."""
         self.position, step = position, self.lesson.steps[position]
+        self._spotlight = Spotlight(re.findall('[“"](.*?)[”"]', step.task), step.hidden)
         self._session.demonstrate(step.project)
         self._docks.show_only(step.docks)
         self.text.setText(step.text)
@@ -134,4 +140,3 @@ class LessonBar(QToolBar):
         self._next.setText("Finish" if self._is_last else "Next")
         self._fit_height()
         self.show()
-        self._fold_controls()

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from mlstudio.gui.tasks.session import Session
-from mlstudio.gui.widgets.controls import button
+from mlstudio.gui.widgets.controls import WHOLE, button
 
 
 class Playing(QObject):
@@ -25,6 +25,7 @@ class Playing(QObject):
         self.button = button("Play", self._toggle, help)
         self._timer = QTimer(self)
         self._timer.timeout.connect(lambda: step(1))
+        view.setProperty(WHOLE, True)
         view.installEventFilter(self)
         session.step_asked.connect(self.step_by_hand)
         session.play_asked.connect(self._toggle)

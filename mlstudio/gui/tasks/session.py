@@ -76,6 +76,7 @@ class Session(QObject):
     lesson_turned = Signal()  # Tools and players go back to how a step expects them.
     lesson_ended = Signal()  # There may be no project now.
     magnified = Signal()
+    put_away = Signal()  # A presented lesson has hidden parts of the docks, or brought them back.
     step_asked = Signal(int)  # Of the stepped view that shows: 1 or -1.
     play_asked = Signal()
     _woken = Signal()

@@ -37,6 +37,7 @@ from mlstudio.gui.widgets.flow_layout import FlowLayout
 Options = Sequence[tuple[Any, str]]
 Growing = QWidget | Mapping[QWidget, int] | None  # What takes the spare room, or each one's share.
 Control = TypeVar("Control", bound=QWidget)
+WHOLE = "whole"  # A widget's property: its parts are one control, to be shown or put away together.
 _SEARCHABLE_FROM = 40
 _MOST_LISTED = 1000
 
@@ -143,13 +144,14 @@ def titled(title: str, control: QWidget, help: str = "") -> QWidget:
     """A control with its name before it."""
     control.setAccessibleName(title)
     pair = QWidget(toolTip=tip(help))
+    pair.setProperty(WHOLE, True)
     return abreast(label(title, "muted"), control, grow=control, within=pair)
 
 
 def row(*controls: QWidget) -> QWidget:
     """Side by side, wrapping where the dock is narrow."""
     made = QWidget()
-    layout = FlowLayout(made, foldable=True)
+    layout = FlowLayout(made)
     for control in controls:
         layout.addWidget(control)
     return made

@@ -1,35 +1,15 @@
 """Controls in a row that wraps, so that a narrow dock clips nothing."""
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLayout, QLayoutItem, QSlider, QWidget
-
-# A window's property: the names of the controls to show, a line each. Without it all show.
-ONLY_NAMED = "onlyNamed"
-
-
-def _names(widget: QWidget) -> list[str]:
-    names = [widget.accessibleName()]
-    if isinstance(widget, QAbstractButton):
-        names.append(widget.text())
-    if isinstance(widget, QComboBox):
-        names += map(widget.itemText, range(widget.count()))
-    return [name for name in names if name]
+from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
 
 
 class FlowLayout(QLayout):
-    def __init__(
-        self,
-        parent: QWidget | None = None,
-        gap: int = 10,
-        line_gap: int = 4,
-        *,
-        foldable: bool = False,
-    ) -> None:
-        """A `foldable` one leaves out the controls that a presented lesson does not name."""
+    def __init__(self, parent: QWidget, gap: int = 10, line_gap: int = 4) -> None:
         super().__init__(parent)
         self.setContentsMargins(0, 0, 0, 0)
         self._items: list[QLayoutItem] = []
-        self._gap, self._line_gap, self._foldable = gap, line_gap, foldable
+        self._gap, self._line_gap = gap, line_gap
 
     def addItem(self, item: QLayoutItem) -> None:
         self._items.append(item)
@@ -42,6 +22,15 @@ class FlowLayout(QLayout):
 
     def takeAt(self, index: int) -> QLayoutItem | None:
         return self._items.pop(index) if 0 <= index < len(self._items) else None
+
+    def replaceWidget(self, old: QWidget, new: QWidget, *_: object) -> QLayoutItem | None:  # type: ignore[override]
+        """Qt's own works only for the layouts that come with it."""
+        if (at := self.indexOf(old)) < 0:
+            return None
+        self.addWidget(new)
+        item, self._items[at] = self._items[at], self._items[-1]
+        del self._items[-1]
+        return item
 
     def expandingDirections(self) -> Qt.Orientation:
         return Qt.Orientation(0)
@@ -64,26 +53,13 @@ class FlowLayout(QLayout):
 
     def setGeometry(self, rect: QRect) -> None:
         super().setGeometry(rect)
-        for item in filter(self._is_folded, self._items):
-            # Not hidden, since their docks show and hide them as the data require.
-            item.setGeometry(item.geometry().translated(0, -10_000 - item.geometry().top()))
         for item, place in self._places(rect.width()):
             item.setGeometry(place.translated(rect.topLeft()))
-
-    def _is_folded(self, item: QLayoutItem) -> bool:
-        widget = item.widget()
-        named = widget.window().property(ONLY_NAMED) if widget and self._foldable else None
-        if not widget or named is None:
-            return False
-        parts = widget, *widget.findChildren(QWidget)
-        if not any(isinstance(part, QAbstractButton | QComboBox | QSlider) for part in parts):
-            return False  # Words and numbers always show.
-        return not any(set(_names(part)) & set(named.split("\n")) for part in parts)
 
     def _places(self, width: int) -> list[tuple[QLayoutItem, QRect]]:
         lines: list[list[tuple[QLayoutItem, QRect]]] = []
         left = 0
-        for item in (item for item in self._items if not (item.isEmpty() or self._is_folded(item))):
+        for item in (item for item in self._items if not item.isEmpty()):
             size = item.sizeHint().boundedTo(QSize(width, 100_000))
             if item.hasHeightForWidth():
                 size.setHeight(item.heightForWidth(size.width()))

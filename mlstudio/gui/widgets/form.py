@@ -33,7 +33,7 @@ class Form(QWidget):
         self._rows: dict[str, QWidget] = {}
         self._resets: dict[str, QPushButton] = {}
         self._unfolded = False
-        self._layout = FlowLayout(self, foldable=True)
+        self._layout = FlowLayout(self)
 
     def set_values(
         self,

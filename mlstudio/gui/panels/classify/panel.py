@@ -50,7 +50,8 @@ from mlstudio.project.project import Project
 _MOST_BESIDE = 3
 _COMPONENTS = 5
 # From this width a lone picture would be a flat strip, so the controls and workings go beside it.
-_WIDE, _SIDE, _BARE_SIDE = 1150, 470, 385
+_WIDE, _SIDE = 1150, 470
+_FLATTEST = 1.6  # Without that column, a lone picture is at most so many times as wide as high.
 _SAME = ""
 _SANDBOX = "A two-dimensional model to play with. Nothing here changes your data or its scores."
 
@@ -94,6 +95,7 @@ class ClassifyPanel(QWidget):
         # Queued: it can come while Qt shows the splitter, whose children must then stay.
         self.workings.kind_changed.connect(self._arrange, Qt.ConnectionType.QueuedConnection)
         session.magnified.connect(self._arrange)
+        session.put_away.connect(self._arrange)
         self.workings.kind_changed.connect(lambda: self._divided.setSizes([self.height(), 1]))
         Watcher(session, self, self._show_controls, steps.pictured)
 
@@ -104,7 +106,8 @@ class ClassifyPanel(QWidget):
         self._grid.setColumnStretch(0, 1)
         self._grid.setRowStretch(0, 1)
         self._divided = QSplitter(Qt.Orientation.Vertical)
-        self._divided.addWidget(stacked(self._scope, pictures, grow=pictures))
+        self._pictured = stacked(self._scope, pictures, grow=pictures)
+        self._divided.addWidget(self._pictured)
         self._divided.addWidget(self.workings)
         self._divided.setStretchFactor(0, 1)
         self._divided.setCollapsible(0, False)
@@ -124,15 +127,18 @@ class ClassifyPanel(QWidget):
 
     def _arrange(self) -> None:
         whole, side = self.layout(), self._side.layout()
-        # While presenting, only workings earn a wide column beside the picture.
-        is_bare = self._session.magnification > 1 and self.workings.isHidden()
+        # While presenting, only workings earn a column beside the picture.
+        is_bare = self._session.magnification > 1 and not self.workings.shows_anything
         is_alone = not (self._grid.columnStretch(1) or self._divided.isHidden())
-        wide = self.width() >= _WIDE and is_alone
+        wide = self.width() >= _WIDE and is_alone and not is_bare
         assert isinstance(whole, QBoxLayout)
         assert isinstance(side, QBoxLayout)
-        beside = _BARE_SIDE if is_bare else _SIDE
-        self._side.setMinimumWidth(beside * wide)
-        self._side.setMaximumWidth(beside if wide else _WIDE)
+        self._side.setMinimumWidth(_SIDE * wide)
+        self._side.setMaximumWidth(_SIDE if wide else _WIDE)
+        spare = (
+            max(0, self.width() - round(_FLATTEST * self.height())) if is_bare and is_alone else 0
+        )
+        self._pictured.setContentsMargins(spare // 2, 0, spare // 2, 0)
         if wide == (self.workings.parent() is self._side):
             return
         across, down = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom

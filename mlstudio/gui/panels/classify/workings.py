@@ -1,6 +1,7 @@
 """What stands under the main picture: whichever workings its model has to show."""
 
 from dataclasses import replace
+from itertools import compress
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QBoxLayout, QWidget
@@ -50,6 +51,7 @@ class Workings(QWidget):
         self._samples = ResultView(session, self.table, self._list_samples, steps.pictured)
         self.counts = ResultTableView(session, "Bayes’ rule")
         self._plots = abreast(*self.canvases, grow=dict.fromkeys(self.canvases, 1))
+        self._plots.setAccessibleName("Workings")
         self.tree.setMinimumHeight(_TREE_HEIGHT)
         for part in (self.counts, self._samples):
             part.setMinimumHeight(_LIST_HEIGHT)
@@ -58,6 +60,10 @@ class Workings(QWidget):
         picture.frame_shown.connect(self._show)
         picture.pointed.connect(self._point)
         self.hide()
+
+    @property
+    def shows_anything(self) -> bool:
+        return any(part.isVisibleTo(self) for part in compress(self._parts, self._kind))
 
     def set_direction(self, direction: QBoxLayout.Direction) -> None:
         """In which its plots follow one another."""

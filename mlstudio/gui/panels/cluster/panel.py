@@ -49,7 +49,7 @@ class ClusterPanel(QWidget):
         super().__init__()
         self._session = session
         self.shown: Shown | None = None
-        self._has_tree = False
+        self._has_tree, self._sketched = False, object()
         self.scatter, self.tree = ScatterView(session), DendrogramView(session)
         self.evidence = EvidenceTabs(session)
         self.notices = NoticeList(lambda notice: remedies(session, notice), most=2)
@@ -83,6 +83,7 @@ class ClusterPanel(QWidget):
         self._ahead = label(look="muted")
         self.scatter.player.moved.connect(self._follow_player)
         self._judged = judged = stacked(self.evidence, self._ahead, grow=self.evidence)
+        judged.setAccessibleName("Evidence")
         side = split({self.tree: 48, self.scatter.curve: 16, judged: 44}, downwards=True)
         self._whole = whole = split({self.scatter: 64, side: 36})
         return stacked(whole, self.scatter.player, grow=whole)
@@ -114,7 +115,9 @@ class ClusterPanel(QWidget):
     def _draw_sketch(self, project: Project, ask: Ask) -> None:
         self.scatter.sketch.own = ask(sketch_steps.points(project))
         survey, found, tree = ask.live(sketch_steps.clustered(project))
-        shown = Shown(project, survey, Members(), found, tree)
+        if self._session.dragging and found is self._sketched:
+            return  # The last frame stands in, and is on show already.
+        self._sketched, shown = found, Shown(project, survey, Members(), found, tree)
         if tree:
             self.tree.show_tree(shown, ("",) * tree.leaf_count)
         self.scatter.show_clusters(shown)

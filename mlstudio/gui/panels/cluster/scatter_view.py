@@ -7,7 +7,7 @@ from mlstudio.core.clustering.history import RunHistory
 from mlstudio.core.clustering.methods import Iterative
 from mlstudio.figures.clustering.evidence import objective_curve
 from mlstudio.figures.clustering.scatter import cluster_scatter, merge_scatter, step_scatter
-from mlstudio.figures.films import clustering_film
+from mlstudio.figures.films import clustering_film, merging_film
 from mlstudio.figures.marks import Figure
 from mlstudio.figures.views.exploring import Shown
 from mlstudio.gui.canvas.canvas import Canvas
@@ -61,7 +61,6 @@ class ScatterView(QWidget):
         elif self._run and (tree := self._shown.tree):
             self.player.load([JOIN] * (1 + tree.leaf_count - self._shown.clusters.k), finished=True)
         if self._run:
-            self.player.gif.setVisible(bool(self._history))
             self.player.moved.emit()
 
     def _show(self, figure: Figure) -> None:
@@ -86,6 +85,10 @@ class ScatterView(QWidget):
             manhattan = self._shown.settings.method.usual_distance == "manhattan"
             run = self._shown.survey, self._history, manhattan
             export_animation(self, self._session, clustering_film, *run)
+        elif (shown := self._shown).tree:
+            export_animation(
+                self, self._session, merging_film, shown.survey, shown.tree, shown.clusters
+            )
 
     def _drag(self, drag: Drag) -> None:
         if self._history is None or not drag.name:

@@ -35,6 +35,7 @@ class PcaPage(ExplorePage):
         export = table_export_button(session, "loadings", lambda: self._listing())
         weighed = row(titled("Top features of", self.loadings_of, help), export)
         side = stacked(self.scree, weighed, self.loadings, grow=self.loadings)
+        side.setAccessibleName("Components")
         self.scree.setMinimumHeight(190)
         self.lay_out(
             split({self.canvas: 71, side: 29}),

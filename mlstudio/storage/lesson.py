@@ -14,7 +14,7 @@ from mlstudio.readers.source import Source
 from mlstudio.resource_files import RESOURCES
 
 _MOST_BYTES, _MOST_STEPS, _MOST_LETTERS = 200_000, 100, 600
-SIDE_PICTURES = ("Evidence", "Workings", "Errors", "Agreement", "Components")
+SIDE_PICTURES = ("Evidence", "Workings", "Errors", "Agreement", "Components", "Calls")
 _DEFAULT = "default"  # TOML has no null.
 # Lessons teach the textbook's method and decision, and their texts quote the results.
 _TEXTBOOK = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -84,7 +85,9 @@ def with_cause(figure: Figure, frame: Frame, moment: int) -> Figure:
     marks: tuple[Mark, ...] = (ring,)
     before = frame.history.models[moment - 1]
     if moment and frame.weights is not None and isinstance(before, Hyperplanes):
-        marks += (_lines(_arrow(frame, before.weights[frame.shown or 0]), MUTED, opacity=0.6),)
+        marks += (
+            _lines(_weight_arrow(frame, before.weights[frame.shown or 0]), MUTED, opacity=0.6),
+        )
     return replace(figure, marks=(*figure.marks, *marks), legend=legend)
 
 
@@ -167,6 +170,19 @@ def _arrow(frame: Frame, direction: Floats) -> Floats:
     return places.mean(axis=0) + outline @ np.array([along, (-along[1], along[0])]) * units
 
 
+@lru_cache(maxsize=1)
+def _unit_lines(frame: Frame) -> Floats:
+    """Kept, since the points follow the hand more often than a network is trained."""
+    assert frame.networks
+    return unit_lines(*frame.networks, frame.plane)
+
+
+def _weight_arrow(frame: Frame, weights: Floats) -> Floats:
+    """It points to the class that the projection puts on the right."""
+    is_turned = frame.projection and frame.projection.problem != frame.problems[frame.shown or 0]
+    return _arrow(frame, -weights if is_turned else weights)
+
+
 def _workings(frame: Frame, size: float) -> Iterator[tuple[Mark, Key | None]]:
     if margins := frame.margins:
         yield _rings(margins.support, _RING, size), Key("Support vector", _RING)
@@ -179,14 +195,14 @@ def _workings(frame: Frame, size: float) -> Iterator[tuple[Mark, Key | None]]:
         for own, path in zip(densities.classes, densities.outlines, strict=True):
             yield _lines(path, class_colour(own), width=1), key
     if frame.networks:
-        lines = _lines(unit_lines(*frame.networks, frame.plane), MUTED, width=1, dashed=True)
+        lines = _lines(_unit_lines(frame), MUTED, width=1, dashed=True)
         yield lines, Key("Where a unit switches", Style(MUTED), "dashes")
-    if frame.weights is not None:
-        arrow = _lines(_arrow(frame, frame.weights), INK, width=3)
-        yield arrow, Key("Weight vector", Style(INK), "line")
     if frame.widest is not None:
         ends = np.array([_arrow(frame, sign * frame.widest)[1] for sign in (1, -1)])
         yield _lines(ends, "#aa3377", width=3, dashed=True), Key("PC1", Style("#aa3377"), "dashes")
+    if frame.weights is not None:
+        arrow = _lines(_weight_arrow(frame, frame.weights), INK, width=3)
+        yield arrow, Key("Weight vector", Style(INK), "line")
     if frame.branches:
         yield _leaf_borders(frame.regions.grid, frame.branches), None
     if frame.unusual is not None:

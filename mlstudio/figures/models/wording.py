@@ -54,7 +54,7 @@ def scope(plane: Plane, features: int, *, selects: bool = False) -> str:
     if selects:
         parts.append("Its features were chosen on these very samples, which flatters it.")
     elif plane.outcome.name:
-        every = f"all {features:,} features" if features > 1 else "all samples"
+        every = {1: "all samples", 2: "both features"}.get(features, f"all {features:,} features")
         parts.append(f"Scores in Evaluation come from the model on {every}.")
     return " ".join([*parts, *left_out(plane)])
 

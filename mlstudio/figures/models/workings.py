@@ -58,9 +58,8 @@ def _along_a_line(frame: Frame, densities: Densities, place: Place | None) -> Fi
         Key("Share × prior" if across.levels else "Density × prior", Style(MUTED), "patch"),
         Key("Posterior", Style(MUTED), "line"),
     )
-    y = Axis(
-        "Chance" if across.levels else "Posterior", (-0.03, 1.05), ticks=_SHARES, zoomable=False
-    )
+    title, top = ("Chance", 1.25) if across.levels else ("Posterior", 1.05)  # Bars have labels.
+    y = Axis(title, (-0.03, top), ticks=_SHARES, zoomable=False)
     return Figure(
         tuple(marks),
         replace(axis_of(across), label="", printed_label=across.label),
@@ -76,7 +75,7 @@ def _chances(joint: Floats, at: int, colour: Colour) -> list[Mark]:
     texts = [f"{round(height, 3):g}" for height in heights]
     return [
         Bars(left, left + width, np.zeros(len(left)), heights, colour, opacity=0.4),
-        Labels(left + width / 2, heights, texts, anchor=(0.5, 1), sparse=True),
+        Labels(left + width / 2, heights, texts, anchor=(0.5, 1.5), sparse=True),
     ]
 
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
     QComboBox,
+    QFormLayout,
     QLineEdit,
     QSlider,
     QSplitter,
@@ -66,7 +67,7 @@ class Spotlight:
                 continue
             if part.accessibleName() in self._hidden:
                 yield part
-            elif not (isinstance(part, _CONTROLS) or part.property(WHOLE)):
+            elif not _is_control(part):
                 yield from self._spare(part)
             elif part in self._used or not self._named.isdisjoint(_names(part)):
                 self._used.add(part)
@@ -80,6 +81,11 @@ def unpack(dock: QWidget, but: Collection[QWidget] = ()) -> None:
             box.unpack()
     for tabs in dock.findChildren(QTabBar):
         tabs.show()
+
+
+def _is_control(part: QWidget) -> bool:
+    is_form = isinstance(part.layout(), QFormLayout)  # Its titles go with its controls.
+    return isinstance(part, _CONTROLS) or is_form or bool(part.property(WHOLE))
 
 
 def _is_hidden(part: QWidget) -> bool:

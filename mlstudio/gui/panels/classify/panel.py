@@ -33,6 +33,7 @@ from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask, Watcher
 from mlstudio.gui.widgets.column_options import name_options
 from mlstudio.gui.widgets.controls import (
+    WHOLE,
     Chooser,
     GroupedChooser,
     Switch,
@@ -51,7 +52,7 @@ _MOST_BESIDE = 3
 _COMPONENTS = 5
 # From this width a lone picture would be a flat strip, so the controls and workings go beside it.
 _WIDE, _SIDE = 1150, 470
-_FLATTEST = 1.6  # Without that column, a lone picture is at most so many times as wide as high.
+_FLATTEST = 1.4  # Without that column, a lone picture is at most so many times as wide as high.
 _SAME = ""
 _SANDBOX = "A two-dimensional model to play with. Nothing here changes your data or its scores."
 
@@ -90,6 +91,7 @@ class ClassifyPanel(QWidget):
         named(self.beside, "Side by side", "Draw another learner on the same points.")
         self.problem.hide()
         self._scope.hide()
+        self._scope.setProperty(WHOLE, True)  # A presented lesson says it in its own words.
         self._lay_out()
         self.pictures[0].frame_shown.connect(self._follow_frame)
         # Queued: it can come while Qt shows the splitter, whose children must then stay.
@@ -114,8 +116,7 @@ class ClassifyPanel(QWidget):
         controls = stacked(
             row(self.mode, self._axes, *self.playground.set_controls),
             self.playground,
-            row(self.learner.control, self.problem, self.beside, self.squared),
-            self.learner.form,
+            row(self.learner.control, self.problem, self.beside, self.squared, self.learner.form),
         )
         self._side = stacked(controls)
         self._side.layout().addStretch()  # type: ignore[union-attr]

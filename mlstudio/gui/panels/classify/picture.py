@@ -150,12 +150,14 @@ class BoundaryView(QWidget):
             figure = with_cause(figure, frame, self.moment)
         if model.beside:
             figure = smaller(figure, bare=len(model.beside) > 1)
+        only_points_moved = frame is self.frame and self._session.dragging
         self.frame, self._figure = frame, figure
         scores = model.playing or self._session.in_lesson
         self.accuracy.setText(wording.accuracy(frame, scores=scores))
         self.facts.setText(wording.facts(frame))
         self.facts.setVisible(bool(self.facts.text()) and not model.beside)
-        self.frame_shown.emit(frame)
+        if not only_points_moved:
+            self.frame_shown.emit(frame)
         self._show_probe()
 
     def _in_full(self, figure: Figure) -> Figure:

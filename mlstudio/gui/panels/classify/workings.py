@@ -81,7 +81,7 @@ class Workings(QWidget):
         # The diagram needs more room than the curve of the loss.
         has_diagram = bool(frame and frame.networks)
         self._plots.setMinimumHeight(_DIAGRAM_HEIGHT if has_diagram else _PLOT_HEIGHT)
-        self._plots.layout().setStretch(0, 1 + 2 * has_diagram)  # type: ignore[union-attr]
+        self._plots.layout().setStretch(0, 1 + has_diagram)  # type: ignore[union-attr]
         model = self._session.project.model
         judges_samples = bool(frame and (frame.unusual is not None or frame.lacks_outcomes))
         self._samples.setVisible(judges_samples and not model.playing)

@@ -89,7 +89,7 @@ class ThresholdView(QWidget):
         for part in (self._horizon, self._area):
             part.setHidden(not self._is_survival)
         parts = (self._area, controls, self._required, self.origin, self.matrix, self.rates)
-        self._counts = stacked(*parts)
+        self._counts = named(stacked(*parts), "Calls")
         self._counts.layout().addStretch()  # type: ignore[union-attr]
         self._content = content = abreast(plots, self._counts, grow={plots: 2})
         self.result = ResultView(session, content, self._draw, the_settings)

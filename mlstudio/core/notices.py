@@ -86,6 +86,7 @@ class NoticeKind(StrEnum):
     SHAPE = About("shape", actions=(Action.CORRECT_LAYOUT,))
     OTHER_SHAPE = About("other-shape", Severity.DOUBT)
     FAR_SAMPLE = About("far-sample", Severity.DOUBT)
+    WORDY_ROW = About("wordy-row", Severity.DOUBT, (Action.CORRECT_LAYOUT,))
     TABLES = About("tables", Severity.DOUBT, (Action.CORRECT_LAYOUT,), hint="--table")
     ONE_SAMPLE = About("one-sample", Severity.DOUBT)
     SHORT_FILES = About("short-files", Severity.DOUBT)

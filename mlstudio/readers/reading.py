@@ -34,7 +34,7 @@ from mlstudio.readers.layout.shapes.long_table import may_be_long, pivoted
 from mlstudio.readers.layout.shapes.sample_files import SampleFile
 from mlstudio.readers.layout.tables import on_its_side, one_table
 from mlstudio.readers.layout.text import Bytes, Text, content, decoded, explained, is_workbook
-from mlstudio.readers.layout.unlike import checked
+from mlstudio.readers.layout.unlike import checked, with_doubt_of_words
 from mlstudio.readers.layout.workbook import worksheet
 from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.opened_copy import path_as_opened
@@ -168,7 +168,7 @@ def _shaped(
     elif is_free and plan.layout.header_rows and (groups := as_groups(arranged)):
         arranged = groups
     elif given.shape == LONG or is_free:
-        arranged = pivoted(arranged, given)
+        arranged = with_doubt_of_words(pivoted(arranged, given))
     if b"NPX" in text.data[: text.offset(plan.layout.skipped_rows)]:  # Olink's titles say so.
         form = replace(form, measured="logs")
     return form, plan, replace(arranged, offers={"values": form.measures, **arranged.offers})

@@ -19,7 +19,7 @@ MISSING = (
 )
 NOT_DETECTED = (
     r"(?i:n\.? ?/?d\.?|<? ?(?:l?lo[dq]|b[dq]l|blo?[dq]|m?dl)|not detect(?:ed|able)"
-    r"|undet(?:ermined|ected|\.)?|no c[tq]|below .*)"
+    r"|undet(?:ermined|ected|\.)?|no c[tq]|below .*|oor ?<)"
 )
 # Among labels these words can be classes.
 NO_NUMBER = rf"{MISSING}|{NOT_DETECTED}|(?i:na|none|nil|unknown|n\.?[mr]\.?|k\.a\.)"
@@ -27,7 +27,7 @@ NO_NUMBER = rf"{MISSING}|{NOT_DETECTED}|(?i:na|none|nil|unknown|n\.?[mr]\.?|k\.a
 INFINITY = r"(?i:inf(?:inity)?)|∞"
 DIGITS = r"\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+"
 _QUANTITY = (
-    rf"(?P<bound>[<>≤≥]=?|[~≈])? ?[$€£]?(?P<sign>[-+−–]?)[$€£]?(?P<digits>{DIGITS}|{INFINITY})"
+    rf"(?P<bound>[<>≤≥]=?|[~≈*])? ?[$€£]?(?P<sign>[-+−–]?)[$€£]?(?P<digits>{DIGITS}|{INFINITY})"
     r"(?P<exponent>[eE][-+−]?\d+)?"
 )
 UNIT = (

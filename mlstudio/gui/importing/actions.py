@@ -152,8 +152,6 @@ def remedies(parent: QWidget, session: Session, notice: Notice) -> Sequence[Reme
     def give(answer: Reply) -> None:
         _change(parent, session, answer.label, answered(session.project, answer).data.source)
 
-    if notice.kind in (NoticeKind.MAY_BE_TURNED, NoticeKind.OTHER_SHAPE, NoticeKind.FAR_SAMPLE):
-        return [Remedy(answer.label, partial(give, answer)) for answer in notice.answers]
     handlers: dict[Action, Callable[[], object]] = {
         **{action: partial(change, action) for action in ON_SOURCE},
         **{action: partial(act, parent, session) for action, act in _DIALOGS.items()},
@@ -161,9 +159,16 @@ def remedies(parent: QWidget, session: Session, notice: Notice) -> Sequence[Reme
     }
     if source.samples:
         handlers[Action.SEE_MATCHES] = partial(_show_join, parent, session, source)
-    return buttons_for(notice, handlers)
+    answers = notice.answers if notice.kind in _ASKED_OF_THE_FILE else ()
+    return [*(Remedy(x.label, partial(give, x)) for x in answers), *buttons_for(notice, handlers)]
 
 
+_ASKED_OF_THE_FILE = (
+    NoticeKind.MAY_BE_TURNED,
+    NoticeKind.OTHER_SHAPE,
+    NoticeKind.FAR_SAMPLE,
+    NoticeKind.WORDY_ROW,
+)
 _DIALOGS: dict[Action, Callable[[QWidget, Session], None]] = {
     Action.CORRECT_LAYOUT: show_layout,
     Action.ADD_SHEET: add_sample_sheet,

@@ -46,6 +46,8 @@ class Top:
     def __init__(self, records: Sequence[Record]) -> None:
         self.rows = [record for record in records if any(record.cells)]
         plain = [row for row in self.rows if not _COMMENT.match(row.cells[0])] or self.rows
+        full = [row for row in plain if any(row.cells[1:])]  # Not a name dragged down too far.
+        plain = full if len(full) > max(20, len(plain) / 2) else plain
         self.data = plain[len(plain) // 2 :][-60:]
         self.width = usual_width([row.cells for row in self.data])
         # Both ends of a wide table tell enough.
@@ -296,6 +298,8 @@ class Top:
             return is_unnamed and any(re.fullmatch(r":?-+:?", text) for text in row.cells)
         texts = (cell(row, column) for column in self.numeric)
         are_units = all(_UNIT.fullmatch(text) or re.fullmatch(UNIT, text) for text in texts)
-        are_codes = len({cell(row, c) for c in self.numeric}) == shapes[Shape.WORD] > 20
+        different = len({cell(row, column) for column in self.numeric})
+        are_units |= different == 1 and shapes[Shape.WORD] > 5  # One measure under every name.
+        are_codes = different == shapes[Shape.WORD] > 20
         is_unnamed |= are_codes and len(others) < 2  # Such as each assay's accession.
         return is_unnamed or are_units or self.is_unit_name(row) or row.cells[0][:1] == "#"

@@ -178,8 +178,9 @@ def _along_an_axis(
     top: Top, corner: Sequence[str], headers: list[str], data: Sequence[Record], samples: list[int]
 ) -> int:
     """Time courses and spectra: the rows step along an axis, and each column is a curve."""
+    read = [row for row in data[:-1] if cell(row, samples[-1])]
     for column, name in enumerate(corner[:2]):
-        cells = [cell(row, column) for row in data[:-1]] if AXIS_NAME.fullmatch(name) else []
+        cells = [cell(row, column) for row in read] if AXIS_NAME.fullmatch(name) else []
         places = [_value(re.sub(r"(?<=\d)[-: ]", "", text)) for text in cells]  # Also clock times.
         steps = {later > earlier for earlier, later in pairwise(places)}
         if len(set(places)) == len(places) > 3 and len(steps) == 1 and np.isfinite(places).all():
@@ -255,7 +256,8 @@ def _value(text: str) -> float:
 
 
 def _from_label_row(top: Top, row: Record, samples: list[int]) -> int:
-    if len({cell(row, column) for column in samples}) > max(1, 0.7 * len(samples)):
+    different = len({cell(row, column) for column in samples})
+    if different > max(1, 0.7 * len(samples)) or different == 1 < len(samples) / 5:  # A unit.
         return 0
     return 5 if LABEL_NAME.fullmatch(top.row_name(row)) else 3
 

@@ -160,6 +160,8 @@ def _below(records: list[Record]) -> list[Part]:
             title = ""
         elif widest == 1 and len(rows) < 3:
             title = next(filter(None, rows[-1].cells))
+        elif parts and len(rows) > 5 and widest < sum(map(bool, parts[-1].rows[0].cells)) / 3:
+            parts.append(Part("", rows, slice(None)))
         elif parts:
             parts[-1].rows.extend(rows)
         elif sum(numbers) > 20:  # A table of a form that is not recognised here.

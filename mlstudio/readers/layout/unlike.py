@@ -15,7 +15,8 @@ from mlstudio.core.notices import NoticeKind
 from mlstudio.readers.cells.missing_codes import LARGEST
 from mlstudio.readers.layout.arrange import Arranged
 from mlstudio.readers.layout.measures import chosen
-from mlstudio.readers.layout.parts import as_list
+from mlstudio.readers.layout.parts import PLAIN, as_list
+from mlstudio.readers.spelling import NO_NUMBER, NUMBER
 
 _FEWEST_FEATURES, _FEATURES, _CELLS, _MOST_SAMPLES = 15, 2000, 200_000, 2000
 _FAR = 20  # Times the others' level. Libraries of one study seldom differ by ten.
@@ -46,6 +47,22 @@ def checked(table: Arranged, not_samples: Sequence[str] | None, are_columns: boo
         layout=replace(table.layout, not_samples=not_samples or None),
         offers={**table.offers, "not_samples": tuple(names)},
     )
+
+
+def with_doubt_of_words(table: Arranged) -> Arranged:
+    """A row of words among the numbers is a header or a note that was taken for a sample."""
+    grid = table.grid
+    numeric = np.isfinite(grid.numbers[:300]).mean(axis=0) > 0.5
+    if numeric.sum() < 3 or table.layout.shape or len(grid.words) > _CELLS:
+        return table
+    is_word = ~pl.col("text").str.contains(f"^({NO_NUMBER}|{NUMBER})$")
+    counts = np.bincount(grid.words_in("column", numeric).filter(is_word)["row"], minlength=1)
+    if counts.max() <= numeric.sum() / 2:
+        return table
+    text = f"Line {grid.line(int(counts.argmax()), 0):,} has words where the others have numbers."
+    answers = (Reply("It is a sample", "table_shape", PLAIN),)
+    text += " Is it a sample? If it is a header or a note, correct the layout."
+    return table.telling(Notice(NoticeKind.WORDY_ROW, text, answers=answers))
 
 
 def _some_features(table: Arranged) -> Floats:

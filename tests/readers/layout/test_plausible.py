@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+from mlstudio.core.measurement import is_undetected
 from mlstudio.core.table import Role
 from mlstudio.study.assignment import assign_roles
 from mlstudio.study.roles import RoleChoices
@@ -165,3 +166,19 @@ def test_mwtab_gives_its_results_with_each_factor_apart(read):
     found = cells(read(lines(*rows, separator="\t")))
     assert list(found) == ["Sample", "Organ", "Sex", "urea"]
     assert (found["Organ"], found["urea"]) == (["Liver", "Heart"], ["5", "6"])
+
+
+def test_a_row_of_words_among_the_samples_is_asked_about(read):
+    rows = [(f"s{i}", i / 7, i % 5 + 0.5, 90 - i / 3) for i in range(40)]
+    rows[20] = "plate 2", "mg", "mm", "count"
+    content = lines(("id", "mass", "length", "spots"), *rows)
+    assert questions(read(content))[0].text.startswith("Line 22 has words")
+    assert not questions(read(content, shape="plain"))
+
+
+def test_a_measure_under_every_name_and_values_out_of_range(read):
+    rows = [(f"X{i}", *(i * 1.5 + c for c in range(6))) for i in range(1, 12)]
+    rows[3] = "X4", "*0.32", "OOR <", *rows[3][3:]
+    loaded = read(lines(("", *(f"IL{c}" for c in range(6))), ("Type", *["Obs Conc"] * 6), *rows))
+    assert loaded.table.row_count == 11
+    assert (column(loaded, "IL0")[3], is_undetected(loaded.table.values).sum()) == ("0.32", 1)

@@ -214,7 +214,7 @@ class Scores:
             }
             for at, name in enumerate(weights.names)
         ]
-        listing = survival.ratio_table if kind is SURVIVAL else features.weight_table
+        listing = survival.hazard_table if kind is SURVIVAL else features.weight_table
         table = listing(weights).first(_MOST_FEATURES)
         intercepts = dict(weights.intercepts)
         intercept = intercepts if len(intercepts) > 1 else weights.intercepts[0][1]

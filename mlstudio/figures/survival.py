@@ -17,8 +17,8 @@ from mlstudio.core.evaluation.verdict import spoilt
 from mlstudio.core.messages import counted, prose
 from mlstudio.core.statistics.kaplan_meier import SurvivalCurve
 from mlstudio.figures.evaluation.curves import THRESHOLD, calibration
-from mlstudio.figures.evaluation.features import as_ratios, ratio_plot
-from mlstudio.figures.evaluation.wording import INTERVAL_HELP, interval, number
+from mlstudio.figures.evaluation.features import ratio_plot, ratio_table
+from mlstudio.figures.evaluation.wording import interval, number
 from mlstudio.figures.marks import (
     Area,
     Axis,
@@ -166,17 +166,9 @@ def forest(found: Weights, premise: Proportionality, features: Features) -> Figu
     return ratio_plot(names, weights, ends.T, label, prose(caption, premise.words))
 
 
-def ratio_table(found: Weights) -> ResultTable:
-    ratios, low, high = as_ratios(found)
+def hazard_table(found: Weights) -> ResultTable:
     meaning = "What one more unit of the feature, before scaling, multiplies the hazard by."
-    ends = () if np.isnan(low).all() else (("95% from", low), ("To", high))
-    return ResultTable(
-        (
-            Column("Feature", found.names),
-            Column("Hazard ratio", ratios, meaning, format=".5g"),
-            *(Column(*end, INTERVAL_HELP, format=".5g") for end in ends),
-        )
-    )
+    return ratio_table(found, "Hazard ratio", meaning, ".5g")
 
 
 def curves_of(found: GroupCurves) -> list[NamedCurve]:

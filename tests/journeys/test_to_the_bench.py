@@ -38,7 +38,7 @@ def test_a_model_is_taken_to_the_bench(studio, tmp_path, monkeypatch):
     studio.press("Save as a calculator…")
     assert workbook.stat().st_size
     studio.screenshot(tmp_path / "equation.png")
-    assert view("Use it: odds ratios").table.result.titles[1] == "Per unit"
+    assert view("Use it: odds ratios").table.result.titles[1] == "OR per unit"
     studio.screenshot(tmp_path / "odds.png")
 
     page = view("Why? One sample")

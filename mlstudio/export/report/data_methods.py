@@ -5,30 +5,22 @@ from collections.abc import Iterator
 import numpy as np
 
 from mlstudio.core.arrays import Floats
-from mlstudio.core.clustering import heat_map
 from mlstudio.core.clustering.restarts import SAMPLE
 from mlstudio.core.learners.catalogue import values_of
 from mlstudio.core.messages import Notice, counted, joined, listed
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.outcome import Outcome
-from mlstudio.core.parameters import resolve
 from mlstudio.core.preparation.unbatching import removable
 from mlstudio.core.sequences.choices import SequenceChoices
 from mlstudio.core.sequences.folding import CREDIT
 from mlstudio.core.table import Role
 from mlstudio.export.report.declared import learner_words, settings_words, within_sentence
-from mlstudio.export.report.findings import Clustered, Findings, Mapped
+from mlstudio.export.report.findings import Clustered, Findings
 from mlstudio.storage.archive import libraries
 from mlstudio.study.editing.applying import in_words
 from mlstudio.study.editing.keeping import among_kept
 from mlstudio.study.roles import controls_in_words
 
-_MAPPED = {
-    "variable": "the {count:,} most variable features",
-    "ranked": "the {count:,} top-ranked features",
-    "selected": "features selected by hand",
-    "all": "all numeric features that vary",
-}
 _SPELLINGS = {"python": "Python", "numpy": "NumPy", "scipy": "SciPy", "polars": "Polars"}
 _TERMS = {
     Role.BLOCK: "blocks",
@@ -163,7 +155,7 @@ def exploration(findings: Findings) -> Iterator[str]:
     if findings.clustered:
         yield _clustering(findings, findings.clustered)
     if findings.mapped:
-        yield heat_map_words(findings, findings.mapped)
+        yield f"The heat map shows {findings.mapped.caption}"
 
 
 def _clustering(findings: Findings, found: Clustered) -> str:
@@ -182,21 +174,6 @@ def _clustering(findings: Findings, found: Clustered) -> str:
         f"{found.survey.noun.capitalize()}s were divided into {counted(settings.k, 'cluster')} "
         f"by {within_sentence(method.title)} clustering{settings_words(said, values)}{start}."
     )
-
-
-def heat_map_words(findings: Findings, found: Mapped) -> str:
-    settings = findings.project.heat_map
-    values = resolve(heat_map.PARAMETERS, settings.fixed)
-    trees = {"features": found.shown.feature_tree, "samples": found.shown.sample_tree}
-    said = [
-        p for p in heat_map.PARAMETERS if p.name in ("linkage", "distance") and p.applies(values)
-    ]
-    shown = _MAPPED[values["features"] if found.shown.left_out else "all"].format(**values)
-    text = f"The heat map shows {shown}{', and some added by hand' if settings.added else ''}"
-    if ordered := [name for name, tree in trees.items() if tree]:
-        text += f", with {joined(ordered)} ordered by hierarchical clustering"
-        text += settings_words(said, values)
-    return text + "."
 
 
 def software(findings: Findings) -> str:

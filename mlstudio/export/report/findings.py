@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from math import isnan
 from typing import TypeVar
 
 from mlstudio.analyses import (
@@ -11,7 +10,6 @@ from mlstudio.analyses import (
     data,
     explore,
     group_steps,
-    heat_map_steps,
     model_steps,
     prediction_steps,
     ranking_steps,
@@ -28,7 +26,6 @@ from mlstudio.core.arrays import Floats
 from mlstudio.core.clustering.choosing import Silhouettes
 from mlstudio.core.clustering.clusters import Clusters
 from mlstudio.core.clustering.comparison import ColumnGroups
-from mlstudio.core.clustering.heat_map import HeatMap
 from mlstudio.core.clustering.methods import Hierarchical, Iterative
 from mlstudio.core.clustering.problem import Survey
 from mlstudio.core.dataset import Dataset
@@ -52,7 +49,7 @@ from mlstudio.core.statistics.groups import Characteristics
 from mlstudio.core.statistics.ranked import Ranking
 from mlstudio.core.table import Role
 from mlstudio.figures.marks import Figure
-from mlstudio.figures.views import exploring
+from mlstudio.figures.views import exploring, judging
 from mlstudio.figures.views.catalogue import VIEWS, kept_figures
 from mlstudio.project.evaluation import EvaluationSettings
 from mlstudio.project.project import Project
@@ -105,12 +102,6 @@ class Clustered:
 
 
 @dataclass(frozen=True, eq=False)
-class Mapped:
-    shown: HeatMap
-    figure: Figure
-
-
-@dataclass(frozen=True, eq=False)
 class Findings:
     project: Project
     loaded: Loaded
@@ -126,7 +117,7 @@ class Findings:
     components: tuple[Figure, ...] | None = None
     ranking: Ranking | None = None
     clustered: Clustered | None = None
-    mapped: Mapped | None = None
+    mapped: Figure | None = None
     panel: Panel | None = None
     curves: survival_steps.GroupCurves | None = None
     characteristics: Characteristics | None = None
@@ -139,9 +130,8 @@ def gather(project: Project, ask: Ask) -> Findings:
     loaded, roles = ask(data.table(own)), ask(data.roles(own))
     dataset, prepared = ask(data.dataset(own)), ask(data.prepared(own))
     overruled, study = _overruled(project, ask), ask(data.described(own))
-    findings = Findings(
-        project, loaded, roles, dataset, prepared, overruled, study, kept_figures(project, ask)
-    )
+    kept = kept_figures(project, ask)
+    findings = Findings(project, loaded, roles, dataset, prepared, overruled, study, kept)
 
     def part(title: str, work: Callable[[], Part], key: str = "") -> Part | None:
         try:
@@ -157,12 +147,11 @@ def gather(project: Project, ask: Ask) -> Findings:
     if dataset.outcome:
         judged = part("Evaluation", lambda: _judged(project, ask), "model")
         # It is slow, so it runs only if it was asked for.
-        asked = "permutations" in project.shown or settings.permutations not in (
-            0,
-            EvaluationSettings.permutations,
-        )
-        if judged and asked:
-            judged = replace(judged, chance=part("Permutation test", lambda: _chance(project, ask)))
+        is_set = settings.permutations not in (0, EvaluationSettings.permutations)
+        if judged and (is_set or "permutations" in project.shown):
+            judged = replace(
+                judged, chance=part("Permutation test", lambda: judging.tested(project, ask))
+            )
         if judged and settings.beyond:
             added = part("Added value", lambda: ask(use_steps.added(project)))
             judged = replace(judged, added=added)
@@ -198,7 +187,7 @@ def gather(project: Project, ask: Ask) -> Findings:
         findings,
         components=part("Principal components", lambda: _components(project, ask), "components"),
         clustered=part("Clusters", lambda: _clustered(project, ask, loaded, roles), "clusters"),
-        mapped=part("Heat map", lambda: _mapped(project, ask, loaded, roles), "heat-map"),
+        mapped=part("Heat map", lambda: exploring.heat_map(project, ask), "heat-map"),
         left_out=tuple(left_out),
     )
 
@@ -268,12 +257,6 @@ def _for_the_bench(project: Project, ask: Ask, judged: Judged) -> Judged:
     return judged
 
 
-def _chance(project: Project, ask: Ask) -> PermutationTest:
-    if isnan((test := ask(steps.permutation_test(project))).p):
-        raise InputError("There is no score to compare with chance.")
-    return test
-
-
 def _predicted(project: Project, ask: Ask) -> Predicted:
     found = ask(prediction_steps.predictions(project, ask))
     if found.other_scale and not project.prediction.any_scale:
@@ -297,14 +280,6 @@ def _clustered(project: Project, ask: Ask, loaded: Loaded, roles: Roles) -> Clus
         exploring.cluster_tree(project, ask) if grown else None,
         len(ask(clustering_steps.restarts(project)).objectives) if restarted else 0,
     )
-
-
-def _mapped(project: Project, ask: Ask, loaded: Loaded, roles: Roles) -> Mapped:
-    figure, tracks = (
-        exploring.heat_map(project, ask),
-        heat_map_steps.track_columns(project, loaded, roles),
-    )
-    return Mapped(ask(heat_map_steps.ordered(project, project.selected, tracks)), figure)
 
 
 def _components(project: Project, ask: Ask) -> tuple[Figure, ...]:

@@ -18,7 +18,7 @@ from mlstudio.core.outcome import SURVIVAL
 from mlstudio.core.statistics.ranked import Ranking
 from mlstudio.export.report import survival
 from mlstudio.export.report.blocks import Block, Facts, Items, Paragraph, Picture, TableBlock
-from mlstudio.export.report.findings import Clustered, Findings, Judged, Mapped
+from mlstudio.export.report.findings import Clustered, Findings, Judged
 from mlstudio.figures import ranking as ranking_figures
 from mlstudio.figures.clustering.evidence import silhouette_profile
 from mlstudio.figures.clustering.scatter import Members, cluster_scatter
@@ -173,8 +173,8 @@ def clusters(findings: Findings, found: Clustered) -> Iterator[Block]:
         yield TableBlock(caption, result) if k <= _MOST_CLUSTERS_TABLED else Paragraph(caption)
 
 
-def heat_map(findings: Findings, found: Mapped) -> Iterator[Block]:
-    yield Picture("Heat map.", found.figure, wide=True)
+def heat_map(findings: Findings, figure: Figure) -> Iterator[Block]:
+    yield Picture("Heat map of", figure, wide=True)
 
 
 def for_the_bench(judged: Judged) -> Iterator[Block]:

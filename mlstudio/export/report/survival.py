@@ -68,4 +68,4 @@ def evaluation(findings: Findings, judged: Judged) -> Iterator[Block]:
     if judged.weights and judged.premise:
         figure = survival.forest(judged.weights, judged.premise, judged.dataset.features)
         yield Picture("The hazard ratios of the final model.", figure, wide=True)
-        yield TableBlock("The hazard ratios.", survival.ratio_table(judged.weights), 50)
+        yield TableBlock("The hazard ratios.", survival.hazard_table(judged.weights), 50)

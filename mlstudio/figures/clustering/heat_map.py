@@ -38,6 +38,7 @@ _ROWS = {
     "centred": "Cells are {} less the row’s mean.",
     "none": "Cells are {}.",
 }
+_PICKED = {"variable": "are the most variable", "selected": "were selected by hand"}
 _SCALE_TITLES = {"z": "Row z-score", "centred": "Difference from the row’s mean", "none": "Value"}
 
 
@@ -87,8 +88,8 @@ def method_text(shown: HeatMap, values: Values, preparation: Preparation) -> str
         method = "TMM" if preparation.normalise == "tmm" else preparation.normalise
         measured = f"{method}-normalised {measured}"
     text = _ROWS[str(values["rows"])].format(measured)
-    if values["features"] == "variable" and shown.left_out:
-        text = f"The features are the most variable. {text}"
+    if shown.left_out and values["features"] in _PICKED:
+        text = f"The features {_PICKED[str(values['features'])]}. {text}"
     if trees := [side for side in ("features", "samples") if values[f"cluster_{side}"]]:
         linkage = dict(LINKAGE.options)[values["linkage"]]
         distance = values["distance"] if LINKED_DISTANCE.applies(values) else "euclidean"

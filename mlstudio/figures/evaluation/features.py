@@ -9,20 +9,21 @@ from mlstudio.core.evaluation.explanation import Importance, Weights
 from mlstudio.core.evaluation.latent import LatentView
 from mlstudio.core.messages import counted
 from mlstudio.core.outcome import OutcomeKind
+from mlstudio.figures.evaluation.wording import INTERVAL_HELP
 from mlstudio.figures.explore.scatter import scatter
 from mlstudio.figures.extent import padded
 from mlstudio.figures.marks import Axis, Bars, Figure, Lines, Mark, Points, ReferenceLine
 from mlstudio.figures.palette import ACCENT, INK, Style
-from mlstudio.figures.result_table import Column, ResultTable
+from mlstudio.figures.result_table import Column, ResultTable, intervals
 from mlstudio.figures.samples import by_levels
 
-_MOST_BARS = 12
+MOST_BARS = 12
 
 
 def bar_chart(
     names: Sequence[str], values: Floats, label: str, caption: str, *over: Mark
 ) -> Figure:
-    shown = values[:_MOST_BARS]
+    shown = values[:MOST_BARS]
     at = np.arange(len(shown))
     if len(values) > len(shown):
         caption = f"The first {len(shown)} of {len(values):,}. {caption}"
@@ -30,7 +31,7 @@ def bar_chart(
     return Figure(
         (bars, ReferenceLine("x", 0, dashed=False), *over),
         Axis(label),
-        Axis(names=tuple(names[:_MOST_BARS]), inverted=True),
+        Axis(names=tuple(names[:MOST_BARS]), inverted=True),
         caption=caption,
     )
 
@@ -38,6 +39,16 @@ def bar_chart(
 def as_ratios(found: Weights) -> Floats:
     """Of odds or of hazards: for one more unit, and the two ends of its interval."""
     return np.exp(np.clip([found.per_unit, found.low, found.high], -700, 700))
+
+
+def ratio_table(found: Weights, title: str, meaning: str, digits: str = ".3g") -> ResultTable:
+    ratios, low, high = as_ratios(found)
+    ends = zip(low, high, strict=True)
+    texts = ["" if np.isnan(a) else f"{a:{digits}} to {b:{digits}}" for a, b in ends]
+    own = Column(title, ratios, meaning, format=digits)
+    return ResultTable(
+        (Column("Feature", found.names), own, intervals(texts, low, high, INTERVAL_HELP))
+    )
 
 
 def ratio_plot(
@@ -62,7 +73,7 @@ def weight_bars(found: Weights, scaled: bool) -> Figure:
     classes = set(found.classes)
     names, unit = found.terms, "standard deviation" if scaled else "unit"
     if len(classes) > 1:
-        names = tuple(f"{n}: {c}" for n, c in zip(names[:_MOST_BARS], found.classes, strict=False))
+        names = tuple(f"{n}: {c}" for n, c in zip(names[:MOST_BARS], found.classes, strict=False))
     towards = "the class named" if classes else "a higher outcome"
     if len(classes) == 1:
         towards = f"“{found.classes[0]}” against “{found.against}”"
@@ -110,7 +121,7 @@ def _loss(kind: OutcomeKind) -> str:
 
 
 def importance_bars(found: Importance, kind: OutcomeKind) -> Figure:
-    ends = np.column_stack([found.lowest, found.highest])[:_MOST_BARS]
+    ends = np.column_stack([found.lowest, found.highest])[:MOST_BARS]
     caption = "Lines span the folds. A feature that others can stand in for loses little."
     if found.screened:
         caption += f" Each fold tried its {found.screened} most promising features."

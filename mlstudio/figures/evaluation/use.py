@@ -17,9 +17,9 @@ from mlstudio.core.messages import listed
 from mlstudio.core.outcome import OUTCOME_KINDS
 from mlstudio.core.preparation.formulas import ANY_SIGN, LOG, LOG_PLUS
 from mlstudio.figures.evaluation import tables, wording
-from mlstudio.figures.evaluation.features import as_ratios, bar_chart
+from mlstudio.figures.evaluation.features import bar_chart, ratio_table
 from mlstudio.figures.marks import Axis, Figure, Lines, Points, ReferenceLine
-from mlstudio.figures.result_table import Column, ResultTable, intervals
+from mlstudio.figures.result_table import Column, ResultTable
 
 _MOST_WRITTEN = 12  # Terms.
 _FORMS = {LOG: "log2({0})", LOG_PLUS: "log2({0} + {1:.6g})", ANY_SIGN: "asinh({0} / 2) / ln 2"}
@@ -185,18 +185,10 @@ def odds_caption(found: Weights) -> str:
 
 
 def odds_table(found: Weights) -> ResultTable:
-    ratios, low, high = as_ratios(found)
     meaning = (
-        "The odds ratio. For one more unit, or a doubling where the preparation takes logarithms."
+        "The odds ratio for one more unit, or a doubling where the preparation takes logarithms."
     )
-    texts = ["" if np.isnan(a) else f"{a:.3g} to {b:.3g}" for a, b in zip(low, high, strict=True)]
-    return ResultTable(
-        (
-            Column("Feature", found.names),
-            Column("Per unit", ratios, meaning, exact=(Column("Odds ratio", ratios),)),
-            intervals(texts, low, high, wording.INTERVAL_HELP),
-        )
-    )
+    return ratio_table(found, "OR per unit", meaning)
 
 
 def odds_figure(found: Weights, scaled: bool) -> Figure:

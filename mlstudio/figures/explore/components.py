@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.arrays import Floats
 from mlstudio.core.messages import prose
 from mlstudio.core.projection.pca import Components
+from mlstudio.figures.evaluation.features import MOST_BARS, bar_chart
 from mlstudio.figures.extent import padded
-from mlstudio.figures.marks import Axis, Bars, Figure, Labels, Lines, Points, ReferenceLine
+from mlstudio.figures.marks import Axis, Bars, Figure, Labels, Lines, Points
 from mlstudio.figures.palette import ACCENT, FAINT, INK, MUTED, Style
 from mlstudio.figures.result_table import Column, ResultTable
 
-_MOST_LOADINGS = 12
 _MOST_ARROWS = 10
 
 
@@ -35,22 +35,10 @@ def scree(pca: Components, shown: tuple[int, ...]) -> Figure:
     )
 
 
-def strongest(pca: Components, component: int) -> Ints:
-    return np.argsort(-np.abs(pca.loadings[:, component]), stable=True)[:_MOST_LOADINGS]
-
-
 def loadings(pca: Components, names: tuple[str, ...], component: int) -> Figure:
-    features = strongest(pca, component)
-    weights, at = pca.loadings[features, component], np.arange(len(features))
-    span = padded(np.append(weights, 0))
-    return Figure(
-        (
-            Bars(np.zeros(len(at)), weights, at - 0.35, at + 0.35),
-            ReferenceLine("x", 0, dashed=False),
-        ),
-        Axis(f"Loading on PC{component + 1}", span, zoomable=False),
-        Axis(names=tuple(names[i] for i in features), inverted=True, zoomable=False),
-    )
+    top = np.argsort(-np.abs(pca.loadings[:, component]), stable=True)[:MOST_BARS]
+    label = f"Loading on PC{component + 1}"
+    return bar_chart([names[at] for at in top], pca.loadings[top, component], label, "")
 
 
 def component_table(title: str, names: list[str] | tuple[str, ...], values: Floats) -> ResultTable:

@@ -1,7 +1,7 @@
 """One feature by group, as boxes with every sample and its tests; and the groups as a table."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,12 +23,6 @@ _GOLDEN_RATIO = 0.618033988749895
 _MOST_BRACKETS, _MOST_JOINED = 6, 500
 
 
-@dataclass(frozen=True, eq=False)
-class Tests:
-    found: GroupTests
-    feature: str
-
-
 def by_group(
     values: Floats,
     label: str,
@@ -37,7 +31,8 @@ def by_group(
     colouring: Colouring,
     split: Colouring = PLAIN,
     subjects: Grouping | None = None,
-    tests: Tests | None = None,
+    tests: GroupTests | None = None,
+    feature: str = "",
 ) -> Figure:
     """`groups` stand side by side within each level of `split`, and `colouring` styles samples."""
     (inner, titles), (outer, levels) = _codes(groups, len(rows)), _codes(split, len(rows))
@@ -72,8 +67,8 @@ def by_group(
         found = box(means[place[first] == at])
         names.append(f"{title or 'all samples'} (n = {found.count if found else 0:,})")
         marks += _outline(found, at) if found else ()
-    if tests and tests.found.groups:
-        brackets, words = _told(tests, {cell: at for at, cell in enumerate(cells)})
+    if tests and tests.groups:
+        brackets, words = _told(tests, feature, {cell: at for at, cell in enumerate(cells)})
         marks += _brackets(brackets, padded(values, 0))
         caption = " ".join([*words, caption])
     if split.levels:
@@ -112,12 +107,12 @@ def _headings(levels: list[str], span: tuple[float, float]) -> Iterator[Mark]:
 
 
 def _told(
-    tests: Tests, places: dict[tuple[str, str], int]
+    found: GroupTests, feature: str, places: dict[tuple[str, str], int]
 ) -> tuple[list[tuple[int, int, float]], list[str]]:
     """The pairs of boxes with their p, and the sentences on the tests."""
-    found, pairs, words = tests.found, [], []
+    pairs, words = [], []
     for level, ranking in found.within.items():
-        if (line := _line(ranking, tests.feature)) is None or ranking.p is None:
+        if (line := _line(ranking, feature)) is None or ranking.p is None:
             continue
         whole = [((1, 0), ranking.p[line])] if len(found.groups) == 2 else []
         own = [(pair.sides, pair.p[line]) for pair in ranking.pairs] or whole
@@ -128,7 +123,7 @@ def _told(
         words = [
             f"{ranking.test_of_numbers}{' within each level' if level else _result(ranking, line)}."
         ]
-    if found.interaction and (line := _line(found.interaction, tests.feature)) is not None:
+    if found.interaction and (line := _line(found.interaction, feature)) is not None:
         words.append(f"Test of interaction{_result(found.interaction, line)}.")
     if len(pairs) > 1:
         adjusted = holm(np.array([p for *_, p in pairs]))

@@ -155,9 +155,9 @@ def by_group(project: Project, ask: Ask) -> Figure:
     (column,), rows = chosen_features(project, measured, 1), measured.rows
     first, name = styled_by(project, ask, "group"), measured.names[column]
     boxes, colours, split = (colouring(project, ask, rows, by) for by in (first, None, second))
-    tests = groups.Tests(ask(group_steps.tests(project, second)), name) if boxes.levels else None
+    tests = ask(group_steps.tests(project, second)) if boxes.levels else None
     values, label = measured.x[:, column], measured.preparation.axis_label(name)
-    return groups.by_group(values, label, rows, boxes, colours, split, subjects, tests)
+    return groups.by_group(values, label, rows, boxes, colours, split, subjects, tests, name)
 
 
 def feature_correlations(project: Project, ask: Ask) -> Figure:

@@ -16,6 +16,7 @@ from mlstudio.core.evaluation.error_curves import numbers_of
 from mlstudio.core.evaluation.folds import outcome_of
 from mlstudio.core.evaluation.horizon import AtHorizon
 from mlstudio.core.evaluation.operating_point import OperatingPoint
+from mlstudio.core.evaluation.permutation import PermutationTest
 from mlstudio.core.messages import InputError, prose
 from mlstudio.core.outcome import SURVIVAL
 from mlstudio.figures import survival
@@ -109,11 +110,15 @@ def calibration(project: Project, ask: Ask) -> Parts:
     return (curves.calibration(found.reliability, found.classes[found.positive]),)
 
 
-def permutations(project: Project, ask: Ask) -> Parts:
-    kind = standing(project, ask).kind
+def tested(project: Project, ask: Ask) -> PermutationTest:
     if np.isnan((test := ask(steps.permutation_test(project))).p):
         raise InputError("There is no score to compare with chance.")
-    return (errors.chance(test, kind),)
+    return test
+
+
+def permutations(project: Project, ask: Ask) -> Parts:
+    kind = standing(project, ask).kind
+    return (errors.chance(tested(project, ask), kind),)
 
 
 def grid(project: Project, ask: Ask) -> Parts:
@@ -136,7 +141,7 @@ def coefficients(project: Project, ask: Ask) -> Parts:
         )
     if ask(data.roles(project.data)).kind is SURVIVAL:
         given = ask(steps.proportionality(project)), ask(data.dataset(project.data)).features
-        return survival.forest(found, *given), survival.ratio_table(found)
+        return survival.forest(found, *given), survival.hazard_table(found)
     scaled = project.data.preparation.scale == "z"
     return features.weight_bars(found, scaled), features.weight_table(found, scaled)
 

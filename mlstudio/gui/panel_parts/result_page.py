@@ -12,6 +12,7 @@ from mlstudio.core.evaluation.verdict import spoilt
 from mlstudio.figures.evaluation import use
 from mlstudio.figures.marks import Figure
 from mlstudio.figures.result_table import ResultTable
+from mlstudio.figures.views.judging import Parts
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.table_view import ResultTableView
 from mlstudio.gui.documents.predicting import save_calculator
@@ -21,8 +22,6 @@ from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask
 from mlstudio.gui.widgets.controls import button, label, stack, stacked
 from mlstudio.project.project import Project
-
-Parts = tuple[Figure | ResultTable | str, ...]
 
 
 class ResultPage(QWidget):

@@ -14,7 +14,7 @@ from mlstudio.core.messages import counted
 from mlstudio.figures.clustering import evidence as figures
 from mlstudio.figures.clustering.tables import counts_table
 from mlstudio.figures.result_table import Column, ResultTable
-from mlstudio.figures.views.exploring import Shown
+from mlstudio.figures.views.exploring import Shown, silhouettes
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.export_buttons import table_export_button
 from mlstudio.gui.canvas.gestures import Pick, Spot
@@ -149,10 +149,7 @@ class SilhouettePage(EvidencePage):
         self.lay_out(stacked(self.canvas, self.stability))
 
     def judge(self, project: Project, ask: Ask, shown: Shown) -> None:
-        found = ask(steps.silhouettes(project))
-        if np.isnan(found.mean):
-            raise NothingToShow("Silhouettes need at least two clusters.")
-        self.canvas.show_figure(figures.silhouette_profile(found, shown.clusters.k, shown.survey))
+        self.canvas.show_figure(silhouettes(project, ask))
         self.stability.show_figure(figures.stability_bars(ask(steps.stability(project))))
 
 

@@ -12,6 +12,12 @@ import tempfile
 from pathlib import Path
 
 _REQUIREMENTS = Path(__file__).resolve().parents[1] / "mlstudio/gui/shell/requirements.py"
+_FONTS = """<fontconfig>
+<dir>/usr/share/fonts</dir>
+<dir prefix="relative">../../usr/share/fonts</dir>
+<cachedir prefix="xdg">fontconfig</cachedir>
+</fontconfig>
+"""
 
 
 def supply(folder: Path) -> None:
@@ -27,6 +33,11 @@ def supply(folder: Path) -> None:
     if places := [str(place) for place in folder.glob("**/lib/*-linux-*")]:
         earlier = filter(None, [os.environ.get("LD_LIBRARY_PATH")])
         os.environ["LD_LIBRARY_PATH"] = os.pathsep.join([*earlier, *places])
+    if (keyboards := folder / "usr/share/X11/xkb").exists():
+        os.environ.setdefault("XKB_CONFIG_ROOT", str(keyboards))
+    if (settings := folder / "etc/fonts/fonts.conf").exists():  # So the system has no fontconfig.
+        settings.write_text(_FONTS, "utf-8")
+        os.environ.setdefault("FONTCONFIG_FILE", str(settings))
 
 
 def _loads(library: str) -> bool:

@@ -4,6 +4,7 @@ import gzip
 import io
 import mmap
 import re
+import sys
 import zlib
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
@@ -18,6 +19,9 @@ from mlstudio.readers import limits
 from mlstudio.readers.layout.parts import ENCODINGS
 
 Bytes = bytes | mmap.mmap  # A plain file is mapped, so that it is never copied whole.
+# Windows lets nobody save over a mapped file, and a refusal's traceback would keep it mapped
+# just when the user sets about mending it.
+_MAPPED_FROM = 100_000_000 if sys.platform == "win32" else 1
 
 # A table has too few words to tell code pages apart: with more of them, "µg" turns Cyrillic.
 _GUESSED = ["utf_8", "utf_8_sig", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
@@ -95,7 +99,10 @@ def content(path: str) -> Bytes:
         with Path(path).open("rb") as file:
             size = file.seek(0, io.SEEK_END)
             limits.check_bytes(size, limits.MOST_BYTES)
-            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size else b""
+            if size < _MAPPED_FROM:
+                data: Bytes = Path(path).read_bytes()
+            else:
+                data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     except OSError as error:
         raise InputError(f"{error.strerror}. Check that the file is still there.") from error
     return unpacked(data)

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QGraphicsView,
     QLabel,
     QLineEdit,
+    QMenu,
     QSlider,
     QTabBar,
 )
@@ -196,7 +197,7 @@ def entries(menu):
 def menu(walk):
     within = walk.window.menuBar()
     while found := entries(within):
-        if not (within := (action := walk.chance.choice(found)).menu()):
+        if not (within := QMenu.menuInAction(action := walk.chance.choice(found))):
             walk.note(f"menu “{action.text()}”")
             action.trigger()
             return

@@ -13,7 +13,7 @@ from mlstudio.core.evaluation.folds import Fold, Folds, outcome_of
 from mlstudio.core.evaluation.headline import judged_classes, merit
 from mlstudio.core.evaluation.prepared_fold import PreparedFold, prepare_fold
 from mlstudio.core.evaluation.recipe import Recipe
-from mlstudio.core.evaluation.selection import PCA, Reduction, Selection
+from mlstudio.core.evaluation.selection import Reduction, Selection
 from mlstudio.core.evaluation.terms import terms_of
 from mlstudio.core.learners.catalogue import LEARNERS, fit
 from mlstudio.core.learners.learner import LearnerChoice, Training
@@ -155,28 +155,24 @@ def _reach(choice: LearnerChoice, training: Training, units: Ints) -> Any:
     return np.maximum(reach, stdtrit(spare, 0.975) * errors)
 
 
-def _most_odds(samples: int) -> int:
+def most_odds(samples: int) -> int:
     return min(_MOST_ODDS, samples // 3)
 
 
-def allows_odds(rule: Selection | None, features: int, samples: int) -> bool:
-    count = min(len(rule.names) or rule.count, features) if rule else features
-    return count <= _most_odds(samples) and not (rule and rule.method == PCA)
+def odds_asked(rule: Selection | None, features: int) -> int:
+    return min(len(rule.names) or rule.count, features) if rule else features
 
 
 def odds_ratios(dataset: Dataset, folds: Folds, recipe: Recipe, references: References) -> Weights:
     """Of the textbook logistic regression on the same features, since a penalty shrinks them."""
     if len(outcome_of(dataset).classes) != 2:
         raise InputError("Odds ratios need an outcome with two classes. Compare two of them.")
-    samples = len(folds.everything.train)
-    most, fits = (
-        _most_odds(samples),
-        allows_odds(recipe.selection, len(dataset.features.names), samples),
-    )
+    most = most_odds(len(folds.everything.train))
+    count = odds_asked(recipe.selection, len(dataset.features.names))
     textbook = replace(
         recipe, learner=LearnerChoice("logistic", (("penalty", "none"),)), tune=False
     )
-    if not fits or not (found := weights(dataset, folds, textbook, references)):
+    if count > most or not (found := weights(dataset, folds, textbook, references)):
         raise InputError(
             f"These samples allow odds ratios for up to {counted(most, 'feature')} together, as "
             "they were measured. Choose the features of interest, or select a panel."

@@ -6,20 +6,17 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from mlstudio.analyses import data, sketch_steps
-from mlstudio.analyses import evaluation_steps as judging
 from mlstudio.analyses import model_steps as steps
 from mlstudio.analyses.step import Step
 from mlstudio.core.boundary.plane import Plane
 from mlstudio.core.boundary.sketch import against_outcome
 from mlstudio.core.learners.catalogue import LEARNERS, values_of
 from mlstudio.core.outcome import QUANTITY, SURVIVAL
-from mlstudio.figures import survival
 from mlstudio.figures.evaluation.errors import error_curve, predicted_against_observed
 from mlstudio.figures.marks import Figure
 from mlstudio.figures.models.curve import fitted_curve, in_play
-from mlstudio.figures.models.scored import held_out_residuals
 from mlstudio.figures.models.wording import choice_title, curve_facts, left_out
-from mlstudio.figures.views.judging import standing
+from mlstudio.figures.views import judging
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.panel_parts.evaluating import has_equation
 from mlstudio.gui.panel_parts.learner_controls import LearnerControls, scope_text
@@ -54,8 +51,9 @@ _PAGES = (
 )
 
 
-def _residuals(project: Project, ask: Ask) -> Parts:
-    return (held_out_residuals(standing(project, ask)),)
+def _hazard_ratios(project: Project, ask: Ask) -> Parts:
+    judging.standing(project, ask)
+    return judging.coefficients(project, ask)[:1]
 
 
 class CoxPage(QWidget):
@@ -64,28 +62,12 @@ class CoxPage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.learner = LearnerControls(session, SURVIVAL.dock_learner)
-        self.groups, self.ratios = Canvas(session, "risk groups"), Canvas(session, "hazard ratios")
-        groups = ResultView(session, self.groups, self._draw_groups, fits_and("evaluation"))
+        groups = ResultPage(session, "risk groups", judging.risk_groups)
         follows = fits_and("evaluation.resampling", "data.references")
-        ratios = ResultView(session, self.ratios, self._draw_ratios, follows)
+        ratios = ResultPage(session, "hazard ratios", _hazard_ratios, follows=follows)
+        self.groups, self.ratios = groups.canvas, ratios.canvas
+        self.groups.name, self.ratios.name = "risk groups", "hazard ratios"
         stack(self, self.learner.form, groups, ratios, grow={groups: 1, ratios: 1})
-
-    def _draw_groups(self, project: Project, ask: Ask) -> None:
-        self.learner.show(project)
-        self._standing(project, ask)
-        self.groups.show_figure(survival.risk_groups(judging.operating_point(project, ask)))
-
-    def _draw_ratios(self, project: Project, ask: Ask) -> None:
-        self._standing(project, ask)
-        if (weights := ask(judging.weights(project))) is None:
-            raise NothingToShow("A model of principal components has no ratio for each feature.")
-        given = ask(judging.proportionality(project)), ask(data.dataset(project.data)).features
-        self.ratios.show_figure(survival.forest(weights, *given))
-
-    def _standing(self, project: Project, ask: Ask) -> None:
-
-        if not (found := ask(judging.assessment(project))).converged:
-            raise NothingToShow(found.verdict)
 
 
 class RegressPanel(QWidget):
@@ -135,14 +117,12 @@ class RegressPanel(QWidget):
             self._numbers.hide()
             if roles.kind is not SURVIVAL:
                 raise self._why_not(project, ask)
+            self.cox.learner.show(project)
             return
         self.learner.show(project)
         pages = {_SCORES, _CURVE, *([_EQUATION] if has_equation(project, roles) else [])}
-        is_the_model, playing = (
-            len(ask(steps.drawn(project)).names) == 1,
-            self.sketch.follow(project),
-        )
-        page = _CURVE if is_the_model or model.curve_feature or model.refits > 1 else _SCORES
+        playing, is_drawn = self.sketch.follow(project), model.curve_feature or model.refits > 1
+        page = _CURVE if is_drawn or self._tells_errors(project, ask) else _SCORES
         page = _CURVE if playing else model.picture if model.picture in pages else page
         self.mode.offer(pages)
         self.mode.set_value(page)
@@ -168,7 +148,7 @@ class RegressPanel(QWidget):
     def _scored_page(self, page: str) -> ResultPage:
         if page == _EQUATION:
             return equation_page(self._session)
-        return ResultPage(self._session, "residuals", _residuals)
+        return ResultPage(self._session, "residuals", judging.residuals)
 
     def _fit_lower(self) -> None:
         self._lower.setFixedHeight(round(_LOWER_HEIGHT * self._session.magnification**0.5))
@@ -200,7 +180,6 @@ class RegressPanel(QWidget):
         self._scope.setText(scope_text(project, ask, ask(line)))
         self._left_out = left_out(ask(line))
         self._scope.setVisible(not (playing := self.sketch.follow(project)))
-
         self.sketch.own = against_outcome(ask(line)) if playing else None
         curve = ask.live((sketch_steps.curve if playing else steps.curve)(project, line))
         figure, facts = fitted_curve(curve), curve_facts(curve, self._tells_errors(project, ask))

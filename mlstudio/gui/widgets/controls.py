@@ -105,10 +105,6 @@ class SteadyLine(QLabel):
         if event.type() == QEvent.Type.FontChange:
             self._fit_font()
 
-    def set_lines(self, lines: int) -> None:
-        self._lines = lines
-        self._fit_font()
-
     def _fit_font(self) -> None:
         self.setFixedHeight(self._lines * self.fontMetrics().height() + 2)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
@@ -17,6 +18,7 @@ from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask
 from mlstudio.gui.widgets.controls import SteadyLine, literal, named, stack, tip
 from mlstudio.gui.widgets.theme import colour
+from mlstudio.gui.widgets.wrapping import in_lines
 from mlstudio.project.data import DataSettings
 from mlstudio.project.project import Project
 from mlstudio.readers.loaded import Loaded
@@ -189,7 +191,7 @@ class _FirstNames(SteadyLine):
         self._whole = [f"Samples: {', '.join(samples)}", f"Features: {', '.join(features)}"]
         if roles.identifier is None:  # “Row 1, Row 2” says nothing.
             del self._whole[0]
-        self.set_lines(len(self._whole))
+
         self.setToolTip(tip("\n".join(self._whole)))
         self._fit()
 
@@ -198,5 +200,6 @@ class _FirstNames(SteadyLine):
         self._fit()
 
     def _fit(self) -> None:
-        elided, room = self.fontMetrics().elidedText, self.contentsRect().width()
-        self.setText("\n".join(elided(x, Qt.TextElideMode.ElideRight, room) for x in self._whole))
+        font, room = self.fontMetrics(), self.contentsRect().width()
+        each = (in_lines(text, font, room, 2 // len(self._whole)) for text in self._whole)
+        self.setText("\n".join(chain(*each)))

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from mlstudio.analyses import data
-from mlstudio.core.evaluation.explanation import allows_odds
+from mlstudio.core.evaluation.explanation import most_odds, odds_asked
 from mlstudio.core.table import Role
 from mlstudio.gui.documents.predicting import choose_new_samples
 from mlstudio.gui.panel_parts.page import Pages
@@ -57,8 +57,8 @@ class EvaluationPanel(QWidget):
             self._offer([ROC])  # It shows why, if the table cannot be used.
         roles = ask(data.roles(project.data))
         views = [view for view in VIEWS if view.applies(project, roles)]
-        size = len(roles.columns(Role.FEATURE)), ask(data.table(project.data)).table.row_count
-        if not allows_odds(project.ranking.selection, *size):
+        asked = odds_asked(project.ranking.selection, len(roles.columns(Role.FEATURE)))
+        if asked > most_odds(ask(data.table(project.data)).table.row_count):
             views = [view for view in views if view.key != "odds-ratios"]
         self._offer([ROC] if roles.outcome is None else views)
 

@@ -41,14 +41,11 @@ class ExplorePanel(QWidget):
         options = [(key, title, help) for key, (_, title, help) in _PAGES.items()]
         self._switch = Switch(options, session.setter("explore.view", "Change the view"))
         stack(self, self._switch, self.pages.holder, grow=self.pages.holder)
-        Watcher(session, self, self._show_page, lambda project: project.explore.view)
         self._switch.buttons["survival"].hide()
-        Watcher(session, self, self._offer_survival, lambda p: (p.data, p.explore.view))
-
-    def _offer_survival(self, project: Project, ask: Ask) -> None:
-        applies = ask(data.roles(project.data)).kind is SURVIVAL
-        self._switch.buttons["survival"].setVisible(applies or project.explore.view == "survival")
+        Watcher(session, self, self._show_page, lambda p: (p.data, p.explore.view))
 
     def _show_page(self, project: Project, ask: Ask) -> None:
-        self._switch.set_value(project.explore.view)
-        self.pages.show(project.explore.view)
+        self._switch.set_value(view := project.explore.view)
+        self.pages.show(view)
+        applies = view == "survival" or ask(data.roles(project.data)).kind is SURVIVAL
+        self._switch.buttons["survival"].setVisible(applies)

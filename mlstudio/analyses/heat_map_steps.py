@@ -56,9 +56,11 @@ def track_columns(project: Project, loaded: Loaded, roles: Roles) -> tuple[str, 
     )
     columns, room = roles.columns(Role.OUTCOME), _GUESSED_LEVELS
     for column in candidates:
+        if len(columns) >= _GUESSED_TRACKS or room < 2:
+            break
         codes = np.delete(table.values[:, column], roles.left_out)  # Not those of QC injections.
         levels = int(np.count_nonzero(np.bincount(codes[codes >= 0].astype(np.intp))))
-        fits = len(columns) < _GUESSED_TRACKS and 1 < levels <= min(room, table.row_count // 2)
+        fits = 1 < levels <= min(room, table.row_count // 2)
         if fits and np.isnan(table.values[:, column]).mean() < 0.5:
             columns.append(column)
             room -= levels

@@ -60,6 +60,8 @@ def parts_of(values: Floats, rows: Ints, columns: Ints) -> Iterator[Floats]:
 def copy_block(to: Floats, values: Floats, rows: Ints | None, columns: Ints | None) -> None:
     if not _by_column(values):
         to, values, rows, columns = to.T, values.T, columns, rows
+    if rows is not None and len(rows) and (first := rows.min()) >= 0:  # The rest is not fetched.
+        values, rows = values[first : rows.max() + 1], rows - first
     for strip in strips(len(values), to.shape[1]):
         lines = values.T[strip if columns is None else _as_run(columns[strip])]
         to.T[strip] = lines if rows is None else lines.take(rows, axis=1)

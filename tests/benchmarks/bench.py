@@ -31,7 +31,7 @@ class Bench:
         self.source, self.folder, self.report = Source.of(path), folder, {}
         self.studio, self.watch_memory = Driver(folder), watch_memory
         self.session, self.docks = self.studio.session, self.studio.window.docks
-        self.session.scheduler.warm_up()
+        self.studio.window._warm_up()
         self.rest()
 
     def predict_inner(self, dock, **settings):

@@ -54,7 +54,7 @@ def freezes(b, path):
     with longest_freeze(b, "Find"):
         find(studio.window, b.session, b.docks)
         for letter in "gen":
-            studio.app.processEvents()
+            studio.test.qWait(300)
             studio.test.keyClicks(QApplication.activePopupWidget().focusWidget(), letter)
         QApplication.activePopupWidget().close()
     with longest_freeze(b, "Report"):

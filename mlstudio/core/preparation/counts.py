@@ -18,7 +18,8 @@ _TRIM_OF_RATIOS, _TRIM_OF_LEVELS = 0.3, 0.05
 
 
 def totals(counts: Floats) -> Floats:
-    return counts.sum(axis=1, where=~np.isnan(counts))
+    sums = counts.sum(axis=1)
+    return counts.sum(axis=1, where=~np.isnan(counts)) if np.isnan(sums).any() else sums
 
 
 def drop_low(given: Given, least: int | None) -> FittedStep | None:
@@ -29,15 +30,11 @@ def drop_low(given: Given, least: int | None) -> FittedStep | None:
     if not least:
         return None
     words = f"Features that had a total below {least:,} were dropped."
-    return FittedStep(words, keeps=_feature_totals(given.x) >= least)
+    return FittedStep(words, keeps=totals(given.x.T) >= least)
 
 
 def _follows_edger(given: Given) -> bool:
     return given.is_usual or given.normalise == "tmm"
-
-
-def _feature_totals(counts: Floats) -> Floats:
-    return by_strips(lambda strip: np.nansum(strip, axis=0), counts)
 
 
 def _expressed(counts: Floats, group: float) -> FittedStep:
@@ -49,7 +46,7 @@ def _expressed(counts: Floats, group: float) -> FittedStep:
         group = _LARGE_GROUP + (group - _LARGE_GROUP) * _SHARE_OF_LARGE
     depths = totals(counts)
     depths[depths == 0] = np.nan
-    enough = _feature_totals(counts) >= _LEAST_TOTAL
+    enough = totals(counts.T) >= _LEAST_TOTAL
     if not enough.any():
         return FittedStep()
     cutoff = _LEAST_COUNT / np.nanmedian(depths) * 1e6
@@ -81,25 +78,36 @@ class Depths:
         return totals(counts) * self._factors(counts) / self.centre
 
     def _factors(self, counts: Floats) -> Floats:
+        # Only what the reference has can count, which in single cells is little.
+        shared, whole = np.flatnonzero(self.reference > 0), self.reference.sum()
+        reference, depths = self.reference[shared], totals(counts)
+
         def of_some(rows: slice) -> list[float]:
-            return [_factor(own, self.reference) for own in np.array(counts[rows], order="C")]
+            lines = zip(np.array(counts[rows][:, shared], order="C"), depths[rows], strict=True)
+            return [_factor(own, depth, reference, whole) for own, depth in lines]
 
         return np.concatenate(each_strip(of_some, counts.T, least=8))
 
 
 def _most_typical(counts: Floats) -> int:
     """The sample whose upper quartile is nearest to the mean one."""
-    quartiles = by_strips(lambda x: np.quantile(np.nan_to_num(x), 0.75, axis=0), counts.T, least=8)
-    depths = totals(counts)
+
+    def of_some(samples: Floats) -> Floats:
+        ordered = np.fmax(samples.T, 0, order="C")
+        ordered.sort()  # Several times as fast as `np.quantile` among so many ties.
+        low, share = divmod(0.75 * (len(samples) - 1), 1)
+        ends = ordered[:, int(low) : int(low) + 2]
+        return ends[:, 0] + share * (ends[:, -1] - ends[:, 0])
+
+    quartiles, depths = by_strips(of_some, counts.T, least=8), totals(counts)
     quartiles /= np.where(depths > 0, depths, 1)
     if np.median(quartiles) < 1e-20:
         return int(by_strips(lambda x: np.nansum(np.sqrt(x), axis=0), counts.T, least=8).argmax())
     return int(np.where(depths > 0, abs(quartiles - quartiles.mean()), np.inf).argmin())
 
 
-def _factor(own: Floats, reference: Floats) -> float:
-    depth, other_depth = np.nansum(own), reference.sum()
-    if not len(shared := np.flatnonzero((own > 0) & (reference > 0))):
+def _factor(own: Floats, depth: float, reference: Floats, other_depth: float) -> float:
+    if not len(shared := np.flatnonzero(own > 0)):
         return 1.0
     own, reference = own[shared], reference[shared]
     share, other_share = own / depth, reference / other_depth

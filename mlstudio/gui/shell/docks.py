@@ -68,6 +68,12 @@ class Dock(QDockWidget):
     def _follow_visibility(self, in_front: bool) -> None:
         # Qt moves a dock behind another tab off the screen, but still calls it visible.
         self.in_front = in_front and self._session.is_open
+        if self._kind.is_tab or self._holder.widget():
+            self._show_panel()
+        else:  # It appears with a tab, and building both at once would hold up the window.
+            QTimer.singleShot(0, self, self._show_panel)
+
+    def _show_panel(self) -> None:
         if self.in_front or self._holder.widget():
             self.panel.setVisible(self.in_front)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from heapq import nsmallest
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import (
     QMainWindow,
@@ -30,6 +31,8 @@ Destination = tuple[str, str, str, Callable[[], object]]
 
 def find(window: QMainWindow, session: Session, docks: Docks) -> None:
     def search(text: str) -> None:
+        while waiting:
+            gather()
         words, found = text.casefold().split(), []
         for at, (name, where, about, _) in enumerate(every):
             own, said = name.casefold(), f"{name} {where} {about}".casefold()
@@ -40,8 +43,16 @@ def find(window: QMainWindow, session: Session, docks: Docks) -> None:
         for name, where, _, go in (every[at] for *_, at in nsmallest(20, found)):
             menu.addAction(f"{literal(name[:70])}\t{where}", go).triggered.connect(menu.close)
 
-    every = list(_destinations(window, session, docks))
+    def gather() -> None:
+        """A dock at a time, since each may have yet to be built."""
+        if waiting:
+            every.extend(waiting.pop(0))
+            QTimer.singleShot(0, menu, gather)
+
+    every = list(_commands(window))
+    waiting = [*(_controls(docks, title) for title in docks), _contents(session, docks)]
     menu, box = QMenu(window), search_box("Find a command, view, feature or word")
+    QTimer.singleShot(0, menu, gather)
     (holder := QWidgetAction(menu)).setDefaultWidget(box)
     menu.addAction(holder)
     box.setMinimumWidth(520)
@@ -90,9 +101,15 @@ def _controls(docks: Docks, title: str) -> Iterator[Destination]:
                 yield f"{chooser.accessibleName()}: {option}", title, "", take
 
 
-def _destinations(window: QMainWindow, session: Session, docks: Docks) -> Iterator[Destination]:
-    """Commands are read from the menus and the docks' controls, so none has to be listed here."""
+def _commands(window: QMainWindow) -> Iterator[Destination]:
+    """They are read from the menus, as controls are from the docks, so none has to be listed."""
+    for menu in window.menuBar().findChildren(QMenu):
+        for each in menu.actions():
+            if each.isEnabled() and not QMenu.menuInAction(each):
+                yield each.iconText(), menu.menuAction().iconText(), "", each.trigger
 
+
+def _contents(session: Session, docks: Docks) -> Iterator[Destination]:
     def learn(field: str, key: str) -> None:
         session.edit("Change learner", model=session.project.model.switched(field, key))
         docks.bring_up(docks.of_model)
@@ -101,12 +118,6 @@ def _destinations(window: QMainWindow, session: Session, docks: Docks) -> Iterat
         docks.bring_up("Explore", "By group")
         session.select_features([name])
 
-    for menu in window.menuBar().findChildren(QMenu):
-        for each in menu.actions():
-            if each.isEnabled() and not QMenu.menuInAction(each):
-                yield each.iconText(), menu.menuAction().iconText(), "", each.trigger
-    for title in docks:
-        yield from _controls(docks, title)
     project = session.project
     if (roles := session.result(data.roles(project.data))) and roles.outcome is not None:
         for view in docks["Evaluation"].panel.views:  # type: ignore[attr-defined]

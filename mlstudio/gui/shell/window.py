@@ -16,6 +16,7 @@ from mlstudio.gui.documents.keeper import Keeper
 from mlstudio.gui.documents.opening import open_source
 from mlstudio.gui.documents.recent import Recent
 from mlstudio.gui.importing import actions
+from mlstudio.gui.panels.catalogue import DOCKS
 from mlstudio.gui.shell.docks import Docks
 from mlstudio.gui.shell.lesson_bar import LessonBar
 from mlstudio.gui.shell.menus import add_menus
@@ -157,8 +158,16 @@ class Window(QMainWindow):
         """While the user looks for a file, get ready what opening it needs."""
         if self.isVisible():
             self.session.scheduler.warm_up()
-            import_module("mlstudio.gui.canvas.canvas")
+            panels = (f"panels.{kind.panel.rpartition('.')[0]}" for kind in DOCKS)
+            self._import_ahead("canvas.canvas", *panels)
+
+    def _import_ahead(self, module: str, *later: str) -> None:
+        """One at a time, so that the window answers in between."""
+        import_module(f"mlstudio.gui.{module}")
+        if not self.session.is_open:
             gc.freeze()  # Or each full collection would pause the window to go through the modules.
+        if later:
+            QTimer.singleShot(10, self, lambda: self._import_ahead(*later))
 
     def _show_title(self) -> None:
         mark = " (unsaved changes)" if self.keeper.is_unsaved else ""

@@ -47,12 +47,14 @@ def _encoded_columns(grid: Grid, columns: Ints, words: pl.DataFrame) -> Iterator
         values, which = np.unique(grid.numbers[rows, columns[places]], return_inverse=True)
         texts = pl.Series([number_text(value) for value in values], dtype=pl.String).gather(which)
         words = pl.concat([words, word_list(rows, columns[places], texts)])
-    ends = [len(words)]
-    if len(columns) > 1:
-        words = words.sort("column", maintain_order=True)
-        ends = np.searchsorted(words["column"].to_numpy(), columns, "right").tolist()
     codes, vocabulary = encoded_words(words["text"])
-    filled, alike = words["row"].to_numpy(), dict[bytes, Any]()
+    filled, ends, alike = words["row"].to_numpy(), [len(words)], dict[bytes, Any]()
+    if len(columns) > 1:
+        own = words["column"].to_numpy() - columns[0]
+        # NumPy sorts short integers in one pass.
+        order = own.astype(np.min_scalar_type(own.max(initial=0))).argsort(kind="stable")
+        ends = np.searchsorted(own[order], columns - columns[0], "right").tolist()
+        filled, codes = filled[order], codes[order]
     for column, start, end in zip(columns.tolist(), [0, *ends], ends, strict=False):
         yield Encoded(column, filled[start:end], codes[start:end], vocabulary, alike)
 

@@ -75,7 +75,8 @@ def _scored_fold(
 ) -> ScoredFold:
     fold = folds.fold(*task)
     prepared = prepare_fold(dataset, folds, recipe, fold)
-    return scored(prepared, run_fold(prepared.rotated(), fold, prepared.outcome.values))
+    found = run_fold(prepared.rotated().for_last_use(), fold, prepared.outcome.values)
+    return scored(prepared, found)
 
 
 def fold_tasks(folds: Folds) -> list[tuple[int, int]]:

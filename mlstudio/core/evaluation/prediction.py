@@ -10,7 +10,7 @@ from mlstudio.core.dataset import Dataset, Features
 from mlstudio.core.evaluation.applicability import ApplicabilityDomain, domain
 from mlstudio.core.evaluation.balance import even_scores, leans_to_large_classes, with_even_calls
 from mlstudio.core.evaluation.calibration import platt_scaled
-from mlstudio.core.evaluation.cross_validation import fit_notices, inner_predictions_of, run_fold
+from mlstudio.core.evaluation.cross_validation import fit_notices, inner_predictions_of, run_with
 from mlstudio.core.evaluation.folds import Fold, Folds, outcome_of
 from mlstudio.core.evaluation.held_out import HeldOut, InnerPredictions
 from mlstudio.core.evaluation.markers import marker_predictions, marker_scores
@@ -61,11 +61,13 @@ def score_new(
     outcome, fold = outcome_of(dataset), Fold(folds.everything.train, new.positions)
     folds = replace(folds, scheme=Scheme.TEST_FILE)
     prepared = prepare_fold(replace(dataset, features=new.features), folds, recipe, fold)
-    _refuse_unusable(
-        new, prepared.fitted, prepared.select(prepared.training.y) if new.lacking else None
-    )
+    kept = prepared.select(prepared.training.y)
+    _refuse_unusable(new, prepared.fitted, kept if new.lacking else None)
+    used, units = _used(prepared.fitted, kept), folds.units[prepared.train]
+    alike = domain(prepared.fitted, prepared.train, new.positions, prepared.test, used, units)
     turned = prepared.rotated()
-    found = run_fold(turned, fold, outcome.values)
+    refits = calibrate or predict_inner or not all(each.keeps_shares for each in recipe.learners)
+    found = run_with(turned if refits else turned.for_last_use(), fold, outcome.values, kept)
     scores, predicted = found.answer.scores, found.answer.predicted
     probabilities = recipe.probabilities and bool(outcome.classes)
     inner, turn = None, recipe.turn
@@ -96,8 +98,6 @@ def score_new(
     if balance and outcome.classes and (calibrate or leans_to_large_classes(recipe)):
         even = inner.scores.mean(0) if calibrate and inner else even_scores(turned, found.choice)
         answers = with_even_calls(answers, even, outcome.positive)
-    used, units = _used(prepared.fitted, found.kept), folds.units[prepared.train]
-    alike = domain(prepared.fitted, prepared.train, new.positions, prepared.test, used, units)
     notices = fit_notices(recipe, [found.answer])
     return Scored(answers, len(prepared.train), alike, inner, notices, even)
 

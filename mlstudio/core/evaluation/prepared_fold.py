@@ -154,6 +154,13 @@ class PreparedFold:
         training = replace(self.training, x=x, categories=())
         return replace(self, training=training, test=test)
 
+    def for_last_use(self) -> "PreparedFold":
+        """For one `run_fold`, after which the samples may be spoilt. That saves a copy of them."""
+        recipe = self.recipe
+        if recipe.selection or recipe.tune or recipe.is_auto or self.folds.one_at_a_time:
+            return self
+        return replace(self, training=replace(self.training, is_spare=True))
+
     def choose(self, y: Floats, kept: Reduction | None) -> LearnerChoice:
         """The recipe's learner, or the candidate that does best in the inner folds."""
         grids = self.grids(self.labelled(y, kept))

@@ -35,6 +35,7 @@ class Training:
     units: Ints | None = None  # Samples that inner splits never part. None if each stands alone.
     # Below 1 where these samples chose the features, and so make them look better than they are.
     trust: float = 1.0
+    is_spare: bool = False  # Only one `trial` is left to do, which may overwrite the samples.
 
     def part(self, some: Ints) -> "Training":
         units = None if self.units is None else self.units[some]

@@ -1,6 +1,7 @@
 """Taming skew and wild values, feature by feature, in a way that can be written as a formula."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -20,8 +21,8 @@ class Reshaping:
     high: Floats
     origin: Floats  # NaN for a column that is not logged.
 
-    def apply(self, x: Floats) -> Floats:
-        reshaped = np.empty(x.shape, order="F")
+    def apply(self, x: Floats, in_place: bool = False) -> Floats:
+        reshaped = x if in_place else np.empty(x.shape, order="F")
 
         def change(strip: slice) -> None:
             own, origin = reshaped[:, strip], self.origin[strip]
@@ -72,21 +73,24 @@ class Tamed:
     spread: Floats
 
     @classmethod
-    def of(cls, x: Floats, categories: tuple[range, ...] = ()) -> "Tamed":
+    def of(cls, x: Floats, categories: tuple[range, ...] = (), in_place: bool = False) -> "Tamed":
         """Indicators keep their 0 and 1, so that a rare category has no more say than a common."""
-        reshaping = fit_reshaping(x)
-        own = reshaping.apply(x)
-        centre = own.mean(axis=0)
-        own -= centre
-        spread = np.sqrt(np.einsum("ij,ij->j", own, own) / len(own))
-        spread[spread <= 1e-12 * abs(centre)] = 1
-        for columns in categories:
-            spread[columns] = 1
-        own /= spread
-        return cls(own, reshaping, centre, spread)
+        reshaping, scaled = fit_reshaping(x), np.ones(x.shape[1], bool)
+        scaled[list(chain(*categories))] = False
+        own = reshaping.apply(x, in_place)
 
-    def apply(self, x: Floats) -> Floats:
-        own = self.reshaping.apply(x)
+        def standardise(strip: slice) -> Floats:
+            some = own[:, strip]
+            some -= (centre := some.mean(axis=0))
+            spread = np.sqrt(np.einsum("ij,ij->j", some, some) / len(some))
+            spread[(spread <= 1e-12 * abs(centre)) | ~scaled[strip]] = 1
+            some /= spread
+            return np.array([centre, spread])
+
+        return cls(own, reshaping, *np.hstack(each_strip(standardise, own)))
+
+    def apply(self, x: Floats, in_place: bool = False) -> Floats:
+        own = self.reshaping.apply(x, in_place)
         own -= self.centre
         own /= self.spread
         return own

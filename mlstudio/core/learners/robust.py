@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.learners.krylov import ridge_path
 from mlstudio.core.learners.learner import Learner, Training, Trial, Values
 from mlstudio.core.learners.logistic import COST, fit_logistic
 from mlstudio.core.learners.model import Answer, Coefficients, posteriors
@@ -28,6 +29,8 @@ _AMPLE = 5_000  # Samples. With more, and ten to a feature, the penalty hardly m
 _MOST_FOR_NEWTON = 300  # Weights.
 _COSTS = np.geomspace(0.1, 300, 7)  # Times the number of features.
 _FOLDS = 10
+# With more samples and more features than this, and 20 for each class, iterating is quicker.
+_MOST_DECOMPOSED = 2_000
 
 # A cost, its weights (classes by columns), and the left-out scores (samples by classes).
 Tried = tuple[float, Floats, Floats]
@@ -143,6 +146,20 @@ def _averaged(training: Training, tried: Iterable[Tried]) -> LogOdds:
     return LogOdds(training.classes, np.tensordot(slopes, weights, 1), level, automatic=cost)
 
 
+def _by_iteration(training: Training, costs: Floats) -> LogOdds:
+    """The same ridge regression. Among so many samples, one fold of left-out ones tells enough."""
+    x, targets = training.x, np.eye(len(training.classes))[training.codes]
+    scores, scored = np.zeros((len(costs), *targets.shape)), np.zeros(len(x), bool)
+    for rest, own in training.inner_folds(5):
+        used = np.isin(np.arange(len(x)), rest)
+        scores[:, own], scored[own] = ridge_path(x, targets, used, 4 / costs)[1][:, own], True
+        if not training.has_repeats and targets[scored].any(axis=0).all():
+            break
+    weights = ridge_path(x, targets, np.ones(len(x), bool), 4 / costs)[0].swapaxes(1, 2)
+    left_out = replace(training, x=x[:, :0]).part(np.flatnonzero(scored))
+    return _averaged(left_out, zip(costs, weights, scores[:, scored], strict=True))
+
+
 def prevalidated(training: Training, costs: Floats) -> LogOdds:
     """For samples whose columns are centred and orthogonal."""
     return _averaged(training, _by_least_squares(training, costs))
@@ -159,10 +176,13 @@ class Groundwork:
         self.plain = crowded or samples > max(_AMPLE, 10 * width)
         self.route = _by_newton if few_weights else _by_least_squares
         self.space = self.axes = None
-        if not (self.plain or few_weights) and width >= samples:
+        self.iterates = min(samples, width) > _MOST_DECOMPOSED + 20 * count
+        if self.plain or few_weights or self.iterates:
+            return
+        if width >= samples:
             self.space = row_space(self.x)
             self.x = self.space.coordinates
-        elif not (self.plain or few_weights):
+        else:
             self.axes = principal_axes(self.x.T @ self.x)[1]
             self.x = self.x @ self.axes
 
@@ -172,6 +192,8 @@ class Groundwork:
         if self.plain:
             return fit_logistic(own, {"penalty": "l2", "cost": cost})
         costs = np.array([cost]) if cost else _COSTS / own.width
+        if self.iterates:
+            return _by_iteration(own, costs)
         return _averaged(own, self.route(own, costs))
 
     def columns(self, x: Floats) -> Floats:
@@ -196,8 +218,9 @@ def _fit(training: Training, values: Values) -> Reshaped:
 
 
 def _trial(training: Training, test: Floats, candidates: Sequence[Values]) -> Trial:
-    ground = Groundwork(Tamed.of(training.x, training.categories), training.class_count)
-    columns = ground.columns(ground.tamed.apply(test))
+    tamed = Tamed.of(training.x, training.categories, in_place=training.is_spare)
+    ground = Groundwork(tamed, training.class_count)
+    columns = ground.columns(tamed.apply(test, in_place=training.is_spare))
 
     def answers(labelled: Training) -> list[Answer]:
         return [ground.fit(labelled, values["cost"]).answer(columns) for values in candidates]

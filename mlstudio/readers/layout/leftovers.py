@@ -147,7 +147,9 @@ def _strays(grid: Grid, wordy: pl.DataFrame, plan: Plan) -> list[int]:
         names = [row.cells[0] for row in plan.sample if any(row.cells[1:])]
         if len(plan.names) > 2 and not any(" " in name for name in names):
             is_note |= text.str.contains(" ")  # A heading, such as "Day 2".
-        found.append(wordy.filter(column == 0, is_note, pl.len().over("row") == 1))
+        notes = wordy.filter(column == 0).filter(is_note)
+        others = wordy.filter(column > 0)["row"] if len(notes) else notes["row"]
+        found.append(notes.filter(~pl.col("row").is_in(others.implode())))
     if plan.layout.turned:
         found.append(grid.words.filter(column == 0, text.str.contains(COUNTER)))
     else:
@@ -168,8 +170,9 @@ def _repeated_headers(wordy: pl.DataFrame, plan: Plan, has_numbers: bool) -> pl.
         return wordy.clear()
     text = pl.col("text").str.strip_chars('\ufeff"#')
     is_name = pl.any_horizontal((pl.col("column") == i) & (text == plan.names[i]) for i in named)
-    starts = wordy.filter(is_name).filter(pl.len().over("row") == len(named))["row"]
-    headers = wordy.filter(pl.col("row").is_in(starts.implode()))
+    starts = wordy.filter(pl.col("column") <= named[-1]).filter(is_name)
+    starts = starts.filter(pl.len().over("row") == len(named))
+    headers = wordy.filter(pl.col("row").is_in(starts["row"].implode()))
     headers = headers.filter(pl.len().over("row") > max(1, sum(map(bool, plan.names)) / 2))
     return headers.sort("row", "column").with_columns(text)
 

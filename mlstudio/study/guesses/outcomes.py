@@ -65,7 +65,7 @@ def _outranks(profile: Profile, event: int, other: int) -> bool:
 
 def _likeliest(profile: Profile, free: Sequence[int]) -> list[int]:
     """The one of the `free` columns that is likeliest by name and place, or none."""
-    candidates = [column for column in free if not profile.measured[column]]
+    candidates = [c for c in free if not (profile.measured[c] or profile.markers[c])]
     if not candidates:
         return []
     edges = {free[0]: 0.5, free[-1]: 1.0}

@@ -78,9 +78,19 @@ class Profile:
         return set(levels) - {*own, *map(self.table.position, self.loaded.descriptive)}
 
     @cached_property
+    def markers(self) -> Bools:
+        """Hundreds of calls with names such as rs1234. No guess has to look at each of them."""
+        found, names = np.zeros(len(self.numeric), bool), self.table.names
+        found[[column for column in self.calls if names[column][-3:].isdigit()]] = True
+        found &= self.distinct <= 4
+        return found & (found.sum() >= 500)
+
+    @cached_property
     def discrete(self) -> list[int]:
         """The columns that could hold names or codes."""
-        return np.flatnonzero(self.whole & ~self.measured & (self.known > 0)).tolist()
+        return np.flatnonzero(
+            self.whole & ~self.measured & ~self.markers & (self.known > 0)
+        ).tolist()
 
     def hint(self, column: int) -> Hint:
         if column not in self._hints:
@@ -125,7 +135,7 @@ class Profile:
     @cached_property
     def is_matrix(self) -> bool:
         """Many measurements with a few columns that describe the samples, and no clinical table."""
-        others = len(self.discrete) - 2  # An ID and the outcome.
+        others = len(self.discrete) + self.markers.sum() - 2  # An ID and the outcome.
         return bool(self.omics or len(self.matrix) >= max(6, 4 * others))
 
     def span(self, column: int) -> tuple[float, float]:

@@ -110,9 +110,9 @@ TECHNICAL_NAME = re.compile(
 CHECK_NAME = re.compile(
     r"(?i)\bqc.?(warning|flag|status)|amp.status|^(well(.?pos\w*)?|omit|blank|duplicate)$"
 )
-WELL_KIND = re.compile(  # What an instrument was told that a well or an injection holds.
+WELL_KIND = re.compile(  # What an instrument notes of a well or an image.
     r"(?i)(unkn(own)?|sample|spl|ntc|std|standard|cal\w*|(\w*|zero )(blk|blank)|zero sample|\w*qc.*"
-    r"|(neg|pos)\w* ?(ctrl|control))(.?\d+)?"
+    r"|(neg|pos)\w* ?(ctrl|control)|ok|check|.*\.(tiff?|png|jpe?g|czi|nd2|raw|mzml))(.?\d+)?"
 )
 LIMIT_NAME = re.compile(  # Of a row of numbers that describe each assay. Also for polars.
     r"(?i)^((max |plate |assay )?(?-i:[LU]?L[Oo][DQ])( .*)?|.*\blimit\b.*|missing (data )?freq.*"

@@ -120,6 +120,8 @@ def _facts(form: Format, plan: Plan) -> list[tuple[str, list[str]]]:
     facts = [(SAMPLE_COLUMN, names[:leading] + unique_names(names[leading:], "sample")[0])]
     if any(plan.groups[leading:]):
         facts.append(("Group", plan.groups))
+    elif not plan.annotations and 1 < len(set(names[leading:])) <= len(names[leading:]) / 3:
+        facts.append(("Group", names))  # Each sample is headed by its class.
     for row in plan.annotations:
         name = next(filter(None, [*row.cells[:leading], cell(row, plan.layout.name_column)]), "")
         # Under no name or under "gene", a single word only gives the unit.

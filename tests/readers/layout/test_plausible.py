@@ -182,3 +182,9 @@ def test_a_measure_under_every_name_and_values_out_of_range(read):
     loaded = read(lines(("", *(f"IL{c}" for c in range(6))), ("Type", *["Obs Conc"] * 6), *rows))
     assert loaded.table.row_count == 11
     assert (column(loaded, "IL0")[3], is_undetected(loaded.table.values).sum()) == ("0.32", 1)
+
+
+def test_samples_headed_by_their_classes_get_them_as_groups(read):
+    rows = ((f"ASV{i}", *(i * 9 + c % 4 for c in range(6))) for i in range(30))
+    loaded = read(lines(("", *["wet"] * 3, *["dry"] * 3), *rows))
+    assert column(loaded, "Group") == ["wet"] * 3 + ["dry"] * 3

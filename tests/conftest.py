@@ -6,8 +6,6 @@ from mlstudio.jobs.environment import set_library_defaults
 set_library_defaults()
 # Tests of the window need no screen. Set QT_QPA_PLATFORM=xcb to watch them.
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-if os.name == "nt":  # Without a screen, Qt finds no fonts there by itself.
-    os.environ.setdefault("QT_QPA_FONTDIR", os.environ["WINDIR"] + "/Fonts")
 # Folds and the error log are kept in the user's own folders. Workers inherit these.
 _CACHES = tempfile.TemporaryDirectory(prefix="mlstudio-tests-")
 os.environ["XDG_CACHE_HOME"] = os.environ["XDG_DATA_HOME"] = _CACHES.name

@@ -15,6 +15,7 @@ parser.add_argument("--actions", type=int, default=5000)
 parser.add_argument("--seed", type=int, default=1)
 arguments = parser.parse_args()
 faulthandler.enable()
+sys.stdout.reconfigure(encoding="utf-8")  # Windows would refuse some of the window's words.
 set_library_defaults()
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 with tempfile.TemporaryDirectory(prefix="mlstudio-walk-") as folder:

@@ -26,7 +26,7 @@ FEATURES = {
     "a panel": lambda session: evaluation_steps.panel_in_use(session.project),
     "added value": lambda session: session.project.evaluation.beyond,
     "a retouched figure": lambda session: session.project.figures.changes,
-    "a kept figure": lambda session: session.project.figures.kept,
+    "a kept figure": lambda session: session.project.kept,
     "a lesson": lambda session: session.in_lesson,
 }
 FIND = "Find"  # It leaves no trace in the project, so its move reports it.

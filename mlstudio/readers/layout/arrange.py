@@ -113,14 +113,15 @@ def _facts(form: Format, plan: Plan) -> list[tuple[str, list[str]]]:
     """The rows that name and describe a turned table's samples, with a name for each."""
     leading = plan.layout.annotation_columns
     names = [form.samples.get(name, name) for name in plan.names]
-    if form.descriptions and not any(names[leading:]):  # The first row of facts names them.
+    if form.descriptions and len(set(names[leading:])) == 1:  # The first row of facts names them.
         names = ["", *next(iter(form.descriptions.values()))]
     names[leading:] = without_folders(names[leading:])
     names = [name or f"Column {column + 1}" for column, name in enumerate(names)]
     facts = [(SAMPLE_COLUMN, names[:leading] + unique_names(names[leading:], "sample")[0])]
+    is_bare = not (plan.annotations or form.name or form.samples)
     if any(plan.groups[leading:]):
         facts.append(("Group", plan.groups))
-    elif not plan.annotations and 1 < len(set(names[leading:])) <= len(names[leading:]) / 3:
+    elif is_bare and 1 < len(set(names[leading:])) <= len(names[leading:]) / 3:
         facts.append(("Group", names))  # Each sample is headed by its class.
     for row in plan.annotations:
         name = next(filter(None, [*row.cells[:leading], cell(row, plan.layout.name_column)]), "")

@@ -123,7 +123,7 @@ def _footer_rows(grid: Grid, last: list[int], filled: Bools, short: dict[int, in
 
 def _is_summary(numbers: Floats) -> bool:
     """Whether the last row holds the sums or the means of the others, going by a few columns."""
-    columns = np.flatnonzero(abs(numbers[-1]) < LARGEST)[:6]
+    columns = np.flatnonzero((abs(numbers[-1]) < LARGEST) & (numbers[-1] != numbers[0]))[:6]
     # Means are shown rounded, but in a single column a sample may lie as close by chance.
     tolerance = 0.03 if len(columns) > 1 else 1e-4
     is_sum = is_mean = True
@@ -135,7 +135,7 @@ def _is_summary(numbers: Floats) -> bool:
         is_mean = is_mean and abs(last - above.mean()) <= tolerance * above.std()
         if not (is_sum or is_mean):
             return False
-    return bool((numbers[-1, columns] != numbers[0, columns]).any() and numbers[-1, columns].any())
+    return bool(numbers[-1, columns].any())
 
 
 def _strays(grid: Grid, wordy: pl.DataFrame, plan: Plan) -> list[int]:

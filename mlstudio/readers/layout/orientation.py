@@ -48,7 +48,7 @@ _MEASUREMENT = re.compile(
     r"(?i).*[(\[].*[)\]]|[vxf]\d+|(t|time|day|d|week|wk|h|hour|month|visit|q|item)[ _.]?\d+"
     r"|[\d.]+ ?(h|d|min|nm)"
 )
-_MASS = re.compile(r"(?i)(.*[ _.])?m/?z")
+_MASS = re.compile(r"(?i)(.*[ _.])?m[/.]?z")
 _SYMBOL = re.compile(r"[A-Z][A-Za-z]{1,7}\d*[A-Za-z]?\d*([-.]\w+)?")
 P_VALUE = r"(adj.?)?[pq].?(val(ue)?|adj)|(.*[ _.(])?[pq].?val(ues?)?([ _.()].*)?"
 _SUMMARY = re.compile(
@@ -106,7 +106,8 @@ def evidence(top: Top, names: Sequence[str], below: Sequence[Record], row_count:
     below_all = [row for row in data[-1:] if LABEL_NAME.fullmatch(top.row_name(row))]
     points += max((_from_label_row(top, row, samples) for row in facts + below_all), default=0)
     classes = [names[c] for c in top.columns if _is_class_column(top, names[c], c, data)]
-    points -= 5 * bool(classes)
+    has_mass = len(samples) > 5 and 0 < sum(map(bool, map(_MASS.fullmatch, names))) < 4
+    points += 2 * (from_numbers > 0) if has_mass else -5 * bool(classes)  # Lipids have classes.
     if row_count >= many_rows(len(names)):
         points += 1 + (top.measured != top.numeric and row_count >= 4 * many_rows(len(names)))
     elif row_count < len(names) and from_numbers <= 0:
@@ -115,6 +116,7 @@ def evidence(top: Top, names: Sequence[str], below: Sequence[Record], row_count:
     first = ([cell(row, column) for row in data] for column in top.columns[:5])
     share = max(_share(_FEATURE_ID, x) * (len(set(x)) > len(x) / 2) for x in first)
     is_open = len(samples) > 5 and row_count >= 500 and share > 0.3
+    is_open |= has_mass or (from_numbers > 1 and len(samples) > 9 and _from_headers(headers) > 0)
     if len(data) >= 20 and Hint.OUTCOME not in map(hint_of, classes):
         is_listed = len({row.cells[0] for row in data}) == len(data)
         is_open |= share > 0.8 or (is_listed and bool(FEATURE_NAME.fullmatch(names[0])))

@@ -47,7 +47,7 @@ def with_measure(plan: Plan, form: Format, wanted: str | None) -> tuple[Plan, Fo
     if not values:
         return plan, form
     if len(measures_in(plan.names)) == 1 and not (
-        wanted or usual.sum() / 2 <= len(offered[values]) < usual.sum()
+        wanted or usual.sum() / 3 <= len(offered[values]) < usual.sum()
     ):
         return plan, form
     measured = kind_of(values)

@@ -1,5 +1,6 @@
 """Guessing the outcome, its classes and the positive one."""
 
+import re
 from collections.abc import Sequence
 from itertools import compress
 
@@ -19,6 +20,7 @@ from mlstudio.readers.lexicon import (
     Hint,
     words,
 )
+from mlstudio.readers.spelling import DATE
 from mlstudio.study.guesses import follow_up
 from mlstudio.study.guesses.draft import Draft
 from mlstudio.study.guesses.profile import Profile
@@ -99,7 +101,13 @@ def _follows(profile: Profile, free: Sequence[int], classes: int) -> bool:
 
 def _score(profile: Profile, column: int, at_edge: bool) -> float:
     count = profile.level_count(column)
-    if count < 2 or profile.kind(column) is Kind.DATE or _is_of_the_assay(profile, column):
+    is_dated = sum(bool(re.fullmatch(DATE, x)) for x in profile.first_levels(column)) > count / 2
+    if (
+        count < 2
+        or is_dated
+        or profile.kind(column) is Kind.DATE
+        or _is_of_the_assay(profile, column)
+    ):
         return 0
     if profile.numeric[column]:
         return _numeric_score(profile, column, at_edge)
@@ -162,6 +170,8 @@ def _unnamed_codes_score(profile: Profile, column: int) -> float:
         return 0
     if np.nanmax(profile.values(column)) > 100:  # Colours and serial numbers.
         return 0
+    if profile.omics and profile.is_whole_matrix and np.count_nonzero(profile.values(column)) < 3:
+        return 0  # A rare taxon.
     alike = profile.numeric & profile.whole & (profile.distinct > 1)
     alike &= profile.distinct <= profile.distinct[column] + (not two)
     layout = profile.loaded.layout

@@ -188,3 +188,24 @@ def test_samples_headed_by_their_classes_get_them_as_groups(read):
     rows = ((f"ASV{i}", *(i * 9 + c % 4 for c in range(6))) for i in range(30))
     loaded = read(lines(("", *["wet"] * 3, *["dry"] * 3), *rows))
     assert column(loaded, "Group") == ["wet"] * 3 + ["dry"] * 3
+
+
+def test_compounds_with_a_mass_and_a_class_are_features(read):
+    random, samples = np.random.default_rng(0), ["ya", "yb", "yc", "oa", "ob", "oc"]
+    levels = random.lognormal(random.uniform(5, 15, (30, 1)), 0.2, (30, 6)).round()
+    rows = ((f"c{i}", 300.5 + i, *x, ("PC", "TG")[i % 2]) for i, x in enumerate(levels))
+    assert column(read(lines(("Compound", "m.z", *samples, "Class"), *rows)), "Sample") == samples
+
+
+def test_a_rare_taxon_in_the_last_column_is_no_outcome(read):
+    counts = np.random.default_rng(0).poisson(30, (40, 80))
+    counts[:, -1] = np.arange(40) == 3
+    rows = ((f"s{i}", *row) for i, row in enumerate(counts))
+    assert having(read(lines(("", *(f"ASV{i}" for i in range(80))), *rows)), Role.OUTCOME) == []
+
+
+def test_curves_in_long_form_are_asked_about_and_can_be_gathered(read):
+    rows = ((s, r, t, t / 30 + r / 7) for s, r, t in product("ABC", (1, 2), range(0, 300, 10)))
+    content = lines(("strain", "replicate", "time", "od"), *rows)
+    assert questions(read(content))
+    assert read(content, shape="long").table.row_count == 6

@@ -70,9 +70,9 @@ def pivoted(plain: Arranged, given: Corrections) -> Arranged:
     has_samples = columns.rank(found.key[0]) >= 2
     if is_told or named or (are_wells and (has_samples or _differ_in_level(columns, found, 2))):
         return widened(plain, columns, found)
-    if not (are_wells or (found.is_exact and has_samples)):
-        return plain
     is_series = hint_of(names[found.analyte]) is Hint.SERIES
+    if not (are_wells or (found.is_exact and (has_samples or is_series))):
+        return plain
     if (value or len(found.key) == 1) and not is_series and _differ_in_level(columns, found, 5):
         return widened(plain, columns, found)
     if columns.codes(found.analyte).size <= 2:

@@ -8,7 +8,19 @@ from typing import Any, get_args
 import numpy as np
 
 from mlstudio.core.messages import InputError, counted, prose
-from mlstudio.figures.marks import Axis, ColourScale, Figure, Key, Labels, Mark, Points, Span, Strip
+from mlstudio.figures.extent import axis_span
+from mlstudio.figures.marks import (
+    Axis,
+    Cells,
+    ColourScale,
+    Figure,
+    Key,
+    Labels,
+    Mark,
+    Points,
+    Span,
+    Strip,
+)
 from mlstudio.figures.palette import Style
 
 _KINDS = {k.__name__: k for k in (*get_args(Mark), Axis, ColourScale, Figure, Key, Strip, Style)}
@@ -25,8 +37,10 @@ def for_print(figure: Figure, view: tuple[Span, Span] | None = None) -> Figure:
 
 def _cut_off(figure: Figure, view: tuple[Span, Span] | None) -> str:
     """A reader cannot tell that a picture was zoomed."""
-    if view is None:
+    if view is None or view == (axis_span(figure.x, (), "x"), axis_span(figure.y, (), "y")):
         return ""
+    if any(isinstance(mark, Cells) for mark in figure.marks):
+        return "Only a part is shown."
     (left, right), (bottom, top) = view
     named = (m for m in figure.marks if isinstance(m, Points) and (m.rows is not None or m.name))
     outside = sum(

@@ -64,7 +64,8 @@ def test_a_zoomed_plot_of_a_dark_window_is_previewed_saved_and_copied(studio, tm
     assert float(root.get("width")[:-2]) == pytest.approx(183 / 25.4 * 72)
     # Each name is a class and a sample, but only two of the features are in view.
     assert [texts.count(name) for name in canvas.figure.y.names] == [3, 3, 2, 2]
-    assert "Part of 4 features by 32 samples." in " ".join(texts)
+    assert "4 features by 32 samples." in " ".join(texts)
+    assert "Only a part is shown." in " ".join(texts)
 
     canvas = studio.show("Cluster").scatter.canvas
     canvas.plot.zoom_about(QPointF(canvas.plot.rect().center()), 0.5)

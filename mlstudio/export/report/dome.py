@@ -39,7 +39,7 @@ def dome(findings: Findings, judged: Judged) -> list[Block]:
     )
     model = (
         ("Output", model_methods.threshold(judged.point, settings) or "A number for each sample."),
-        ("Interpretability", _LINEAR if judged.weights else ""),
+        ("Interpretability", _LINEAR if "coefficients" in judged.views else ""),
         ("Software", data_methods.software(findings)),
     )
     evaluation = (

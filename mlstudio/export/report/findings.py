@@ -8,7 +8,6 @@ from typing import TypeVar
 from mlstudio.analyses import (
     clustering_steps,
     data,
-    explore,
     group_steps,
     model_steps,
     prediction_steps,
@@ -22,19 +21,15 @@ from mlstudio.analyses.naive import naive_assessments
 from mlstudio.analyses.questions import Supposed, under_each_answer
 from mlstudio.analyses.step import Ask
 from mlstudio.analyses.tried import Scoreboard
-from mlstudio.core.arrays import Floats
-from mlstudio.core.clustering.choosing import Silhouettes
 from mlstudio.core.clustering.clusters import Clusters
 from mlstudio.core.clustering.comparison import ColumnGroups
-from mlstudio.core.clustering.methods import Hierarchical, Iterative
+from mlstudio.core.clustering.methods import Iterative
 from mlstudio.core.clustering.problem import Survey
 from mlstudio.core.dataset import Dataset
 from mlstudio.core.evaluation.added_value import AddedValue
 from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
 from mlstudio.core.evaluation.equation import Equation
-from mlstudio.core.evaluation.explanation import Weights
 from mlstudio.core.evaluation.folds import Folds
-from mlstudio.core.evaluation.latent import LatentView
 from mlstudio.core.evaluation.operating_point import OperatingPoint
 from mlstudio.core.evaluation.panel import Panel
 from mlstudio.core.evaluation.permutation import PermutationTest
@@ -50,7 +45,8 @@ from mlstudio.core.statistics.ranked import Ranking
 from mlstudio.core.table import Role
 from mlstudio.figures.marks import Figure
 from mlstudio.figures.views import exploring, judging
-from mlstudio.figures.views.catalogue import VIEWS, kept_figures
+from mlstudio.figures.views.catalogue import OF_MODEL, VIEWS, kept_figures
+from mlstudio.figures.views.judging import Parts
 from mlstudio.project.evaluation import EvaluationSettings
 from mlstudio.project.project import Project
 from mlstudio.readers.loaded import Loaded
@@ -59,6 +55,7 @@ from mlstudio.study.predictions import Predictions, Verification
 from mlstudio.study.roles import Roles
 
 Part = TypeVar("Part")
+Views = dict[str, Parts]  # By their names in the catalogue.
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,20 +66,15 @@ class Judged:
     found: Assessment
     point: OperatingPoint | None  # None for a number.
     rivals: tuple[Assessment, ...]
-    paired_p: Floats | None  # Of itself, then of each rival.
     naive: tuple[tuple[str, Assessment], ...]
-    weights: Weights | None
+    views: Views
+    supposed: tuple[Supposed, ...]  # Under each answer to an open question.
     chance: PermutationTest | None = None
-    supposed: tuple[Supposed, ...] = ()  # Under each answer to an open question.
     added: AddedValue | None = None
     equation: Equation | None = None
-    odds: Weights | None = None
     tried: Scoreboard | None = None
-    latent: LatentView | None = None
     at_horizon: OperatingPoint | None = None  # Of survival, like the next.
     premise: Proportionality | None = None
-    scores: Figure | None = None
-    tree: Figure | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,9 +87,8 @@ class Predicted:
 class Clustered:
     survey: Survey
     clusters: Clusters
-    silhouettes: Silhouettes
     groups: ColumnGroups | None
-    dendrogram: Figure | None
+    views: Views
     starts: int  # How many were tried; 0 for a method that has none.
 
 
@@ -114,7 +105,7 @@ class Findings:
     judged: Judged | None = None
     predicted: Predicted | None = None
     outliers: Outliers | None = None
-    components: tuple[Figure, ...] | None = None
+    components: Views | None = None
     ranking: Ranking | None = None
     clustered: Clustered | None = None
     mapped: Figure | None = None
@@ -211,49 +202,59 @@ def _overruled(project: Project, ask: Ask) -> tuple[Notice, ...]:
     return ()
 
 
+def _views(project: Project, ask: Ask, *names: str) -> Views:
+    """Those that apply."""
+    found = {}
+    for name in names:
+        with suppress(InputError):
+            is_whole = name not in OF_MODEL
+            found[name] = (VIEWS[name](project, ask),) if is_whole else OF_MODEL[name](project, ask)
+    return found
+
+
 def _judged(project: Project, ask: Ask) -> Judged:
     settings, own = project.evaluation, steps.assessment(project)
-    found, learns = ask(own), not settings.marker
-    compared, naive, weights = {own: found}, [], None
+    found, learns, rivals, naive = ask(own), not settings.marker, {}, []
     for entry in settings.compared:
         with suppress(InputError):  # It may have suited an earlier outcome.
-            step = steps.assessment(steps.with_settings(project, entry=entry))
-            compared[step] = ask(step)
+            if (step := steps.assessment(steps.with_settings(project, entry=entry))) != own:
+                rivals[entry] = ask(step)
     # Every further model would be another look at the test set.
     for each in naive_assessments(project, found) if learns and not found.is_test else ():
         with suppress(InputError):
             naive.append((each.title, ask(each.step)))
-    with suppress(InputError):
-        weights = ask(steps.weights(project)) if learns else None
+    wanted = {
+        "predictions": not found.kind.has_threshold,
+        "each class": learns and len(ask(data.roles(project.data)).classes) > 2,
+        **dict.fromkeys(("risk groups", "calibration", "scores", "tree", "added value"), True),
+        "comparison": bool(rivals),
+        "coefficients": learns,
+        "pls": True,
+        "chosen": not steps.panel_in_use(project),
+    }
+    views = _views(
+        steps.with_settings(project, compared=tuple(rivals)), ask, *filter(wanted.get, wanted)
+    )
     return Judged(
         ask(steps.recipe(project)) if learns else None,
         ask(steps.judged_dataset(project)),
         ask(steps.folds(project)),
         found,
         steps.operating_point(project, ask) if isinstance(found, ClassAssessment) else None,
-        tuple(compared.values())[1:],
-        ask(steps.paired_p_values(project, list(compared))) if len(compared) > 1 else None,
+        tuple(rivals.values()),
         tuple(naive),
-        weights,
-        supposed=tuple(under_each_answer(project, found, ask)),
+        views | (_views(project, ask, "odds ratios") if "coefficients" in views else {}),
+        tuple(under_each_answer(project, found, ask)),
     )
 
 
 def _for_the_bench(project: Project, ask: Ask, judged: Judged) -> Judged:
-    with suppress(InputError):
-        judged = replace(judged, scores=VIEWS["scores"](project, ask))
-        judged = replace(judged, tree=VIEWS["tree"](project, ask))
-    with suppress(InputError):
-        if steps.judges_pls(project, judged.found.kind):
-            judged = replace(judged, latent=ask(steps.latent(project)))
     if tried.attempts(project):
         with suppress(InputError):
             judged = replace(judged, tried=tried.compare(tried.projects_of(project), ask))
-    if judged.weights:
+    if "coefficients" in judged.views:
         with suppress(InputError):
             judged = replace(judged, equation=ask(use_steps.equation(project)))
-        with suppress(InputError):
-            judged = replace(judged, odds=ask(use_steps.odds_ratios(project)))
     return judged
 
 
@@ -270,20 +271,17 @@ def _clustered(project: Project, ask: Ask, loaded: Loaded, roles: Roles) -> Clus
     if column and not settings.of_features:
         with suppress(InputError):
             groups = ask(clustering_steps.groups(project, column))
-    grown = isinstance(settings.method, Hierarchical)
+
     restarted = isinstance(settings.method, Iterative) and len(settings.placed) != settings.k
     return Clustered(
         ask(clustering_steps.survey(project)),
         clusters,
-        ask(clustering_steps.silhouettes(project)),
         groups,
-        exploring.cluster_tree(project, ask) if grown else None,
+        _views(project, ask, "dendrogram", "clusters", "silhouettes"),
         len(ask(clustering_steps.restarts(project)).objectives) if restarted else 0,
     )
 
 
-def _components(project: Project, ask: Ask) -> tuple[Figure, ...]:
-    """The scree plot, and then the samples if there is a plane to draw them on."""
+def _components(project: Project, ask: Ask) -> Views:
     flat = replace(project, explore=replace(project.explore, pca_as="samples"))
-    has_plane = ask(explore.components(project.data)).count > 1
-    return exploring.scree(flat, ask), *([exploring.pca(flat, ask)] if has_plane else [])
+    return _views(flat, ask, "pca") | {"scree": (exploring.scree(flat, ask),)}

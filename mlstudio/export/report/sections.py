@@ -63,7 +63,7 @@ def sections(findings: Findings, opening: Sequence[Notice]) -> list[Section]:
         ("New samples", new_samples.section, findings.predicted),
         ("Survival curves", survival.groups, findings.curves),
         ("Unusual samples", results.outliers, findings.outliers),
-        ("Principal components", results.components, findings.components),
+        ("Principal components", results.views, findings.components),
         ("Ranking", results.ranking, findings.ranking),
         ("Panel", results.panel, findings.panel),
         ("Clusters", results.clusters, findings.clustered),

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from mlstudio.analyses.survival_steps import GroupCurves
+from mlstudio.core.evaluation.operating_point import OperatingPoint
 from mlstudio.core.evaluation.schemes import Rule
 from mlstudio.core.messages import prose
 from mlstudio.export.report import model_methods
 from mlstudio.export.report.blocks import Block, Picture, TableBlock
-from mlstudio.export.report.findings import Findings, Judged
+from mlstudio.export.report.findings import Findings
 from mlstudio.figures import survival
 from mlstudio.figures.evaluation import curves, tables, wording
+from mlstudio.project.evaluation import EvaluationSettings
 
 
 def methods(findings: Findings) -> Iterator[str]:
@@ -44,28 +46,13 @@ def groups(findings: Findings, found: GroupCurves) -> Iterator[Block]:
     yield TableBlock("Median survival.", survival.median_table(survival.curves_of(found)))
 
 
-def evaluation(findings: Findings, judged: Judged) -> Iterator[Block]:
-    settings = findings.project.evaluation
-    if point := judged.at_horizon:
-        found = point.found
-        yield Picture(
-            "Kaplan–Meier curves of the risk groups.", survival.risk_groups(point), wide=True
-        )
-        yield TableBlock("The risk groups.", survival.median_table(survival.risk_curves(point)))
-        yield Picture(
-            survival.horizon_words(point), curves.printed_curve(curves.ROC, found, point.counts)
-        )
-        assert found.reliability
-        yield Picture("Calibration.", curves.calibration(found.reliability, found.classes[1]))
-        yield TableBlock(
-            f"Scores at a risk of {point.threshold:.3g}. {wording.threshold_origin(point)}",
-            tables.rates_at(point, settings.beta, settings.prevalence),
-        )
-        yield TableBlock(
-            "The held-out samples, weighted for censoring.",
-            tables.matrix_table(found.classes, point.counts),
-        )
-    if judged.weights and judged.premise:
-        figure = survival.forest(judged.weights, judged.premise, judged.dataset.features)
-        yield Picture("The hazard ratios of the final model.", figure, wide=True)
-        yield TableBlock("The hazard ratios.", survival.hazard_table(judged.weights), 50)
+def at_horizon(point: OperatingPoint, settings: EvaluationSettings) -> Iterator[Block]:
+    found, roc = point.found, curves.printed_curve(curves.ROC, point.found, point.counts)
+    yield TableBlock("The risk groups.", survival.median_table(survival.risk_curves(point)))
+    yield Picture(survival.horizon_words(point), roc)
+    assert found.reliability
+    yield Picture("Calibration.", curves.calibration(found.reliability, found.classes[1]))
+    caption = f"Scores at a risk of {point.threshold:.3g}. {wording.threshold_origin(point)}"
+    yield TableBlock(caption, tables.rates_at(point, settings.beta, settings.prevalence))
+    matrix = tables.matrix_table(found.classes, point.counts)
+    yield TableBlock("The held-out samples, weighted for censoring.", matrix)

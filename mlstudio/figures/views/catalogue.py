@@ -78,9 +78,7 @@ VIEWS: dict[str, View] = {
     **{name: partial(_check, name) for name in exploring.CHECKS},
     "survival": lambda project, ask: survival.groups_figure(survival_steps.compared(project, ask)),
     "volcano": exploring.volcano,
-    "panel": lambda project, ask: size_curve(
-        ask(steps.panel(project, project.ranking.search.count))
-    ),
+    "panel": lambda own, ask: size_curve(ask(steps.panel(own, own.ranking.search.count))),
     "search": lambda project, ask: error_path(ask(ranking_steps.search(project))),
     "heat map": exploring.heat_map,
     "clusters": exploring.clusters,
@@ -131,9 +129,8 @@ def recognised(
     for view in VIEWS:
         with suppress(InputError):
             figure = drawn(kept := KeptFigure(settings, view, zoom), project, at_hand)
-            if figure.y.label == shown.y.label and _content(shown, figure) == _content(
-                figure, figure
-            ):
+            is_like = figure.y.label == shown.y.label
+            if is_like and _content(shown, figure) == _content(figure, figure):
                 return kept
     return KeptFigure(settings, marks=packed(shown))
 

@@ -10,11 +10,9 @@ from mlstudio.analyses import evaluation_steps as steps
 from mlstudio.analyses.step import Ask, Step
 from mlstudio.core.arrays import Floats
 from mlstudio.core.boundary.frame import Frame
-from mlstudio.core.evaluation.added_value import AddedValue
 from mlstudio.core.evaluation.assessment import Assessment, ClassAssessment
 from mlstudio.core.evaluation.error_curves import numbers_of
 from mlstudio.core.evaluation.folds import outcome_of
-from mlstudio.core.evaluation.horizon import AtHorizon
 from mlstudio.core.evaluation.operating_point import OperatingPoint
 from mlstudio.core.evaluation.permutation import PermutationTest
 from mlstudio.core.messages import InputError, prose
@@ -174,12 +172,6 @@ def odds_ratios(project: Project, ask: Ask) -> Parts:
     return use.odds_figure(found, project.data.preparation.scale == "z"), use.odds_table(found)
 
 
-def gain_curves(found: AddedValue) -> list[Figure]:
-    """The ROC curves without and with the model, if the outcome has classes."""
-    both = [each for each in (found.base, found.together) if isinstance(each, ClassAssessment)]
-    return [curves.compared(both, [each.title for each in both])] if both else []
-
-
 def added_value(project: Project, ask: Ask) -> Parts:
     if not project.evaluation.beyond:
         raise InputError(
@@ -188,7 +180,9 @@ def added_value(project: Project, ask: Ask) -> Parts:
             "to “ignored” in the Data dock."
         )
     found = ask(use_steps.added(project))
-    return *gain_curves(found), use.gain_text(found), use.gain_table(found)
+    both = [each for each in (found.base, found.together) if isinstance(each, ClassAssessment)]
+    drawn = [curves.compared(both, [each.title for each in both])] if both else []
+    return *drawn, use.gain_text(found), use.gain_table(found)
 
 
 def rivals(project: Project, entries: Sequence[Entry]) -> list[Step[Assessment]]:
@@ -213,9 +207,9 @@ def side_by_side(
 
 
 def risk_groups(project: Project, ask: Ask) -> Parts:
-    if not isinstance((point := _point(project, ask)).found, AtHorizon):
+    if standing(project, ask).kind is not SURVIVAL:
         raise InputError("This view needs an outcome with a time to an event.")
-    return (survival.risk_groups(point),)
+    return (survival.risk_groups(steps.operating_point(project, ask)),)
 
 
 def on_two_axes(frame: Frame, *, playing: bool) -> str:

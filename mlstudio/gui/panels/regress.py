@@ -17,12 +17,13 @@ from mlstudio.figures.marks import Figure
 from mlstudio.figures.models.curve import fitted_curve, in_play
 from mlstudio.figures.models.wording import choice_title, curve_facts, left_out
 from mlstudio.figures.views import judging
+from mlstudio.figures.views.judging import Parts
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.panel_parts.evaluating import has_equation
 from mlstudio.gui.panel_parts.learner_controls import LearnerControls, scope_text
 from mlstudio.gui.panel_parts.page import Pages
 from mlstudio.gui.panel_parts.remedies import outcome_remedy
-from mlstudio.gui.panel_parts.result_page import Parts, ResultPage, equation_page
+from mlstudio.gui.panel_parts.result_page import ResultPage, equation_page
 from mlstudio.gui.panel_parts.sketch import SketchBar
 from mlstudio.gui.tasks.result_view import ResultView
 from mlstudio.gui.tasks.session import Remedy, Session

@@ -30,7 +30,7 @@ class DrawnMap:
     table: Table
     tracks: Sequence[Track]
     figure: Figure
-    method: str  # For the printed caption.
+    caption: str  # On paper.
     # False while the rows are the selected features: selecting would redraw them under the hand.
     selects_features: bool
 
@@ -53,7 +53,7 @@ class MapView(QWidget):
             bar.hide()
             bar.valueChanged.connect(lambda first, axis=axis: self._look(axis, first - 0.5))
         canvas.set_strokes(True)
-        canvas.complete = self._with_notices
+        canvas.complete = lambda own: replace(own, caption=self.drawn.caption if self.drawn else "")
         canvas.describe = self._describe
         canvas.dragged.connect(self._select_box)
         canvas.clicked.connect(self._select_beside)
@@ -101,12 +101,6 @@ class MapView(QWidget):
             features = np.array([name in chosen for name in drawn.shown.names])
             samples[self._found[_SAMPLES]] = features[self._found[_FEATURES]] = True
             self.canvas.show_figure(figures.with_outlines(drawn.figure, samples, features))
-
-    def _with_notices(self, figure: Figure) -> Figure:
-        assert self.drawn
-        notices = [notice.text for notice in self.drawn.shown.notices]
-        caption = ("Part of " if any(bar.maximum() for bar in self.bars) else "") + figure.caption
-        return replace(figure, caption=" ".join([caption, self.drawn.method, *notices]))
 
     def _cell(self, x: float, y: float) -> tuple[int, int]:
         assert self.drawn

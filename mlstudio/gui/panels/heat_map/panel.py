@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from mlstudio.analyses import data
 from mlstudio.analyses import heat_map_steps as steps
 from mlstudio.core.clustering.heat_map import PARAMETERS
-from mlstudio.core.messages import counted
+from mlstudio.core.messages import counted, prose
 from mlstudio.core.parameters import Fixed
 from mlstudio.figures.clustering.heat_map import heat_map_figure, method_text
 from mlstudio.figures.clustering.tracks import tracks
@@ -79,8 +79,9 @@ class HeatMapPanel(QWidget):
         figure = heat_map_figure(shown, names, annotation, settings.values["rows"])
 
         method = method_text(shown, settings.values, ask(data.measured(project.data)).preparation)
+        caption = prose(figure.caption, method, *(each.text for each in shown.notices))
         self._zoom.setVisible(len(shown.names) > _ALWAYS_NAMED)
-        drawn = DrawnMap(shown, names, table, annotation, figure, method, not of_selected)
+        drawn = DrawnMap(shown, names, table, annotation, figure, caption, not of_selected)
         self.map.show_map(drawn)
         self.search.search()
 

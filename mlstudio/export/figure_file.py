@@ -1,6 +1,7 @@
 """A figure as PDF, SVG or PNG, or several as a GIF. Only a worker calls these, for matplotlib."""
 
 import io
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -81,10 +82,12 @@ def printed(figure: Figure | Plate, paper: Paper, suffix: str) -> Printed:
         return Printed(sheet.content(), top, tuple(dict.fromkeys(omissions)))
 
 
-def write_figure(figure: Figure | Plate, paper: Paper, path: Path) -> None:
-    content = printed(figure, paper, path.suffix.lower()).content
+def write_figure(figure: Figure | Plate, paper: Paper, path: Path) -> tuple[str, ...]:
+    """Gives what did not fit."""
+    done = printed(figure, paper, path.suffix.lower())
     with whole_file(path) as file:
-        file.write(content)
+        file.write(done.content)
+    return done.omissions
 
 
 def write_animation(
@@ -115,4 +118,6 @@ def write_kept(project: Project, ask: Ask, sizes: Mapping[str, float], path: Pat
     if not (figures := tuple(drawn(each, project, ask) for each in project.kept)):
         raise InputError("No figure has been kept. Keep one first, such as “volcano” or “roc”.")
     whole = Plate(figures, project.figures.columns) if figures[1:] else figures[0]
-    write_figure(whole, replace(Paper(183 if figures[1:] else 89), **sizes), path)  # type: ignore[arg-type]
+    paper = replace(Paper(183 if figures[1:] else 89), **sizes)  # type: ignore[arg-type]
+    for omission in write_figure(whole, paper, path):
+        warnings.warn(omission, stacklevel=3)

@@ -53,12 +53,13 @@ def place_labels(
         for values, (start, end) in zip((mark.x, mark.y), ends, strict=True)
     )
     in_view = np.flatnonzero(np.maximum(abs(across - 0.5), abs(down - 0.5)) <= 0.501).tolist()
-    room = _Room(mark.clear_of, ends, frame, measure("x")[1]) if mark.clear_of else None
+    line = measure("x")[1]
+    room = _Room(mark.clear_of, ends, frame, line) if mark.clear_of else None
     found: list[Placed | None] = []
     for index in in_view:
         x, y, size = across[index] * frame[0], down[index] * frame[1], measure(mark.texts[index])
         if room:
-            found.append(room.take(_around(index, (x, y), size, frame)))
+            found.append(room.take(_around(index, (x, y), size, frame, line)))
             continue
         place = Placed(index, *_corner((x, y), mark.anchor, size, frame), *size)
         covers = mark.sparse and any(map(place.overlaps, filter(None, found)))
@@ -75,16 +76,16 @@ def _corner(spot: Size, anchor: Size, size: Size, frame: Size) -> Size:
     return left, top
 
 
-def _around(index: int, point: Size, size: Size, frame: Size) -> Iterator[Placed]:
+def _around(index: int, point: Size, size: Size, frame: Size, line: float) -> Iterator[Placed]:
     """The places that a point's label may take, nearest first."""
     (x, y), (width, height) = point, size
     for distance in _DISTANCES:
         for right, down in _DIRECTIONS:
-            spot = x + right * distance * height, y + down * distance * height
+            spot = x + right * distance * line, y + down * distance * line
             side = max(abs(right), abs(down))
             left, top = _corner(spot, ((1 - right / side) / 2, (1 - down / side) / 2), size, frame)
             end = min(max(x, left), left + width), min(max(y, top), top + height)
-            is_far = math.dist(point, end) > 0.75 * height
+            is_far = math.dist(point, end) > 0.75 * line
             yield Placed(index, left, top, *size, (point, end) if is_far else None)
 
 

@@ -29,7 +29,7 @@ from mlstudio.figures.result_table import Column, ResultTable
 from mlstudio.project.ranking import RankingSettings
 from mlstudio.readers.loaded import Work
 
-_LABELLED, _LONGEST_LABEL, _BY_LETTERS = 12, 45, Lettering(1, 1, len)
+_LABELLED, _WIDEST_LABEL = 12, 22  # Letters. A longer name gets a second line.
 _ALWAYS_DRAWN = 3_000  # The best features, however crowded.
 _FINEST_GRID = 2_048
 FDR_LINE, EFFECT_LINE = "fdr", "effect"  # The names of the cut-offs, which can be dragged.
@@ -178,7 +178,8 @@ class Volcano:
             along = np.linspace(*padded(clear_of[line.axis == "x"]), 100)
             more = (along, np.full(100, line.position))[:: 1 if line.axis == "y" else -1]
             clear_of = np.r_[clear_of[0], more[0]], np.r_[clear_of[1], more[1]]
-        texts = [_BY_LETTERS.shortened(self.ranking.names[line], _LONGEST_LABEL) for line in named]
+        wrapped, names = Lettering(1, 1, len).wrapped, self.ranking.names
+        texts = ["\n".join(wrapped(names[line], _WIDEST_LABEL, 2)) for line in named]
         return Labels(self.x[named], self.y[named], texts, scale=0.85, clear_of=clear_of)
 
     def _axis_labels(self) -> tuple[str, str]:

@@ -12,6 +12,7 @@ from mlstudio.figures.ticks import ticks
 
 _TICK, _GAP = 0.36, 0.21  # As shares of the text's size, like the next.
 _TIGHTEST = 0.92  # The least distance between names.
+CUT_SHORT = "Some names are cut short: make it larger."
 _MOST_LINES = 4
 _MANY_NAMES = 20  # From here on they are set smaller, to leave the plot its room.
 
@@ -73,7 +74,7 @@ class Ruler:
         # Long names are wrapped if there is room between them, else shrunk, and last cut short.
         size = max(font.smallest, min(size * (0.86 if marked[_MANY_NAMES:] else 1), pitch / 1.05))
         for own in (size, (size + font.smallest) / 2, font.smallest):
-            count = min(max(1, int(pitch / own / LEADING)), _MOST_LINES)
+            count = min(max(1, int((pitch / own - 0.3) / 1.1)), _MOST_LINES)
             if not (out := ruler._marking(marked, own, most, count, across=True)).omission:
                 break
         return out
@@ -89,7 +90,7 @@ class Ruler:
             reach = font.step * math.ceil(max(map(font.width, lines), default=0) / font.step)
         reach += self._tick + 1.5 * _GAP * self.font.size
         is_cut = "".join(lines).count("…") > sum(text.count("…") for _, text in marked)
-        cut = "Some names are cut short: make it larger." if is_cut else ""
+        cut = CUT_SHORT if is_cut else ""
         return replace(
             self, ticks=tuple(texts), tick_size=size, across=across, reach=reach, omission=cut
         )

@@ -36,7 +36,7 @@ def _log_ticks(span: Span, most: int) -> list[tuple[float, str]]:
 
 def round_ticks(span: Span, most: int) -> list[tuple[float, str]]:
     low, high = span
-    rough = (high - low) / max(most, 4)
+    rough = (high - low) / max(most, 5)  # Which gives two ticks at least.
     power = 10 ** math.floor(math.log10(rough))
     step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
     multiples = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)

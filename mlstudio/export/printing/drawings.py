@@ -149,7 +149,8 @@ class PrintedLayer:
         size = max(sheet.text_size * mark.scale, min(sheet.text_size, SMALLEST_TEXT))
 
         def measure(text: str) -> tuple[float, float]:
-            return lettering(size, mark.bold).width(text) + size * 0.3, size * 1.15
+            widths = list(map(lettering(size, mark.bold).width, text.split("\n")))
+            return max(widths) + size * 0.3, len(widths) * size * 1.15
 
         places = place_labels(mark, (across, (top, bottom)), (frame.width, frame.height), measure)
         sheet.labels_left_out += places.count(None)
@@ -157,9 +158,11 @@ class PrintedLayer:
             if at.leader:
                 x, y = np.add(at.leader, (frame.left, frame.top)).T
                 sheet.page.plot(x, y, **line_look(MUTED, _THINNEST, dashed=False))
-            left, top = frame.left + at.left + at.width / 2, frame.top + at.top + at.height / 2
+            left, top = frame.left + at.left + at.width / 2, frame.top + at.top
             colour, weight = mark.colour_of(at.index), "bold" if mark.bold else "normal"
-            sheet.text(left, top, mark.texts[at.index], size, "center", color=colour, weight=weight)
+            for number, line in enumerate(mark.texts[at.index].split("\n")):
+                middle = top + (number + 0.5) * size * 1.15
+                sheet.text(left, middle, line, size, "center", color=colour, weight=weight)
 
 
 def _each(colours: Colour | Sequence[Colour], count: int) -> Sequence[Colour]:

@@ -11,7 +11,7 @@ from mlstudio.figures.extent import axis_span
 from mlstudio.figures.lettering import LEADING
 from mlstudio.figures.marks import Cells, Figure, Strip
 from mlstudio.figures.palette import MUTED
-from mlstudio.figures.rulers import Arrangement, Rectangle
+from mlstudio.figures.rulers import CUT_SHORT, Arrangement, Rectangle
 
 _MARGIN = 3.0
 _LEAST_PLOT = 15.0
@@ -29,14 +29,17 @@ class PrintLayout:
         top = _MARGIN + len(self._title) * size * LEADING + self._legend.height + size * 0.6
         foot = (len(self._caption) + 0.4) * self._small * LEADING if self._caption else 0
         self.height = paper.height or paper.tallest  # Millimetres.
-        beside = width * (0.34 if figure.strips else 0.45)
+        beside, wrapping = width * (0.38 if figure.strips else 0.45), 0.0
         most = min(beside, 0.3 * self.height * MILLIMETRE), beside
         font, strips = lettering(size), list(map(self._thickness, figure.strips))
         for turns_left in reversed(range(1 if paper.height else 4)):
             outer = Rectangle(_MARGIN, top, width, self.height * MILLIMETRE - top - foot - _MARGIN)
             self._inner = inner = Arrangement(figure, self._home, outer, font, most, strips)
             if turns_left:
-                suited = top + inner.taken + self._suited_height(inner.panes[0].box.width) + foot
+                if figure.y.names and CUT_SHORT in inner.omissions:  # Each gets two lines.
+                    wrapping = 2.6 * font.smallest * (self._home[1][1] - self._home[1][0])
+                plot = max(self._suited_height(inner.panes[0].box.width), wrapping)
+                suited = top + inner.taken + plot + foot
                 self.height = min(math.ceil((suited + _MARGIN) / MILLIMETRE), paper.tallest)
         self.omissions = inner.omissions
         if min(inner.panes[0].box[2:]) <= _LEAST_PLOT:

@@ -74,8 +74,6 @@ def evaluation(findings: Findings, judged: Judged) -> Iterator[Block]:
         return
     if judged.point:
         yield from _of_classes(judged.point, findings.project.evaluation)
-    elif judged.at_horizon:
-        yield from survival.at_horizon(judged.at_horizon, findings.project.evaluation)
     elif not found.kind.has_threshold:
         scores = tables.error_table(found)
         yield TableBlock("The error of the held-out predictions, and of guessing the mean.", scores)
@@ -87,6 +85,8 @@ def evaluation(findings: Findings, judged: Judged) -> Iterator[Block]:
         yield TableBlock(
             "The hazard ratios.", cast(ResultTable, judged.views["coefficients"][1]), 50
         )
+    if judged.at_horizon:
+        yield from survival.at_horizon(judged.at_horizon, findings.project.evaluation)
     if judged.chance:
         yield Picture("Permutation test.", errors.chance(judged.chance, found.kind))
 

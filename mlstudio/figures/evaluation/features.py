@@ -71,7 +71,7 @@ def ratio_plot(
 
 def weight_bars(found: Weights, scaled: bool) -> Figure:
     classes = set(found.classes)
-    names, unit = found.terms, "standard deviation" if scaled else "unit"
+    names, unit = (found.names, "standard deviation") if scaled else (found.terms, "unit")
     if len(classes) > 1:
         names = tuple(f"{n}: {c}" for n, c in zip(names[:MOST_BARS], found.classes, strict=False))
     towards = "the class named" if classes else "a higher outcome"
@@ -81,7 +81,7 @@ def weight_bars(found: Weights, scaled: bool) -> Figure:
         f"Bars to the right speak for {towards}. Features that go together share their weight."
     )
     if found.reshaped:
-        caption += " Wild values are capped; a log2 feature’s weight is per doubling."
+        caption += " Wild values are capped, and skewed features are taken as log2."
     if found.firth:
         caption += " These are Firth’s estimates, as the plain likelihood has no maximum."
     return bar_chart(

@@ -17,8 +17,8 @@ from mlstudio.core.messages import listed
 from mlstudio.core.outcome import OUTCOME_KINDS
 from mlstudio.core.preparation.formulas import ANY_SIGN, LOG, LOG_PLUS
 from mlstudio.figures.evaluation import tables, wording
-from mlstudio.figures.evaluation.features import bar_chart, ratio_table
-from mlstudio.figures.marks import Axis, Figure, Lines, Points, ReferenceLine
+from mlstudio.figures.evaluation.features import bar_chart, ratio_plot, ratio_table
+from mlstudio.figures.marks import Figure
 from mlstudio.figures.result_table import Column, ResultTable
 
 _MOST_WRITTEN = 12  # Terms.
@@ -193,21 +193,11 @@ def odds_table(found: Weights) -> ResultTable:
 
 def odds_figure(found: Weights, scaled: bool) -> Figure:
     """Per standard deviation, since a unit can be far more or less than a feature ever varies."""
-    some = slice(_MOST_WRITTEN)
-    middle, at = found.weights[some], np.arange(len(found.names))[some] * 1.0
-    scale = np.divide(middle, found.per_unit[some], out=np.ones(len(at)), where=middle != 0)
+    some, label = slice(_MOST_WRITTEN), "Odds ratio per SD" if scaled else "Odds ratio"
+    middle = found.weights[some]
+    scale = np.divide(middle, found.per_unit[some], out=np.ones(len(middle)), where=middle != 0)
     ends = np.column_stack([found.low[some], found.high[some]]) * scale[:, None]
-    reach = max(1.0, np.nanmax(abs(np.c_[ends, middle]))) / np.log(2)
-    powers = np.arange(-4, 5) * np.ceil(reach / 4.5)
-    return Figure(
-        (ReferenceLine("x", 0), Lines(ends.ravel(), at.repeat(2), pairs=True), Points(middle, at)),
-        Axis(
-            "Odds ratio per SD" if scaled else "Odds ratio",
-            ticks=tuple((power * np.log(2), f"{2.0**power:.3g}") for power in powers.clip(-99, 99)),
-        ),
-        Axis(names=found.names[some], span=(-0.5, len(at) - 0.5), inverted=True),
-        caption=odds_caption(found),
-    )
+    return ratio_plot(found.names[some], middle, ends, label, odds_caption(found))
 
 
 def push_figure(found: Pushes, sample: str) -> Figure:

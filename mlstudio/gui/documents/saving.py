@@ -41,7 +41,7 @@ def _unused(path: Path) -> Path:
     return found
 
 
-def save(session: Session, path: Path, write: Callable[..., None], *arguments: Hashable) -> None:
+def save(session: Session, path: Path, write: Callable[..., object], *arguments: Hashable) -> None:
     """A worker calls `write(*arguments, path)`, so `write` must not live in a Qt module."""
     step = Step(write, *arguments, path)
     session.note_use()

@@ -67,8 +67,8 @@ class Ruler:
         if axis.names is None and axis.ticks is None and not vertical:
             widest = max(font.width(text) for _, text in marked)
             marked, pitch = marked[:: 1 + int((widest + size / 2) / pitch)], length
-        if not vertical and pitch > 2 * size:
-            along = ruler._marking(marked, size, pitch - size / 2, _MOST_LINES, across=False)
+        if not vertical and pitch > 1.2 * size:
+            along = ruler._marking(marked, size, pitch - size / 4, _MOST_LINES, across=False)
             if not along.omission:
                 return along
         # Long names are wrapped if there is room between them, else shrunk, and last cut short.

@@ -251,8 +251,9 @@ class KeptDialog(FigureDialog):
             return
         figures = tuple(self._figures[each] for each in kept)
         self.names.clear()
-        for at, figure in enumerate(figures):
-            self.names.addItem(f"{letter(at)}  {figure.title or figure_name(figure)}")
+        for at, (each, figure) in enumerate(zip(kept, figures, strict=True)):
+            name = figure.title or figure_name(figure)
+            self.names.addItem(f"{letter(at)}  {each.view or 'stored'}: {name}")
         self.names.setCurrentRow(min(chosen, len(kept) - 1))
         self._figure = Plate(figures, settings.columns)
         self._use(self._paper)

@@ -146,7 +146,7 @@ class Plot(pg.GraphicsView):
             font,
             (
                 min(0.28 * height, 16 * size),
-                min((0.35 if figure.strips else 0.5) * width, 24 * size),
+                min((0.35 if figure.strips else 0.5) * width, 32 * size),
             ),
             [strip.thickness for strip in figure.strips],
         )

@@ -87,12 +87,13 @@ def elbow(sweep: Sweep, k: int, point_count: int) -> Figure:
 
 
 def silhouette_by_count(sweep: Sweep, k: int, point_count: int) -> Figure:
+    title = f"Mean silhouette: highest at {sweep.best}" if sweep.best > 1 else "No clusters"
     x = _counting_axis("Clusters (click to choose)", 1, len(sweep.values))
     return Figure(
         _by_count(sweep.silhouettes, k),
         replace(x, printed_label="Clusters"),
         Axis(zoomable=False, printed_label="Mean silhouette"),
-        title=f"Mean silhouette: highest at {sweep.best}" if sweep.best > 1 else "No clusters",
+        title="Clusters, parted by a gap" if sweep.by_gap else title,
         caption=f"{tendency(sweep)} {_sampled(sweep.point_count, point_count)}".strip(),
     )
 

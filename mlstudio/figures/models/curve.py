@@ -10,6 +10,7 @@ from mlstudio.core.boundary.plane import Plane
 from mlstudio.figures.extent import padded
 from mlstudio.figures.marks import Axis, Figure, Key, Lines, Mark, Points, Span
 from mlstudio.figures.models.boundary import ALERT, axis_of
+from mlstudio.figures.models.wording import error_text
 from mlstudio.figures.palette import ACCENT, INK, MUTED, Colour, Style
 from mlstudio.figures.samples import PLAIN
 
@@ -52,5 +53,5 @@ def in_play(figure: Figure, curve: FittedCurve, points: Plane) -> tuple[Figure, 
     misses = _residuals(x, y, _near(predicted, points.dimensions[1].span), ALERT.colour, 1)
     marks += [misses, Points(x, y, (ALERT,))]
     error, legend = np.mean((y - predicted) ** 2), (*figure.legend, Key("Held out", ALERT))
-    shown = format(error, ",.0f" if 1e3 <= error < 1e9 else ".4g")
+    shown = error_text(float(error))
     return replace(figure, marks=tuple(marks), legend=legend), f", and {shown} on the held-out ones"

@@ -1,7 +1,6 @@
 """A network as a diagram: each unit's own picture of the plane, and the weights between them."""
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import product
 
 import numpy as np
@@ -48,13 +47,12 @@ def network_diagram(network: Network, kept: Network, plane: Plane) -> Figure:
         (middle[:, None] + one).ravel() for middle, one in zip((x, y), corners, strict=True)
     )
     names = [name for one in plane.dimensions for name in one.levels or (one.short_label,)]
-    inputs = [names[at][:12] for at in units[0]]
+    inputs = [names[at][:20] for at in units[0]]
     outputs = [side_name(plane, int(classes[unit]), 12) for unit in units[-1]]
-    labels = partial(Labels, scale=0.85, sparse=True)
     marks += [
         Lines(left_right, down_up, MUTED, width=1),
-        labels(places[0], [_HALF] * len(inputs), inputs, anchor=(0.5, 1)),
-        labels(places[-1], y[-len(outputs) :] - _HALF, outputs, anchor=(0.5, 0)),
+        *_named(places[0], 0, inputs, 1),
+        *_named(places[-1], y[-1], outputs, 0),
     ]
     legend = Key("Positive", Style(_UP), "line"), Key("Negative", Style(_DOWN), "line")
     some = "Units and weights"
@@ -67,6 +65,19 @@ def network_diagram(network: Network, kept: Network, plane: Plane) -> Figure:
         legend=(Key(some), *legend),
         equal_scales=True,
     )
+
+
+def _named(x: Floats, y: float, names: list[str], above: int) -> list[Labels]:
+    """The first and last stand beside their units, where there is more room than over them."""
+    ends = (x[:1] - _HALF, names[:1], 1.05), (x[1:][-1:] + _HALF, names[1:][-1:], -0.05)
+    beside = [
+        Labels(at, [y] * len(at), text, anchor=(side, 0.5), scale=0.85) for at, text, side in ends
+    ]
+    over = np.full(len(x[1:-1]), y + _HALF * (2 * above - 1))
+    return [
+        *beside,
+        Labels(x[1:-1], over, names[1:-1], anchor=(0.5, above), scale=0.85, sparse=True),
+    ]
 
 
 def _tile(values: Floats, colour: Colour) -> NDArray[np.uint8]:

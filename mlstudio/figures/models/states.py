@@ -55,12 +55,14 @@ def _described(mix: Floats, stays: float) -> str:
 
 def _moves(moves: Floats, x: Floats) -> Iterator[Mark]:
     """Each arc has the colour of the state that it leaves."""
-    along = np.linspace(0, 1, 30)
+    along, tops, texts = np.linspace(0, 1, 30), [], []
     leaving = moves * ~np.eye(len(x), dtype=bool)
     is_main = leaving > _LEAST_MOVE * leaving.sum(axis=1, keepdims=True)
     for start, end in np.argwhere(is_main).tolist():
         rise = 0.6 + 3.4 * abs(end - start) / len(x) + 1.2 * (end < start)
         across, up = x[start] + along * (x[end] - x[start]), _NODES + rise * np.sin(np.pi * along)
         yield Lines(across, up, cluster_style(start).colour, width=1 + 4 * moves[start, end])
-        text = f"{start + 1}→{end + 1}: {moves[start, end]:.0%}"
-        yield Labels(across[[14]], up[[14]], [text], anchor=(0.5, 1.1), scale=0.8)
+        tops.append((across[14], up[14]))
+        texts.append(f"{start + 1}→{end + 1}: {moves[start, end]:.0%}")
+    x, y = np.reshape(tops, (-1, 2)).T
+    yield Labels(x, y, texts, anchor=(0.5, 1.1), scale=0.8, sparse=True)

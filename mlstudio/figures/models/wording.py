@@ -139,8 +139,12 @@ def curve_facts(curve: FittedCurve, with_error: bool = True) -> str:
     if curve.powers is not None and len(curve.powers) <= len(_POWERS):
         parts.append(_equation(curve.powers))
     if with_error:
-        parts.append(f"Mean squared error {curve.error:.4g} on the training samples")
+        parts.append(f"Mean squared error {error_text(curve.error)} on the training samples")
     return " · ".join(parts)
+
+
+def error_text(error: float) -> str:
+    return format(error, ",.0f" if 1e3 <= error < 1e9 else ".4g")
 
 
 def _equation(powers: Floats) -> str:

@@ -73,12 +73,6 @@ class Drawing:
         return max(1, int(size.width())), max(1, int(size.height()))
 
 
-class _MarkerItem(pg.ScatterPlotItem):
-    def boundingRect(self) -> QRectF:
-        """The whole plot is painted anyway, and the true bounds took a quarter of that time."""
-        return self.viewRect() or QRectF()
-
-
 class MarkerDrawing(Drawing):
     """One item per style: far quicker than a brush per point."""
 
@@ -89,7 +83,7 @@ class MarkerDrawing(Drawing):
         for position, group in enumerate(present):
             chosen = (groups == group) & np.isfinite(x) & np.isfinite(y)
             look = marker_look(mark.styles[group], raster.marker_size(mark), mark.opacity)
-            self._item(position, _MarkerItem).setData(x[chosen], y[chosen], **look)
+            self._item(position, pg.ScatterPlotItem).setData(x[chosen], y[chosen], **look)
         self._keep(len(present))
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from mlstudio.analyses import evaluation_steps as steps
 from mlstudio.analyses import use_steps
@@ -22,6 +23,8 @@ from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask
 from mlstudio.gui.widgets.controls import button, label, stack, stacked
 from mlstudio.project.project import Project
+
+_WIDE = 1150
 
 
 class ResultPage(QWidget):
@@ -42,9 +45,13 @@ class ResultPage(QWidget):
         self.canvas.complete = self._with_cautions
         self.table.grid.verticalHeader().sectionResized.connect(self._fit_table)
         self.note = label(look="muted", wrap=True)
-        content = stacked(self.canvas, self.note, self.table, grow={self.canvas: 1, self.table: 1})
-        self.result = ResultView(session, content, self._draw, follows)
+        drawn = stacked(self.canvas, self.note, grow=self.canvas)
+        self._content = stacked(drawn, self.table, grow={drawn: 1, self.table: 1})
+        self.result = ResultView(session, self._content, self._draw, follows)
         stack(self, *controls, self.result, grow=self.result, margin=0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_table()
 
     def _with_cautions(self, figure: Figure) -> Figure:
         found = self._session.result(steps.assessment(self._session.project))
@@ -65,9 +72,20 @@ class ResultPage(QWidget):
         self._fit_table()
 
     def _fit_table(self) -> None:
-        """A short table leaves the room to the picture."""
+        """A short table leaves the room to the picture, and on a wide page stands beside it."""
         needed = self.table.grid.verticalHeader().length() + 6 * self.fontMetrics().height()
-        self.table.setMaximumHeight(self.maximumHeight() if self.canvas.isHidden() else needed)
+        layout, ways, has_picture = (
+            self._content.layout(),
+            QBoxLayout.Direction,
+            not self.canvas.isHidden(),
+        )
+        assert isinstance(layout, QBoxLayout)
+        is_beside = has_picture and self.width() >= _WIDE
+        layout.setDirection(ways.LeftToRight if is_beside else ways.TopToBottom)
+        layout.setStretch(0, int(has_picture))
+        self.table.setMaximumHeight(
+            needed if has_picture and not is_beside else self.maximumHeight()
+        )
 
 
 def led_by_words(page: ResultPage) -> ResultPage:

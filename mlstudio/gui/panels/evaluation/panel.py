@@ -31,6 +31,7 @@ class EvaluationPanel(QWidget):
         self._unfold = button("Settings", self._fold, help)
         self._unfold.setCheckable(True)
         opened_by(self._unfold, self.setup)
+        session.lesson_turned.connect(lambda: self._unfold.isChecked() and self._unfold.click())
         self.headline = HeadlineView(session)
         self.guards = Guards(session)
         self._pages = Pages(lambda key: next(v for v in VIEWS if v.key == key).build(session))

@@ -14,7 +14,7 @@ from mlstudio.figures.marks import Axis, Figure, Labels
 from mlstudio.figures.printable import packed
 from mlstudio.figures.views.catalogue import VIEWS
 from mlstudio.project.project import KeptFigure, Snapshot
-from mlstudio.resource_files import RESOURCES
+from mlstudio.resource_files import RESOURCES, SHIPPED
 from mlstudio.storage.resolved import resolved
 from tests.export.reports import Report
 from tests.made_up import noise, saved, two_classes
@@ -131,3 +131,8 @@ def test_a_report_on_a_table_in_memory_names_no_file_and_no_corrections(tmp_path
     assert "Report on a table given in Python" in text
     assert "table.csv" not in text
     assert "Set by hand" not in text
+
+
+def test_the_manual_names_every_figure():
+    page = (SHIPPED / "docs" / "api.md").read_text("utf-8")
+    assert [name for name in VIEWS if f"`{name}`" not in page] == []

@@ -93,6 +93,7 @@ ANALYSES = {
     },
     "forward-lda": _searching("lda"),
     "forward-naive-bayes": _searching("naive-bayes"),
+    "panel": Analysis("Features", "evaluate --select panel:10", press="Best panel"),
     "cv-svm-rbf": _learning("svm", kernel="rbf"),
     **{
         f"{'fit' if learner.task is Task.REGRESSION else 'cv'}-{key}": _learning(key)

@@ -190,7 +190,9 @@ JOBS = {
     "fit-lasso": regressing("linear_model.LassoCV"),
     "fit-svr": regressing("svm.SVR"),
     "fit-knn-regression": regressing("neighbors.KNeighborsRegressor"),
-    "fit-forest-regression": regressing("ensemble.RandomForestRegressor", min_samples_leaf=3),
+    "fit-forest-regression": regressing(
+        "ensemble.RandomForestRegressor", min_samples_leaf=3, max_features=1 / 3
+    ),
 }
 
 

@@ -22,6 +22,7 @@ SIZES = {
     "1,000 points": replace(SHAPES["small"], rows=1_000, columns=2, informative=2, shift=1),
     "messy": replace(MEDIUM, rows=4_000, columns=40, groups=CELLS),
     "messy wide": replace(WIDE, groups=MEDIUM.groups),
+    "4,000": replace(MEDIUM, rows=4_000, columns=40, groups=CELLS),
 }
 REAL = {
     "NCI60": "nci60.csv.gz",

@@ -136,8 +136,8 @@ class Binning:
 
     def grow(self, sums: Floats, turn: int) -> tuple[Trees, Floats]:
         """From weights and weighted targets, each trees by samples; with the samples' values."""
-        (width, count), grid, levels = self.bins.shape, turn % _GRIDS, list[Any]()
-        nodes, rows = np.meshgrid(range(sums.shape[1]), np.arange(count), indexing="ij")
+        width, count, grid, levels = len(self.bins), sums.shape[2], turn % _GRIDS, list[Any]()
+        nodes, rows = np.indices(sums.shape[1:])
 
         def above_cuts(spread: Floats) -> Floats:
             in_bins = (self.grids[grid] @ spread.reshape(count, -1)).reshape(_BINS, -1)

@@ -69,9 +69,14 @@ def _forces(points: Floats, links: Any) -> tuple[Floats, Floats]:
     squares, ones = (y * y).sum(axis=1), np.ones(count, np.float32)
     left, right = np.c_[y, ones, squares], np.array([*-2 * y.T, 1 + squares, ones])
 
-    def repelled(starts: range) -> Floats:
+    def summed(part: int) -> Floats:
+        """The attraction, or a third of the repulsion, which takes about as long."""
+        if part == 3:
+            places = y[:, 0] + 1j * y[:, 1]
+            gaps = places.repeat(np.diff(links.indptr)) - places.take(links.indices)
+            return np.add.reduceat(gaps * (links.data / (1 + abs(gaps) ** 2)), links.indptr[:-1])
         sums = np.zeros_like(left)
-        for start in starts:
+        for start in range(part * _STRIP, count, 3 * _STRIP):
             own = slice(start, start + _STRIP)
             kernel = left[own] @ right[:, start:]  # 1 + d², with these samples and later ones.
             np.divide(1, np.square(kernel, out=kernel), out=kernel)
@@ -80,10 +85,8 @@ def _forces(points: Floats, links: Any) -> tuple[Floats, Floats]:
             sums[own.stop :] += kernel[:, _STRIP:].T @ left[own]
         return sums
 
-    parts = range(0, _STRIP * (1 if count < 1_500 else 4), _STRIP)
-    far = np.sum(run_tasks(repelled, [range(at, count, parts.stop) for at in parts], ""), axis=0)
-    push, places = y * far[:, 2:3] - far[:, :2], y[:, 0] + 1j * y[:, 1]
-    gaps = places.repeat(np.diff(links.indptr)) - places.take(links.indices)
-    pull = np.add.reduceat(gaps * (links.data / (1 + abs(gaps) ** 2)), links.indptr[:-1])
+    *thirds, pull = run_tasks(summed, range(4), "") if count > 1_500 else map(summed, range(4))
+    far = np.sum(thirds, axis=0)
+    push = y * far[:, 2:3] - far[:, :2]
     # With q = 1 / (1 + d²), the sum of q is that of q² + q² d².
     return np.c_[pull.real, pull.imag], push / (far[:, 2].sum() + 2 * np.vdot(y, push))

@@ -1,6 +1,6 @@
 """The jobs that show one dock: its settings, and the command line that does the same."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mlstudio.core.clustering.methods import METHODS
 from mlstudio.core.evaluation.selection import Selection
@@ -112,3 +112,6 @@ ANALYSES = {
         "svm", "--select anova:20", selection=Selection("anova", 20), kernel="rbf"
     ),
 }
+# As a script has them: only z-scores, whatever the values seem to measure.
+_PLAIN = {"preparation": Preparation(transform="none", normalise="none")}
+ANALYSES |= {f"plain {job}": replace(one, data=one.data | _PLAIN) for job, one in ANALYSES.items()}

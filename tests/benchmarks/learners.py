@@ -56,7 +56,7 @@ def alone(job, path):
     from mlstudio.analyses import data, evaluation_steps, explore
 
     def step_of(path):
-        analysis, given = load(path), ANALYSES[job]
+        analysis, given = load(path), ANALYSES[f"plain {job}"]
         own = replace(analysis.project.data, **given.data)
         project = replace(analysis.project, data=own, **given.settings)
         analysis.ask(data.dataset(own))
@@ -100,7 +100,7 @@ def lines(name, o):
     job, size, target = ROWS[name]
     path = table(size, o.folder, o.seed)
     (ours,) = _reported(sys.executable, "-c", _ALONE, job, path)
-    shown = None if o.no_window else runs.window(job, path, None, False)["seconds"]
+    shown = None if o.no_window else runs.window(f"plain {job}", path, None, False)["seconds"]
     for its in _reported(o.peers, runs.HERE / "expert_jobs.py", job, path):
         yield (
             *(name, its["way"], f"{its['wall']:.2f}", f"{ours['wall']:.2f}"),

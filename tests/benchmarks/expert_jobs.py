@@ -82,9 +82,9 @@ def blend(logistic, x, y, new):
     return trees.predict_proba(new[:, best])[:, 1] + 2 * sparse + dense
 
 
-def panels(penalties, x, y, new):
+def panels(settings, x, y, new):
     """One path gives the features of every size, and each size gets a model. Ten are scored."""
-    path = linear_model.lasso_path(x, y - y.mean(), alphas=penalties, eps=0.02)[1]
+    path = linear_model.lasso_path(x, y - y.mean(), **settings)[1]
     found, counts = {}, np.count_nonzero(path, axis=0)
     for size in SIZES:
         kept = np.argsort(-abs(path[:, (counts >= size).argmax()]))[:size]
@@ -130,7 +130,12 @@ WAYS = {
         "sklearn, with a logistic net": partial(evaluated, partial(blend, True), CORES),
         "sklearn, with a linear net": partial(evaluated, partial(blend, False), CORES),
     },
-    "panel": {"sklearn, lasso_path": partial(evaluated, partial(panels, 28), CORES)},
+    "panel": {
+        "sklearn, lasso_path": partial(evaluated, partial(panels, {}), CORES),
+        "sklearn, lasso_path at our penalties": partial(
+            evaluated, partial(panels, {"alphas": 28, "eps": 0.02}), CORES
+        ),
+    },
     "tsne": {
         "openTSNE": lambda x, y: import_module("openTSNE").TSNE(n_jobs=CORES).fit(x),
         "sklearn": lambda x, y: manifold.TSNE().fit_transform(x),

@@ -4,8 +4,7 @@ from mlstudio.analyses import clustering_steps
 from mlstudio.analyses.step import Step
 from mlstudio.core.boundary.curve import FittedCurve, curve_of
 from mlstudio.core.boundary.plane import Plane
-from mlstudio.core.boundary.playground import Playground
-from mlstudio.core.boundary.sketch import cloud, sketched, sketched_line
+from mlstudio.core.boundary.playground import Playground, cloud, sketched, sketched_line
 from mlstudio.core.clustering import clusters
 from mlstudio.core.clustering.clusters import Clusters
 from mlstudio.core.clustering.methods import Direct, Hierarchical, Iterative

@@ -1,4 +1,4 @@
-"""Toy sets, and edits by hand that never reach the user's data."""
+"""Toy sets, and edits by hand that never reach the user's data, in any dock."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
-from mlstudio.core.boundary.plane import Dimension, Plane
+from mlstudio.core.boundary.plane import MOST_SAMPLES, Dimension, Plane
 from mlstudio.core.messages import InputError
 from mlstudio.core.outcome import Outcome
 from mlstudio.core.settings import check_among, setting
@@ -156,3 +156,35 @@ def _edited(plane: Plane, edits: tuple[Edit, ...]) -> Plane:
     kept, held_out = y != DELETED, np.pad(plane.held_out, (0, extra))
     plane = plane.with_outcomes(np.where(y == NO_OUTCOME, np.nan, y)[kept])
     return replace(plane, places=places[kept], ids=ids[kept], held_out=held_out[kept])
+
+
+def cloud(places: Floats, labels: tuple[str, str]) -> Plane:
+    """Points without classes, with room around them to paint in."""
+    places = places[:: -(-len(places) // MOST_SAMPLES)]
+    ids, rooms = np.arange(len(places)), np.ptp(places, axis=0) * 0.15
+    rooms[rooms == 0] = 1
+    spans = zip(
+        (places.min(axis=0) - rooms).tolist(), (places.max(axis=0) + rooms).tolist(), strict=True
+    )
+    dimensions = tuple(map(Dimension, labels, labels, spans))
+    return Plane(dimensions, places, Outcome("", np.full(len(ids), np.nan)), ids, ids < 0)
+
+
+def against_outcome(line: Plane) -> Plane:
+    """A regression's samples as a cloud, with the outcome as its second axis."""
+    known = ~np.isnan(line.outcome.values)
+    places = np.column_stack([line.places, line.outcome.values])[known]
+    plane = cloud(places, (line.dimensions[0].label, line.outcome.name))
+    return replace(plane, dimensions=(line.dimensions[0], plane.dimensions[1]))
+
+
+def sketched(plane: Plane, playground: Playground, seed: int) -> Plane:
+    return in_playground(plane, replace(playground, toy="", known=1.0), seed)
+
+
+def sketched_line(line: Plane, playground: Playground, seed: int) -> Plane:
+    """The samples that a curve learns from: neither deleted nor held out."""
+    points = sketched(against_outcome(line), playground, seed)
+    places = points.places[~points.held_out]
+    outcome, ids = replace(line.outcome, values=places[:, 1]), np.arange(len(places))
+    return Plane(line.dimensions, places[:, :1], outcome, ids, ids < 0)

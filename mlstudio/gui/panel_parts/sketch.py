@@ -9,8 +9,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from mlstudio.core.boundary.plane import Plane
-from mlstudio.core.boundary.playground import DELETED, HELD_OUT_SHARE, NO_OUTCOME, brushed, sprayed
-from mlstudio.core.boundary.sketch import sketched
+from mlstudio.core.boundary.playground import (
+    DELETED,
+    HELD_OUT_SHARE,
+    NO_OUTCOME,
+    brushed,
+    sketched,
+    sprayed,
+)
 from mlstudio.figures.marks import Figure
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.gestures import Drag

@@ -9,7 +9,7 @@ from mlstudio.analyses import data, sketch_steps
 from mlstudio.analyses import model_steps as steps
 from mlstudio.analyses.step import Step
 from mlstudio.core.boundary.plane import Plane
-from mlstudio.core.boundary.sketch import against_outcome
+from mlstudio.core.boundary.playground import against_outcome
 from mlstudio.core.learners.catalogue import LEARNERS, values_of
 from mlstudio.core.outcome import QUANTITY, SURVIVAL
 from mlstudio.figures.evaluation.errors import error_curve, predicted_against_observed

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
-from mlstudio.core.columns import extremes
+from mlstudio.core.columns import each_strip, extremes
 from mlstudio.core.table import Table
 
 BINS = 16
@@ -37,12 +37,17 @@ def summarise(table: Table) -> ColumnSummaries:
     lowest, highest = extremes(values)
     width = np.where(highest > lowest, (highest - lowest) / BINS, 1)
     width[[column for column, levels in table.levels.items() if len(levels) <= BINS]] = 1
-    bins = (values[:: max(1, len(values) // _MOST_ROWS_BINNED)] - lowest) / width
-    bins = np.fmin(np.minimum(bins, BINS - 1), BINS).astype(np.intp)  # Missing goes past the end.
-    bins += np.arange(len(width)) * (BINS + 1)
-    counts = np.bincount(bins.ravel("K"), minlength=len(width) * (BINS + 1))
-    histograms = counts.reshape(-1, BINS + 1)[:, :BINS].copy()
-    return ColumnSummaries(np.isnan(values).sum(axis=0), lowest, highest, histograms)
+
+    def of_strip(strip: slice) -> Ints:
+        own = values[:, strip]
+        bins = (own[:: max(1, len(own) // _MOST_ROWS_BINNED)] - lowest[strip]) / width[strip]
+        bins = np.fmin(np.minimum(bins, BINS - 1), BINS).astype(np.intp)  # Missing goes last.
+        bins += np.arange(own.shape[1]) * (BINS + 1)
+        counts = np.bincount(bins.ravel("K"), minlength=own.shape[1] * (BINS + 1))
+        return np.c_[counts.reshape(-1, BINS + 1)[:, :BINS], np.isnan(own).sum(axis=0)]
+
+    found = np.vstack(each_strip(of_strip, values, least=8))
+    return ColumnSummaries(found[:, BINS].copy(), lowest, highest, found[:, :BINS].copy())
 
 
 def box(values: Floats) -> Box | None:

@@ -1,5 +1,6 @@
 """Results packed for the trip between processes. Large arrays travel by memory map."""
 
+import io
 import mmap
 import os
 import pickle
@@ -69,8 +70,21 @@ class Packer:
             spans.append(_within(raw, {**_mapped, **self._own}) or _appended(raw, self._file))
             return False
 
-        pickled = pickle.dumps(result, protocol=5, buffer_callback=stays_inside)
-        return Parcel(pickled, tuple(spans))
+        _Pickler(pickled := io.BytesIO(), protocol=5, buffer_callback=stays_inside).dump(result)
+        return Parcel(pickled.getvalue(), tuple(spans))
+
+
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """NumPy would copy into the pickle any array with gaps, such as some columns of a table."""
+        if type(value) is not np.ndarray or value.flags.forc or value.nbytes < _MAPPED_FROM_BYTES:
+            return NotImplemented
+        steps, odd = np.divmod(value.strides, value.itemsize)
+        length = 1 + int(steps @ np.subtract(value.shape, 1))
+        if value.dtype.hasobject or odd.any() or steps.min() <= 0 or length > 2 * value.size:
+            return np.asarray, (value.copy("K"),)
+        whole = np.lib.stride_tricks.as_strided(value, (length,), (value.itemsize,))
+        return np.ndarray, (value.shape, value.dtype, whole, 0, value.strides)
 
 
 def _view(file: Path) -> memoryview:

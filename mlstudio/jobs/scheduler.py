@@ -215,7 +215,7 @@ class Scheduler:
 
     def _to_run(self) -> Iterator[tuple[Step[Any], bool]]:
         """Each step that someone is waiting for, and whether it belongs in the live worker."""
-        for wish in self._wishes.values():
+        for wish in reversed(self._wishes.values()):  # What the user turned to last goes first.
             for wanted in wish.steps:
                 unfinished = self._unfinished([wanted])
                 if self._stopped.keys().isdisjoint(unfinished):

@@ -26,6 +26,12 @@ def statuses(panels):
     return [one.status for one in watchers if one.parent().isVisible()]
 
 
+def family_mb():
+    """Proportional set size, so that a table mapped by several processes counts once."""
+    family = [psutil.Process(), *psutil.Process().children()]
+    return sum(process.memory_full_info().pss for process in family) >> 20
+
+
 class Bench:
     def __init__(self, path, folder, watch_memory=True):
         self.source, self.folder, self.report = Source.of(path), folder, {}
@@ -92,13 +98,10 @@ class Bench:
         self.report["freeze_s"] = max(b - a for a, b in pairwise(ticks))
 
     def _watch_memory(self, ended):
-        """Proportional set size, so that a table mapped by several processes counts once."""
         start = time.perf_counter()
         while self.watch_memory:
             with suppress(psutil.Error):
-                family = [psutil.Process(), *psutil.Process().children()]
-                used = sum(process.memory_full_info().pss for process in family) >> 20
-                self.report["peak_mb"] = max(used, self.report.get("peak_mb", 0))
+                self.report["peak_mb"] = max(family_mb(), self.report.get("peak_mb", 0))
             if ended.is_set():
                 return
             ended.wait(min(0.5, 0.05 + (time.perf_counter() - start) / 5))

@@ -74,16 +74,18 @@ def growth(shape, o):
 
 
 def predict(shape, o):
-    """Table | Reading and one fit, s | API | Command | Window | Peak beyond the libraries"""
+    """Table | Reading and one fit, s | API | Command | Window | Peak, API | Peak, window"""
     path, project = large_table(shape, 10, *o.made), o.folder / f"{shape}.mlstudio"
-    five = pl.read_csv(large_table(shape, 1, *o.made), columns=range(6))
-    five.columns = ["gene", *(f"new {letter}" for letter in "ABCDE")]
-    five.write_csv(new := o.folder / "new.csv")
+    like = pl.read_csv(path, columns=range(6))
+    values = np.random.default_rng(o.seed).poisson(like.drop("gene").to_numpy())
+    five = pl.from_numpy(values, [f"new {letter}" for letter in "ABCDE"], orient="row")
+    five.insert_column(0, like["gene"]).write_csv(new := o.folder / "new.csv")
     least = _job("jobs", "read_and_fit", path, project)["least"][o.clock]
     ways = ("jobs", "predict"), ("jobs", "predict_command"), ("window", "predict")
     runs = [_job(*way, project, new) for way in ways]
     times = (run["predict"][o.clock] for run in runs)
-    return f"{least:.1f}", *(bold(f"{s:.1f}", s > least) for s in times), _in_tables(runs[0])
+    peaks = _in_tables(runs[0]), _in_tables(runs[0] | runs[2])
+    return f"{least:.1f}", *(bold(f"{s:.1f}", s > least) for s in times), *peaks
 
 
 def loading(form, o):

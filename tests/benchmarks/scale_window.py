@@ -19,7 +19,7 @@ from mlstudio.gui.documents import opening, predicting, reporting
 from mlstudio.gui.shell.finder import find
 from mlstudio.jobs.environment import set_library_defaults
 from mlstudio.readers.source import Source
-from tests.benchmarks.bench import Bench
+from tests.benchmarks.bench import Bench, family_mb
 from tests.benchmarks.large_tables import sheet_of
 from tests.benchmarks.window_jobs import answer_dialogs
 
@@ -73,6 +73,7 @@ def predict(b, project, new):
     b.predict_inner("Predict")
     b.rest()
     before, processor = b.session.project, _family_cpu()
+    b.watch_memory, libraries_mb = True, family_mb()
     with b.timed():
         opening.open_project(b.session, project)
         b.studio.until(lambda: b.session.project.data != before.data, 600)
@@ -80,6 +81,7 @@ def predict(b, project, new):
         b.studio.app.processEvents()
         b.drawn([b.docks["Predict"].panel])
     b.report["predict"] = {"wall": b.report["seconds"], "cpu": _family_cpu() - processor}
+    b.report["beyond_libraries_mb"] = b.report["peak_mb"] - libraries_mb
 
 
 if __name__ == "__main__":

@@ -99,11 +99,12 @@ class PredictPanel(QWidget):
         if settings.file is None:
             raise NothingToShow(_INVITATION, self._choose, self._type, *self._example(project))
         predicted, verification = steps.predictions(project, ask), steps.verification(project, ask)
+        ask.soon(table := Step(shown.prediction_table, predicted, verification))
         found = ask(predicted)
         if found.other_scale and not settings.any_scale:
             raise NothingToShow(found.other_scale, Remedy("Predict anyway", self._insist))
         verified = ask(verification)
-        results = [ask(Step(shown.prediction_table, predicted, verification))]
+        results = [ask(table)]
         if judged := verified.assessment:
             beta, prevalence = project.evaluation.beta, project.evaluation.prevalence
             results += shown.score_tables(judged, beta, prevalence)

@@ -19,6 +19,7 @@ from mlstudio.core.preparation.overview import (
 from mlstudio.core.preparation.unbatching import Values, removal, without_batches
 from mlstudio.project.data import DataSettings
 from mlstudio.readers.loaded import Loaded
+from mlstudio.study import samples
 from mlstudio.study.added import with_columns
 from mlstudio.study.assignment import assign_roles
 from mlstudio.study.description import Description, describe
@@ -28,14 +29,7 @@ from mlstudio.study.editing.keeping import among_kept, kept, kept_like
 from mlstudio.study.editing.lineage import roles_with_formulas
 from mlstudio.study.editing.suspects import Suspect, suspects
 from mlstudio.study.roles import Roles
-from mlstudio.study.samples import (
-    RowSet,
-    build_dataset,
-    measured_as,
-    measurement_in,
-    with_references,
-    without_empty_classes,
-)
+from mlstudio.study.samples import RowSet
 
 
 def _unedited(data: DataSettings) -> Step[Loaded]:
@@ -95,14 +89,18 @@ def _assigned(data: DataSettings) -> Step[Roles]:
         choices = replace(choices, positive=choices.positive or rules.compare[0])
     found = Step(roles_with_formulas if rules.derived else assign_roles, table(data), choices)
     if choices.only_features and data.preparation.may_use_references:
-        return Step(with_references, table(data), found, choices, data.measured)
+        return Step(samples.with_references, table(data), found, choices, data.measured)
     return found
 
 
 def roles(data: DataSettings) -> Step[Roles]:
     if not data.excluded:
         return _assigned(data)
-    return Step(without_empty_classes, table(data), _assigned(data), _excluded(data))
+    return Step(samples.without_empty_classes, table(data), _assigned(data), _excluded(data))
+
+
+def file_notices(data: DataSettings) -> Step[tuple[Notice, ...]]:
+    return Step(samples.of_the_file, table(data), _assigned(data), _excluded(data))
 
 
 def suspect_values(data: DataSettings) -> Step[tuple[Suspect, ...]]:
@@ -111,8 +109,8 @@ def suspect_values(data: DataSettings) -> Step[tuple[Suspect, ...]]:
 
 def dataset(data: DataSettings) -> Step[Dataset]:
     data = data.without_idle_columns()
-    built = Step(build_dataset, table(data), roles(data), _excluded(data))
-    return Step(measured_as, built, _measurement(data), table(data), _assigned(data))
+    built = Step(samples.build_dataset, table(data), roles(data), _excluded(data))
+    return Step(samples.measured_as, built, _measurement(data), table(data), _assigned(data))
 
 
 def described(data: DataSettings) -> Step[Description]:
@@ -120,7 +118,7 @@ def described(data: DataSettings) -> Step[Description]:
 
 
 def _measurement(data: DataSettings) -> Step[Measurement]:
-    return Step(measurement_in, table(data), _assigned(data), data.measured)
+    return Step(samples.measurement_in, table(data), _assigned(data), data.measured)
 
 
 def _dataset_for_any_positive(data: DataSettings) -> Step[Dataset]:

@@ -21,7 +21,7 @@ from mlstudio.core.statistics.ranking import rank_features
 from mlstudio.project.project import Project
 from mlstudio.readers.loaded import Loaded
 from mlstudio.study.roles import Roles
-from mlstudio.study.samples import RowSet, build_dataset, measured_like, with_doubted
+from mlstudio.study.samples import RowSet, build_dataset, measured_like
 
 
 def ranking(project: Project, score: str | None = None) -> Step[Ranking]:
@@ -66,9 +66,9 @@ def samples_in_view(project: Project, doubted: bool = False) -> Step[Dataset]:
 def _to_rank(
     loaded: Loaded, roles: Roles, excluded: RowSet, whole: Dataset, kept: Ints | None, doubted: bool
 ) -> Dataset:
-    roles = with_doubted(roles) if doubted else roles
     if kept is None and not (doubted and roles.doubted):
         return whole
+    roles = roles.with_features(roles.doubted) if doubted else roles
     locked = whole.rows[:0] if kept is None else np.delete(whole.rows, kept)
     dataset = build_dataset(loaded, roles, excluded.plus(locked))
     dataset = measured_like(dataset, whole.features)

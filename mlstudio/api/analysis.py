@@ -127,7 +127,8 @@ class Analysis:
         own = self.project.data
         loaded, dataset = self.ask(data.table(own)), self.ask(data.dataset(own))
         ruled = (Notice(NoticeKind.RULE, text) for text in in_words(loaded))
-        every = *loaded.notices, *ruled, *dataset.notices, *self.ask(data.brought(own))
+        read = self.ask(data.file_notices(own))
+        every = *read, *ruled, *dataset.notices, *self.ask(data.brought(own))
         return tuple(dict.fromkeys(every))
 
     def with_model(

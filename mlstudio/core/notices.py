@@ -164,7 +164,7 @@ class NoticeKind(StrEnum):
         overruled="{} was not treated as a batch, although it looked like one.",
     )
     DESIGN = About("design", Severity.DOUBT)
-    FOLLOW_UP = About("follow-up", left_out="for telling how long the samples were followed")
+    FOLLOW_UP = About("follow-up", left_out="for being known only later")
     NO_FOLLOW_UP = About("no-follow-up", Severity.DOUBT)
     CONTROLS = About("controls", actions=(Action.KEEP_CONTROLS,), hint="--keep-controls")
     GUARD_OFF = About("guard-off")
@@ -193,6 +193,7 @@ class NoticeKind(StrEnum):
     PREPARED = About("prepared", actions=(Action.LEAVE_VALUES,), hint="--transform none")
     LOADING = About("loading", actions=(Action.LEAVE_LOADING,), hint="--normalise none")
     FAILED_SAMPLES = About("failed-samples", Severity.DOUBT, (Action.CHECK_SAMPLES,))
+    RAW_CYCLES = About("raw-cycles", Severity.DOUBT, hint="--derive")
     DEPTH = About("depth")
     UNDETECTED = About("undetected")
     FILTERED = About("filtered")

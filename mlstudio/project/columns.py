@@ -108,6 +108,15 @@ def with_rows_followed(own: DataSettings, before: Loaded, after: Loaded) -> Data
         )
         for c in own.added
     )
-    excluded = RowSet.of(places[found & np.isin(np.arange(count), own.excluded.rows)])
-    rules = replace(rules, edits=tuple(edits))
-    return replace(own, excluded=excluded, added=tuple(added), rules=rules)
+
+    def moved(rows: RowSet) -> RowSet:
+        return RowSet.of(places[found & np.isin(np.arange(count), rows.rows)])
+
+    return replace(
+        own,
+        excluded=moved(own.excluded),
+        added=tuple(added),
+        rules=replace(rules, edits=tuple(edits)),
+        reasons=tuple((int(places[row]), why) for row, why in own.reasons if found[row]),
+        row_reasons=tuple((moved(rows), why) for rows, why in own.row_reasons),
+    )

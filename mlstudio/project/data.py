@@ -45,7 +45,10 @@ class DataSettings:
         ),
         Scope.VIEW,
     )
-    reasons: tuple[tuple[int, str], ...] = setting((), Scope.DECISION)  # Of excluded rows.
+    reasons: tuple[tuple[int, str], ...] = setting((), Scope.DECISION)  # Of checked rows.
+    # What the user typed: for rules, by their keys, and for excluded rows.
+    rule_reasons: tuple[tuple[str, str], ...] = setting((), Scope.DECISION)
+    row_reasons: tuple[tuple[RowSet, str], ...] = setting((), Scope.DECISION)
 
     @property
     def row_basis(self) -> Hashable:

@@ -1,6 +1,6 @@
 """What each column is for."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
@@ -12,14 +12,7 @@ from mlstudio.core.dataset import Grouping, Term
 from mlstudio.core.messages import InputError, Notice, counted
 from mlstudio.core.outcome import CLASSES, QUANTITY, SURVIVAL, OutcomeKind
 from mlstudio.core.parameters import Flag
-from mlstudio.core.settings import (
-    Option,
-    Typing,
-    columns_option,
-    names_in,
-    of_parameter,
-    setting,
-)
+from mlstudio.core.settings import Option, Typing, columns_option, names_in, of_parameter, setting
 from mlstudio.core.table import Role
 from mlstudio.readers.loaded import Loaded
 
@@ -196,6 +189,11 @@ class Roles:
         positions = np.full(max([codes.max(initial=0), *self.class_codes]) + 2, -1)
         positions[list(self.class_codes)] = range(len(self.classes))
         return positions[codes]
+
+    def with_features(self, columns: Container[int]) -> "Roles":
+        given = (Role.FEATURE if at in columns else its for at, its in enumerate(self.of_column))
+        dropped = tuple(column for column in self.dropped_by_hand if column not in columns)
+        return replace(self, of_column=tuple(given), dropped_by_hand=dropped)
 
     def columns(self, role: Role) -> list[int]:
         return [column for column, its in enumerate(self.of_column) if its is role]

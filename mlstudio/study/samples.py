@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import compress
 
 import numpy as np
@@ -20,7 +21,7 @@ from mlstudio.readers.lexicon import Hint, hint_of
 from mlstudio.readers.loaded import Loaded
 from mlstudio.study.guesses.leaks import FEWEST_DROPPED, hand_picking
 from mlstudio.study.guesses.outcomes import choose_positive
-from mlstudio.study.roles import RoleChoices, Roles
+from mlstudio.study.roles import RoleChoices, Roles, sample_name
 from mlstudio.study.survival import survival_outcome
 
 
@@ -43,6 +44,9 @@ class RowSet:
 
     def plus(self, rows: ArrayLike) -> "RowSet":
         return RowSet.of(np.concatenate([self.rows, np.asarray(rows, np.intp)]))
+
+    def minus(self, *others: "RowSet") -> "RowSet":
+        return RowSet.of(reduce(np.setdiff1d, (each.rows for each in others), self.rows))
 
 
 NO_ROWS = RowSet()
@@ -89,7 +93,7 @@ def build_dataset(loaded: Loaded, roles: Roles, excluded: RowSet = NO_ROWS) -> D
         raise InputError(" ".join(["No column is a feature.", *reasons, "Give one that role."]))
     features = _features(loaded, columns, rows if is_part else None)
     outcome, notices = _outcome(table, roles, rows), roles.notices
-    notices += tuple(notice for notice in loaded.notices if _is_open(notice, outcome))
+    notices += tuple(n for n in of_the_file(loaded, roles, excluded) if _is_open(n, outcome))
     if roles.kind is SURVIVAL:
         outcome, lacking = survival_outcome(table, roles, rows)
         notices += tuple(lacking)
@@ -107,24 +111,8 @@ def build_dataset(loaded: Loaded, roles: Roles, excluded: RowSet = NO_ROWS) -> D
     study = roles.study.of(rows) if is_part else roles.study
     qc = table.values[list(study.qc)] if study.qc else loaded.work.qc
     features = replace(features, qc=None if qc is None else block(qc, columns=np.array(columns)))
-    return Dataset(
-        features,
-        rows,
-        outcome,
-        study.subjects,
-        study.batches,
-        notices,
-        study.adjusted,
-        study.rivals,
-    )
-
-
-def with_doubted(roles: Roles) -> Roles:
-    """For a ranking, which hides no feature."""
-    of_column = list(roles.of_column)
-    for column in roles.doubted:
-        of_column[column] = Role.FEATURE
-    return replace(roles, of_column=tuple(of_column)) if roles.doubted else roles
+    dataset = Dataset(features, rows, outcome, study.subjects, study.batches, notices)
+    return replace(dataset, adjusted=study.adjusted, rivals=study.rivals)
 
 
 def _is_from_a_note(loaded: Loaded, roles: Roles) -> bool:
@@ -189,6 +177,14 @@ def classes_of(table: Table, roles: Roles, rows: Ints) -> Floats:
     return np.where(positions < 0, np.nan, positions)
 
 
+def of_the_file(loaded: Loaded, roles: Roles, excluded: RowSet) -> tuple[Notice, ...]:
+    """Its notices. Nothing more is asked about a sample that is left out."""
+    far = [notice for notice in loaded.notices if notice.kind is NoticeKind.FAR_SAMPLE]
+    rows = kept_rows(loaded.table, roles, excluded).tolist() if far else []
+    kept = {sample_name(loaded, roles, row) for row in rows}
+    return tuple(n for n in loaded.notices if n not in far or kept.intersection(n.columns))
+
+
 def _is_open(notice: Notice, outcome: Outcome | None) -> bool:
     """An open question holds the verdict back. Columns with an outcome among them are no groups."""
     asks_of_groups = any(reply.value == GROUPS for reply in notice.answers)
@@ -233,26 +229,17 @@ def measured_as(dataset: Dataset, measured: str, loaded: Loaded, roles: Roles) -
 
 def _is_raw_gene(loaded: Loaded, name: str) -> bool:
     low, high = extremes(loaded.table.values[:, loaded.table.position(name)])
-    in_range = is_reference_gene(name) or (low > 5 and 15 < high <= 50)
-    is_other = hint_of(name) in (Hint.COVARIATE, Hint.SERIES)
-    return bool(in_range) and not (
-        is_other or name in loaded.work.made_from or _IS_DELTA.search(name)
-    )
+    in_range = is_reference_gene(name) or bool(low > 5 and 15 < high <= 50)
+    is_calculated = name in loaded.work.made_from or _IS_DELTA.search(name)
+    return in_range and not is_calculated and hint_of(name) not in (Hint.COVARIATE, Hint.SERIES)
 
 
 def with_references(loaded: Loaded, roles: Roles, choices: RoleChoices, said: str) -> Roles:
     """Ct values that were picked by name still need their reference genes."""
-    names = loaded.table.names
-    found = {
-        c
-        for c in roles.dropped_by_hand
-        if not choices.mentions(names[c]) and is_reference_gene(names[c])
-    }
-    if not found or measurement_in(loaded, roles, said) != Measurement.CT:
-        return roles
-    of_column = tuple(Role.FEATURE if c in found else its for c, its in enumerate(roles.of_column))
-    dropped = tuple(column for column in roles.dropped_by_hand if column not in found)
-    return replace(roles, of_column=of_column, dropped_by_hand=dropped)
+    named = (c for c in roles.dropped_by_hand if is_reference_gene(loaded.table.names[c]))
+    found = [column for column in named if not choices.mentions(loaded.table.names[column])]
+    are_needed = found and measurement_in(loaded, roles, said) == Measurement.CT
+    return roles.with_features(found) if are_needed else roles
 
 
 def measured_like(dataset: Dataset, whole: Features) -> Dataset:

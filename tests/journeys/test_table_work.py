@@ -3,10 +3,13 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QLineEdit
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit
 
+import mlstudio
 from mlstudio.analyses import data
 from mlstudio.analyses.step import compute
+from mlstudio.api.analysis import Analysis, Workspace
+from mlstudio.gui.documents.opening import open_project
 from tests.made_up import clinic, write_csv
 
 
@@ -109,7 +112,7 @@ def test_a_small_table_is_mended_narrowed_and_reloaded(studio, panel, tmp_path):
     assert "2290" not in column(studio, "chol")
     assert any("changed by hand" in panel.rules.item(at).text() for at in range(2))
 
-    panel.rules.setCurrentRow(panel.rules.count() - 2)
+    panel.rules.setCurrentRow(panel.rules.count() - 3)  # The last line is the exclusion.
     studio.press("Remove this rule")
     assert studio.session.project.data.roles.outcome == "group"
     while studio.session.history.canUndo():
@@ -124,10 +127,63 @@ def test_features_take_the_names_beside_them(studio, tmp_path):
     matrix["Symbol"] = [f"KLK{n}" for n in range(60)]
     matrix |= {f"{g}_{n}": rng.normal(20, 1, 60) for g in ("WT", "KO") for n in range(4)}
     studio.open(write_csv(tmp_path / "proteins.csv", matrix))
-    studio.show("Table")
+    assert "KLK3" in table(studio)
+    studio.press("Remove this rule", studio.show("Table"))
+    assert "KLK3" not in table(studio)
     studio.press("Name the features…", studio.window.docks["Table"].panel)
     confirm(studio, dialog(studio), "60 features were named by “Symbol”")
     assert "KLK3" in table(studio)
     columns = studio.show("Data").columns
     columns.search.setText("P07283")
     assert [table(studio).names[at] for at in columns.model.shown] == ["KLK3"]
+
+
+def test_reasons_follow_their_rules_and_samples_into_the_report(studio, panel, tmp_path):
+    type_cell(studio, panel, 4, "chol", "229")
+    studio.type_in(panel.reason, "Checked <b>against</b> the chart")
+    studio.session.select([2, 7])
+    studio.press("Exclude")
+    assert panel.rules.currentItem().text() == "“P02” and “P07” were excluded."
+    studio.click(panel.grid.viewport(), cell(panel, 7, "id"))
+    studio.type_in(panel.reason, "Haemolysed")
+    studio.settle().session.history.undo()
+    assert not studio.settle().session.project.data.row_reasons
+    studio.session.history.redo()
+
+    write_csv(tmp_path / "clinic.csv", {name: cells[::-1] for name, cells in clinic().items()})
+    studio.press("Reload")
+    Analysis(studio.settle().session.project, Workspace()).save(tmp_path / "kept.mlstudio")
+    mlstudio.open_project(tmp_path / "kept.mlstudio").report(tmp_path / "report.html")
+    report = (tmp_path / "report.html").read_text("utf-8")
+    assert "to “229”. Reason: Checked &lt;b&gt;against&lt;/b&gt; the chart" in report
+    assert "“P07” was excluded. Reason: Haemolysed" in report
+
+
+def test_reloading_a_saved_project_renews_its_sheet_too(studio, tmp_path, monkeypatch):
+    columns, files = clinic(), (tmp_path / "values.csv", tmp_path / "sheet.csv")
+    write_csv(files[0], {name: columns[name] for name in ("id", "chol", "pressure")})
+    write_csv(files[1], {name: columns[name] for name in ("id", "group")})
+    mlstudio.load(files[0], samples=files[1]).save(tmp_path / "kept.mlstudio")
+    write_csv(files[1], {name: columns[name] for name in ("id", "group", "sex")})
+    open_project(studio.session, tmp_path / "kept.mlstudio")
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(files[0]), ""))
+    studio.press("Reload", studio.settle().show("Table"))
+    assert "sex" in table(studio)
+
+
+def test_the_table_says_why_rows_are_struck_out_and_asks_nothing_of_them(studio, tmp_path):
+    x = np.random.default_rng(0).lognormal(8, 0.3, (60, 24)) * np.logspace(0, 2, 60)[:, None]
+    x[:, 5] *= 80
+    columns = {
+        "id": [f"S{at}" for at in range(24)],
+        "class": np.repeat(["a", "b", "QC"], [10, 10, 4]),
+    }
+    studio.open(
+        write_csv(tmp_path / "peaks.csv", columns | {f"m{n}x": its for n, its in enumerate(x)})
+    )
+    assert "Left out as no samples: 4 QC injections." in studio.texts(studio.show("Table"))
+    assert studio.button("Leave it out")
+    studio.session.select([5])
+    studio.press("Exclude")
+    assert "Is it a sample of this study?" not in studio.texts()
+    assert not any(each.answers for each in Analysis(studio.session.project, Workspace()).notices)

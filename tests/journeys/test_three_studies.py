@@ -10,7 +10,7 @@ from tests.real_data import real_file
 
 STUDIES = {
     "airway": (["airway_rawcounts.csv.gz", "airway_metadata.csv"], (), (), "ENSG00000165995"),
-    "gastric": (["gastric_cancer_nmr.xlsx"], (), ["Name them by “Label”"], "Citrate"),
+    "gastric": (["gastric_cancer_nmr.xlsx"], (), (), "Citrate"),
     "lfq": (["proteinGroups_lfq.txt.gz"], ["Name the groups…", "Use these groups"], (), "E1B6Z6"),
 }
 

@@ -117,3 +117,18 @@ def test_numbers_pair_samples_only_if_they_are_alike_beyond_their_order(
     columns = {"ID": ids, "group": np.take(["a", "b"], Y)}
     analysis = mlstudio.load(columns | {f"m{at}x": its for at, its in enumerate(x.T)})
     assert ("paired" in str(analysis.study)) == is_paired
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [
+        ("chow", "HFD"),
+        ("watered", "drought"),
+        ("unprimed", "primed"),
+        ("day 7", "day 14"),
+        ("siRNA", "LPS + siRNA"),
+    ],
+)
+def test_the_reference_is_not_the_positive_class(classes):
+    analysis = mlstudio.load({"group": np.take(classes, Y), "x": np.sin(np.arange(24))})
+    assert f"“{classes[1]}” against “{classes[0]}”" in str(analysis.study)

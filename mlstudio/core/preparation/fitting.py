@@ -12,12 +12,7 @@ from mlstudio.core.dataset import Features
 from mlstudio.core.messages import InputError
 from mlstudio.core.preparation.counts import Counts, PerMillion
 from mlstudio.core.preparation.imputation import fill_with_medians
-from mlstudio.core.preparation.indicators import (
-    Indicators,
-    column_count,
-    fit_indicators,
-    with_indicators,
-)
+from mlstudio.core.preparation.indicators import Indicators, fit_indicators, with_indicators
 from mlstudio.core.preparation.step import AUTO, FittedStep, Given, PreparationStep
 from mlstudio.core.preparation.steps import AS_THEY_ARE, FINISHING, MEASURING, Preparation
 from mlstudio.core.preparation.transforms import Scaled
@@ -145,7 +140,7 @@ class FittedPreparation:
     def apply(self, values: Floats, rows: Ints | None = None) -> Floats:
         """Prepare any samples. A category unseen in training has 0 in all its indicators."""
         numeric = self.features.numeric
-        room = _room(values, rows, numeric, column_count(self.indicators))
+        room = _room(values, rows, numeric, sum(map(len, self.indicators)))
         x = self.finishing.apply(self.measuring.apply(room[:, : len(numeric)]))
         # Few features without a gap in training have one here, so their medians wait until now.
         each_strip(lambda strip: fill_with_medians(x[:, strip], self.x[:, strip]), x)
@@ -155,9 +150,7 @@ class FittedPreparation:
     def sources(self) -> Ints:
         """For each prepared column, the position of the feature that it comes from."""
         numeric = self.finishing.sources
-        return np.concatenate(
-            [numeric, *(np.full(len(i.seen), i.feature) for i in self.indicators)]
-        )
+        return np.concatenate([numeric, *(np.full(len(i), i.feature) for i in self.indicators)])
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -171,7 +164,7 @@ class FittedPreparation:
     @cached_property
     def categories(self) -> tuple[range, ...]:
         """The indicator columns of each categorical feature."""
-        edges = np.cumsum([self.numeric_count, *(len(i.seen) for i in self.indicators)]).tolist()
+        edges = np.cumsum([self.numeric_count, *(len(i) for i in self.indicators)]).tolist()
         return tuple(map(range, edges, edges[1:]))
 
 
@@ -181,7 +174,7 @@ def fit_preparation(
     """Learn every step from the training samples (all of them, when None)."""
     values, numeric = features.values, features.numeric
     indicators = tuple(fit_indicators(preparation.most_missing, features, train_positions))
-    room = _room(values, train_positions, numeric, column_count(indicators))
+    room = _room(values, train_positions, numeric, sum(map(len, indicators)))
     suited, x = preparation.suited(features), room[:, : len(numeric)]
     course = suited.transform, suited.normalise, preparation.transform == AUTO
     given = Given(features, x, numeric, *course, train_positions, for_models=True)

@@ -21,6 +21,9 @@ class Indicators:
     seen: Ints
     commonest: int  # Stands in for a missing cell.
 
+    def __len__(self) -> int:
+        return len(self.seen)
+
     def levels(self, features: Features) -> tuple[str, ...]:
         return tuple(features.levels[self.feature][code] for code in self.seen)
 
@@ -62,15 +65,11 @@ def _refuse_too_many(features: Features) -> None:
         )
 
 
-def column_count(indicators: tuple[Indicators, ...]) -> int:
-    return sum(len(each.seen) for each in indicators)
-
-
 def with_indicators(
     room: Floats, used: int, indicators: tuple[Indicators, ...], values: Floats, rows: Ints | None
 ) -> Floats:
     """The `used` columns of `room`, followed by the indicators."""
     for each in indicators:
-        room[:, used : used + len(each.seen)] = each.apply(values, rows)
-        used += len(each.seen)
+        room[:, used : used + len(each)] = each.apply(values, rows)
+        used += len(each)
     return room[:, :used]

@@ -9,16 +9,7 @@ from functools import partial
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
-from mlstudio.core.columns import (
-    by_strips,
-    each_strip,
-    extremes,
-    group_means,
-    medians,
-    ranks,
-    spread_rows,
-    strips,
-)
+from mlstudio.core.columns import by_strips, each_strip, extremes, medians, ranks, strips
 from mlstudio.core.measurement import LAST_CYCLES, UNDETECTED
 from mlstudio.core.messages import Notice, counted, listed
 from mlstudio.core.notices import NoticeKind
@@ -67,11 +58,8 @@ def _of_amounts(x: Floats, transform: str, method: str) -> Normalised | None:
 
 
 def after_logarithm(given: Given, method: str) -> FittedStep | None:
-    if (
-        method in ("none", "tmm", "reference")
-        or given.earlier(Normalised)
-        or np.isnan(x := given.x).all()
-    ):
+    x, is_done = given.x, given.earlier(Normalised)
+    if is_done or method not in ("median", "quantile") or np.isnan(x).all():
         return None
     if method == "quantile":
         change = partial(_to_quantiles, reference=_mean_quantiles(x), keep_zeros=False)
@@ -136,13 +124,13 @@ def _by_references(given: Given) -> Normalised | None:
     anchors = np.flatnonzero(named if named.any() else usable)
     if named.sum() == raw.sum() or not len(anchors):
         return None
-    anchors = anchors[spread_rows(len(anchors), _MOST_COMPARED)]
+    anchors = anchors[:: 1 + len(anchors) // _MOST_COMPARED]
     anchors = anchors[_steadiest(logs(given.x[:, anchors]), are_references=bool(named.any()))]
     usual = medians(logs(given.x[:, anchors]))
 
     def loadings_of(x: Floats) -> Floats:
-        away = (logs(x[:, anchors]) - usual).T
-        return np.nan_to_num(group_means(away, np.zeros(len(anchors), np.intp))[0])
+        away = logs(x[:, anchors]) - usual
+        return np.nansum(away, axis=1) / (~np.isnan(away)).sum(axis=1).clip(1)
 
     def change(x: Floats) -> None:
         by = loadings_of(x)[:, None]
@@ -156,7 +144,8 @@ def _by_references(given: Given) -> Normalised | None:
         which = listed([names[at] for at in anchors], 8)
         keeps = np.isin(np.arange(len(names)), anchors, invert=True)
     words = f"Each sample was set against {'the mean of ' if anchors[1:].size else ''}{which}."
-    return Normalised(words, change, keeps, were_counts=False, loadings=loadings_of(given.x))
+    were_counts, loadings = are_multiples(given.x), loadings_of(given.x)
+    return Normalised(words, change, keeps, were_counts=were_counts, loadings=loadings)
 
 
 def _steadiest(logs: Floats, are_references: bool) -> Bools:

@@ -149,13 +149,13 @@ def _of_cycles(preparation: Preparation, dataset: Dataset) -> tuple[Notice, ...]
     for step in fit_measuring(preparation, dataset.features)[0].steps:
         if isinstance(step, Normalised) and step.loadings is not None:
             return Notice(NoticeKind.PREPARED, step.words), *_uneven_classes(dataset, step.loadings)
-    if dataset.features.exempt.issuperset(dataset.features.named(dataset.features.numeric)):
+    if len(dataset.features.exempt) == len(dataset.features.numeric):
         return ()
     text = (
         "No reference gene is recognised, so the Ct values still differ with the amount of RNA. "
         "Select the genes, and recalculate each against the reference."
     )
-    return (Notice(NoticeKind.PROBLEM, text),)
+    return (Notice(NoticeKind.RAW_CYCLES, text),)
 
 
 def _uneven_classes(dataset: Dataset, levels: Floats) -> Iterator[Notice]:

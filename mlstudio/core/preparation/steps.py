@@ -4,10 +4,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from mlstudio.core.columns import (
-    block,
-    each_strip,
-)
+from mlstudio.core.columns import block, each_strip
 from mlstudio.core.dataset import Features
 from mlstudio.core.measurement import FEWEST_OF_A_MATRIX, Measurement, are_shares
 from mlstudio.core.parameters import Choice, Number

@@ -6,13 +6,7 @@ from functools import partial
 import numpy as np
 
 from mlstudio.core.arrays import Floats
-from mlstudio.core.columns import (
-    block,
-    by_strips,
-    each_strip,
-    extremes,
-    spread_rows,
-)
+from mlstudio.core.columns import block, by_strips, each_strip, extremes, spread_rows
 from mlstudio.core.messages import InputError, Notice, counted, listed
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.preparation.step import FittedStep, Given

@@ -28,6 +28,7 @@ from mlstudio.figures.evaluation.tables import either_way
 from mlstudio.figures.explore.groups import characteristics_table
 from mlstudio.figures.ranking import Volcano
 from mlstudio.figures.retouching import figure_name, retouched
+from mlstudio.project.reasons import decisions
 from mlstudio.readers.layout.parts import AS_WRITTEN
 from mlstudio.readers.source import Source
 from mlstudio.study.editing.keeping import among_kept
@@ -188,7 +189,8 @@ def _data(findings: Findings) -> Iterator[Block]:
     yield Facts(facts)
     notices = [*findings.loaded.notices, *([] if findings.judged else roles.notices)]
     yield Items("At import", [_reading(findings), *(notice.text for notice in notices)])
-    yield Items("Work on the table", [each.text for each in findings.loaded.work.applied])
+    made = decisions(settings, findings.loaded, roles)
+    yield Items("Work on the table", [str(each) for each in made if each.rule or each.reason])
     odd = suspects(findings.loaded, roles)[:_MOST_NAMED]
     yield Items("Suspect values that were left as they are", [each.notice.text for each in odd])
     yield Items("Excluded on checking", [f"“{excluded[row]}” {why[row]}." for row in why])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from mlstudio.analyses.names_at_hand import with_names
 from mlstudio.analyses.source import loaded
 from mlstudio.analyses.step import Step
 from mlstudio.core.messages import Notice
@@ -43,8 +44,10 @@ def open_source(
     """The open project stays until the file has been read. `remedies` are for a failure."""
     name = named(files_of(source))
 
-    def show(read: Loaded) -> None:
-        project = replace(starting(DataSettings(source), read), prediction=PredictionSettings(new))
+    def show(own: DataSettings) -> None:
+        read = session.result(loaded(source))
+        assert read
+        project = replace(starting(own, read), prediction=PredictionSettings(new))
         project = example.set_up(project) if example else project
         session.opening_asked.emit(Opening(project, f"Open {name}", partial(opened, read)))
 
@@ -53,7 +56,7 @@ def open_source(
         usual = "Table" if rows <= _FEW_ROWS and columns <= _FEW_COLUMNS else "Explore"
         session.dock_asked.emit(example.dock if example else "Predict" if new else usual)
 
-    session.run(f"Opening {name}", loaded(source), show, remedies, slot=OPENING)
+    session.run(f"Opening {name}", with_names(source), show, remedies, slot=OPENING)
 
 
 def open_project(session: Session, path: Path, *, is_leftover: bool = False) -> None:

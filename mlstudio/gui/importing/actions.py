@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from mlstudio.analyses import data as data_steps
 from mlstudio.analyses.cohorts import WHAT_OPENS, are_named_as_cohorts
+from mlstudio.analyses.names_at_hand import with_names
 from mlstudio.analyses.source import has_same_samples, loaded
 from mlstudio.core.messages import InputError, Notice, Reply
 from mlstudio.core.notices import Action, NoticeKind
@@ -252,16 +253,17 @@ def _change(parent: QWidget, session: Session, text: str, source: Source) -> Non
     data = session.project.data
     before = session.result(loaded(data.source))
 
-    def show(after: Loaded) -> None:
+    def show(fresh: DataSettings) -> None:
+        after = session.result(loaded(source))
+        assert after
         if before and source.stamp == data.source.stamp and has_same_samples(before, after):
             changed = replace(session.project.data, source=source)
             if after.descriptive != before.descriptive:
                 changed = changed.with_roles(outcome=None, positive=None)
             session.edit(text, data=changed, model=_model_after(session, changed, before, after))
         else:
-            session.open(starting(DataSettings(source), after), text)
+            session.open(starting(fresh, after), text)
 
     mend = [Remedy("Do without the sheet", partial(_change, parent, session, text, source.alone()))]
-    session.run(
-        f"Reading {source.name}", loaded(source), show, mend * bool(source.samples), OPENING
-    )
+    doing, mend = f"Reading {source.name}", mend if source.samples else []
+    session.run(doing, with_names(source), show, mend, OPENING)

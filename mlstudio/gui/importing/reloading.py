@@ -36,13 +36,26 @@ def change_data(session: Session, text: str, own: DataSettings, told: str = "") 
 def reload_file(parent: QWidget, session: Session) -> None:
     """A saved project holds a copy, and does not know where the user's file is."""
     own = session.project.data
-    source = own.source.renewed()
-    if source.original or not Path(source.path).exists():
-        title, start = f"The newer “{source.name}”", str(QSettings().value("folder", ""))
-        if not (path := QFileDialog.getOpenFileName(parent, title, start)[0]):
-            return
-        source = source.moved_to(Source.of(path))
-    names = own.rules.feature_file and own.rules.feature_file.renewed()
+    found: dict[object, str] = {}  # The newer files. A workbook's sheets share theirs.
+
+    def newer(old: Source) -> Source:
+        """Another copy is looked for beside the first file. It stays if the user names none."""
+        if not old.original and Path(old.path).exists():
+            return old
+        if (key := old.original or old.path) not in found:
+            beside = (Path(each).with_name(old.name) for each in found.values() if each)
+            path = next(map(str, filter(Path.exists, beside)), "")
+            title, start = f"The newer “{old.name}”", str(QSettings().value("folder", ""))
+            found[key] = path or QFileDialog.getOpenFileName(parent, title, start)[0]
+        return old.moved_to(Source.of(found[key])) if found[key] else old
+
+    source = newer(own.source)
+    if not all(found.values()):
+        return
+    sheet, names = (
+        each and newer(each).renewed() for each in (source.samples, own.rules.feature_file)
+    )
+    source = replace(source, samples=sheet, others=tuple(map(newer, source.others))).renewed()
     renewed = replace(own, source=source, rules=replace(own.rules, feature_file=names))
     if renewed == own:
         session.announced.emit(f"“{source.name}” has not changed.")

@@ -12,7 +12,7 @@ class DockKind:
 
 
 DOCKS = (
-    DockKind("Data", "data.DataPanel", is_tab=False),
+    DockKind("Data", "data.panel.DataPanel", is_tab=False),
     DockKind("Explore", "explore.panel.ExplorePanel"),
     DockKind("Cluster", "cluster.panel.ClusterPanel"),
     DockKind("Heat map", "heat_map.panel.HeatMapPanel"),
@@ -21,5 +21,5 @@ DOCKS = (
     DockKind("Regress", "regress.RegressPanel", shows_a_model=True),
     DockKind("Evaluation", "evaluation.panel.EvaluationPanel", is_tab=False),
     DockKind("Predict", "predict.PredictPanel", shows_a_model=True),
-    DockKind("Table", "data.TablePanel"),
+    DockKind("Table", "data.table_panel.TablePanel"),
 )

@@ -92,7 +92,7 @@ def _suspects(x: Floats, names: list[str], are_columns: bool) -> tuple[list[str]
             Reply("It is a sample", "not_samples", as_list(unlike)),
             Reply("Leave it out", "not_samples", as_list([*unlike, *far])),
         )
-        notices.append(Notice(NoticeKind.FAR_SAMPLE, text, answers=answers))
+        notices.append(Notice(NoticeKind.FAR_SAMPLE, text, tuple(far), answers))
     return unlike, notices
 
 

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
 from mlstudio.core.messages import InputError
@@ -170,6 +170,14 @@ class TableRules:
             cell = edit.row, edit.column
             by_cell[cell] = replace(by_cell.get(cell, edit), value=edit.value)
         return replace(self, edits=tuple(e for e in by_cell.values() if e.value != e.was))
+
+    def key(self, part: str, at: int) -> str:
+        """Tells a rule from the others, wherever it stands and whichever row its cell moves to."""
+        if part in ("compare", "feature_names"):
+            return part
+        rule = getattr(self, part)[at]
+        said = rule if part == "renamed" else astuple(rule)
+        return f"{part} {said[1:] if part == 'edits' else said}"
 
     def without(self, part: str, at: int) -> "TableRules":
         if part == "feature_names":

@@ -10,32 +10,15 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats
 from mlstudio.core.dataset import Grouping, Term
-from mlstudio.core.table import Kind, Role
+from mlstudio.core.table import Role
 from mlstudio.readers import lexicon
 from mlstudio.readers.lexicon import Hint
 from mlstudio.study.guesses.draft import Draft
 from mlstudio.study.guesses.likeness import LIKELY, Factor, Likeness, Shift
-from mlstudio.study.guesses.profile import Profile
 from mlstudio.study.roles import ADJUSTED
 
-MOST_BATCHES = 12  # Unless the column's name says that it holds batches.
 MOST_COLUMNS = 40  # Where there are more, they are findings and answers, and not bookkeeping.
 _FINDINGS = (Hint.OUTCOME, Hint.GROUP, Hint.COVARIATE, Hint.RESPONSE)
-
-
-def reads_as_batches(profile: Profile, column: int) -> bool:
-    """By its name, or because it holds a few dates on which many samples each were taken."""
-    count, known = profile.distinct[column], profile.known[column]
-    if profile.hint(column) in (Hint.BATCH, Hint.PLACE):
-        return bool(1 < count <= known / 2)
-    return bool(profile.kind(column) is Kind.DATE and 1 < count <= min(MOST_BATCHES, known / 5))
-
-
-def is_age_or_sex(profile: Profile, column: int) -> bool:
-    """By its name, but not “sex hormone binding globulin”."""
-    name = [w for w in profile.words(column) if w not in lexicon.DURATIONS]
-    is_named = bool(name) and (name[0] == "age" or name[-1] in lexicon.AGE_AND_SEX)
-    return is_named and bool(profile.numeric[column] or profile.level_count(column) < 9)
 
 
 class Design:
@@ -59,12 +42,12 @@ class Design:
             for column in draft.describing
             if self.roles.get(column) in (None, Role.ID, Role.BATCH)
             and (column not in draft.settled or self.roles[column] is Role.BATCH)
-            and (profile.whole[column] or is_age_or_sex(profile, column))
-            and not (draft.choices.batch == "" and reads_as_batches(profile, column))
+            and (profile.whole[column] or profile.is_age_or_sex(column))
+            and not (draft.choices.batch == "" and profile.reads_as_batches(column))
         ]
         is_survey = profile.is_tall and not profile.is_matrix
         if len(columns) > MOST_COLUMNS or is_survey or draft.loaded.sequences:
-            return [c for c in columns if self._is_announced(c) or is_age_or_sex(profile, c)]
+            return [c for c in columns if self._is_announced(c) or profile.is_age_or_sex(c)]
         return columns
 
     def grouping(self, columns: Sequence[int]) -> list[int]:

@@ -9,17 +9,8 @@ import numpy as np
 from mlstudio.core.arrays import Floats
 from mlstudio.core.messages import InputError, listed
 from mlstudio.core.table import Kind, Role
-from mlstudio.readers.lexicon import (
-    ANALYTE_NAME,
-    CHECK_NAME,
-    LABEL_NAME,
-    NEGATIVE_WORDS,
-    POSITIVE_WORDS,
-    RUN_NAME,
-    WELL_KIND,
-    Hint,
-    words,
-)
+from mlstudio.readers import lexicon
+from mlstudio.readers.lexicon import Hint, words
 from mlstudio.readers.spelling import DATE
 from mlstudio.study.guesses import follow_up
 from mlstudio.study.guesses.draft import Draft
@@ -131,11 +122,13 @@ def _score(profile: Profile, column: int, at_edge: bool) -> float:
 def _is_of_the_assay(profile: Profile, column: int) -> bool:
     """Wells, an instrument's warnings, and the analytes of a long table that was left as it is."""
     names = profile.table.names
-    kinds = [bool(WELL_KIND.fullmatch(level)) for level in profile.first_levels(column)]
-    if CHECK_NAME.search(names[column]) or sum(kinds) > 0.75 * len(kinds):
+    kinds = [bool(lexicon.WELL_KIND.fullmatch(level)) for level in profile.first_levels(column)]
+    if lexicon.CHECK_NAME.search(names[column]) or sum(kinds) > 0.75 * len(kinds):
         return True
-    is_analyte = ANALYTE_NAME.fullmatch(names[column]) and not profile.numeric[column]
-    runs = (c for c, name in enumerate(names[:100]) if is_analyte and RUN_NAME.fullmatch(name))
+    is_analyte = lexicon.ANALYTE_NAME.fullmatch(names[column]) and not profile.numeric[column]
+    runs = (
+        c for c, name in enumerate(names[:100]) if is_analyte and lexicon.RUN_NAME.fullmatch(name)
+    )
     return any(profile.distinct[c] <= profile.known[c] / 2 for c in runs)
 
 
@@ -186,7 +179,9 @@ def _holds_codes(profile: Profile, column: int) -> bool:
     """Whether a column reads as classes: words, or a few whole numbers each used several times."""
     count = profile.distinct[column]
     most = MOST_CODES
-    if profile.hint(column) is Hint.OUTCOME and LABEL_NAME.fullmatch(profile.table.names[column]):
+    if profile.hint(column) is Hint.OUTCOME and lexicon.LABEL_NAME.fullmatch(
+        profile.table.names[column]
+    ):
         most = max(most, 0 if _is_quantity_word(profile, column) else profile.known[column] / 5)
     few = profile.whole[column] and count <= min(most, MOST_CLASSES, profile.known[column] / 2)
     return bool(few or not profile.numeric[column])
@@ -234,19 +229,30 @@ def choose_positive(classes: Sequence[str], y: Floats | None, typed: str | None)
 
 
 def _guess_positive(classes: Sequence[str], y: Floats) -> str:
-    """The class that sounds like the finding; else the largest of several, or the last by name."""
+    """The class that sounds like the finding; else the largest of several.
+
+    Of two it is the one whose name adds to the other's, has the higher number, or comes later.
+    """
     sizes = np.bincount(y[~np.isnan(y)].astype(np.intp), minlength=len(classes))
     if all(name.removeprefix("-").isdecimal() for name in classes):
         return max(compress(classes, sizes), key=int)
     merits = [
-        (size > 0, _finding(name), size * (len(classes) > 2), name)
+        (size > 0, _finding(name, classes), size if classes[2:] else _beyond(name, classes), name)
         for name, size in zip(classes, sizes, strict=True)
     ]
     return max(merits)[-1]
 
 
-def _finding(name: str) -> int:
-    parts = set(words(name))
-    if name.endswith("-") or parts.intersection(NEGATIVE_WORDS.split()):
+def _finding(name: str, classes: Sequence[str]) -> int:
+    parts, denied = set(words(name)), re.sub(r"(?i)^(un|non|in|w/o|without)[ _-]?", "", name)
+    is_denial = denied != name and denied.casefold() in map(str.casefold, classes)
+    if is_denial or name.endswith("-") or parts.intersection(lexicon.NEGATIVE_WORDS.split()):
         return -1
-    return name.endswith("+") or bool(parts.intersection(POSITIVE_WORDS.split()))
+    return name.endswith("+") or bool(parts.intersection(lexicon.POSITIVE_WORDS.split()))
+
+
+def _beyond(name: str, classes: Sequence[str]) -> tuple[bool, int]:
+    """As “WT+LPS” goes beyond “WT”, and “day 14” beyond “day 7”."""
+    adds = any(set(words(other)) < set(words(name)) for other in classes if words(other))
+    are_alike = len({re.sub(r"\d+", "0", each) for each in classes}) == 1
+    return adds, int(re.sub(r"\D", "", name)[:15] or 0) if are_alike and "." not in name else 0

@@ -17,6 +17,7 @@ from mlstudio.readers.loaded import Loaded
 
 OMICS_WIDTH = 50  # Numeric columns.
 LOOKED_AT = 2_000  # Rows.
+MOST_BATCHES = 12  # Unless the column's name says that it holds batches.
 _CODE = re.compile(r"(\D*)(?:\d[\d_.-]*[A-Za-z]?|(?<=[-_ ])[A-H])")
 _DOUBTED = (Hint.BATCH, Hint.PLACE, Hint.REPLICATE, Hint.DATE, Hint.GROUP)
 
@@ -191,6 +192,19 @@ class Profile:
         return any(
             len(each) > 2 and not re.search(r"\d", each) for each in self.first_levels(column)
         )
+
+    def reads_as_batches(self, column: int) -> bool:
+        """By its name, or because it holds a few dates on which many samples each were taken."""
+        count, known = self.distinct[column], self.known[column]
+        if self.hint(column) in (Hint.BATCH, Hint.PLACE):
+            return bool(1 < count <= known / 2)
+        return bool(self.kind(column) is Kind.DATE and 1 < count <= min(MOST_BATCHES, known / 5))
+
+    def is_age_or_sex(self, column: int) -> bool:
+        """By its name, but not “sex hormone binding globulin”."""
+        name = [w for w in self.words(column) if w not in lexicon.DURATIONS]
+        is_named = bool(name) and (name[0] == "age" or name[-1] in lexicon.AGE_AND_SEX)
+        return is_named and bool(self.numeric[column] or self.level_count(column) < 9)
 
     def kind(self, column: int) -> Kind:
         return self.table.kinds[column]

@@ -9,17 +9,11 @@ from mlstudio.core.arrays import Floats
 from mlstudio.core.dataset import Grouping
 from mlstudio.core.table import Kind, Role
 from mlstudio.readers.lexicon import Hint, is_run_order
+from mlstudio.study.guesses import resemblance
 from mlstudio.study.guesses.draft import Draft
 from mlstudio.study.guesses.leaks import MOST_VALUES
 from mlstudio.study.guesses.likeness import Likeness
 from mlstudio.study.guesses.profile import Profile
-from mlstudio.study.guesses.resemblance import (
-    by_resemblance,
-    is_factorial,
-    keeps_to_one_outcome,
-    only_counts,
-    renumbered_by_class,
-)
 from mlstudio.study.guesses.stems import FEWEST_SUBJECTS, by_name, count_classes, in_stems
 
 _POSSIBLE = (Hint.NONE, Hint.ID, Hint.GROUP)  # Names that do not rule subjects out.
@@ -42,7 +36,7 @@ def choose(
         # Of mice and the samples taken from them, the mice are the wider unit.
         column = min(columns, key=profile.level_count)
         found, is_plain_id = profile.groups(column), profile.hint(column) is Hint.ID
-        if is_plain_id and y is not None and only_counts(found, likeness, y):
+        if is_plain_id and y is not None and resemblance.only_counts(found, likeness, y):
             return None
         draft.give([column], Role.SUBJECT)
     elif draft.loaded.is_fasta:  # Its names follow no custom. The sequences show what is alike.
@@ -53,7 +47,7 @@ def choose(
         return None
     if y is None or chosen:
         return found
-    return renumbered_by_class(profile, found, likeness, y) or found
+    return resemblance.renumbered_by_class(profile, found, likeness, y) or found
 
 
 def _in_ids_or_values(
@@ -65,10 +59,10 @@ def _in_ids_or_values(
     if outcome is None:
         return found
     columns = draft.hinted(*_POSSIBLE)
-    found = by_resemblance(profile, found, ids, columns, likeness, y, outcome)
+    found = resemblance.by_resemblance(profile, found, ids, columns, likeness, y, outcome)
     if found and (column := draft.table.position(found.name)) in columns:
         draft.give([column], Role.SUBJECT)
-    elif found and y is not None and is_factorial(profile, found, likeness, y):
+    elif found and y is not None and resemblance.is_factorial(profile, found, likeness, y):
         return None
     return found
 
@@ -123,7 +117,7 @@ def _reads_as_subjects(
         coded |= MOST_VALUES < count <= profile.table.row_count / 2
         enough = coded and count >= max(8, 3 * class_count)
     outcomes = profile.table.values[:, outcome]
-    return enough and keeps_to_one_outcome(profile.groups(column), outcomes)
+    return enough and resemblance.keeps_to_one_outcome(profile.groups(column), outcomes)
 
 
 def _in_identifiers(profile: Profile, column: int, classes: Floats | None) -> Grouping | None:

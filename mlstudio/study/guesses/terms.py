@@ -12,17 +12,10 @@ from mlstudio.core.statistics.question import MOST_LEVELS
 from mlstudio.core.table import Kind, Role
 from mlstudio.readers import lexicon
 from mlstudio.readers.lexicon import Hint
-from mlstudio.study.guesses.design import (
-    MOST_BATCHES,
-    MOST_COLUMNS,
-    Design,
-    factor_of,
-    is_age_or_sex,
-    reads_as_batches,
-)
+from mlstudio.study.guesses.design import MOST_COLUMNS, Design, factor_of
 from mlstudio.study.guesses.draft import Draft
 from mlstudio.study.guesses.likeness import LIKELY, Factor, association
-from mlstudio.study.guesses.profile import Profile
+from mlstudio.study.guesses.profile import MOST_BATCHES, Profile
 from mlstudio.study.roles import ADJUSTED
 
 _GOES_WITH = 1.3  # A deviate: p under 0.1, since a needless covariate costs little.
@@ -41,7 +34,7 @@ _TIME = re.compile(
 def choose_batches(draft: Draft) -> None:
     if draft.choices.batch is None:
         free = draft.free(draft.profile.discrete)
-        draft.give([c for c in free if reads_as_batches(draft.profile, c)], Role.BATCH)
+        draft.give([c for c in free if draft.profile.reads_as_batches(c)], Role.BATCH)
 
 
 def read(design: Design, columns: Sequence[int], grouped: Sequence[int]) -> None:
@@ -104,7 +97,7 @@ def _read_as_covariate(design: Design, column: int) -> None:
     profile = design.profile
     if not (profile.describes(column) or profile.is_matrix):
         return
-    is_named = is_age_or_sex(profile, column)
+    is_named = profile.is_age_or_sex(column)
     if not (is_named or profile.holds(column, lexicon.SEXES) or _may_be_age(profile, column)):
         return
     factor = factor_of(design.term(column, Role.COVARIATE))
@@ -179,12 +172,8 @@ def _read_as_batch(design: Design, column: int) -> None:
             "taken out, or biology?"
         )
         batch = "It is a batch", Role.BATCH
-        design.draft.ask(
-            NoticeKind.DESIGN,
-            [column],
-            text,
-            *((batch, biology) if is_likely else (biology, batch)),
-        )
+        answers = (batch, biology) if is_likely else (biology, batch)
+        design.draft.ask(NoticeKind.DESIGN, [column], text, *answers)
 
 
 def visits(design: Design) -> Term | None:

@@ -85,13 +85,8 @@ def _is_nested_unit(design: Design, column: int, groups: Grouping) -> bool:
             "subdivides each class, and its samples are alike. Was the outcome given to these "
             "groups as wholes, as to cages, or are they biology, such as subtypes?"
         )
-        design.draft.ask(
-            NoticeKind.DESIGN,
-            [column],
-            text,
-            ("They are the units", Role.SUBJECT),
-            design.biology(column),
-        )
+        answers = ("They are the units", Role.SUBJECT), design.biology(column)
+        design.draft.ask(NoticeKind.DESIGN, [column], text, *answers)
     return True
 
 

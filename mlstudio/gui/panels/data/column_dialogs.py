@@ -1,6 +1,5 @@
 """The dialogs that make a rule of some columns, and the menu that opens them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -18,7 +17,6 @@ from PySide6.QtWidgets import (
 )
 
 from mlstudio.analyses import data
-from mlstudio.core.measurement import Measurement
 from mlstudio.core.table import Role, Table
 from mlstudio.gui.panels.data.rule_dialog import RuleDialog, open_dialog
 from mlstudio.gui.tasks.session import Session
@@ -87,14 +85,8 @@ class FormulaDialog(RuleDialog):
         columns = tuple(self.first(each) for each in self._several if each not in used)
         rule = Derived(name, formula.with_names(text, find, self.first), columns)
         project = self.having(derived=(*self.rules.derived, rule))
-        if not columns:
-            return project
-        own = project.data.with_role(used, Role.ANNOTATION)
-        before = self.session.result(data.dataset(self.session.project.data))
-        # In a difference of cycles more still means less, which its values no longer show.
-        if before and before.features.measured == Measurement.CT and re.match(r"each *-", text):
-            own = replace(own, measured=Measurement.CT.value)
-        return replace(project, data=own)
+        references = used if columns else ()
+        return replace(project, data=project.data.with_role(references, Role.ANNOTATION))
 
 
 class CutDialog(FormulaDialog):

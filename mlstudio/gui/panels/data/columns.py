@@ -184,11 +184,8 @@ class _ColumnView(QTableView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Rows grow for long names as they come into view."""
-        model, font, top = (
-            cast(ColumnModel, self.model()),
-            self.fontMetrics(),
-            max(self.rowAt(0), 0),
-        )
+        model, font = cast(ColumnModel, self.model()), self.fontMetrics()
+        top = max(self.rowAt(0), 0)
         for line in range(top, min(top + self.height() // font.height(), model.rowCount())):
             lines = _name_lines(model, line, font, self.columnWidth(0))
             self.setRowHeight(line, (len(lines) + 1) * font.height() + 8)

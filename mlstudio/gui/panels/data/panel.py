@@ -142,7 +142,7 @@ class DataPanel(QWidget):
     def _draw_notices(self, project: Project, ask: Ask) -> None:
         if not self._session.result(data.table(project.data)):
             self.notices.set_notices(())  # Their buttons would act on another file.
-        found = [*ask(data.table(project.data)).notices, *ask(data.roles(project.data)).notices]
+        found = [*ask(data.file_notices(project.data)), *ask(data.roles(project.data)).notices]
         found += summary(ask(data.suspect_values(project.data)))
         ask.soon(
             data.suited_options(project.data)

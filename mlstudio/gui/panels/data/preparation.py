@@ -22,7 +22,7 @@ from mlstudio.gui.widgets.column_options import name_options
 from mlstudio.gui.widgets.controls import Chooser, button, label, named, row, stack
 from mlstudio.project.data import DataSettings
 from mlstudio.project.project import Project
-from mlstudio.study.samples import NO_ROWS
+from mlstudio.study.samples import RowSet
 
 _MEASURED = next(each for each in parameters_of(DataSettings) if each.name == "measured")
 
@@ -43,19 +43,14 @@ class PreparationList(QScrollArea):
         self._excluded, self._result = label(), label(wrap=True)
         restore = button("Bring back", self._bring_back, "Use all samples again.", "link")
         self._exclusions = row(self._excluded, restore)
-        note = label(
-            "For scores, each fold learns the steps from its training samples.", "muted", wrap=True
-        )
+        text = "For scores, each fold learns the steps from its training samples."
+        note = label(text, "muted", wrap=True)
         help = "Save the filtered, transformed and normalised values, with their gaps."
         undo = partial(setters["transform"], "none")
         self._raw = button(Action.LEAVE_VALUES.value, undo, "Undo the usual preparation.", "link")
-        links = row(
-            self._raw,
-            button(
-                "Check the samples", partial(check_samples, session), "Find failed ones.", "link"
-            ),
-            button("Export these values…", self._export, help, "link"),
-        )
+        check = partial(check_samples, session)
+        checking = button("Check the samples", check, "Find failed ones.", "link")
+        links = row(self._raw, checking, button("Export these values…", self._export, help, "link"))
         parts = self._exclusions, self._form(), self._result, links, note
         self.setWidget(stack(QWidget(), *parts, spare := QWidget(), grow=spare, margin=4))
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -87,18 +82,17 @@ class PreparationList(QScrollArea):
         for name, chooser in self.steps.items():
             self._rows.setRowVisible(chooser, name in offered)
             chooser.offer(offered.get(name, ()), getattr(own.preparation, name))
-        is_usual = own.preparation.transform == AUTO
-        self._raw.setVisible(is_usual and own.preparation.suited(ask(dataset(own)).features).logged)
+        suited = own.preparation.suited(features := ask(dataset(own)).features)
+        is_changed = suited.logged or suited.normalise != "none"
+        self._raw.setVisible(own.preparation.transform == AUTO and is_changed)
         guess = TITLES[ask(dataset(replace(own, measured=AUTO))).features.measured]
         guess = f"Auto: {guess if guess.startswith('Ct') else guess.lower()}"
         self.measured.offer(((AUTO, guess), *_MEASURED.options[1:]), own.measured)
-        self._rows.setRowVisible(self.measured, not ask(dataset(own)).features.sequences)
+        self._rows.setRowVisible(self.measured, not features.sequences)
         found = ask(prepared(project.data))
-        samples, columns = found.x.shape
-        self._result.setText(
-            f"This leaves {counted(samples, 'sample')} by {counted(columns, 'column')}."
-        )
-        features, self._categories = ask(dataset(project.data)).features, {}
+        samples, columns = counted(len(found.x), "sample"), counted(len(found.names), "column")
+        self._result.setText(f"This leaves {samples} by {columns}.")
+        self._categories = {}
         for each in found.indicators:
             levels, at = each.levels(features), project.data.references.place(features, each)
             self._categories[features.names[each.feature]] = levels, levels[at]
@@ -122,4 +116,5 @@ class PreparationList(QScrollArea):
         export_table(self, self._session, "prepared values", write_prepared, *steps)
 
     def _bring_back(self) -> None:
-        self._session.change("data", "Bring samples back", excluded=NO_ROWS, reasons=())
+        text = "Bring samples back"
+        self._session.change("data", text, excluded=RowSet(), reasons=(), row_reasons=())

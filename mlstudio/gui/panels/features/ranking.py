@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 from PySide6.QtWidgets import QApplication, QMenu
 
-from mlstudio.analyses import data, names_at_hand
+from mlstudio.analyses import data
 from mlstudio.analyses.factors import second_factors
 from mlstudio.analyses.ranking_steps import ranking, second
 from mlstudio.core.arrays import Bools, Ints
@@ -23,7 +23,7 @@ from mlstudio.gui.canvas.gestures import Drag, Pick
 from mlstudio.gui.panels.features.comparisons import Compared, comparisons
 from mlstudio.gui.panels.features.page import RankingDockPage
 from mlstudio.gui.tasks.session import Session
-from mlstudio.gui.tasks.watcher import Ask, Watcher
+from mlstudio.gui.tasks.watcher import Ask
 from mlstudio.gui.widgets.controls import Chooser, Switch, button, literal, titled
 from mlstudio.gui.widgets.slider import Slider
 from mlstudio.project.project import Project
@@ -69,9 +69,6 @@ class RankingPage(RankingDockPage):
         )
         help = "Show the first selected feature’s values."
         self._plot = button("Plot by group", self._plot_by_group, help, "link")
-        self._offer: names_at_hand.Offer | None = None
-        self._name = button("", self._use_names, "Your file has names for these codes.", "link")
-        self._name.hide()
         help = "Map the selected features, or else the top ones."
         self.lay_out_below(
             titled("Rank by", self.score, "How each feature is judged."),
@@ -83,9 +80,7 @@ class RankingPage(RankingDockPage):
             self._use_selected,
             self._plot,
             button("Heat map", self._map, help, "link"),
-            self._name,
         )
-        Watcher(session, self, self._offer_names, lambda project: project.data)
         self.canvas.picked.connect(self._picked)
         self.canvas.dragged.connect(self._dragged)
 
@@ -148,21 +143,6 @@ class RankingPage(RankingDockPage):
         named = self.session.project.ranking.interaction
         kept = None if named and key != MODEL.key else named
         self.session.change("ranking", "Change the score", score=key, interaction=kept)
-
-    def _offer_names(self, project: Project, ask: Ask) -> None:
-        self._name.hide()
-        if not (project.data.rules.feature_names or project.data.rules.feature_file):
-            self._offer = ask(names_at_hand.offer(project.data.source))
-            if self._offer:
-                self._name.setText(literal(f"Name them by “{self._offer[1][:30]}”"))
-                self._name.show()
-
-    def _use_names(self) -> None:
-        if self._offer:
-            file, title = self._offer
-            self.session.change(
-                "data.rules", "Name the features", feature_file=file, feature_names=title
-            )
 
     def _offer_lists(self) -> None:
         self.lists.clear()

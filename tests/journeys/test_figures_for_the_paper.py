@@ -8,9 +8,13 @@ from pypdf import PdfReader
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QFileDialog, QLineEdit
 
+from mlstudio.analyses.step import compute
+from mlstudio.figures.views.catalogue import kept_figures
 from mlstudio.gui.canvas.canvas import Canvas
 from mlstudio.gui.canvas.editor import FigureEditor
 from mlstudio.gui.canvas.export_dialog import KeptDialog, show_kept
+from mlstudio.gui.importing.reloading import reload_file
+from mlstudio.project.files import sources_in
 from mlstudio.resource_files import RESOURCES
 from tests.export.reports import Report
 from tests.made_up import noise, saved, two_classes
@@ -110,3 +114,14 @@ def test_what_the_docks_show_is_kept_by_name_and_a_replay_as_it_stands(studio):
         last = studio.session.project.kept[-1]
         assert (last.view, bool(last.marks)) == (view, not view)
         studio.press("Rewind")
+
+
+def test_a_kept_figure_follows_a_reloaded_file(studio, tmp_path):
+    path = saved(tmp_path, {"group": two_classes(20), **noise(20)}).source.path
+    canvas = studio.open(path).show("Explore").pages["pca"].canvas
+    studio.press("Keep for the report", edit(studio, canvas))
+    saved(tmp_path, {"group": two_classes(30), **noise(30)})
+    reload_file(studio.window, studio.session)
+    project = studio.settle().session.project
+    (figure,) = kept_figures(project, compute)
+    assert (len(figure.marks[0].x), len(sources_in(project))) == (30, 1)

@@ -12,6 +12,7 @@ from mlstudio.analyses.step import Step
 from mlstudio.gui.tasks.session import OPENING, Session
 from mlstudio.project.columns import following, with_rows_followed
 from mlstudio.project.data import DataSettings
+from mlstudio.project.files import sources_in
 from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.source import Source
 
@@ -25,9 +26,11 @@ def change_data(session: Session, text: str, own: DataSettings, told: str = "") 
 
     def show(after: Loaded) -> None:
         if session.project.data == old:
-            session.open(
-                following(replace(session.project, data=own), before or after, after, outcome), text
-            )
+            kept = session.project.kept
+            if sources_in(own.source) != sources_in(old.source):  # Their file has been replaced.
+                kept = tuple(replace(k, settings=replace(k.settings, data=own)) for k in kept)
+            project = replace(session.project, data=own, kept=kept)
+            session.open(following(project, before or after, after, outcome), text)
             session.announced.emit(told)
 
     session.run(text, data.table(own), show)

@@ -159,11 +159,8 @@ def _dropped_by_hand(draft: Draft) -> tuple[int, ...]:
     }
     if draft.choices.only_features is not None:
         chosen.update(draft.free(draft.columns))
-    return tuple(
-        column
-        for column in sorted(chosen)
-        if draft.profile.numeric[column] and draft.roles.get(column) is not Role.OUTCOME
-    )
+    chosen.difference_update(draft.having(Role.OUTCOME))
+    return tuple(column for column in sorted(chosen) if draft.profile.numeric[column])
 
 
 def _is_category(profile: Profile, column: int) -> bool:

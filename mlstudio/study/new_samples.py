@@ -74,11 +74,8 @@ def with_training_names(second: Loaded, first: Loaded) -> Loaded:
     if not (changes := {n: known[n.casefold()] for n in theirs if n.casefold() in known}):
         return second
     text = f"Matched {listed(list(changes))} to the training file’s names, which differ in case."
-    return replace(
-        second,
-        table=replace(second.table, names=tuple(changes.get(n, n) for n in second.table.names)),
-        notices=(*second.notices, Notice(NoticeKind.RENAMED, text)),
-    )
+    table = replace(second.table, names=tuple(changes.get(n, n) for n in second.table.names))
+    return replace(second, table=table, notices=(*second.notices, Notice(NoticeKind.RENAMED, text)))
 
 
 def typed_sample(typed: Mapping[str, object], features: Features, folder: Path) -> Source:

@@ -89,11 +89,8 @@ def decided(
         if turn is not None:
             called = prediction.called_at(answers, outcome.positive, turn)
             answers, rule = replace(answers, predicted=called, turn=turn), wanted.rule
-    read = (
-        replace(n, text=f"New file: {n.text}")
-        for n in second.notices
-        if n.kind is not NoticeKind.NO_GROUPS
-    )
+    told = (notice for notice in second.notices if notice.kind is not NoticeKind.NO_GROUPS)
+    read = (replace(notice, text=f"New file: {notice.text}") for notice in told)
     return Predictions(
         names,
         outcome.name,

@@ -182,8 +182,9 @@ def test_the_table_says_why_rows_are_struck_out_and_asks_nothing_of_them(studio,
         write_csv(tmp_path / "peaks.csv", columns | {f"m{n}x": its for n, its in enumerate(x)})
     )
     assert "Left out as no samples: 4 QC injections." in studio.texts(studio.show("Table"))
-    assert studio.button("Leave it out")
-    studio.session.select([5])
+    studio.session.select([9])
     studio.press("Exclude")
+    studio.press("Leave it out")
+    assert studio.session.project.data.excluded.rows.tolist() == [5, 9]
     assert "Is it a sample of this study?" not in studio.texts()
     assert not any(each.answers for each in Analysis(studio.session.project, Workspace()).notices)

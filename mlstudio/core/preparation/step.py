@@ -10,7 +10,6 @@ from mlstudio.core.measurement import Measurement
 from mlstudio.core.messages import Notice
 
 AUTO = "auto"
-Change = Callable[[Floats], None]  # Works in place.
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +17,7 @@ class FittedStep:
     """What a step has learnt from the training samples. The same is then done to any others."""
 
     words: str = ""  # What it did, as a sentence for a paper's methods.
-    change: Change | None = None
+    change: Callable[[Floats], None] | None = None  # Works in place.
     keeps: Bools | None = None  # Of a filter: which columns stay.
     notice: Notice | None = None  # What the user would not expect from the setting alone.
     mixes_features: bool = False  # A value comes to depend on the sample's other values.

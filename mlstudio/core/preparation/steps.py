@@ -124,7 +124,8 @@ class Preparation:
 
     @property
     def unit(self) -> str:
-        return transforms.TRANSFORMS[self.transform].unit
+        is_delta = (self.transform, self.normalise) == ("none", "reference")
+        return "Δ to reference" if is_delta else transforms.TRANSFORMS[self.transform].unit
 
     def axis_label(self, name: str) -> str:
         return f"{name} ({self.unit})" if self.unit else name

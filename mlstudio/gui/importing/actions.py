@@ -164,12 +164,7 @@ def remedies(parent: QWidget, session: Session, notice: Notice) -> Sequence[Reme
     return [*(Remedy(x.label, partial(give, x)) for x in answers), *buttons_for(notice, handlers)]
 
 
-_ASKED_OF_THE_FILE = (
-    NoticeKind.MAY_BE_TURNED,
-    NoticeKind.OTHER_SHAPE,
-    NoticeKind.FAR_SAMPLE,
-    NoticeKind.WORDY_ROW,
-)
+_ASKED_OF_THE_FILE = (NoticeKind.MAY_BE_TURNED, NoticeKind.OTHER_SHAPE, NoticeKind.WORDY_ROW)
 _DIALOGS: dict[Action, Callable[[QWidget, Session], None]] = {
     Action.CORRECT_LAYOUT: show_layout,
     Action.ADD_SHEET: add_sample_sheet,

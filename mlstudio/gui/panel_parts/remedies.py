@@ -2,8 +2,10 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from mlstudio.analyses.data import table
 from mlstudio.analyses.source import loaded
 from mlstudio.core.evaluation.schemes import Rule
 from mlstudio.core.messages import Notice, Reply
@@ -22,12 +24,18 @@ def check_samples(session: Session) -> None:
 
 
 def remedies(session: Session, notice: Notice) -> list[Remedy]:
+    before = session.project.data
 
     def apply(action: Action) -> None:
-        session.edit(action.value, data=ON_DATA[action](session.project.data, notice))
+        session.edit(action.value, data=ON_DATA[action](before, notice))
 
     def give(answer: Reply) -> None:
-        session.edit(answer.label, data=answered(session.project, answer).data)
+        own, read = answered(session.project, answer).data, session.result(table(before))
+        # Reading the file without a sample would move the other rows from under their settings.
+        if read and notice.kind is NoticeKind.FAR_SAMPLE and answer != notice.answers[0]:
+            is_far = np.isin(list(read.table.texts(0)), notice.columns)
+            own = before.excluding(read.work.in_file(np.flatnonzero(is_far)))
+        session.edit(answer.label, data=own)
 
     if notice.answers:
         return [Remedy(answer.label, partial(give, answer)) for answer in notice.answers]

@@ -311,11 +311,8 @@ class _Sheet:
     def finished(self, notes: Mapping[str, Mapping[str, str]]) -> Loaded:
         loaded, said = self.loaded, self._said
         made_from = {said(n): frozenset(map(said, its)) for n, its in self.made_from.items()}
-        of_notes = (
-            n
-            for n, its in self.made_from.items()
-            if its - self.made_from.keys() <= loaded.descriptive and n not in its
-        )
+        new = {n: its - self.made_from.keys() for n, its in self.made_from.items() if n not in its}
+        of_notes = (name for name, sources in new.items() if sources <= loaded.descriptive)
         is_recalculated = any(name in its for name, its in made_from.items())
         if sequences := loaded.sequences:
             features = tuple(map(said, sequences.features))

@@ -39,11 +39,8 @@ def annotations(loaded: Loaded, sheet: Loaded) -> dict[str, dict[str, str]]:
             " Choose a file with a row for each feature."
         )
     rows = matches[key].items()
-    return {
-        title: {name: its[row] for name, row in rows if its[row]}
-        for title, its in cells.items()
-        if title != key
-    }
+    del cells[key]
+    return {title: {n: its[row] for n, row in rows if its[row]} for title, its in cells.items()}
 
 
 def _likeliest_first(notes: Mapping[str, Mapping[str, str]]) -> list[str]:
@@ -95,11 +92,8 @@ def feature_names(loaded: Loaded, sheet: Loaded, column: str, file: str) -> Feat
         raise InputError(f"“{title}” holds no new names. Choose from {listed(titles, 8)}.")
     wanted = {old: _first(new) for old, new in notes[title].items()}
     takers = Counter([*wanted.values(), *(n for n in loaded.table.names if wanted.get(n) != n)])
-    names = {
-        old: new if takers[new] == 1 else f"{new} ({old})"
-        for old, new in wanted.items()
-        if new and new != old
-    }
+    changes = ((old, new) for old, new in wanted.items() if new and new != old)
+    names = {old: new if takers[new] == 1 else f"{new} ({old})" for old, new in changes}
     others = [each for each in titles if each != title]
     told = f"{counted(len(names), 'feature was', 'features were')} named by “{title}” in “{file}”."
     return FeatureNames(names, {each: notes[each] for each in others[:_MOST_NOTES]}, told)

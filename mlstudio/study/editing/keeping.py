@@ -99,11 +99,8 @@ def _column_with(loaded: Loaded, classes: tuple[str, ...]) -> str:
     """The likely outcome, unless another column is the only one that has these classes."""
     table, wanted = loaded.table, {name.casefold() for name in classes}
     guessed = assign_roles(loaded, RoleChoices()).outcome
-    having = [
-        column
-        for column in {*table.levels, *([] if guessed is None else [guessed])}
-        if wanted <= set(map(str.casefold, table.categories(column)[1]))
-    ]
+    columns = {*table.levels, *([] if guessed is None else [guessed])}
+    having = [c for c in columns if wanted <= set(map(str.casefold, table.categories(c)[1]))]
     if len(having) == 1:
         return table.names[having[0]]
     if guessed is None or (having and guessed not in having):

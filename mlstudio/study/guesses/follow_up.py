@@ -108,11 +108,8 @@ def _time_of(
     if not (own or is_status or _is_event(profile, event)):
         return []
     # A column called “years” may be anything, unless it stands beside the event.
-    plain = [
-        c
-        for c in _durations(profile, columns)
-        if abs(c - event) == 1 or _words(profile, c) & _PLAINLY
-    ]
+    durations = _durations(profile, columns)
+    plain = [c for c in durations if abs(c - event) == 1 or _words(profile, c) & _PLAINLY]
     found = own or sorted({*times, *plain}, key=lambda c: abs(c - event))
     if found:
         return found[:1] + [c for c in times if _complement(profile, found[0], c)][:1]

@@ -57,11 +57,7 @@ def _of_classes(profile: Profile, features: Sequence[int], classes: Floats) -> l
     few = np.concatenate([rows[spread_rows(len(rows), 100)] for rows in members])
     values = profile.table.values
     suspects = columns[_mostly_apart(block(values, few, columns), classes[few])]
-    return [
-        int(column)
-        for column in suspects
-        if _gives_away(values[labelled, column], y, rivals=len(columns))
-    ]
+    return [c for c in suspects.tolist() if _gives_away(values[labelled, c], y, len(columns))]
 
 
 def _of_quantity(profile: Profile, features: Sequence[int], outcome: Floats) -> list[int]:

@@ -53,7 +53,7 @@ class TablePanel(QWidget):
         for part in (self.grid, self.grid.horizontalHeader()):
             part.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             part.customContextMenuRequested.connect(self._offer_at)
-        self.notices = NoticeList(self._remedies, most=1)
+        self.notices = NoticeList(self._remedies, most=2)
         self.rules = named(QListWidget(), "Rules")
         self.rules.setWordWrap(True)
         self.rules.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

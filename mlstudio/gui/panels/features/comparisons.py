@@ -42,7 +42,7 @@ def comparisons(
         names = filter(None, dict.fromkeys((*factors, second)))
         after = list(titles).index(chosen) + 1
         options[after:after] = [
-            (chosen._replace(interaction=name), f"{titles[chosen]}: does it depend on {name}?")
+            (chosen._replace(interaction=name), f"Depends on {name}? {titles[chosen]}")
             for name in names
         ]
         if second or settings.interaction == "":  # Leaving it to the guess would bring it back.

@@ -5,20 +5,22 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QLabel, QLineEdit
+from PySide6.QtWidgets import QLabel, QLineEdit, QToolTip
 from sklearn.feature_selection import f_classif
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
+import mlstudio
 from mlstudio.about.glossary import glossary, hard_words
-from mlstudio.analyses import evaluation_steps
+from mlstudio.analyses import evaluation_steps, tried
 from mlstudio.core.evaluation.schemes import Scheme
 from mlstudio.core.evaluation.selection import Selection
 from mlstudio.core.projection.pca import left_over
 from mlstudio.figures.marks import ReferenceLine
 from mlstudio.gui.widgets.controls import GroupedChooser
 from mlstudio.gui.widgets.wrapping import in_lines
+from mlstudio.project.project import Project
 from tests.made_up import noise, saved, two_classes
 
 NAMES = [f"m{at}" for at in range(11)] + ["Insulin-like growth factor-binding protein complex"]
@@ -221,3 +223,28 @@ def test_one_far_sample_does_not_flatten_the_rest():
     left = left_over(components, scores)
     assert abs(np.corrcoef(left[1:], components[1:, 1])[0, 1]) > 0.95
     assert abs(left).max() < 4 * left.std()
+
+
+def test_an_axis_explains_its_hard_words(opened):
+    canvas = opened.show("Classify").scored["scores"].canvas
+    below = canvas.plot.main.rect.bottomRight() + QPoint(-50, 20)
+    canvas.pointer.name_what_is_at(below)
+    assert glossary()["Held-out"][:20] in QToolTip.text()
+    QToolTip.hideText()
+
+
+def test_settings_that_give_the_same_model_count_as_one_try(tmp_path):
+    project = Project(saved(tmp_path, {"group": two_classes(30), **noise(30)}))
+    marker = evaluation_steps.with_settings(project, entry="m0")
+    ruled = [replace(marker.ranking, selection=Selection("anova", n)) for n in (1, 2, 3)]
+    for own, count in ((marker, 0), (project, 4)):
+        others = [tried.attempt_of(replace(own, ranking=each)) for each in ruled]
+        assert tried.count_worth_noting(own, others) == count
+
+
+def test_an_equation_names_the_first_of_two_logarithms(tmp_path):
+    skewed = 2 ** np.random.default_rng(0).lognormal(1, 0.7, 60)
+    path = saved(tmp_path, {"group": two_classes(60), "crp": skewed}).source.path
+    text = mlstudio.load(path, transform="log2").equation().fields["text"]
+    assert "log2(crp′" in text
+    assert "log2(log2" not in text

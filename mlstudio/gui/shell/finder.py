@@ -121,12 +121,8 @@ def _contents(session: Session, docks: Docks) -> Iterator[Destination]:
     project = session.project
     if (roles := session.result(data.roles(project.data))) and roles.outcome is not None:
         for view in docks["Evaluation"].panel.views:  # type: ignore[attr-defined]
-            yield (
-                view.title,
-                "Evaluation",
-                VIEWS[view],
-                partial(docks.bring_up, "Evaluation", view.key),
-            )
+            go = partial(docks.bring_up, "Evaluation", view.key)
+            yield view.title, "Evaluation", VIEWS[view], go
         for key, title in learner_options(session, project.model.learner_for(roles.kind).key):
             yield title, "Learner", key, partial(learn, roles.kind.dock_learner, key)
     for word, meaning in glossary().items():

@@ -9,10 +9,12 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
+from openpyxl import Workbook
 
 import mlstudio
 from mlstudio.resource_files import RESOURCES, SHIPPED
@@ -57,9 +59,25 @@ def temporary(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.fixture
+def associations():
+    """Windows reads the user's associations too, but Wine only the machine's."""
+    under_wine = hasattr(ctypes.windll.ntdll, "wine_get_version")
+    keys = [rf"\Software\Classes\{key}" for key in (".mlstudio", "MLStudio.Project") if under_wine]
+    for key in keys:
+        subprocess.run(["reg", "copy", f"HKCU{key}", f"HKLM{key}", "/s", "/f"], check=True)
+    yield
+    for key in keys:
+        subprocess.run(["reg", "delete", f"HKLM{key}", "/f"], check=True)
+
+
 def processes():
-    everyone = psutil.process_iter(["name"])
-    return [each for each in everyone if each.info["name"] == "ML Studio.exe"]
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):  # It has just ended.
+            if process.name() == "ML Studio.exe":
+                found.append(process)
+    return found
 
 
 def window(words):
@@ -92,11 +110,26 @@ def test_the_commands_do_the_main_job(tmp_path):
     assert len(calls.read_bytes().splitlines()) == 570
 
 
+def test_the_compiled_readers_are_all_there(tmp_path):
+    rows = [("Variété", "Masse"), *(("été" if n % 2 else "hiver", n * n % 19) for n in range(18))]
+    (tmp_path / "wheat.csv").write_text("".join(f"{a};{b}\n" for a, b in rows), "cp1252")
+    book = Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(tmp_path / "wheat.xlsx")
+    (tmp_path / "rna.fa").write_text(
+        "".join(f">s{n}\nGGGAGCUUCGGCUCCC{'A' * n}\n" for n in range(9))
+    )
+    for name in ("wheat.csv", "wheat.xlsx", "rna.fa"):
+        assert command("inspect", tmp_path / name)["samples"] == (9 if "rna" in name else 18)
+
+
 def test_the_start_menu_opens_the_window():
     os.startfile(ENTRY)
     close("ML Studio")
 
 
+@pytest.mark.usefixtures("associations")
 def test_a_double_click_opens_a_project_and_quitting_leaves_no_data(tmp_path, temporary):
     mlstudio.load(EXAMPLES / "iris.csv").save(project := tmp_path / "Zoë’s irises.mlstudio")
     os.startfile(project)

@@ -21,7 +21,8 @@ def clinical(studio):
     keep = dialog(studio.press("Keep samples…"))
     studio.choose(keep.column, "sex")
     (male,) = keep.classes.findItems("male", Qt.MatchFlag.MatchExactly)
-    studio.click(keep.classes.viewport(), keep.classes.visualItemRect(male).center())
+    line = keep.classes.visualItemRect(male)
+    studio.click(keep.classes.viewport(), QPoint(line.left() + 9, line.center().y()))  # Its box.
     confirm(studio, keep, "leaving out")
     for name in ("CRP", "cholesterol"):
         _ignore(studio, name)

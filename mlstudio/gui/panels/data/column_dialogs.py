@@ -160,16 +160,12 @@ class KeepDialog(RuleDialog):
         self.limit, self.classes = self.box("Value"), QListWidget()
         self.add("Keep", self.classes)
         self.classes.itemChanged.connect(self.changed)
-        self.classes.itemPressed.connect(self._note_press)
-        self.classes.itemClicked.connect(self._toggle)
+        self.classes.itemPressed.connect(self._toggle)
         self._show(names[0])
 
-    def _note_press(self, item: QListWidgetItem) -> None:
-        self._was = item.checkState()
-
     def _toggle(self, item: QListWidgetItem) -> None:
-        """A click on the name counts as one on its box."""
-        item.setCheckState(_TICKED if self._was != _TICKED else Qt.CheckState.Unchecked)
+        """A click on the name counts as one on its box, which Qt handles without this signal."""
+        item.setCheckState(_TICKED if item.checkState() != _TICKED else Qt.CheckState.Unchecked)
 
     def _show(self, name: str) -> None:
         table, column = self.whole.table, self.whole.table.position(name)

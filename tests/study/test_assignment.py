@@ -123,6 +123,7 @@ def test_what_describes_the_samples_of_an_omics_table_is_annotation(tmp_path):
         ({"fate": two_classes(ROWS), "smoking status": ["no", "yes"] * 30}, "fate"),
         ({"target": np.linspace(1, 9, ROWS), "colour": ["red", "blue"] * 30}, "target"),
         ({f"snp{n}": np.random.default_rng(n).integers(0, 3, ROWS) for n in range(9)}, None),
+        ({"extra": ["present"] * 58 + ["faint", "smeared"]}, None),
     ],
 )
 def test_the_outcome_is_guessed_from_name_and_place(tmp_path, columns, outcome):

@@ -178,7 +178,7 @@ class LabelReader:
             doubtful += codes
         classes = [text for text in doubtful if self._is_class(name, text, counts[text], known)]
         known |= {text: counts[text] for text in classes}
-        distinct, total = len({_key(text) for text in known}), sum(known.values())
+        distinct, total = len({spelling_key(text) for text in known}), sum(known.values())
         is_category = (
             distinct <= total / 2 or distinct < min(total, 6) or name in self._rules.spellings
         )
@@ -239,7 +239,7 @@ class LabelReader:
 
 
 @lru_cache(maxsize=4096)  # Thousands of columns of genotypes share a few labels.
-def _key(label: str) -> str:
+def spelling_key(label: str) -> str:
     key = "".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
     return label if len(key) > 1 and _GENOTYPE.fullmatch(key) else key
 
@@ -248,14 +248,14 @@ def _leave_no_doubt(words: list[str]) -> bool:
     """Whether they mean the same however common each is, and whatever the column is called."""
     known = [word for word in words if not _MISSING.fullmatch(word)]
     doubtful = {*_ALSO_NAMES, *_CODES} - ({"NA"} if all(map(_ALLELES.fullmatch, known)) else set())
-    are_distinct = len(set(map(_key, known))) == len(known)
+    are_distinct = len(set(map(spelling_key, known))) == len(known)
     return are_distinct and doubtful.isdisjoint(words) and not are_dates(known)
 
 
 def _one_spelling(counts: dict[str, int], preferred: Sequence[str]) -> dict[str, str]:
     """For each label, the commonest of those that differ from it only in case or spaces."""
-    usual = {_key(text): text for text, _ in reversed(Counter(counts).most_common())}
+    usual = {spelling_key(text): text for text, _ in reversed(Counter(counts).most_common())}
     if len(usual) == 1 and len(next(iter(usual))) == 1 and min(counts.values()) > 1:
         return {text: text for text in counts}  # The alleles A and a.
-    usual |= {_key(text): text for text in preferred}
-    return {text: text if text in preferred else usual[_key(text)] for text in counts}
+    usual |= {spelling_key(text): text for text in preferred}
+    return {text: text if text in preferred else usual[spelling_key(text)] for text in counts}

@@ -106,7 +106,7 @@ def _score(profile: Profile, column: int, at_edge: bool) -> float:
     named = hint in (Hint.OUTCOME, Hint.GROUP)
     if count > (MOST_CLASSES if named else 30) or profile.mostly_unique(column):
         return 0
-    if not named and column in profile.calls:
+    if not named and (column in profile.calls or not _has_two_groups(profile, column)):
         return 0
     known = profile.known[column] / len(profile.rows)
     # Classes are called something. Codes such as C1 and C2 number cages and plates.
@@ -117,6 +117,13 @@ def _score(profile: Profile, column: int, at_edge: bool) -> float:
     known *= not is_coded
     is_plain = profile.words(column) in (["group"], ["condition"])
     return (_OF_WORDS.get(hint, 0) + is_plain) * (0.5 + known / 2) * (1 - min(count, 30) / 60)
+
+
+def _has_two_groups(profile: Profile, column: int) -> bool:
+    """As against one word with a few stray cells."""
+    values = profile.values(column)
+    sizes = np.unique(values[~np.isnan(values)], return_counts=True)[1]
+    return bool((sizes > 1).sum() > 1 or sizes.sum() < 10)
 
 
 def _is_of_the_assay(profile: Profile, column: int) -> bool:

@@ -36,6 +36,24 @@ def test_a_long_table_in_any_order_equals_its_wide_form(read, seed):
     assert (len(loaded.table.names), loaded.measured) == (7, "logs")
 
 
+@pytest.mark.parametrize("slips", [1, 4])
+@pytest.mark.parametrize("place", range(3))
+def test_names_retyped_in_another_case_change_no_long_table(read, place, slips):
+    rows = [[f"s{s}", ("ctrl", "drug")[s % 2], a, s + len(a)] for s in range(8) for a in ANALYTES]
+    clean = read(lines(("SampleID", "group", "Assay", "NPX"), *rows))
+    for row in [row for row in rows if row[place] == rows[0][place]][-slips:]:
+        row[place] = row[place].swapcase()
+    retyped = read(lines(("SampleID", "group", "Assay", "NPX"), *rows))
+    assert retyped.table.names == clean.table.names
+    assert np.array_equal(retyped.table.values, clean.table.values)
+
+
+def test_genes_that_differ_only_in_case_stay_two(read):
+    genes = "Cad", "cad", "eve"
+    rows = [(f"s{s}", gene, s + at) for s in range(4) for at, gene in enumerate(genes)]
+    assert read(lines(("Sample", "Gene", "Value"), *rows)).table.names[1:] == genes
+
+
 def test_a_sample_may_be_named_by_two_columns(read):
     grid = product(("m1", "m2", "m3"), (0, 7), ANALYTES[:2])
     loaded = read(

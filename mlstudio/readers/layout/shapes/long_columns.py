@@ -7,13 +7,14 @@ import numpy as np
 import polars as pl
 
 from mlstudio.core.arrays import Floats, Ints
+from mlstudio.readers.cells.labels import spelling_key
 from mlstudio.readers.cells.vocabulary import encoded_words
 from mlstudio.readers.layout.grid import Grid
 from mlstudio.readers.layout.orientation import ABOUT_FEATURE
 from mlstudio.readers.lexicon import ANALYTE_NAME, RUN_NAME, TECHNICAL_NAME, Hint, hint_of
 from mlstudio.readers.spelling import NO_NUMBER, NUMBER, tidy
 
-_LOOKED_AT = 2000
+_LOOKED_AT, _MOST_SPELLINGS = 2000, 100_000
 _DESIGN = (Hint.GROUP, Hint.OUTCOME, Hint.SERIES, Hint.COVARIATE, Hint.SUBJECT, Hint.RESPONSE)
 
 
@@ -47,6 +48,20 @@ def coded(keys: Ints) -> Codes:
     return Codes(is_used.cumsum(dtype=np.int32)[keys] - 1, int(is_used.sum()))
 
 
+def _one_spelling(codes: Ints, vocabulary: pl.Series) -> Ints:
+    """“akt” among “AKT” is a slip. “Cad” and “cad” are two genes if each has the rows of one."""
+    if len(vocabulary) > _MOST_SPELLINGS:
+        return codes
+    _, first, same = np.unique([*map(spelling_key, vocabulary)], True, True)
+    if len(first) == len(same):
+        return codes
+    sizes = np.bincount(codes)
+    together, is_alone = np.bincount(same, sizes)[same], np.bincount(same)[same] == 1
+    usual = np.median(sizes[is_alone]) if is_alone.any() else 0
+    are_apart = (together > 1.5 * usual) & (3 * sizes > together) & (3 * sizes < 2 * together)
+    return np.where(are_apart, np.arange(len(same)), first[same])[codes]
+
+
 class Columns:
     def __init__(self, grid: Grid, names: list[str]) -> None:
         self.grid, self.names = grid, names
@@ -77,7 +92,7 @@ class Columns:
         if not np.isnan(numbers).all():
             keys += pl.Series(numbers, nan_to_null=True).rank("dense").fill_null(0).to_numpy()
         if len(words):
-            codes, _ = encoded_words(words["text"])
+            codes = _one_spelling(*encoded_words(words["text"]))
             keys[words["row"].to_numpy()] = keys.max() + 1 + codes.astype(np.int64)
         return coded(keys)
 

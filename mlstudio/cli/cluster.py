@@ -18,8 +18,7 @@ from mlstudio.core.messages import InputError, Notice, counted
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.parameters import Choice, Flag, Parameter
 from mlstudio.export.table_file import write_result_table
-from mlstudio.figures.clustering import tables
-from mlstudio.figures.clustering.evidence import tendency
+from mlstudio.figures.clustering.evidence import counts_table, members, tendency
 from mlstudio.figures.result_table import Column, ResultTable
 from mlstudio.project.clustering import METHOD_PARAMETERS
 from mlstudio.project.options import with_options
@@ -52,7 +51,7 @@ def run(arguments: argparse.Namespace) -> Output:
     if arguments.choose_k is not None:
         sections.append(_choice(project, arguments.choose_k, ask))
     if arguments.out:
-        write_result_table(ask(tables.members(project)), arguments.out)
+        write_result_table(ask(members(project)), arguments.out)
     return Output(
         {key: value for section in sections for key, value in section.fields.items()},
         [part for section in sections for part in section.parts],
@@ -131,7 +130,7 @@ def _comparison(project: Project, found: Clusters, column: str | None, ask: Ask)
         "counts": comparison.counts,
         "adjusted_rand": comparison.adjusted_rand,
     }
-    table = tables.counts_table(groups, comparison)
+    table = counts_table(groups, comparison)
     return Output(
         {"comparison": fields}, [table, f"Adjusted Rand index: {comparison.adjusted_rand:.3f}"]
     )

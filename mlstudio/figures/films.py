@@ -17,21 +17,19 @@ from mlstudio.figures.models.boundary import boundary, with_cause
 MOST_FRAMES = 60
 
 
-def clustering_film(survey: Survey, history: RunHistory, manhattan: bool) -> list[Figure]:
-    figures, last = [], len(history.frames) - 1
-    members = Members(np.arange(history.point_count))
+def clustering_film(
+    survey: Survey, run: RunHistory | Tree, found: Clusters, manhattan: bool
+) -> list[Figure]:
+    figures, members = [], Members(np.arange(survey.count))
+    last = run.leaf_count - found.k if isinstance(run, Tree) else len(run.frames) - 1
     for at in _evenly(last + 1):
-        figure = step_scatter(survey, members, history, at, manhattan=manhattan)
-        title = f"Step {at} of {last}: {history.frames[at].action}"
+        if isinstance(run, Tree):
+            figure, action = merge_scatter(survey, members, run, found, at), "Join the closest"
+        else:
+            figure = step_scatter(survey, members, run, at, manhattan=manhattan)
+            action = run.frames[at].action
+        title = f"Step {at} of {last}: {action}"
         figures.append(replace(figure, title=title, legend=()))  # Its sizes would shift the plot.
-    return figures
-
-
-def merging_film(survey: Survey, tree: Tree, found: Clusters) -> list[Figure]:
-    figures, last = [], tree.leaf_count - found.k
-    for at in _evenly(last + 1):
-        figure = merge_scatter(survey, Members(np.arange(tree.leaf_count)), tree, found, at)
-        figures.append(replace(figure, title=f"Join {at} of {last}"))
     return figures
 
 

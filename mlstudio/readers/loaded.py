@@ -8,7 +8,7 @@ import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.messages import Notice
-from mlstudio.core.sequences.collection import Sequences
+from mlstudio.core.sequences.families import Sequences
 from mlstudio.core.table import Kind, Role, Table, Texts
 from mlstudio.readers.layout.parts import Layout
 

@@ -9,8 +9,7 @@ from mlstudio.core.limits import refusal
 from mlstudio.core.messages import InputError, Notice, counted
 from mlstudio.core.notices import Action, NoticeKind
 from mlstudio.core.sequences.choices import SequenceChoices
-from mlstudio.core.sequences.collection import Sequences
-from mlstudio.core.sequences.families import find_families
+from mlstudio.core.sequences.families import Sequences, find_families
 from mlstudio.core.sequences.features import feature_names, fill_features
 from mlstudio.core.sequences.folding import LONGEST_FOLDED, fold_all
 from mlstudio.core.table import Kind, Role, Table, Texts

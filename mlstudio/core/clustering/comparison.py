@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.arrays import Ints
 from mlstudio.core.messages import InputError
 from mlstudio.core.table import Table
 
@@ -35,7 +35,10 @@ def column_groups(table: Table, rows: Ints, column: str) -> ColumnGroups:
     codes = np.full(len(rows), -1)
     distinct, first, codes[known] = np.unique(values[known], return_index=True, return_inverse=True)
     if position not in table.levels and len(distinct) > _FEW_NUMBERS:
-        codes[known], levels = _quarters(values[known])
+        edges = np.quantile(values[known], [0.25, 0.5, 0.75], method="lower")
+        codes[known] = np.unique(edges.searchsorted(values[known]), return_inverse=True)[1]
+        parts = (values[codes == code] for code in range(codes.max() + 1))
+        levels = tuple(f"{part.min():.4g} to {part.max():.4g}" for part in parts)
     else:
         example = rows[known][first]
         levels = tuple(table.text(row, position) for row in example[:MOST_GROUPS])
@@ -45,13 +48,6 @@ def column_groups(table: Table, rows: Ints, column: str) -> ColumnGroups:
                 "Choose a column that puts the samples in groups."
             )
     return ColumnGroups(table.names[position], codes, levels)
-
-
-def _quarters(values: Floats) -> tuple[Ints, tuple[str, ...]]:
-    edges = np.quantile(values, [0.25, 0.5, 0.75], method="lower")
-    codes = np.unique(edges.searchsorted(values), return_inverse=True)[1]
-    parts = (values[codes == code] for code in range(codes.max() + 1))
-    return codes, tuple(f"{part.min():.4g} to {part.max():.4g}" for part in parts)
 
 
 def compare(labels: Ints, k: int, groups: ColumnGroups) -> Agreement:

@@ -70,7 +70,7 @@ class _Means:
             points = _movers(costs, costs.min(axis=0), labels)
             return block.start + points, costs[:, points].argmin(axis=0)
 
-        moves = _in_blocks(look, len(self.x))
+        moves = over_blocks(look, len(self.x))
         for points, joined in moves:
             self._transfer(points, joined)
         return sum(len(points) for points, _ in moves)
@@ -114,7 +114,7 @@ class _Medians:
             self._changed[np.r_[left[left >= 0], labels[points]]] = True
             return len(points), np.bincount(labels, lowest, len(centres))
 
-        moved, distances = zip(*_in_blocks(look, len(self.x)), strict=True)
+        moved, distances = zip(*over_blocks(look, len(self.x)), strict=True)
         self._distances = np.sum(distances, axis=0)
         self.sizes = np.bincount(self.labels, minlength=len(centres))
         return sum(moved)
@@ -146,8 +146,8 @@ class _Medians:
         return max(0, float(self._distances.sum()))
 
 
-def _in_blocks(task: Callable[[slice], Result], count: int) -> list[Result]:
-    blocks = [slice(first, first + _BLOCK) for first in range(0, count, _BLOCK)]
+def over_blocks(task: Callable[[slice], Result], count: int, size: int = _BLOCK) -> list[Result]:
+    blocks = [slice(first, first + size) for first in range(0, count, size)]
     share = -(-len(blocks) // CORES)  # A task for each block would cost as much as the block.
     parts = [blocks[first : first + share] for first in range(0, len(blocks), share)]
     return list(chain(*run_tasks(lambda part: list(map(task, part)), parts, "")))

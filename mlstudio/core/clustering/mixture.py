@@ -8,15 +8,15 @@ import numpy as np
 
 from mlstudio.core.arrays import Floats, Ints
 from mlstudio.core.clustering.history import Move, Recorder
-from mlstudio.core.clustering.kmeans import KMeans
+from mlstudio.core.clustering.kmeans import KMeans, over_blocks
 from mlstudio.core.clustering.restarts import FEW, SAMPLE, Run
 from mlstudio.core.columns import by_strips, strips
 from mlstudio.core.messages import InputError, counted
-from mlstudio.core.work import report, run_tasks
+from mlstudio.core.work import report
 
 MOST_ROUNDS = 300
 RIDGE = 1e-4  # The share of each feature's variance below which no cluster can shrink.
-_BLOCK_CELLS, _PARTS = 60_000, 16
+_BLOCK_CELLS = 60_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,10 +102,7 @@ def _floor(x: Floats) -> Floats:
 
 def _summed(task: Callable[[slice], Floats], x: Floats) -> Floats:
     """Over blocks of points that stay in the cache; on all cores if there are many."""
-    step = max(256, _BLOCK_CELLS // x.shape[1])
-    blocks = [slice(first, first + step) for first in range(0, len(x), step)]
-    parts = [blocks[first::_PARTS] for first in range(min(_PARTS, len(blocks)))]
-    return reduce(np.add, run_tasks(lambda part: reduce(np.add, map(task, part)), parts, ""))
+    return reduce(np.add, over_blocks(task, len(x), max(256, _BLOCK_CELLS // x.shape[1])))
 
 
 def _weigh(x: Floats, model: Gaussians) -> tuple[Floats, Ints, float]:

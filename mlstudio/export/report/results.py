@@ -19,7 +19,7 @@ from mlstudio.export.report import survival
 from mlstudio.export.report.blocks import Block, Facts, Items, Paragraph, Picture, TableBlock
 from mlstudio.export.report.findings import Clustered, Findings, Judged, Views
 from mlstudio.figures import ranking as ranking_figures
-from mlstudio.figures.clustering.tables import counts_table
+from mlstudio.figures.clustering.evidence import counts_table
 from mlstudio.figures.evaluation import curves, errors, tables, use, wording
 from mlstudio.figures.evaluation.panel import panel_table, size_curve
 from mlstudio.figures.evaluation.tables import confounder_table

@@ -1,17 +1,21 @@
-"""The small pictures that say how a run went and how good its clusters are."""
+"""The small pictures and the tables that say how a run went and how good its clusters are."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from mlstudio.analyses import clustering_steps, data
+from mlstudio.analyses.step import Step
 from mlstudio.core.arrays import Floats
 from mlstudio.core.clustering.choosing import Silhouettes, Sweep
+from mlstudio.core.clustering.clusters import Clusters
 from mlstudio.core.clustering.comparison import Agreement, ColumnGroups
 from mlstudio.core.clustering.history import RunHistory
 from mlstudio.core.clustering.problem import Survey
 from mlstudio.core.clustering.restarts import SAMPLE, Restarts
 from mlstudio.core.messages import counted
+from mlstudio.core.preparation.overview import Prepared
 from mlstudio.figures.extent import padded
 from mlstudio.figures.marks import (
     Area,
@@ -25,6 +29,10 @@ from mlstudio.figures.marks import (
     ReferenceLine,
 )
 from mlstudio.figures.palette import ACCENT, FAINT, INK, MUTED, Style, cluster_style
+from mlstudio.figures.result_table import Column, ResultTable
+from mlstudio.project.project import Project
+from mlstudio.readers.loaded import Loaded
+from mlstudio.study.roles import Roles
 
 STARTS, COUNTS = "starts", "counts"
 _OTHER_AND_CURRENT = (Style(MUTED), Style(ACCENT))
@@ -208,3 +216,27 @@ def cross_table(groups: ColumnGroups, comparison: Agreement) -> Figure:
 
 def _brief(count: int) -> str:
     return str(count) if count < 1000 else f"{count / 1000:.{count < 9950:d}f}k"
+
+
+def counts_table(groups: ColumnGroups, comparison: Agreement) -> ResultTable:
+    counts = (Column(f"Cluster {n}", counts) for n, counts in enumerate(comparison.counts.T, 1))
+    return ResultTable((Column(groups.column, groups.levels), *counts))
+
+
+def members(project: Project) -> Step[ResultTable]:
+    """The cluster of each sample or feature. It is a step, since there may be a million."""
+    own, found = project.data, clustering_steps.result(project)
+    steps = data.table(own), data.roles(own), data.prepared(own), found
+    return Step(_members, *steps, project.clustering.of_features)
+
+
+def _members(
+    loaded: Loaded, roles: Roles, prepared: Prepared, found: Clusters, of_features: bool
+) -> ResultTable:
+    columns = [
+        Column("feature", prepared.names) if of_features else Column("row", prepared.rows + 1)
+    ]
+    if not of_features and (identifier := roles.identifier) is not None:
+        names = [loaded.table.text(row, identifier) for row in prepared.rows.tolist()]
+        columns.append(Column("sample", names))
+    return ResultTable((*columns, Column("cluster", found.labels + 1)))

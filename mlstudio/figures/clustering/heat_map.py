@@ -53,11 +53,15 @@ def heat_map_figure(
     strips = [track_strip(annotation)] if annotation else []
     if shown.sample_tree:
         strips.append(_tree_strip(shown.sample_tree, on_top=True))
-    if len(shown.names) > OVERVIEW_FROM:
+    if is_overview := len(shown.names) > OVERVIEW_FROM:
         strips.append(_spread_strip(shown.spreads))
     if shown.feature_tree:
         strips.append(_tree_strip(shown.feature_tree, on_top=False))
-    caption, hint = _words(*shown.values.shape)
+    caption = f"{counted(len(shown.names), 'feature')} by {counted(len(shown.rows), 'sample')}."
+    hint = "To select, drag over cells or click a branch, a coloured bar or a name."
+    if is_overview:
+        caption += " Where rows share a pixel, the strongest value shows. SD is each row’s spread."
+        hint = "Click a spike to zoom in on it."
     return Figure(
         (Cells(shown.values, scale),),
         # The wheel is for the long side: a few samples stay whole while their features zoom.
@@ -68,17 +72,6 @@ def heat_map_figure(
         hint=hint,
         strips=tuple(strips),
     )
-
-
-def _words(features: int, samples: int) -> tuple[str, str]:
-    """The caption and the hint."""
-    size = f"{counted(features, 'feature')} by {counted(samples, 'sample')}."
-    if features > OVERVIEW_FROM:
-        return (
-            f"{size} Where rows share a pixel, the strongest value shows. SD is each row’s spread.",
-            "Click a spike to zoom in on it.",
-        )
-    return size, "To select, drag over cells or click a branch, a coloured bar or a name."
 
 
 def method_text(shown: HeatMap, values: Values, preparation: Preparation) -> str:

@@ -43,17 +43,12 @@ def network_diagram(network: Network, kept: Network, plane: Plane) -> Figure:
     x = np.concatenate(places)
     y = -_LAYER_GAP * np.repeat(np.arange(len(units)), list(map(len, units)))
     corners = _HALF * np.array([[-1, 1, 1, -1, -1, np.nan], [-1, -1, 1, 1, -1, np.nan]])
-    left_right, down_up = (
-        (middle[:, None] + one).ravel() for middle, one in zip((x, y), corners, strict=True)
-    )
+    left_right, down_up = (np.array([x, y])[..., None] + corners[:, None]).reshape(2, -1)
+    marks.append(Lines(left_right, down_up, MUTED, width=1))
     names = [name for one in plane.dimensions for name in one.levels or (one.short_label,)]
-    inputs = [names[at][:20] for at in units[0]]
+    inputs = [names[at][:13] for at in units[0]]
     outputs = [side_name(plane, int(classes[unit]), 12) for unit in units[-1]]
-    marks += [
-        Lines(left_right, down_up, MUTED, width=1),
-        *_named(places[0], 0, inputs, 1),
-        *_named(places[-1], y[-1], outputs, 0),
-    ]
+    marks += [_named(places[0], _HALF, inputs, 1), _named(places[-1], y[-1] - _HALF, outputs, 0)]
     legend = Key("Positive", Style(_UP), "line"), Key("Negative", Style(_DOWN), "line")
     some = "Units and weights"
     if network.sizes[1] > MOST_UNITS:
@@ -67,17 +62,10 @@ def network_diagram(network: Network, kept: Network, plane: Plane) -> Figure:
     )
 
 
-def _named(x: Floats, y: float, names: list[str], above: int) -> list[Labels]:
-    """The first and last stand beside their units, where there is more room than over them."""
-    ends = (x[:1] - _HALF, names[:1], 1.05), (x[1:][-1:] + _HALF, names[1:][-1:], -0.05)
-    beside = [
-        Labels(at, [y] * len(at), text, anchor=(side, 0.5), scale=0.85) for at, text, side in ends
-    ]
-    over = np.full(len(x[1:-1]), y + _HALF * (2 * above - 1))
-    return [
-        *beside,
-        Labels(x[1:-1], over, names[1:-1], anchor=(0.5, above), scale=0.85, sparse=True),
-    ]
+def _named(x: Floats, y: float, names: list[str], above: int) -> Labels:
+    """A few names fan out, since each is wider than its unit."""
+    x = x * np.clip(6 / len(x), 1, 3)
+    return Labels(x, [y] * len(x), names, anchor=(0.5, above), scale=0.85, sparse=True)
 
 
 def _tile(values: Floats, colour: Colour) -> NDArray[np.uint8]:
@@ -102,6 +90,5 @@ def _weights(
     grades = (np.abs(table[:, 3]) * len(_WIDTHS)).astype(int).clip(max=len(_WIDTHS) - 1)
     for (grade, width), colour in product(enumerate(_WIDTHS), (_UP, _DOWN)):
         own = (grades == grade) & ((table[:, 3] >= 0) == (colour == _UP))
-        yield Lines(
-            table[own, :2].ravel(), y[own].ravel(), colour, width=width, pairs=True, opacity=0.7
-        )
+        ends = table[own, :2].ravel(), y[own].ravel()
+        yield Lines(*ends, colour, width=width, pairs=True, opacity=0.7)

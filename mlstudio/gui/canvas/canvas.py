@@ -102,10 +102,6 @@ class Canvas(QWidget):
         figure = retouched(self.complete(self.figure), self._settings, self._session.classes)
         return for_print(figure, self.plot.zoom and self.plot.main.view)
 
-    def set_strokes(self, on: bool) -> None:
-        """While on, dragging the background is reported as a `Drag`, in place of the lasso."""
-        self.pointer.strokes = on
-
     def pixel(self, x: float, y: float) -> QPoint:
         """Where a place in the figure is, within `plot.viewport()`."""
         return self.plot.main.to_pixel(x, y).toPoint()

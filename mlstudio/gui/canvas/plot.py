@@ -42,7 +42,6 @@ class Plot(pg.GraphicsView):
         self._home: View = ((0, 1), (0, 1))
         self._strips: list[Layer] = []
         self.arrangement: Arrangement | None = None
-        self._arranged: object = None
         self._ready = True
 
     def show_figure(self, figure: Figure, marks: Sequence[Mark]) -> None:
@@ -132,13 +131,15 @@ class Plot(pg.GraphicsView):
         sensible = _DEEPEST_ZOOM < width / (high - low) < 1 / _DEEPEST_ZOOM
         return span if sensible else self.main.view[which]
 
-    def _laid_out(self) -> Arrangement:
+    def _arrange(self) -> None:
+        if not self.isVisible():
+            return
         figure, width, height = self.figure, self.width(), self.height()
         metrics, size = QFontMetricsF(self.font()), self.fontInfo().pixelSize()
         font = Lettering(
             size, 0.75 * size, lambda t: metrics.horizontalAdvance(t) / size, MUTED, 12
         )
-        return Arrangement(
+        self.arrangement = Arrangement(
             figure,
             self.zoom or self._home,
             Rectangle(4, _MARGIN, width - 6, height - _MARGIN - 4),
@@ -149,15 +150,6 @@ class Plot(pg.GraphicsView):
             ),
             [strip.thickness for strip in figure.strips],
         )
-
-    def _arrange(self) -> None:
-        if not self.isVisible():
-            return
-        figure = self.figure
-        frame = figure.x, figure.y, figure.strips, figure.equal_scales, self.zoom or self._home
-        # In a drag only the marks change, and laying out the rulers would cost as much as they do.
-        if (key := (frame, self.size(), self.font())) != self._arranged or not self.arrangement:
-            self._arranged, self.arrangement = key, self._laid_out()
         while len(self._strips) > len(figure.strips):
             self._strips.pop().remove()
         self._strips += [Layer(self) for _ in figure.strips[len(self._strips) :]]

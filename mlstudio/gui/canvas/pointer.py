@@ -33,7 +33,7 @@ class Pointer(QObject):
 
     def __init__(self, plot: Plot, describe: Callable[[Points | None, int, Spot], str]) -> None:
         super().__init__(plot)
-        self.strokes = False
+        self.strokes = False  # If so, a drag on the background is a `Drag`, and no lasso.
         self._plot, self._describe = plot, describe
         self._path: list[QPointF] = []
         self._held: tuple[str, int] | None = None

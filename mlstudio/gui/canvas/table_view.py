@@ -10,7 +10,7 @@ from mlstudio.figures.result_table import ResultTable
 from mlstudio.gui.canvas.export_buttons import COPY_HELP, EXPORT_HELP
 from mlstudio.gui.documents.saving import export_table
 from mlstudio.gui.tasks.session import Session
-from mlstudio.gui.widgets.controls import button, search_box, stack
+from mlstudio.gui.widgets.controls import abreast, button, search_box, stack
 from mlstudio.gui.widgets.grid import GridView
 
 
@@ -29,13 +29,11 @@ class ResultTableView(QWidget):
         self.grid.setAccessibleName(name)
         self.search = search_box("Search by name")
         self.export = button("Export…", self._export, EXPORT_HELP, "link")
-        tools = QWidget()
-        self.tools = QHBoxLayout(tools)  # Owners may insert controls of their own.
-        self.tools.setContentsMargins(0, 0, 0, 0)
-        self.tools.addWidget(self.search, 1)
-        self.tools.addStretch()
-        self.tools.addWidget(button("Copy", self.grid.copy, COPY_HELP, "link"))
-        self.tools.addWidget(self.export)
+        copy, space = button("Copy", self.grid.copy, COPY_HELP, "link"), QWidget()
+        tools = abreast(
+            self.search, space, copy, self.export, grow=self.search if searchable else space
+        )
+        self.tools = tools.findChildren(QHBoxLayout)[0]  # Owners may insert controls of their own.
         self.search.setVisible(searchable)
         parts = (tools, self.grid) if searchable else (self.grid, tools)
         stack(self, *parts, grow=self.grid, margin=0)

@@ -106,7 +106,7 @@ class SketchBar(ToolBar):
         self.switch.setChecked(on)
         self.hold_out.setChecked(project.model.playground.hold_out)
         self.setVisible(on)
-        self._canvas.set_strokes(on)
+        self._canvas.pointer.strokes = on
         self.own = self.own if on else None
         return on
 

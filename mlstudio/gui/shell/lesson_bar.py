@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QFrame, QGridLayout, QLabel, QToolBar
 
 from mlstudio.core.messages import InputError
 from mlstudio.gui.shell.docks import Docks
-from mlstudio.gui.shell.spotlight import Spotlight, unpack
+from mlstudio.gui.shell.spotlight import Spotlight
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.task_bar import TaskBar
 from mlstudio.gui.widgets.controls import button, label, stacked
@@ -54,14 +54,13 @@ class LessonBar(QToolBar):
         grid.setRowStretch(2, 1)
         self.addWidget(frame)
         self.text.installEventFilter(self)
-        self._spotlight = Spotlight((), ())
+        self._spotlight, self._is_lit = Spotlight((), ()), False
         # Controls come and go with results, so they are looked at again once the docks have drawn.
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._put_away)
         for signal in (session.changed, session.jobs_changed, session.magnified):
             signal.connect(self._soon.start)
         session.lesson_ended.connect(self._put_away)
-        self._is_lit = False
         self.hide()
 
     def choose(self) -> None:
@@ -111,10 +110,7 @@ class LessonBar(QToolBar):
         self._is_lit = session.in_lesson and session.magnification > 1
         if (self._is_lit or was_lit) and not session.dragging:
             for dock in self._docks.values():
-                if self._is_lit:
-                    self._spotlight.shine(dock.widget())
-                else:
-                    unpack(dock.widget())
+                self._spotlight.shine(dock.widget(), self._is_lit)
             session.put_away.emit()
 
     @property

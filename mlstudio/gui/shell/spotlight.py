@@ -27,13 +27,13 @@ _LEFT_ALONE = QAbstractItemView, Cover, Legend
 
 
 class _Box(QWidget):
-    """Stands, hidden, in a part's place and holds it, so that its dock can go on showing and
-    hiding it as the data require.
-    """
+    """Hidden in a part's place, it holds the part, which its dock can still show and hide."""
 
     def __init__(self, part: QWidget) -> None:
         super().__init__()
-        self.part, was_hidden = part, _is_hidden(part)
+        # A part may also be hidden just because it is too new to have been shown.
+        on_purpose = part.testAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide)
+        self.part, was_hidden = part, part.isHidden() and on_purpose
         if _swap(part, self):
             self.hide()
             part.setParent(self)
@@ -52,45 +52,31 @@ class Spotlight:
         self._named, self._hidden = _ALWAYS.union(named), hidden
         self._used: set[QWidget] = set()  # A button may change its name once it is pressed.
 
-    def shine(self, dock: QWidget) -> None:
-        spare = list(self._spare(dock))
-        unpack(dock, but=spare)
+    def shine(self, dock: QWidget, on: bool) -> None:
+        spare = list(self._spare(dock)) if on else []
+        for box in dock.findChildren(_Box):
+            if box.part not in spare:
+                box.unpack()
         for part in spare:
             if not isinstance(part.parent(), _Box):
                 _Box(part)
         for tabs in dock.findChildren(QTabBar):  # They are in no layout.
-            tabs.setHidden(self._named.isdisjoint(map(tabs.tabText, range(tabs.count()))))
+            tabs.setHidden(on and self._named.isdisjoint(map(tabs.tabText, range(tabs.count()))))
 
     def _spare(self, parent: QWidget) -> Iterator[QWidget]:
         for part in parent.children():
             if not isinstance(part, QWidget) or isinstance(part, _LEFT_ALONE):
                 continue
+            # A form's titles go with its controls.
+            is_whole = part.property(WHOLE) or isinstance(part.layout(), QFormLayout)
             if part.accessibleName() in self._hidden:
                 yield part
-            elif not _is_control(part):
+            elif not (is_whole or isinstance(part, _CONTROLS)):
                 yield from self._spare(part)
             elif part in self._used or not self._named.isdisjoint(_names(part)):
                 self._used.add(part)
             else:
                 yield part
-
-
-def unpack(dock: QWidget, but: Collection[QWidget] = ()) -> None:
-    for box in dock.findChildren(_Box):
-        if box.part not in but:
-            box.unpack()
-    for tabs in dock.findChildren(QTabBar):
-        tabs.show()
-
-
-def _is_control(part: QWidget) -> bool:
-    is_form = isinstance(part.layout(), QFormLayout)  # Its titles go with its controls.
-    return isinstance(part, _CONTROLS) or is_form or bool(part.property(WHOLE))
-
-
-def _is_hidden(part: QWidget) -> bool:
-    """On purpose, and not just because it is too new to have been shown."""
-    return part.isHidden() and part.testAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide)
 
 
 def _names(control: QWidget) -> Iterator[str]:

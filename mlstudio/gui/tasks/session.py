@@ -230,9 +230,10 @@ class Session(QObject):
         then: Callable[[Result], object],
         remedies: Sequence[Remedy] = (),
         slot: str = "",
+        refused: Callable[[InputError], object] | None = None,
     ) -> None:
         """Run a step once, with progress and any failure shown at the top of the window."""
-        self.task_asked.emit(BackgroundTask(text, step, then, remedies, slot or text))
+        self.task_asked.emit(BackgroundTask(text, step, then, remedies, slot or text, refused))
 
     def result(self, step: Step[Result]) -> Result | None:
         """The step's result if it is at hand. This starts nothing."""

@@ -5,11 +5,11 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QComboBox, QDialog, QHBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QPushButton, QWidget
 
 from mlstudio.analyses.step import Step
 from mlstudio.gui.tasks.session import Session
-from mlstudio.gui.widgets.controls import button, stack
+from mlstudio.gui.widgets.controls import abreast, button, stack
 from mlstudio.gui.widgets.tab_order import move_focus
 from mlstudio.jobs.states import State
 
@@ -41,14 +41,8 @@ class StepDialog(QDialog):
         self, *parts: QWidget, grow: QWidget, left: Sequence[QWidget], right: QPushButton
     ) -> None:
         """The parts, above a line of buttons."""
-        buttons = QWidget()
-        line = QHBoxLayout(buttons)
-        line.setContentsMargins(0, 4, 0, 0)
-        for each in left:
-            line.addWidget(each)
-        line.addStretch()
-        line.addWidget(button("Cancel", self.reject))
-        line.addWidget(right)
+        cancel = button("Cancel", self.reject)
+        buttons = abreast(*left, space := QWidget(), cancel, right, grow=space)
         self._main_button = right
         stack(self, *parts, buttons, grow=grow, margin=12)
 

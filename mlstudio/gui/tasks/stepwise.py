@@ -6,7 +6,7 @@ from typing import Any
 
 from mlstudio.analyses.step import Ask, Refusal, Step
 from mlstudio.core.messages import InputError
-from mlstudio.gui.tasks.session import BackgroundTask, Session
+from mlstudio.gui.tasks.session import Session
 from mlstudio.jobs.states import Done
 
 Asked = Step[Any] | Refusal
@@ -51,9 +51,7 @@ def work_through(
             plan(ask)
         except _Missing as missing:
             resume = partial(carry_on, step := missing.args[0])
-            session.task_asked.emit(
-                BackgroundTask(text, step, resume, (), slot or text, refused=resume)
-            )
+            session.run(text, step, resume, slot=slot, refused=resume)
             return
         except InputError:
             pass  # The worker will meet it again, and it is then shown as any failure is.

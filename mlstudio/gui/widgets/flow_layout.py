@@ -23,7 +23,7 @@ class FlowLayout(QLayout):
     def takeAt(self, index: int) -> QLayoutItem | None:
         return self._items.pop(index) if 0 <= index < len(self._items) else None
 
-    def replaceWidget(self, old: QWidget, new: QWidget, *_: object) -> QLayoutItem | None:  # type: ignore[override]
+    def replaceWidget(self, old: QWidget, new: QWidget, *_: object) -> QLayoutItem | None:
         """Qt's own works only for the layouts that come with it."""
         if (at := self.indexOf(old)) < 0:
             return None

@@ -120,7 +120,7 @@ class BoundaryView(QWidget):
             raise self._no_classes(points)
         squared, coarse = self._squared, self._session.dragging
         points = points.squared() if squared else points
-        self.canvas.set_strokes(model.playing and not (self._playground.moves or squared))
+        self.canvas.pointer.strokes = model.playing and not (self._playground.moves or squared)
         frame = ask.live(steps.frame(project, own, choice, coarse=coarse, squared=squared))
         self._set_shown = _point_set(project) if points.setting == frame.plane.setting else None
         # While a slider moves, the last frame stands in for many that never come.

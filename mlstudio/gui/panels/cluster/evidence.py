@@ -12,7 +12,7 @@ from mlstudio.core.clustering.comparison import ColumnGroups, compare
 from mlstudio.core.clustering.methods import Iterative
 from mlstudio.core.messages import counted
 from mlstudio.figures.clustering import evidence as figures
-from mlstudio.figures.clustering.tables import counts_table
+from mlstudio.figures.clustering.evidence import counts_table
 from mlstudio.figures.result_table import Column, ResultTable
 from mlstudio.figures.views.exploring import Shown, silhouettes
 from mlstudio.gui.canvas.canvas import Canvas

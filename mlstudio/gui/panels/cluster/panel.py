@@ -10,8 +10,8 @@ from mlstudio.analyses import clustering_steps as steps
 from mlstudio.analyses import data, sketch_steps
 from mlstudio.core.clustering.methods import METHODS, Hierarchical, Iterative
 from mlstudio.core.parameters import Fixed
+from mlstudio.figures.clustering.evidence import members
 from mlstudio.figures.clustering.scatter import Members
-from mlstudio.figures.clustering.tables import members
 from mlstudio.figures.views.exploring import Shown
 from mlstudio.gui.canvas.export_buttons import table_export_button
 from mlstudio.gui.panel_parts.remedies import remedies

@@ -7,7 +7,7 @@ from mlstudio.core.clustering.history import RunHistory
 from mlstudio.core.clustering.methods import Iterative
 from mlstudio.figures.clustering.evidence import objective_curve
 from mlstudio.figures.clustering.scatter import cluster_scatter, merge_scatter, step_scatter
-from mlstudio.figures.films import clustering_film, merging_film
+from mlstudio.figures.films import clustering_film
 from mlstudio.figures.marks import Figure
 from mlstudio.figures.views.exploring import Shown
 from mlstudio.gui.canvas.canvas import Canvas
@@ -81,14 +81,13 @@ class ScatterView(QWidget):
         self.curve.show_figure(objective_curve(history, frame, method.objective))
 
     def _export(self) -> None:
-        if self._history:
-            manhattan = self._shown.settings.method.usual_distance == "manhattan"
-            run = self._shown.survey, self._history, manhattan
-            export_animation(self, self._session, clustering_film, *run)
-        elif (shown := self._shown).tree:
-            export_animation(
-                self, self._session, merging_film, shown.survey, shown.tree, shown.clusters
+        if self._run and (run := self._history or self._shown.tree):
+            shown, manhattan = (
+                self._shown,
+                self._shown.settings.method.usual_distance == "manhattan",
             )
+            given = shown.survey, run, shown.clusters, manhattan
+            export_animation(self, self._session, clustering_film, *given)
 
     def _drag(self, drag: Drag) -> None:
         if self._history is None or not drag.name:

@@ -1,5 +1,7 @@
 """The headline, what the guards did, and one view of the evaluation at a time."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
 from mlstudio.analyses import data
@@ -31,7 +33,8 @@ class EvaluationPanel(QWidget):
         self._unfold = button("Settings", self._fold, help)
         self._unfold.setCheckable(True)
         opened_by(self._unfold, self.setup)
-        session.lesson_turned.connect(lambda: self._unfold.isChecked() and self._unfold.click())
+        session.lesson_turned.connect(partial(self._unfold.setChecked, False))
+        session.lesson_turned.connect(self._fold)
         self.headline = HeadlineView(session)
         self.guards = Guards(session)
         self._pages = Pages(lambda key: next(v for v in VIEWS if v.key == key).build(session))

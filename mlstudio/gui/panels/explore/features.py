@@ -69,7 +69,7 @@ class SpacePage(FeaturePage):
         )
         self.lay_out(self.canvas, *axes, self.colour.control, self.components)
         self._placed: tuple[object, ...] = ()
-        self.canvas.set_strokes(True)
+        self.canvas.pointer.strokes = True
         turn_by_hand(session, self.canvas)
 
     def draw(self, project: Project, ask: Ask) -> None:

@@ -66,7 +66,7 @@ class PcaPage(ExplorePage):
         for chooser, component in zip(choosers, (*pair, weighed), strict=True):
             chooser.offer(options, component)
             chooser.setEnabled(not in_space or chooser is self.loadings_of)
-        self.canvas.set_strokes(in_space)
+        self.canvas.pointer.strokes = in_space
         self.canvas.show_figure(exploring.pca(project, ask))
         self.scree.show_figure(exploring.scree(project, ask))
         self.loadings.show_figure(exploring.loadings(project, ask))

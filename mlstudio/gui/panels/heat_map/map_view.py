@@ -52,7 +52,7 @@ class MapView(QWidget):
             layout.addWidget(bar, 1 - axis, axis)
             bar.hide()
             bar.valueChanged.connect(lambda first, axis=axis: self._look(axis, first - 0.5))
-        canvas.set_strokes(True)
+        canvas.pointer.strokes = True
         canvas.complete = lambda own: replace(own, caption=self.drawn.caption if self.drawn else "")
         canvas.describe = self._describe
         canvas.dragged.connect(self._select_box)

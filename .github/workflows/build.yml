@@ -60,7 +60,3 @@ jobs:
       - name: Test
         if: runner.os != 'Linux'
         run: python packaging/launch.py test
-        env:
-          PYTHONUTF8: "1" # The tests read their own files without naming an encoding.
-          # Qt finds no fonts of its own without a screen on Windows.
-          QT_QPA_FONTDIR: ${{ runner.os == 'Windows' && 'C:\Windows\Fonts' || '' }}

@@ -18,7 +18,7 @@ faulthandler.enable()
 sys.stdout.reconfigure(encoding="utf-8")  # Windows would refuse some of the window's words.
 set_library_defaults()
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-with tempfile.TemporaryDirectory(prefix="mlstudio-walk-") as folder:
+with tempfile.TemporaryDirectory(prefix="mlstudio-walk-", ignore_cleanup_errors=True) as folder:
     os.environ["XDG_CACHE_HOME"] = os.environ["XDG_DATA_HOME"] = folder
     from PySide6.QtCore import qInstallMessageHandler
 

@@ -27,6 +27,7 @@ from PySide6.QtGui import QColor, QDesktopServices
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QColorDialog, QFileDialog, QMenu, QMessageBox
 
+from mlstudio.jobs import parcel
 from mlstudio.resource_files import RESOURCES
 from tests.driver import Driver
 from tests.stress import moves, reach
@@ -205,7 +206,8 @@ class Walk:
             self.complain(f"The window does not close. Messages, saving, dialog: {why}")
         self.studio.close()
         left = [p for p in set(psutil.Process().children()) - self.others if is_worker(p)]
-        left += [*(self.folder / "temporary").iterdir(), *(self.folder / "autosave").glob("*")]
+        left += [path for path in (self.folder / "temporary").iterdir() if not goes_with_us(path)]
+        left += (self.folder / "autosave").glob("*")
         if left:
             self.complain(f"Left behind: {left}", key="left behind")
 
@@ -241,6 +243,11 @@ def megabytes(process):
     except psutil.Error:
         return 0
     return (held.rss - getattr(held, "shared", 0)) >> 20
+
+
+def goes_with_us(path):
+    """Windows removes a mapped file only when this process lets go of it."""
+    return sys.platform == "win32" and path.is_dir() and set(path.iterdir()) <= set(parcel._mapped)
 
 
 def is_worker(process):

@@ -34,6 +34,10 @@ class LinearModel:
     def columns(self) -> Floats:
         return np.c_[self.adjusting, self.tested]
 
+    @cached_property
+    def squares(self) -> Floats:
+        return self.columns**2
+
     @property
     def level_count(self) -> int:
         return self.tested.shape[1] + 1
@@ -86,11 +90,12 @@ class Solved:
         # Without gaps or weights one column stands for all.
         self.known = 1.0 - missing if gapped else np.ones((len(x), 1))
         self.weights = self.known if weights is None else weights * self.known
+        self._is_even = weights is None and not gapped
         self.x = np.where(missing, 0, x) if gapped else x
         in_blocks = group_sums(self.weights, blocks)
         self._shares = 1 / np.where(in_blocks > 0, in_blocks, np.inf)
         centred = self.x - (means := self._block_means(self.x))
-        weighted = centred * self.weights
+        weighted = self._weighted(centred)
         total = np.einsum("ij,ij->j", centred, weighted)
         is_noise = total <= in_blocks.sum(axis=0) * (_ROUNDING * abs(means).max(axis=0)) ** 2
         self.total = np.where(is_noise, np.nan, total)
@@ -98,17 +103,20 @@ class Solved:
         self._swept = self._normal()
         self.gains = np.zeros_like(self.coefficients)
         self.used = np.zeros(self._swept.shape[1:], bool)
-        for at, size in enumerate((columns**2).T @ self.weights):
+        for at, size in enumerate(model.squares.T @ self.weights):
             self._sweep(at, _ALIASED * size)
         self.freedom = self.known.sum(axis=0) - (in_blocks > 0).sum(axis=0) - self.used.sum(axis=0)
 
+    def _weighted(self, x: Floats) -> Floats:
+        return x if self._is_even else x * self.weights
+
     def _block_means(self, x: Floats) -> Floats:
         blocks = self.model.blocks
-        means = group_sums(x * self.weights, blocks) * self._shares
+        means = group_sums(self._weighted(x), blocks) * self._shares
         return means[blocks] if len(means) > 1 else means
 
     def _normal(self) -> Floats:
-        if self.weights.shape[1] == 1 and (self.weights == 1).all():
+        if self._is_even:
             return self.model.normal[..., None].copy()
         columns, blocks = self.model.columns, self.model.blocks
         sums, squares = [], []

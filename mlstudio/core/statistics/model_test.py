@@ -204,12 +204,14 @@ def with_welch(
     """The errors of these differences, with a variance for each class."""
     errors, freedom = found.errors.copy(), found.freedom.copy()
     for row, pair in enumerate(pairs):
-        if pair is None or model.levels is None or not np.isin(pair, model.levels).all():
+        if pair is None or model.levels is None or not all(each in model.levels for each in pair):
             continue
-        own = np.isin(model.levels, pair)
+        own = np.flatnonzero((model.levels == pair[0]) | (model.levels == pair[1]))
 
-        def of_strip(some: Floats, own: Bools = own, y: Ints = model.levels[own]) -> Floats:
-            test = welch_test(Centred(some if own.all() else some[own]), y * 1.0)
+        y = (model.levels[own] == max(pair)) * 1.0
+
+        def of_strip(some: Floats, own: Ints = own, y: Floats = y) -> Floats:
+            test = welch_test(Centred(some if len(own) == len(x) else block(some, own)), y)
             return np.array(np.broadcast_arrays(np.sqrt(test.values), test.freedom[1]))
 
         t, left = by_strips(of_strip, x, least=3)

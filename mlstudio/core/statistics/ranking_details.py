@@ -90,7 +90,12 @@ def with_groups(
     if not names or len(shown) > MOST_LEVELS:
         return ranking
     means, gaps = averaged(codes), np.isnan(x) if missing is None else missing
-    counts = _padded(by_strips(lambda some: group_sums(1 - some, codes), gaps), ranking, 0)
+    lacking = (
+        by_strips(lambda some: group_sums(some, codes), gaps)
+        if gaps.any()
+        else np.zeros(x.shape[1])
+    )
+    counts = _padded(np.bincount(codes)[:, None] - lacking, ranking, 0)
     groups = (Group(names[at], means[at], counts[at].astype(int)) for at in shown)
     return replace(ranking, groups=tuple(groups))
 

@@ -6,7 +6,7 @@ from math import lgamma, log
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
-from mlstudio.core.columns import block, spread_rows
+from mlstudio.core.columns import block, parts_of, spread_rows
 from mlstudio.core.messages import Notice
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.outcome import Outcome
@@ -56,7 +56,8 @@ def _of_classes(profile: Profile, features: Sequence[int], classes: Floats) -> l
     members = [labelled[y == each] for each in range(len(present))]
     few = np.concatenate([rows[spread_rows(len(rows), 100)] for rows in members])
     values = profile.table.values
-    suspects = columns[_mostly_apart(block(values, few, columns), classes[few])]
+    apart = [_mostly_apart(part, classes[few]) for part in parts_of(values, few, columns)]
+    suspects = columns[np.concatenate(apart)]
     return [c for c in suspects.tolist() if _gives_away(values[labelled, c], y, len(columns))]
 
 

@@ -97,8 +97,8 @@ class Table:
     def texts(self, column: int) -> Texts:
         """The same of a whole column."""
         if column in self.levels:
-            codes = np.nan_to_num(self.values[:, column], nan=-1).astype(np.intp)
-            return self.levels[column].take(codes)
+            places = np.nan_to_num(self.values[:, column], nan=-1).astype(np.intp)
+            return self.levels[column].take(places)
         codes, levels = self.categories(column)
         return Texts.of(levels).take(codes)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats
+from mlstudio.core.columns import medians
 from mlstudio.core.measurement import UNDETECTED, Measurement, is_undetected
 from mlstudio.core.messages import counted
 from mlstudio.core.preparation.step import FittedStep, Given
@@ -54,8 +55,13 @@ def common_limit(given: Given, _: str) -> CommonLimit | None:
     is_lost = thinning or _below_limits(logs, gapped, telling, loadings)
     gap = np.select([(x == 0).any(axis=0), is_undetected(x).any(axis=0)], [0, UNDETECTED], np.nan)
 
+    # Where all features have gaps, a weak sample shows only its high values and seems less weak.
+    usual = medians(logs) if thinning and are_intensities else None
+
     def change(x: Floats) -> None:
         x[:, gapped] = np.where(is_lost(logs_of(x[:, gapped])), gap[gapped], x[:, gapped])
+        if usual is not None:
+            x /= np.exp2(np.nan_to_num(medians((logs_of(x) - usual).T)))[:, None]
 
     count = counted(int(is_lost(logs[:, gapped]).sum()), "value")
     words = (

@@ -39,6 +39,7 @@ _OTHER_AND_CURRENT = (Style(MUTED), Style(ACCENT))
 _MOST_LABELLED_CELLS = 400
 _PROFILE_POINTS = 200
 _STABLE = 0.75
+_CLUSTERS = Axis(inverted=True, zoomable=False, printed_label="Cluster")
 
 
 def amount(value: float) -> str:
@@ -125,7 +126,7 @@ def stability_bars(shares: Floats) -> Figure:
     return Figure(
         (bars, ReferenceLine("x", _STABLE, INK)),
         Axis("", (0, 1.02), zoomable=False, printed_label="Stability (mean Jaccard index)"),
-        Axis("Cluster", ticks=ticks[:: 1 + len(ticks) // 8], inverted=True, zoomable=False),
+        replace(_CLUSTERS, ticks=ticks[:: 1 + len(ticks) // 8]),
         title=f"{np.count_nonzero(shown >= _STABLE)} of {len(shares)} are stable",
         caption="How well each is found again in random halves of the points.",
     )
@@ -180,7 +181,7 @@ def silhouette_profile(found: Silhouettes, k: int, survey: Survey) -> Figure:
     return Figure(
         (*marks, ReferenceLine("x", found.mean, INK)),
         Axis("", (lowest, 1), zoomable=False, printed_label="Silhouette"),
-        Axis("Cluster", ticks=tuple(ticks[:: 1 + k // 15]), inverted=True, zoomable=False),
+        replace(_CLUSTERS, ticks=tuple(ticks[:: 1 + k // 15])),
         title=f"Mean silhouette: {found.mean:.3f}",
         caption=f"Near 1: well inside its cluster. Below 0: nearer another. {sampled}".strip(),
     )

@@ -60,7 +60,7 @@ def with_arrows(
     marks = (
         Lines(across, up, INK, width=1, pairs=True),
         Points(x, y, (Style(INK, "diamond"),), size=6, names=texts),
-        Labels(x, y, texts, anchor=(0.5, 1.15), sparse=True),
+        Labels(x, y, texts, clear_of=tuple(pca.scores[:2000, pair].T)),
     )
     remark = "A feature rises in the direction of its line."
     return replace(figure, marks=figure.marks + marks, caption=prose(remark, figure.caption))

@@ -63,8 +63,8 @@ def network_diagram(network: Network, kept: Network, plane: Plane) -> Figure:
 
 
 def _named(x: Floats, y: float, names: list[str], above: int) -> Labels:
-    """A few names fan out, since each is wider than its unit."""
-    x = x * np.clip(6 / len(x), 1, 3)
+    """A few long names fan out, since each is wider than its unit."""
+    x = x * max(1, min(6 / len(x), max(map(len, names)) / 4.3))
     return Labels(x, [y] * len(x), names, anchor=(0.5, above), scale=0.85, sparse=True)
 
 

@@ -62,16 +62,8 @@ def open_source(
 def open_project(session: Session, path: Path, *, is_leftover: bool = False) -> None:
     """Once it is open, it is refitted and compared with what was saved."""
     from mlstudio.gui.tasks.stepwise import Asked, work_through
+    from mlstudio.storage import stored as storing
     from mlstudio.storage.archive import Contents, read_archive
-    from mlstudio.storage.stored import (
-        Depth,
-        Stored,
-        check,
-        check_inputs,
-        enough_to_predict,
-        settled,
-        settled_from,
-    )
 
     name = "the unsaved work" if is_leftover else path.name
     text = f"Opening {name}"
@@ -82,18 +74,18 @@ def open_project(session: Session, path: Path, *, is_leftover: bool = False) -> 
         """Step by step, so that the docks find the table and its roles in the cache."""
 
         def finish(asked: tuple[Asked, ...]) -> None:
-            session.run(text, Step(settled_from, contents, name, asked), show, slot=OPENING)
+            session.run(text, Step(storing.settled_from, contents, name, asked), show, slot=OPENING)
 
-        work_through(session, text, partial(settled, contents, name), finish, OPENING)
+        work_through(session, text, partial(storing.settled, contents, name), finish, OPENING)
 
-    def show(stored: Stored) -> None:
+    def show(stored: storing.Stored) -> None:
         file, leftover = (None, path) if is_leftover else (path, None)
         opening = Opening(
             stored.project, f"Open {name}", partial(opened, stored), file, leftover, seen
         )
         session.opening_asked.emit(opening)
 
-    def opened(stored: Stored) -> None:
+    def opened(stored: storing.Stored) -> None:
         roles, dock = stored.resolved.roles, "Explore"
         if stored.project.prediction.file:
             dock = "Predict"
@@ -103,8 +95,8 @@ def open_project(session: Session, path: Path, *, is_leftover: bool = False) -> 
         session.dock_asked.emit(dock)
         if not is_leftover:
             remember(Recent((path,)))
-            depth = enough_to_predict(stored) if dock == "Predict" else Depth.WHOLE
-            checking = Step(check, stored, depth, check_inputs(stored, depth))
+            depth = storing.enough_to_predict(stored) if dock == "Predict" else storing.Depth.WHOLE
+            checking = Step(storing.check, stored, depth, storing.check_inputs(stored, depth))
             session.run("Checking that the results are as saved", checking, tell, slot=OPENING)
 
     def tell(notices: list[Notice]) -> None:

@@ -4,7 +4,6 @@ python -m tests.benchmarks.scale_jobs JOB [PATH ...]
 """
 
 import json
-import resource
 import sys
 import time
 from contextlib import contextmanager
@@ -18,7 +17,8 @@ report = {}
 
 
 def _peak_mb():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+    """`getrusage` would start from the parent's peak."""
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) >> 10
 
 
 @contextmanager

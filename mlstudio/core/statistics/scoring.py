@@ -54,7 +54,7 @@ def of_model(
         own, exact = np.array(found.p), np.zeros(codes.shape[1], bool)
         if design.of_classes:  # Chi-square knows no design, and needs well filled cells.
             known = ~np.isnan(y)
-            exact = is_thin(cross_tables(_bins(codes[known]), y[known].astype(np.intp)))
+            exact = is_thin(cross_tables(_bins(codes, known), y[known].astype(np.intp)))
             exact |= not model.is_plain
         if exact.any():
             own[exact] = categories_p(codes[:, exact], design, question.sides)
@@ -143,13 +143,13 @@ def of_named(
     )
 
 
-def _bins(codes: Floats) -> Ints:
-    return np.nan_to_num(codes.T, nan=-1).astype(np.int32)
+def _bins(codes: Floats, known: Bools) -> Ints:
+    return by_strips(lambda some: np.fmax(some[known], -1).astype(np.int32, order="F"), codes).T
 
 
 def _of_categories(test: Filter, codes: Floats, y: Floats, design: StudyDesign) -> Statistics:
     known = ~np.isnan(y)
-    return test.of_categories(_bins(codes[known]), y[known], design.of_classes)
+    return test.of_categories(_bins(codes, known), y[known], design.of_classes)
 
 
 def _with_categories(title: str, x: Floats, how: str) -> tuple[str, str]:

@@ -266,10 +266,13 @@ def _from_label_row(top: Top, row: Record, samples: list[int]) -> int:
 
 def _is_class_column(top: Top, name: str, column: int, data: Sequence[Record]) -> bool:
     """A few repeated values under a name that is usual for an outcome, or in the last column."""
+    is_kind = re.fullmatch(r"(?i)type|category|status", name)  # Also said of genes.
+    if not (is_kind or LABEL_NAME.fullmatch(name) or column == top.width - 1):
+        return False
     values = [text for row in data if shape(text := cell(row, column)) != Shape.EMPTY]
     if len(set(values)) > min(len(values) - 1, max(2, len(values) / 3)):
         return False
-    if re.fullmatch(r"(?i)type|category|status", name):  # Also said of genes.
+    if is_kind:
         return column > 1 and column - 1 in top.numeric
     is_last = column == top.width - 1 and column not in top.numeric and column - 2 in top.numeric
     is_last &= len(set(values)) > 1 and hint_of(name) is not Hint.REMARK

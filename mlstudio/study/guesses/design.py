@@ -125,8 +125,8 @@ class Design:
         is_named = not lexicon.BIOLOGY.isdisjoint(profile.words(column))
         is_answer = profile.holds(column, lexicon.ANSWERS) or profile.holds(column, lexicon.SEXES)
         # Batches have names of their own, where gradings share a scale.
-        others = (c for c in self.table.levels if c != column and profile.is_worded(column))
-        is_graded = any(profile.first_levels(c) == profile.first_levels(column) for c in others)
+        own, others = profile.first_levels(column), (c for c in self.table.levels if c != column)
+        is_graded = profile.is_worded(column) and own in map(profile.first_levels, others)
         return is_named or is_answer or is_graded or profile.hint(column) in _FINDINGS
 
     def biology(self, column: int) -> tuple[str, Role]:

@@ -53,6 +53,10 @@ def _from_1(plain: Plain) -> None:
         elif not any(isinstance(pair, list) and pair[:1] == ["epochs"] for pair in fixed):
             fixed.append(["epochs", 200])
             fixed.sort(key=str)
+    for learner in ("forest", "forest-regression", "boosting"):
+        for key, name in ((learner, ""), ("best", f"{learner}."), ("auto", f"{learner}.")):
+            for fixed in _values_of(key, plain):
+                fixed[:] = sorted([*fixed, [f"{name}grower", "scikit-learn"]], key=str)
     for fixed in _values_of("hmm", plain):
         fixed[:] = sorted([*fixed, ["stretches", False]], key=str)
 

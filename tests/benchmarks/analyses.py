@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from mlstudio.core.clustering.methods import METHODS
+from mlstudio.core.evaluation.schemes import Rule, Threshold
 from mlstudio.core.evaluation.selection import Selection
 from mlstudio.core.learners.catalogue import LEARNERS
 from mlstudio.core.learners.learner import LearnerChoice
@@ -112,6 +113,17 @@ ANALYSES = {
         "svm", "--select anova:20", selection=Selection("anova", 20), kernel="rbf"
     ),
 }
-# As a script has them: only z-scores, whatever the values seem to measure.
-_PLAIN = {"preparation": Preparation(transform="none", normalise="none")}
-ANALYSES |= {f"plain {job}": replace(one, data=one.data | _PLAIN) for job, one in ANALYSES.items()}
+
+
+def _plain(analysis):
+    """As a script has it: only z-scores, whatever was measured, and the learner's own decision."""
+    evaluation = analysis.settings.get("evaluation", EvaluationSettings())
+    return replace(
+        analysis,
+        data=analysis.data | {"preparation": Preparation(transform="none", normalise="none")},
+        settings=analysis.settings
+        | {"evaluation": replace(evaluation, threshold=Threshold(Rule.OWN))},
+    )
+
+
+ANALYSES |= {f"plain {job}": _plain(analysis) for job, analysis in ANALYSES.items()}

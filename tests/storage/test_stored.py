@@ -141,13 +141,30 @@ CORRECTED = {
     "format-1-penguins": {"ranking-corrected"},
     "format-1-counts": {"ranking-corrected"},
     "format-1-zeros": {"results-differ"},
+    **{f"format-1-{name}": {"ranking-corrected"} for name in ("forest", "boosting", "l1", "svm")},
 }
+
+
+def as_format_1_had_it(plain):
+    """Without who grows the trees, which was no choice then."""
+    if isinstance(plain, dict):
+        return {name: as_format_1_had_it(part) for name, part in plain.items()}
+    if isinstance(plain, list | tuple):
+        kept = (p for p in plain if not (isinstance(p, list | tuple) and "scikit-learn" in p))
+        return [as_format_1_had_it(part) for part in kept]
+    return plain
 
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("*.mlstudio")), ids=lambda path: path.stem)
 def test_a_stored_project_opens_whole_with_the_results_that_it_was_saved_with(path, ask):
     with opened_project(path, ask) as (project, notices):
-        now = dict(places(to_plain(project)))
+        now = dict(
+            places(
+                as_format_1_had_it(to_plain(project))
+                if "format-1" in path.stem
+                else to_plain(project)
+            )
+        )
     assert {notice.kind for notice in notices} == CORRECTED.get(path.stem, set())
     assert contents(path)["resolved"]["evaluation"]["predictions"]
     for place, value in places(contents(path)["settings"]):
@@ -159,7 +176,10 @@ def test_a_project_of_format_1_still_picks_the_best_learner_at_its_own_threshold
     threshold = {"rule": "by-hand", "value": 0.3, "scale": "auto score of y = a"}
     plain = {"settings": {"evaluation": {"entry": {"key": "auto"}, "threshold": threshold}}}
     migrate(plain, 1)
-    assert plain["settings"]["evaluation"]["entry"] == {"key": "best"}
+    growers = [
+        [f"{key}.grower", "scikit-learn"] for key in ("boosting", "forest-regression", "forest")
+    ]
+    assert plain["settings"]["evaluation"]["entry"] == {"key": "best", "fixed": growers}
     assert threshold["scale"] == "best score of y = a"
 
 

@@ -1,15 +1,14 @@
 """Many binary trees at once, a level at a time, so that few steps hold Python's lock."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlstudio.core.arrays import Floats, Ints
+from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.columns import strips
 
 _UNIT = 2**30  # Running sums are kept in whole numbers, which NumPy adds up ten times as fast.
-_BINS, _GRIDS = 32, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,120 +44,117 @@ def _dealt(width: int, tried: int, count: int, random: np.random.Generator) -> I
     return decks[:, : hands * tried].reshape(-1, tried)[:count]
 
 
+class Entries(NamedTuple):
+    """An entry is one sample in one tree."""
+
+    rows: Ints
+    nodes: Ints  # Counted from 0 within a level, so at first the trees.
+    sums: Any  # A row of weights, and then one of weighted values for each target.
+
+    def within(self, wanted: Bools) -> "Entries":
+        """Those of some nodes, which are counted afresh."""
+        kept, numbers = np.flatnonzero(wanted[self.nodes]), wanted.cumsum() - 1
+        return Entries(self.rows[kept], numbers[self.nodes[kept]], self.sums.take(kept, axis=1))
+
+
 class Sorting:
-    """Tries every cut of `tried` features drawn for each node, by least squares (Breiman, 2001)."""
+    """Tries every cut of `tried` features drawn for each node, by least squares (Breiman, 2001).
+
+    Values are told apart as 32-bit floats. Targets are to be of about size 1, and the weights are
+    to total under 2^23. `ridge` is added to each node's weight, which shrinks its value.
+    """
 
     def __init__(self, x: Floats, tried: int, depth: int | None, leaf: int, ridge: int = 0) -> None:
-        self.cells, self.shape, self.tried = x.ravel("F"), x.shape, tried
-        self.depth, self.leaf, self.ridge = depth, leaf, ridge  # Ridge is added to a node's weight.
+        self.cells, (self.length, self.width) = x.ravel("F"), x.shape
+        self.tried, self.depth, self.leaf, self.ridge = tried, depth, leaf, ridge
         # Whole numbers in the order of the values. Adding 0 turns -0 into 0.
         bits = np.add(self.cells.clip(-1e38, 1e38), 0, dtype=np.float32).view(np.int32)
         self.ranks = bits ^ (bits >> 31 & 0x7FFFFFFF)
 
-    def grow(self, rows: Ints, nodes: Ints, sums: Floats, random: np.random.Generator) -> Trees:
-        """From entries: a sample, its tree, and in `sums` its weight and its weighted targets."""
-        levels, (length, width) = list[Any](), self.shape
-        while len(rows):
-            totals, sizes = np.array([np.bincount(nodes, row) for row in sums]), np.bincount(nodes)
-            means, tried = totals / totals[0], self.tried
-            means[0] = 0  # Centred, the targets' running sums return to 0 at each node's end.
-            whole = ((sums - sums[0] * means.take(nodes, axis=1)) * _UNIT).astype(np.int64)
-            waiting = np.zeros(len(sizes), bool)
-            waiting[nodes[whole[1:].any(axis=0)]] = len(levels) != self.depth
-            waiting &= sizes >= 2 * self.leaf
-            features, cuts = 0 * sizes, np.full(len(sizes), np.inf)
-            while count := waiting.sum():
-                own, places = np.flatnonzero(waiting[nodes]), waiting.cumsum() - 1
-                drawn = _dealt(width, tried, count, random).T
-                entries = rows[own], places[nodes[own]], whole.take(own, axis=1)
-                features[waiting], cuts[waiting] = self._best(drawn, sizes[waiting], *entries)
-                waiting &= (cuts == np.inf) & (tried < width)  # None varied, so more are drawn.
-                tried = min(4 * tried, width)
+    def grow(self, entries: Entries, random: np.random.Generator) -> Trees:
+        levels = list[Any]()
+        while len(entries.rows):
+            totals = np.array([np.bincount(entries.nodes, row) for row in entries.sums], float)
+            features, cuts = np.zeros(totals.shape[1], int), np.full(totals.shape[1], np.inf)
+            if len(levels) != self.depth:
+                self._ask(_centred(entries, totals), features, cuts, random)
             asks = cuts < np.inf
-            firsts, going = 2 * asks.cumsum() - 2, np.flatnonzero(asks[nodes])
-            jumps = np.where(asks, firsts + np.arange(len(asks), 0, -1), 0)
-            levels.append((features, cuts, jumps, (totals[1:] / (totals[0] + self.ridge)).T))
-            rows, nodes, sums = rows[going], nodes[going], sums.take(going, axis=1)
-            nodes = firsts[nodes] + (self.cells[features[nodes] * length + rows] > cuts[nodes])
+            to_next_level, firsts = np.arange(len(asks), 0, -1), 2 * asks.cumsum() - 2
+            values = (totals[1:] / (totals[0] + self.ridge)).T
+            levels.append((features, cuts, np.where(asks, to_next_level + firsts, 0), values))
+            rows, nodes, sums = entries.within(asks)
+            above = self.cells[features[asks][nodes] * self.length + rows] > cuts[asks][nodes]
+            entries = Entries(rows, 2 * nodes + above, sums)
         return Trees.of(levels)
 
-    def _best(self, drawn: Ints, sizes: Ints, rows: Ints, nodes: Ints, whole: Ints) -> Any:
-        """Each node's feature and cut. A key holds node, value and entry, so one sort does all."""
-        count, length, each = len(rows), self.shape[0], np.arange(len(sizes))
-        own, starts = each.repeat(sizes), sizes.cumsum() - sizes  # Of the entries once sorted.
-        weights, ridge = np.bincount(nodes, whole[0]).astype(np.int64), self.ridge * _UNIT
-        before, after = (weights.cumsum() - weights - ridge)[own], (weights.cumsum() + ridge)[own]
-        low, high = count.bit_length(), 63 - len(sizes).bit_length()
-        tags, lost = (nodes << high) + (1 << high - 1) + np.arange(count), max(0, low + 32 - high)
+    def _ask(
+        self, level: Entries, features: Ints, cuts: Floats, random: np.random.Generator
+    ) -> None:
+        """Fills in the question of each node that is mixed and large enough."""
+        sizes, waiting, tried = np.bincount(level.nodes), np.zeros(len(cuts), bool), self.tried
+        waiting[level.nodes[level.sums[1:].any(axis=0)]] = True
+        waiting &= sizes >= 2 * self.leaf
+        while waiting.any():
+            drawn = _dealt(self.width, tried, int(waiting.sum()), random).T
+            features[waiting], cuts[waiting] = self._best(
+                level.within(waiting), sizes[waiting], drawn
+            )
+            waiting &= (cuts == np.inf) & (tried < self.width)  # None varied, so more are drawn.
+            tried = min(4 * tried, self.width)
+
+    def _best(self, entries: Entries, sizes: Ints, drawn: Ints) -> tuple[Ints, Floats]:
+        """Each node's feature and cut. Of features that are equally good, the first drawn wins."""
+        gains, orders = self._gains(entries, sizes, drawn)
+        each, starts = np.arange(len(sizes)), sizes.cumsum() - sizes
+        tops = np.maximum.reduceat(gains, starts, axis=1)
+        hands = (tops >= tops.max(axis=0) * 0.9999).argmax(axis=0)  # Sums drift by rounding.
+        top = tops[hands, each]
+        own_gains = gains[hands.repeat(sizes), np.arange(gains.shape[1])]
+        hits = np.flatnonzero(own_gains == top.repeat(sizes))
+        at, features = hits[np.searchsorted(hits, starts)], drawn[hands, each]
+        either_side = self.cells[features * self.length + entries.rows[orders[hands, [at, at + 1]]]]
+        return features, np.where(top > 0, either_side.mean(axis=0), np.inf)
+
+    def _gains(self, entries: Entries, sizes: Ints, drawn: Ints) -> tuple[Floats, Ints]:
+        """For each row of `drawn`: the gain of a cut after each entry once sorted, and that order.
+
+        Within a node it goes with (the centred sum below)² / (weight below * weight above).
+        """
+        count, ridge = len(entries.rows), self.ridge * _UNIT
+        weights = np.bincount(entries.nodes, entries.sums[0]).astype(np.int64)
+        before = (weights.cumsum() - weights - ridge).repeat(sizes)
+        after = (weights.cumsum() + ridge).repeat(sizes)
+        above = sizes.cumsum().repeat(sizes) - np.arange(1, count + 1)
+        roomy = np.minimum(above, sizes.repeat(sizes) - above) >= self.leaf
         gains, orders = np.zeros((len(drawn), count), "f4"), np.empty((len(drawn), count), "i4")
         for some in strips(5 * count, len(drawn)):  # Five arrays of a strip are in use at once.
-            ranks = self.ranks.take((drawn[some] * length).take(nodes, axis=1) + rows) >> lost
-            keys = (ranks.astype(np.int64) << low) + tags
-            keys.sort()
-            orders[some] = order = keys & (1 << low) - 1
-            keys >>= low
-            left, *targets = (row.take(order).cumsum(axis=1) for row in whole)
+            cells = (drawn[some] * self.length).take(entries.nodes, axis=1) + entries.rows
+            order, differs = _sorted(entries.nodes, len(sizes), self.ranks.take(cells))
+            weight, *targets = (row.take(order).cumsum(axis=1) for row in entries.sums)
             gain = sum(np.square(target, dtype="f4") for target in targets) + 1
-            gain /= np.multiply(left - before, after - left, dtype="f4") + 1
-            gains[some, :-1] = gain[:, :-1] * (keys[:, 1:] != keys[:, :-1])
-        below = np.arange(1, count + 1) - starts[own]
-        best = gains.max(axis=0) * (np.minimum(below, sizes[own] - below) >= self.leaf)
-        hits = np.flatnonzero(best == np.maximum.reduceat(best, starts)[own])
-        at = hits[np.searchsorted(hits, starts)]
-        slots = gains[:, at].argmax(axis=0)
-        either_side = self.cells[drawn[slots, each] * length + rows[orders[slots, [at, at + 1]]]]
-        return drawn[slots, each], np.where(best[at] > 0, either_side.mean(axis=0), np.inf)
+            gain /= np.multiply(weight - before, after - weight, dtype="f4") + 1
+            gains[some, :-1], orders[some] = gain[:, :-1] * (differs & roomy[:-1]), order
+        return gains, orders
 
 
-class Binning:
-    """Tries a few cuts of every feature. One sparse product sums the bins of a level's nodes.
+def _centred(entries: Entries, totals: Floats) -> Entries:
+    """In whole numbers, with targets whose running sums return to 0 at the end of each node."""
+    means = totals / totals[0]
+    means[0] = 0
+    sums = entries.sums - entries.sums[0] * means.take(entries.nodes, axis=1)
+    return entries._replace(sums=(sums * _UNIT).astype(np.int64))
 
-    Rounds take turns with interleaved grids of cuts, which lie closer together in the tails.
+
+def _sorted(nodes: Ints, node_count: int, ranks: Ints) -> tuple[Ints, Bools]:
+    """Each row's order by node and then by rank, and where an entry differs from the next.
+
+    Node, rank and position share the 63 bits of one key, which sorts far sooner than `lexsort`.
+    That is exact up to 65,535 entries, and so for any forest. More can cost ranks their last bits.
     """
-
-    def __init__(self, x: Floats, depth: int) -> None:
-        from scipy.sparse import csc_array
-
-        (count, width), self.depth, self.grids = x.shape, depth, []
-        shares = np.sin(np.linspace(0, np.pi / 2, (_BINS - 1) * _GRIDS + 2)[1:-1]) ** 2
-        self.cuts, self.bins = np.full((width, _BINS * _GRIDS), np.inf), np.empty(x.T.shape, "u1")
-        for column, cuts, bins in zip(x.T, self.cuts, self.bins, strict=True):
-            levels, codes, sizes = np.unique(column, return_inverse=True, return_counts=True)
-            middles = np.append((levels[:-1] + levels[1:]) / 2, np.inf)
-            cuts[: len(shares)] = middles[np.searchsorted(sizes.cumsum(), shares * count)]
-            bins[:] = np.searchsorted(cuts, levels)[codes]
-        for grid in range(_GRIDS):
-            passed = (self.bins.T + _GRIDS - 1 - grid) // _GRIDS  # How many of this grid's cuts.
-            cells = (passed * np.int32(width) + np.arange(-width, 0, dtype="i4"))[passed > 0]
-            ends = np.append(0, np.count_nonzero(passed, axis=1).cumsum()).astype("i4")
-            ones = np.ones(len(cells), "f4")
-            self.grids.append(csc_array((ones, cells, ends), (_BINS * width, count)))
-
-    def grow(self, sums: Floats, turn: int) -> tuple[Trees, Floats]:
-        """From weights and weighted targets, each trees by samples; with the samples' values."""
-        width, count, grid, levels = len(self.bins), sums.shape[2], turn % _GRIDS, list[Any]()
-        nodes, rows = np.indices(sums.shape[1:])
-
-        def above_cuts(spread: Floats) -> Floats:
-            in_bins = (self.grids[grid] @ spread.reshape(count, -1)).reshape(_BINS, -1)
-            above = np.tri(_BINS, dtype="f4").T @ in_bins
-            return above.reshape(_BINS * width, -1).T.reshape(2, -1, _BINS * width).copy()
-
-        totals, above = sums.sum(axis=2), above_cuts(sums.transpose(2, 0, 1))
-        for level in range(1, self.depth + 1):
-            size, sides = totals.shape[1], np.stack([totals[..., None] - above, above], axis=2)
-            gains = (sides[1] ** 2 / (sides[0] + 1)).sum(axis=1)
-            gains[:, -1] *= 1.0001  # The last cut parts nothing, and rounding is not to beat it.
-            best, each = gains.argmax(axis=1), np.arange(size)
-            bins, features = best // width * _GRIDS + grid, best % width
-            levels.append((features, self.cuts[features, bins], each + size, np.zeros((size, 1))))
-            goes = self.bins.take((features * count)[nodes] + rows) > bins[nodes]
-            totals = sides[:, each, :, best].transpose(1, 0, 2).reshape(2, -1)
-            if level < self.depth:  # One child's bins are the parent's less the other's.
-                spread, places = np.zeros(count * 2 * size, "f4"), rows * (2 * size) + nodes
-                spread[places], spread[places + size] = sums * goes
-                right = above_cuts(spread)
-                above = np.stack([above - right, right], axis=2).reshape(2, 2 * size, -1)
-            nodes = 2 * nodes + goes
-        values, none = totals[1] / (totals[0] + 1), np.zeros(totals.shape[1], int)
-        return Trees.of([*levels, (none, none + np.inf, none, values[:, None])]), values[nodes]
+    low, high = len(nodes).bit_length(), 63 - node_count.bit_length()
+    keys = (ranks >> max(0, low + 32 - high)).astype(np.int64) << low
+    keys += (nodes << high) + (1 << high - 1) + np.arange(len(nodes))  # Ranks can be negative.
+    keys.sort()
+    order = keys & (1 << low) - 1
+    keys >>= low
+    return order, keys[:, 1:] != keys[:, :-1]

@@ -74,26 +74,29 @@ def _sparse(training: Training, cost: float) -> LogOdds:
     """Each class against the rest. A Newton step is a weighted lasso (Friedman, 2010)."""
     from sklearn.linear_model import Lasso
 
-    x, truths = np.asfortranarray(training.x), truth_of(training.codes, weight_rows(training))
-    rows, converged = np.zeros((len(truths), x.shape[1] + 1)), True
-    for truth, both in zip(truths, rows, strict=True):
-        solver, logits, moved, loss = Lasso(warm_start=True), np.zeros(len(x)), 1.0, np.inf
+    centre, truths = training.x.mean(axis=0), truth_of(training.codes, weight_rows(training))
+    # As in liblinear, the intercept is the weight of a large constant, and so barely penalised.
+    x = np.asfortranarray(np.c_[training.x - centre, np.full(len(training.x), 100)])
+    rows, converged = np.zeros((len(truths), x.shape[1])), True
+    for truth, weights in zip(truths, rows, strict=True):
+        solver = Lasso(fit_intercept=False, warm_start=True)
+        logits, moved, loss = np.zeros(len(x)), 1.0, np.inf
         for _ in range(100):
             shares = 0.5 + np.tanh(logits / 2) / 2
             bends = np.maximum(shares * (1 - shares), 1e-3 * abs(truth - shares) + 1e-15)
             solver.alpha, solver.tol = 1 / (cost * bends.sum()), np.clip(moved, 1e-7, 1e-3)
             fitted(solver, x, logits + (truth - shares) / bends, bends)
-            step, before, start = np.append(solver.coef_, solver.intercept_) - both, loss, logits
-            for tried in (both + step / 2**halvings for halvings in range(30)):
-                logits = x @ tried[:-1] + tried[-1]
-                loss = cost * loss_and_shares(logits[None], truth)[0] + abs(tried[:-1]).sum()
+            step, before, start = solver.coef_ - weights, loss, logits
+            for tried in (weights + step / 2**halvings for halvings in range(30)):
+                logits = x @ tried
+                loss = cost * loss_and_shares(logits[None], truth)[0] + abs(tried).sum()
                 if loss <= before:
                     break
-            both[:], moved = tried, bends @ (logits - start) ** 2 / bends.sum()
+            weights[:], moved = tried, bends @ (logits - start) ** 2 / bends.sum()
             if settled := moved < 1e-6 and solver.tol == 1e-7:
                 break
         converged &= bool(settled)
-    model = LogOdds(training.classes, rows[:, :-1], rows[:, -1])
+    model = LogOdds(training.classes, rows[:, :-1], 100 * rows[:, -1] - rows[:, :-1] @ centre)
     return replace(model, converged=converged, automatic=at_cost(cost))
 
 

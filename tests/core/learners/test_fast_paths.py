@@ -90,6 +90,6 @@ def test_the_l1_fit_meets_the_conditions_of_an_optimum(features, unit, cost):
     misses = np.eye(3)[y] - 1 / (1 + np.exp(-model.logits(x)))
     pulls, used = cost / unit * misses.T @ (x - x.mean(axis=0)), model.weights != 0
     assert model.converged
-    assert abs(misses.mean(axis=0)).max() < 1e-4
+    assert abs(cost / unit * 100 * misses.sum(axis=0)).max() < 1.1  # The intercept's input is 100.
     assert abs(pulls).max() < 1.02
     np.testing.assert_allclose(pulls[used], np.sign(model.weights[used]), atol=0.02)

@@ -12,7 +12,8 @@ from sklearn.metrics import log_loss
 from sklearn.tree import DecisionTreeRegressor
 
 from mlstudio.core.learners import ensembles
-from mlstudio.core.learners.growing import Binning, Sorting
+from mlstudio.core.learners.binning import Binning
+from mlstudio.core.learners.growing import Entries, Sorting
 from tests.core.learners.samples import blobs, trained
 
 
@@ -20,7 +21,7 @@ def grown(x, y, weights, tried, depth, leaf):
     """A tree for each row of weights."""
     trees, rows = weights.nonzero()
     sums = np.vstack([np.ones(len(rows)), y[rows].T]) * weights[trees, rows]
-    return Sorting(x, tried, depth, leaf).grow(rows, trees, sums, np.random.default_rng(0))
+    return Sorting(x, tried, depth, leaf).grow(Entries(rows, trees, sums), np.random.default_rng(0))
 
 
 @pytest.mark.parametrize(("depth", "leaf"), [(1, 1), (4, 3), (None, 1), (None, 7)])
@@ -34,6 +35,29 @@ def test_trees_grown_together_equal_plain_weighted_trees(targets, depth, leaf):
         plain = DecisionTreeRegressor(max_depth=depth, min_samples_leaf=leaf).fit(x, y, own)
         expected = plain.predict(x).reshape(found.shape)
         np.testing.assert_allclose(found[own > 0], expected[own > 0], atol=1e-12)
+
+
+def test_the_largest_forest_tells_neighbouring_floats_apart():
+    count, random = ensembles.FOREST.limit.samples, np.random.default_rng(0)
+    x = (np.arange(count, dtype=np.int32) + 0x3F800000).view(np.float32)[:, None].astype(float)
+    y, weights = random.normal(size=(count, 1)) + 1e5 * x, random.poisson(1, (1, count))
+    y = (y - y.mean()) / y.std()
+    assert np.count_nonzero(weights) <= 65_535
+    found, used = grown(x, y, weights, 1, None, 1).leaves(x)[0], weights[0] > 0
+    np.testing.assert_allclose(found[used], y[used], atol=1e-8)
+
+
+def test_too_many_entries_for_an_exact_key_still_give_the_plain_trees():
+    random = np.random.default_rng(0)
+    x, y = random.normal(size=(8, 1)), random.normal(size=(8, 1))
+    found = grown(x, y, np.ones((40_000, 8)), 1, 2, 1).leaves(x)
+    plain = DecisionTreeRegressor(max_depth=2).fit(x, y).predict(x)
+    assert abs(found[..., 0] - plain).max() < 1e-12
+
+
+def test_features_that_are_equally_good_are_asked_equally_often():
+    x, y = np.c_[np.arange(6.0), -np.arange(6.0)], np.eye(6)[:, :1]
+    assert 0.4 < grown(x, y, np.ones((500, 6)), 2, 1, 1).features[:500].mean() < 0.6
 
 
 def test_a_cut_lies_midway_and_more_features_are_drawn_until_one_varies():

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlstudio.core.arrays import Floats, Ints
-from mlstudio.core.columns import block, extremes
+from mlstudio.core.columns import block
 from mlstudio.core.dataset import Dataset, Features
 from mlstudio.core.measurement import TITLES, Measurement, is_reference_gene, measurement_of
 from mlstudio.core.messages import InputError, Notice
@@ -228,8 +228,11 @@ def measured_as(dataset: Dataset, measured: str, loaded: Loaded, roles: Roles) -
 
 
 def _is_raw_gene(loaded: Loaded, name: str) -> bool:
-    low, high = extremes(loaded.table.values[:, loaded.table.position(name)])
-    in_range = is_reference_gene(name) or bool(low > 5 and 15 < high <= 50)
+    values = loaded.table.values[:, loaded.table.position(name)]
+    known = np.sort(values[~np.isnan(values)])
+    usual = known[len(known) // 8 :]  # A failed well may read 0.
+    in_range = len(known) > 0 and bool(usual[0] > 5 and 15 < usual[-1] <= 50)
+    in_range |= is_reference_gene(name)
     is_calculated = name in loaded.work.made_from or _IS_DELTA.search(name)
     return in_range and not is_calculated and hint_of(name) not in (Hint.COVARIATE, Hint.SERIES)
 

@@ -62,6 +62,41 @@ def test_a_calculated_difference_is_not_normalised_again():
     np.testing.assert_allclose(found, columns["Ct_g1x"] - columns["GAPDH"])
 
 
+@pytest.mark.parametrize("failed", [np.nan, 40])
+def test_a_sample_whose_reference_failed_is_left_out_and_the_rest_keep_theirs(failed):
+    columns = {name: its[8:16] for name, its in qpcr(2, ("GAPDH",)).items()}
+    columns["GAPDH"][1] = failed
+    analysis, delta = mlstudio.load(columns), columns["Ct_g0x"] - columns["GAPDH"]
+    delta[1] = np.nan
+    np.testing.assert_allclose(analysis.prepared_values()["Ct_g0x"], delta)
+    assert hits(analysis) == {"Ct_g0x"}
+    assert "1 sample with no reference" in str(analysis)
+
+
+def test_two_genes_do_not_stand_in_for_a_reference_that_mostly_failed():
+    columns = qpcr(2, ("GAPDH",))
+    columns["GAPDH"][4:20] = np.nan
+    np.testing.assert_allclose(
+        mlstudio.load(columns).prepared_values()["Ct_g0x"], columns["Ct_g0x"]
+    )
+
+
+def test_an_empty_cell_of_an_early_gene_or_another_measure_is_no_limit_of_detection():
+    columns = qpcr() | {"CRP": np.linspace(0.5, 90, 24)[::-1]}
+    columns["Ct_g1x"] -= 2 * Y
+    columns["Ct_g1x"][20] = columns["CRP"][21] = np.nan
+    analysis = mlstudio.load(columns)
+    assert effect(analysis, "Ct_g1x") == pytest.approx(2, abs=0.3)
+    assert [np.isnan(analysis.prepared_values()[n]).sum() for n in ("Ct_g1x", "CRP")] == [1, 1]
+
+
+def test_a_gene_with_one_stray_value_is_normalised_like_the_others():
+    columns = qpcr(references=("GAPDH",))
+    columns["Ct_g2x"][3] = 2.4
+    found = mlstudio.load(columns).prepared_values()["Ct_g2x"]
+    np.testing.assert_allclose(found, columns["Ct_g2x"] - columns["GAPDH"])
+
+
 def trial(arms, times, outcome="group"):
     """The first marker rises in one arm, and the second differs from the start."""
     random, patients = np.random.default_rng(0), np.repeat(np.arange(24), 2)
@@ -89,6 +124,16 @@ def test_a_trial_compares_the_arms_changes(arms, times):
 
 def test_cases_that_were_seen_twice_are_no_trial():
     assert "b" in hits(mlstudio.load(trial(("healthy", "disease"), (0, 12))))
+
+
+def test_visits_without_a_baseline_compare_the_arms_themselves():
+    assert "b" in hits(mlstudio.load(trial(("chow", "HFD"), ("week 4", "week 8"), "diet")))
+
+
+def test_an_arm_that_was_seen_once_has_no_change():
+    columns = trial(("placebo", "drug"), ("pre", "post"))
+    kept = np.r_[1:20:2, 24:48]
+    assert "b" in hits(mlstudio.load({name: np.take(its, kept) for name, its in columns.items()}))
 
 
 def test_a_death_and_its_cause_come_after_any_outcome():

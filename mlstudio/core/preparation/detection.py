@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats
-from mlstudio.core.columns import medians
+from mlstudio.core.columns import block, extremes, medians
 from mlstudio.core.measurement import UNDETECTED, Measurement, is_undetected
 from mlstudio.core.messages import counted
 from mlstudio.core.preparation.step import FittedStep, Given
@@ -17,6 +17,7 @@ _UNEQUAL = np.log2(1.1)
 _FAILED = 2  # Doublings under the median loading. Such a sample sets no limit for the others.
 _WEAK = 0.1  # The share of the samples that are loaded less than a weakly loaded one.
 _FEWEST_FAINT = 5  # Features with gaps, to tell how blurred the limit is.
+_LATE = 30  # Cycles.
 _LOTS = 1000 * np.pi  # Irrational, since Ct values have few digits.
 _SHARP = 0.9  # The correlation of a value with what decides if it is seen.
 
@@ -47,6 +48,8 @@ def common_limit(given: Given, _: str) -> CommonLimit | None:
     weakest, strongest = classes
     seen = ~np.isnan(logs := logs_of(x))
     gapped = np.asarray(~seen.all(axis=0) & seen.any(axis=0))
+    if are_cycles:
+        gapped &= _near_the_limit(given)
     telling = gapped & seen[weakest].any(axis=0) & (seen.sum(axis=0) > 1)
     if not telling.any() or seen[weakest].mean() >= seen[strongest].mean():
         return None
@@ -70,6 +73,14 @@ def common_limit(given: Given, _: str) -> CommonLimit | None:
     )
     words += "; the limit was blurred, so they were drawn by lot." if thinning else "."
     return CommonLimit(words, change, mixes_features=True, loadings=loadings, gapped=gapped)
+
+
+def _near_the_limit(given: Given) -> Bools:
+    """Of Ct values. An empty cell of an early gene is a failed well, and an age has no limit."""
+    features = given.features
+    cycles = block(features.values, given.rows, given.sources)
+    are_genes = [name not in features.exempt for name in features.named(given.sources)]
+    return np.asarray((is_undetected(cycles).any(0) | (extremes(cycles)[1] >= _LATE)) & are_genes)
 
 
 def _unequal(given: Given, loadings: Floats) -> tuple[Bools, Bools] | None:

@@ -16,6 +16,7 @@ from mlstudio.core.notices import NoticeKind
 from mlstudio.core.preparation.step import FittedStep, Given
 from mlstudio.core.preparation.transforms import TRANSFORMS, Normalised, are_multiples, floors_of
 
+FEWEST_GENES = 5  # For the steadiest to stand in for reference genes.
 _MOST_COMPARED = 500  # Features, each with every other.
 _UNSTEADY = 1.5  # Times the median of the reference genes.
 _LEAST_ANCHORS = 0.1  # Of the features.
@@ -107,7 +108,8 @@ def _by_quotients(x: Floats, transform: str, are_logs: bool) -> Normalised:
 def _by_references(given: Given) -> Normalised | None:
     """Against the mean of the reference genes, as ΔCt (Livak and Schmittgen 2001).
 
-    If none is named, the steadier half of the genes stand in (Mestdagh and others 2009).
+    If none is named and mostly detected, the steadier half of the genes stand in (Mestdagh and
+    others 2009).
     """
     features, are_cycles = given.features, given.are_cycles
     are_logs = given.are_logs or bool((given.x < 0).any())
@@ -119,10 +121,13 @@ def _by_references(given: Given) -> Normalised | None:
             return np.where(np.isin(part, LAST_CYCLES), np.nan, -part)
         return part if are_logs else np.log2(np.where(part > 0, part, np.nan))
 
-    usable = raw & (np.isnan(logs(given.x)).mean(axis=0) <= 0.1)
-    named = usable & np.isin(given.sources, features.references)
+    gaps = np.isnan(logs(given.x)).mean(axis=0)
+    usable, called = raw & (gaps <= 0.1), np.isin(given.sources, features.references)
+    # In a small study, one failed well is more than a tenth.
+    named = called & (usable if (called & usable).any() else gaps < 0.5)
     anchors = np.flatnonzero(named if named.any() else usable)
-    if named.sum() == raw.sum() or not len(anchors):
+    fewest = FEWEST_GENES if called.any() and not named.any() else 1
+    if named.sum() == raw.sum() or len(anchors) < fewest:
         return None
     anchors = anchors[:: 1 + len(anchors) // _MOST_COMPARED]
     anchors = anchors[_steadiest(logs(given.x[:, anchors]), are_references=bool(named.any()))]
@@ -132,18 +137,26 @@ def _by_references(given: Given) -> Normalised | None:
         away = logs(x[:, anchors]) - usual
         return np.nansum(away, axis=1) / (~np.isnan(away)).sum(axis=1).clip(1)
 
+    def lack_anchors(x: Floats) -> Bools:
+        return np.asarray(np.isnan(logs(x[:, anchors])).all(axis=1))
+
     def change(x: Floats) -> None:
+        x[np.ix_(lack_anchors(x), raw)] = np.nan
         by = loadings_of(x)[:, None]
         if are_cycles:
             np.copyto(x, UNDETECTED, where=raw & np.isin(x, LAST_CYCLES))
             by = -by - usual.mean()
         np.copyto(x, x - by if are_logs else x / np.exp2(by), where=raw & ~np.isnan(x))
 
-    which, keeps = f"the {len(anchors):,} steadiest features, as no reference gene is named", None
+    which, keeps = f"the {len(anchors):,} steadiest features, for lack of a reference gene", None
     if named.any():
         which = listed([names[at] for at in anchors], 8)
         keeps = np.isin(np.arange(len(names)), anchors, invert=True)
     words = f"Each sample was set against {'the mean of ' if anchors[1:].size else ''}{which}."
+    if lacking := int(lack_anchors(given.x).sum()):
+        words += (
+            f" The values of {counted(lacking, 'sample')} with no reference counted as missing."
+        )
     were_counts, loadings = are_multiples(given.x), loadings_of(given.x)
     return Normalised(words, change, keeps, were_counts=were_counts, loadings=loadings)
 

@@ -19,7 +19,6 @@ from mlstudio.core.preparation import (
 from mlstudio.core.preparation.step import AUTO, PreparationStep
 from mlstudio.core.settings import default_of, of_parameter, parameters_of
 
-_FEWEST_GENES = 5  # For the steadiest to stand in for reference genes.
 _LONGEST_LIST = 500  # Features.
 
 
@@ -151,7 +150,7 @@ def _usual(features: Features) -> tuple[str, str]:
         return "log2", "quotient" if is_matrix else "none"
     if measured == Measurement.CT:
         genes = len(numeric) - len(features.exempt)
-        is_panel = genes >= _FEWEST_GENES and not is_list
+        is_panel = genes >= normalising.FEWEST_GENES and not is_list
         return "none", "reference" if is_panel or 0 < len(features.references) < genes else "none"
     is_shared_out = measured == Measurement.PROPORTIONS and is_matrix
     if is_shared_out and are_shares(block(features.values[:3], None, numeric)):

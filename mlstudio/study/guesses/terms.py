@@ -184,15 +184,18 @@ def visits(design: Design) -> Term | None:
     outcome = draft.having(Role.OUTCOME)[0]
     about = {*profile.words(outcome), *lexicon.words(" ".join(profile.first_levels(outcome)))}
     is_trial, is_observed = bool(about & _TRIAL), bool(about & _OBSERVED)
+    arms = [np.flatnonzero(design.outcome == y) for y in np.unique(design.outcome[design.known])]
     for column in draft.describing:
         is_free = draft.settled.get(column, Role.ANNOTATION) is Role.ANNOTATION
         is_few = 2 <= profile.level_count(column) <= MOST_LEVELS
-        if not (is_free and is_few and subjects.pairs(draft.table.values[:, column])):
+        when = draft.table.values[:, column]
+        if not (is_free and is_few and all(subjects.of(arm).pairs(when[arm]) for arm in arms)):
             continue
         codes, levels = draft.table.categories(column)
         times = [_time_in(level) for level in levels]
         is_timed = any(map(_TIME.search, (draft.table.names[column], *levels)))
-        if is_timed and (is_trial or (min(times) <= 0 and not is_observed)):
+        # Weeks 4 and 8 of a diet have no baseline, and their change would hide its whole effect.
+        if is_timed and (min(times) <= 1 if is_trial else min(times) <= 0 and not is_observed):
             draft.roles.setdefault(column, Role.ANNOTATION)
             order = np.argsort(times, kind="stable")
             values = np.append(np.argsort(order), np.nan)[codes]

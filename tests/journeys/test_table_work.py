@@ -10,6 +10,7 @@ from mlstudio.analyses import data
 from mlstudio.analyses.step import compute
 from mlstudio.api.analysis import Analysis, Workspace
 from mlstudio.gui.documents.opening import open_project
+from mlstudio.gui.panels.data.table_panel import TablePanel
 from tests.made_up import clinic, write_csv
 
 
@@ -188,3 +189,10 @@ def test_the_table_says_why_rows_are_struck_out_and_asks_nothing_of_them(studio,
     assert studio.session.project.data.excluded.rows.tolist() == [5, 9]
     assert "Is it a sample of this study?" not in studio.texts()
     assert not any(each.answers for each in Analysis(studio.session.project, Workspace()).notices)
+
+
+def test_the_columns_menu_waits_for_the_first_table(studio):
+    early = TablePanel(studio.session)
+    early._column.click()
+    assert not early.menu.isVisible()
+    early.deleteLater()

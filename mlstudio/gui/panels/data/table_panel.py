@@ -132,6 +132,8 @@ class TablePanel(QWidget):
             self._offer(column, QCursor.pos())
 
     def _offer(self, column: int | None = None, at: QPoint | None = None) -> None:
+        if self.grid.lines.cells is None:  # The first table is still on its way.
+            return
         column = max(self.grid.currentIndex().column(), 0) if column is None else column
         name = self.grid.lines.cells.titles[column]
         self.menu.clear()

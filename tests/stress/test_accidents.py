@@ -77,7 +77,9 @@ def test_faults_are_told_and_logged_and_a_crash_loses_no_work_and_leaves_nothing
     studio = Driver(tmp_path)
     try:
         studio.until(lambda: all(map(ended, workers)))
-        assert not [path for path in temporary.iterdir() if path.is_dir()]
+        studio.until(lambda: not list(temporary.glob("*/*")))
+        if os.name != "nt":  # There the next start removes the empty folder.
+            assert not [path for path in temporary.iterdir() if path.is_dir()]
         assert studio.press("Recover").session.project.seed == 5
     finally:
         studio.close()

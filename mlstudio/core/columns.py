@@ -152,7 +152,7 @@ def group_sums(values: Floats, groups: Ints) -> Floats:
     if count == 1:
         return (np.ones(len(groups)) @ values)[None]
     if values.shape[1:] == (1,):
-        return np.bincount(groups, values[:, 0])[:, None]
+        return np.asarray(np.bincount(groups, values[:, 0]), float)[:, None]
     if count <= 16:
         kinds, parts = np.arange(count)[:, None], strips(count, len(groups))
         return reduce(np.add, ((groups[p] == kinds).astype(float) @ values[p] for p in parts))

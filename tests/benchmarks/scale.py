@@ -115,7 +115,7 @@ def commands(row, o):
         subprocess.run(line, cwd=root, env=own, capture_output=True, check=True)
         return time.perf_counter() - start if o.clock == "wall" else sum(os.times()[2:4]) - before
 
-    now, released = np.min([(seconds(ROOT), seconds(release)) for _ in range(3)], axis=0)
+    now, released = np.min([(seconds(ROOT), seconds(release)) for _ in range(2)], axis=0)
     return bold(f"{now:.2f}", now > released), f"{released:.2f}"
 
 

@@ -75,7 +75,7 @@ def domain(
     else:
         repeated = np.zeros(len(new), bool)
         notices = _scale(fitted, train[some], new, x, used) or _shift(fitted, train, x, used)
-    empty = gaps > max(0.5, np.quantile(own_gaps, 0.99))
+    empty = np.asarray(gaps) > max(0.5, np.quantile(own_gaps, 0.99))
     return ApplicabilityDomain(far, empty, unseen, repeated, notices)
 
 

@@ -71,7 +71,7 @@ class Dock(QDockWidget):
         if self._kind.is_tab or self._holder.widget():
             self._show_panel()
         else:  # It appears with a tab, and building both at once would hold up the window.
-            QTimer.singleShot(0, self, self._show_panel)
+            QTimer.singleShot(1, self, self._show_panel)  # At 0 it would go before any input.
 
     def _show_panel(self) -> None:
         if self.in_front or self._holder.widget():

@@ -47,12 +47,12 @@ def find(window: QMainWindow, session: Session, docks: Docks) -> None:
         """A dock at a time, since each may have yet to be built."""
         if waiting:
             every.extend(waiting.pop(0))
-            QTimer.singleShot(0, menu, gather)
+            QTimer.singleShot(1, menu, gather)
 
     every = list(_commands(window))
     waiting = [*(_controls(docks, title) for title in docks), _contents(session, docks)]
     menu, box = QMenu(window), search_box("Find a command, view, feature or word")
-    QTimer.singleShot(0, menu, gather)
+    QTimer.singleShot(1, menu, gather)
     (holder := QWidgetAction(menu)).setDefaultWidget(box)
     menu.addAction(holder)
     box.setMinimumWidth(520)

@@ -56,12 +56,6 @@ class Dock(QDockWidget):
             self.built.emit(panel)
         return panel
 
-    def buttons(self) -> dict[str, QPushButton]:
-        """Those that show with the dock and say what they do, by their text."""
-        every = reversed(self.panel.findChildren(QPushButton))
-        shown = (each for each in every if each.isVisibleTo(self.panel) and each.toolTip())
-        return {each.text(): each for each in shown if each.text()[:1].isalnum()}
-
     def focusNextPrevChild(self, forwards: bool) -> bool:
         return move_focus(self.window(), forwards)  # Afloat, it is its own window.
 
@@ -147,8 +141,9 @@ class Docks(dict[str, Dock]):
         if was_hidden:  # Qt would take its room from the Data dock.
             self._share_width(data_width)
         self[title].raise_()
-        self[title].panel.setFocus()  # So that Tab goes on to its controls.
-        if found := self[title].buttons().get(page):
+        (panel := self[title].panel).setFocus()  # So that Tab goes on to its controls.
+        shown = (b for b in panel.findChildren(QPushButton) if b.isVisibleTo(panel))
+        if page and (found := next((b for b in shown if b.text() == page), None)):
             found.click()
 
     def toggle_floating(self, title: str) -> None:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from mlstudio.analyses import data
 from mlstudio.core.evaluation.explanation import most_odds, odds_asked
@@ -30,11 +30,11 @@ class EvaluationPanel(QWidget):
         self.setup = Setup(session)
         self.setup.hide()
         help = "What is judged, and how samples are held out."
-        self._unfold = button("Settings", self._fold, help)
+        self._unfold = named(QPushButton("Settings"), "Settings", help)
         self._unfold.setCheckable(True)
+        self._unfold.toggled.connect(self.setup.setVisible)
         opened_by(self._unfold, self.setup)
         session.lesson_turned.connect(partial(self._unfold.setChecked, False))
-        session.lesson_turned.connect(self._fold)
         self.headline = HeadlineView(session)
         self.guards = Guards(session)
         self._pages = Pages(lambda key: next(v for v in VIEWS if v.key == key).build(session))
@@ -52,9 +52,6 @@ class EvaluationPanel(QWidget):
 
     def show_view(self, view: View) -> None:
         self._session.change("evaluation", "Change the view", view=view.key)
-
-    def _fold(self) -> None:
-        self.setup.setVisible(self._unfold.isChecked())
 
     def _draw(self, project: Project, ask: Ask) -> None:
         if not self._pages:

@@ -85,7 +85,8 @@ def _footer_rows(grid: Grid, last: list[int], filled: Bools, short: dict[int, in
     def is_footer(row: int, label: str) -> bool:
         if _TOTAL.fullmatch(label):
             return labels.count(label) == 1
-        if row == last[-1] and is_matrix and len(set(words[row])) <= 2 < len(words[row]) / 4:
+        is_bare = row == last[-1] and is_matrix and np.isnan(grid.numbers[row]).all()
+        if is_bare and len(set(words[row])) <= 2 < len(words[row]) / 4:
             return shape(words[row][-1]) is Shape.WORD  # One remark under every column.
         is_alone = len(words[row]) == 1 or int(grid.lines[row]) in short
         is_set_apart = not filled[row - 1] or (bool(_NOTE.match(label)) and not notes)

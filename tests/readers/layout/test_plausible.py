@@ -209,3 +209,12 @@ def test_curves_in_long_form_are_asked_about_and_can_be_gathered(read):
     content = lines(("strain", "replicate", "time", "od"), *rows)
     assert questions(read(content))
     assert read(content, shape="long").table.row_count == 6
+
+
+def test_a_last_sample_with_many_answers_of_yes_and_no_is_no_remark(read):
+    random = np.random.default_rng(0)
+    rows = (
+        (*random.normal(9, 1, 20).round(2), *random.choice(["yes", "no"], 10)) for _ in range(30)
+    )
+    names = (*(f"m{i}" for i in range(20)), *(f"q{i}" for i in range(10)))
+    assert read(lines(names, *rows)).table.row_count == 30

@@ -115,7 +115,7 @@ def _compared(loaded: Loaded, roles: Roles, times: list[str], is_paired: bool) -
         return f"{counted(len(roles.classes), 'class', 'classes')} of {name}{paired}."
     other = next(each for each in roles.classes if each != roles.positive)
     visits = roles.study.visits
-    change = f"; features are tested for their change over “{visits.name}”" if visits else ""
+    change = f", in a trial of the change over “{visits.name}”" if visits else ""
     return f"“{roles.positive}” against “{other}” in {name}{paired}{change}."
 
 

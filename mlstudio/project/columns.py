@@ -10,11 +10,13 @@ from mlstudio.core.settings import declared
 from mlstudio.project.data import DataSettings
 from mlstudio.project.project import Project
 from mlstudio.readers.loaded import Loaded
+from mlstudio.readers.source import Source
 from mlstudio.study.added import AddedColumn
 from mlstudio.study.editing.rules import ClassNames
 from mlstudio.study.moved_rows import new_places
 from mlstudio.study.samples import RowSet
 
+Renewed = dict[DataSettings, DataSettings]
 # These hold files, classes, keys, or columns by their first names.
 _NOT_COLUMNS = {"path", "source", "rules", "positive", "against", "fixed", "key", "opened"}
 
@@ -78,6 +80,18 @@ def _renamed(held: Any, names: Mapping[str, str]) -> Any:
     free = (f for f in fields(held) if not (declared(f).among or declared(f).parameter))
     parts = (f.name for f in free if f.name not in _NOT_COLUMNS)
     return replace(held, **{name: _renamed(getattr(held, name), names) for name in parts})
+
+
+def reloaded(
+    every: tuple[DataSettings, ...], source: Source, names: Source | None, *tables: Loaded
+) -> Renewed:
+    """What becomes of each, with these newer files. The tables are the old one and the new."""
+
+    def one(old: DataSettings) -> DataSettings:
+        rules = replace(old.rules, feature_file=old.rules.feature_file and names)
+        return with_rows_followed(replace(old, source=source, rules=rules), *tables)
+
+    return {each: one(each) for each in every}
 
 
 def with_rows_followed(own: DataSettings, before: Loaded, after: Loaded) -> DataSettings:

@@ -2,12 +2,14 @@
 
 import re
 import runpy
+from dataclasses import replace
 
 import numpy as np
 from pypdf import PdfReader
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QFileDialog, QLineEdit
 
+from mlstudio.analyses.source import loaded
 from mlstudio.analyses.step import compute
 from mlstudio.figures.views.catalogue import kept_figures
 from mlstudio.gui.canvas.canvas import Canvas
@@ -125,3 +127,35 @@ def test_a_kept_figure_follows_a_reloaded_file(studio, tmp_path):
     project = studio.settle().session.project
     (figure,) = kept_figures(project, compute)
     assert (len(figure.marks[0].x), len(sources_in(project))) == (30, 1)
+
+
+def test_a_kept_figure_keeps_its_own_samples_and_preparation_through_a_reload(studio, tmp_path):
+    def columns(count):
+        return {
+            "id": [f"s{at}" for at in range(count)],
+            "group": two_classes(count),
+            **noise(count),
+        }
+
+    canvas = (
+        studio.open(saved(tmp_path, columns(20)).source.path).show("Explore").pages["pca"].canvas
+    )
+    session, whole = studio.session, studio.session.project.data
+    unscaled = replace(whole.preparation, scale="none")
+    session.edit("Exclude", data=replace(whole.excluding([0, 1]), preparation=unscaled))
+    studio.settle().press("Keep for the report", edit(studio, canvas))
+    session.edit("Bring back", data=whole)
+    studio.settle()
+    saved(tmp_path, {name: its[::-1] for name, its in columns(30).items()})
+    reload_file(studio.window, session)
+    held = studio.settle().session.project.kept[0].settings.data
+    assert (held.excluded.rows.tolist(), held.preparation) == ([28, 29], unscaled)
+    assert (held.source, len(session.project.data.excluded)) == (session.project.data.source, 0)
+
+
+def test_a_file_opens_again_after_the_cache_has_dropped_its_table(studio, tmp_path):
+    path = saved(tmp_path, {"group": two_classes(20), **noise(20)}).source.path
+    first = studio.open(path).session.project.data.source
+    (other := tmp_path / "other.csv").write_text("a,b\n1,2\n3,5\n4,4\n", "utf-8")
+    studio.open(other).session.scheduler.forget(loaded(first))
+    assert studio.open(path).session.project.data.source == first

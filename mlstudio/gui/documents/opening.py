@@ -56,6 +56,7 @@ def open_source(
         usual = "Table" if rows <= _FEW_ROWS and columns <= _FEW_COLUMNS else "Explore"
         session.dock_asked.emit(example.dock if example else "Predict" if new else usual)
 
+    session.scheduler.forget(with_names(source))  # The cache may have dropped its table.
     session.run(f"Opening {name}", with_names(source), show, remedies, slot=OPENING)
 
 

@@ -10,15 +10,19 @@ from mlstudio.analyses import data
 from mlstudio.analyses.source import loaded
 from mlstudio.analyses.step import Step
 from mlstudio.gui.tasks.session import OPENING, Session
-from mlstudio.project.columns import following, with_rows_followed
+from mlstudio.project.columns import Renewed, following, reloaded
 from mlstudio.project.data import DataSettings
-from mlstudio.project.files import sources_in
 from mlstudio.readers.loaded import Loaded
 from mlstudio.readers.source import Source
 
 
-def change_data(session: Session, text: str, own: DataSettings, told: str = "") -> None:
-    """If the table cannot be made so, the project stays as it is and the reason is shown."""
+def change_data(
+    session: Session, text: str, own: DataSettings, told: str = "", renewed: Renewed | None = None
+) -> None:
+    """If the table cannot be made so, the project stays as it is and the reason is shown.
+
+    After a reload, `renewed` has what becomes of the data settings of kept figures.
+    """
     old = session.project.data
     before, roles = session.result(data.table(old)), session.result(data.roles(old))
     column = roles.outcome if roles else None
@@ -27,8 +31,9 @@ def change_data(session: Session, text: str, own: DataSettings, told: str = "") 
     def show(after: Loaded) -> None:
         if session.project.data == old:
             kept = session.project.kept
-            if sources_in(own.source) != sources_in(old.source):  # Their file has been replaced.
-                kept = tuple(replace(k, settings=replace(k.settings, data=own)) for k in kept)
+            if renewed:  # One that was read in another way cannot follow, and takes the project's.
+                held = (replace(k.settings, data=renewed.get(k.settings.data, own)) for k in kept)
+                kept = tuple(replace(k, settings=its) for k, its in zip(kept, held, strict=True))
             project = replace(session.project, data=own, kept=kept)
             session.open(following(project, before or after, after, outcome), text)
             session.announced.emit(told)
@@ -59,14 +64,15 @@ def reload_file(parent: QWidget, session: Session) -> None:
         each and newer(each).renewed() for each in (source.samples, own.rules.feature_file)
     )
     source = replace(source, samples=sheet, others=tuple(map(newer, source.others))).renewed()
-    renewed = replace(own, source=source, rules=replace(own.rules, feature_file=names))
-    if renewed == own:
+    if (source, names) == (own.source, own.rules.feature_file):
         session.announced.emit(f"“{source.name}” has not changed.")
         return
     told = f"Reloaded “{source.name}”, with its settings."
+    held = (each.settings.data for each in session.project.kept)
+    alike = own, *(each for each in held if each.source == own.source)
     session.run(
         f"Reading {source.name}",
-        Step(with_rows_followed, renewed, loaded(own.source), loaded(source)),
-        lambda followed: change_data(session, "Reload the file", followed, told),
+        Step(reloaded, alike, source, names, loaded(own.source), loaded(source)),
+        lambda found: change_data(session, "Reload the file", found[own], told, found),
         slot=OPENING,
     )

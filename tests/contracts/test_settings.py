@@ -38,6 +38,7 @@ from mlstudio.readers.source import Source, load
 from mlstudio.storage import archive
 from mlstudio.storage.resolved import Resolved, ResolvedRoles
 from mlstudio.study.editing.rules import CellEdit, ClassNames, Derived, Keep, MissingCode
+from mlstudio.study.samples import RowSet
 from tests.stored_projects import make
 
 FOLDER = TemporaryDirectory()
@@ -50,6 +51,7 @@ _SPELT_OUT = {
     "words": ((1, 2),),
     "cut": ("runs",),
     "toy": ("xor",),
+    "row_reasons": (((RowSet.of([1]), "haemolysed"),),),
     "motifs": (("UGU",),),
     "edits": ((CellEdit(0, "sex", "male", "female"),),),
     "missing": ((MissingCode("0", ("year",)),),),

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pypdf import PdfReader
+from scipy.stats import mannwhitneyu
 
 import mlstudio
 from mlstudio.core.messages import InputError
@@ -114,13 +115,22 @@ def test_every_view_draws_or_refuses_whatever_the_outcome(analysis, name):
 )
 def test_a_feature_has_one_p_in_the_ranking_the_plot_and_table_1(design, score):
     columns = {"group": two_classes(40), **noise(40, 4)}
-    columns["m0"] = np.exp(2 * columns["m0"])  # Skewed.
     columns |= {"pair": [f"p{at % 20}" for at in range(40)]} if "subject" in design else {}
     own = mlstudio.load(columns, "group", **design).with_ranking(score)
     ranked, table = own.rank(), own.describe()
     p = ranked["p"][list(ranked["feature"]).index("m0")]
-    assert table["p"][table["Characteristic"].index("m0, median (IQR)")] == p
+    assert table["p"][table["Characteristic"].index("m0, mean (SD)")] == p
     assert f"p = {p:.2g} " in VIEWS["by group"](own.project, own.ask).caption
+
+
+def test_a_median_in_table_1_has_a_rank_test_beside_it():
+    columns = {"group": two_classes(80), **noise(80, 4)}
+    skewed = columns["m0"] = np.exp(2 * columns["m0"]) - 1
+    table = mlstudio.load(columns, "group").describe()
+    first = np.array(columns["group"]) == columns["group"][0]
+    expected = mannwhitneyu(skewed[first], skewed[~first], use_continuity=False).pvalue
+    at = table["Characteristic"].index("m0, median (IQR)")
+    assert (table["p"][at], table["Test"][at]) == (pytest.approx(expected), "Mann–Whitney test")
 
 
 def test_a_report_on_a_table_in_memory_names_no_file_and_no_corrections(tmp_path):

@@ -9,11 +9,13 @@ import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
 from mlstudio.core.dataset import Dataset, Features, Term
+from mlstudio.core.measurement import Measurement
 from mlstudio.core.messages import InputError, Notice
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.outcome import Outcome
 from mlstudio.core.preparation.steps import AS_THEY_ARE, Preparation
 from mlstudio.core.statistics.design import study_design
+from mlstudio.core.statistics.filters import MODEL
 from mlstudio.core.statistics.question import MOST_LEVELS, Question
 from mlstudio.core.statistics.ranked import Ranking
 from mlstudio.core.statistics.ranking import answered, rank_features
@@ -95,7 +97,7 @@ def characteristics(
 ) -> Characteristics:
     """Each subject counts once in a group, with its mean and its first known category.
 
-    A feature has the p of the `ranking`, so that it has the same one in every view.
+    A feature has the p of the `ranking`, unless that would set a test of means beside medians.
     """
     outcome, units = dataset.outcome, dataset.subjects
     classes = outcome.classes if outcome else ()
@@ -145,15 +147,16 @@ def _tested(
     line: Characteristic, column: Term, dataset: Dataset, found: Ranking | None
 ) -> Characteristic:
     """A column that is no feature is tested by itself, in the same design."""
-    features = dataset.features
+    features, own = dataset.features, _not_adjusted_for(line.name, dataset)
+    is_skewed = not (line.levels or own.adjusted) and len(line.figures) == 3
+    of_means = found and found.key == MODEL.key and features.measured == Measurement.PLAIN
     with suppress(InputError):
-        if not (found and line.name in found.names):
+        if not (found and line.name in found.names) or (is_skewed and of_means):
             alone = Features(
                 (line.name,), column.values[:, None], {0: line.levels} if line.levels else {}
             )
-            own = replace(_not_adjusted_for(line.name, dataset), features=alone)
-            is_skewed = not (line.levels or own.adjusted) and len(line.figures) == 3
-            found = rank_features(own, AS_THEY_ARE, "rank" if is_skewed else None)
+            key = "rank" if is_skewed else None
+            found = rank_features(replace(own, features=alone), AS_THEY_ARE, key)
         if found.p is not None:
             test = found.test_of_numbers
             if found.of_categories and line.name in (features.names[at] for at in features.levels):

@@ -177,3 +177,13 @@ def test_numbers_pair_samples_only_if_they_are_alike_beyond_their_order(
 def test_the_reference_is_not_the_positive_class(classes):
     analysis = mlstudio.load({"group": np.take(classes, Y), "x": np.sin(np.arange(24))})
     assert f"“{classes[1]}” against “{classes[0]}”" in str(analysis.study)
+
+
+def test_new_samples_need_only_the_selected_genes_and_a_reference_that_worked():
+    model, new = mlstudio.load(qpcr()).with_model(select="anova:1"), qpcr(seed=1)
+    few = {name: new[name].copy() for name in ("Ct_g0x", "GAPDH", "Ct_Actb")}
+    np.testing.assert_allclose(*(model.predict(each).scores["treated"] for each in (new, few)))
+    few["GAPDH"][0], few["Ct_Actb"][0] = np.nan, 40
+    assert model.predict(few).unlike[0]
+    with pytest.raises(mlstudio.InputError, match="GAPDH"):
+        model.predict({"Ct_g0x": new["Ct_g0x"]})

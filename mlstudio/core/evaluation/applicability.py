@@ -22,6 +22,7 @@ from mlstudio.core.columns import (
 )
 from mlstudio.core.dataset import Grouping
 from mlstudio.core.learners.kernels import Pairs
+from mlstudio.core.measurement import LAST_CYCLES
 from mlstudio.core.messages import Notice, counted, listed
 from mlstudio.core.notices import NoticeKind
 from mlstudio.core.preparation.fitting import FittedPreparation
@@ -76,6 +77,9 @@ def domain(
         repeated = np.zeros(len(new), bool)
         notices = _scale(fitted, train[some], new, x, used) or _shift(fitted, train, x, used)
     empty = np.asarray(gaps) > max(0.5, np.quantile(own_gaps, 0.99))
+    for references in (step.references for step in fitted.steps if step.references is not None):
+        cycles = block(features.values, new, references)
+        empty |= (np.isnan(cycles) | np.isin(cycles, LAST_CYCLES)).all(axis=1)
     return ApplicabilityDomain(far, empty, unseen, repeated, notices)
 
 

@@ -169,8 +169,10 @@ def _used(fitted: FittedPreparation, kept: Reduction | None) -> Ints:
 
 def _needed(fitted: FittedPreparation, kept: Reduction | None) -> Ints:
     needed = fitted.sources[_used(fitted, kept)]
-    if any(step.mixes_features for step in fitted.steps):
-        needed = np.r_[needed, fitted.features.numeric]
+    for step in (step for step in fitted.steps if step.mixes_features):
+        needed = np.r_[
+            needed, fitted.features.numeric if step.references is None else step.references
+        ]
     return np.unique(needed)
 
 

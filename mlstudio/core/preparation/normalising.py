@@ -4,6 +4,7 @@ A zero means that nothing was detected, so it stays one value in all samples: am
 normalised before their logarithm is taken.
 """
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -158,7 +159,8 @@ def _by_references(given: Given) -> Normalised | None:
             f" The values of {counted(lacking, 'sample')} with no reference counted as missing."
         )
     were_counts, loadings = are_multiples(given.x), loadings_of(given.x)
-    return Normalised(words, change, keeps, were_counts=were_counts, loadings=loadings)
+    step = Normalised(words, change, keeps, were_counts=were_counts, loadings=loadings)
+    return replace(step, references=given.sources[anchors])
 
 
 def _steadiest(logs: Floats, are_references: bool) -> Bools:

@@ -21,6 +21,7 @@ class FittedStep:
     keeps: Bools | None = None  # Of a filter: which columns stay.
     notice: Notice | None = None  # What the user would not expect from the setting alone.
     mixes_features: bool = False  # A value comes to depend on the sample's other values.
+    references: Ints | None = None  # If only these features are mixed into the others.
     needs_amounts: bool = False  # It cannot take negative values.
     is_applied: bool = False  # Fitting has changed the training samples already, to save a pass.
 

@@ -229,10 +229,8 @@ def measured_as(dataset: Dataset, measured: str, loaded: Loaded, roles: Roles) -
 
 def _is_raw_gene(loaded: Loaded, name: str) -> bool:
     values = loaded.table.values[:, loaded.table.position(name)]
-    known = np.sort(values[~np.isnan(values)])
-    usual = known[len(known) // 8 :]  # A failed well may read 0.
-    in_range = len(known) > 0 and bool(usual[0] > 5 and 15 < usual[-1] <= 50)
-    in_range |= is_reference_gene(name)
+    is_late = 8 * (values <= 5).sum() <= (~np.isnan(values)).sum()  # A failed well may read 0.
+    in_range = is_reference_gene(name) or bool(is_late and 15 < np.fmax.reduce(values) <= 50)
     is_calculated = name in loaded.work.made_from or _IS_DELTA.search(name)
     return in_range and not is_calculated and hint_of(name) not in (Hint.COVARIATE, Hint.SERIES)
 

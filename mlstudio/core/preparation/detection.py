@@ -17,7 +17,6 @@ _UNEQUAL = np.log2(1.1)
 _FAILED = 2  # Doublings under the median loading. Such a sample sets no limit for the others.
 _WEAK = 0.1  # The share of the samples that are loaded less than a weakly loaded one.
 _FEWEST_FAINT = 5  # Features with gaps, to tell how blurred the limit is.
-_LATE = 30  # Cycles.
 _LOTS = 1000 * np.pi  # Irrational, since Ct values have few digits.
 _SHARP = 0.9  # The correlation of a value with what decides if it is seen.
 
@@ -48,8 +47,7 @@ def common_limit(given: Given, _: str) -> CommonLimit | None:
     weakest, strongest = classes
     seen = ~np.isnan(logs := logs_of(x))
     gapped = np.asarray(~seen.all(axis=0) & seen.any(axis=0))
-    if are_cycles:
-        gapped &= _near_the_limit(given)
+    gapped &= _come_late(given) if are_cycles else _reach_the_limits(logs + loadings[:, None])
     telling = gapped & seen[weakest].any(axis=0) & (seen.sum(axis=0) > 1)
     if not telling.any() or seen[weakest].mean() >= seen[strongest].mean():
         return None
@@ -75,12 +73,19 @@ def common_limit(given: Given, _: str) -> CommonLimit | None:
     return CommonLimit(words, change, mixes_features=True, loadings=loadings, gapped=gapped)
 
 
-def _near_the_limit(given: Given) -> Bools:
-    """Of Ct values. An empty cell of an early gene is a failed well, and an age has no limit."""
-    features = given.features
-    cycles = block(features.values, given.rows, given.sources)
-    are_genes = [name not in features.exempt for name in features.named(given.sources)]
-    return np.asarray((is_undetected(cycles).any(0) | (extremes(cycles)[1] >= _LATE)) & are_genes)
+def _come_late(given: Given) -> Bools:
+    """An empty cell of a gene that is always before cycle 30 is a failed well."""
+    its, cycles = given.features, block(given.features.values, given.rows, given.sources)
+    are_genes = [name not in its.exempt for name in its.named(given.sources)]
+    return np.asarray((is_undetected(cycles) | (cycles >= 30)).any(axis=0) & are_genes)
+
+
+def _reach_the_limits(logs: Floats) -> Bools:
+    """A rare gap is an accident, if the feature stays far above where the often lost ones end."""
+    least, is_often = extremes(logs)[0], np.isnan(logs).mean(axis=0) >= 0.25
+    if len(ends := least[is_often & ~np.isnan(least)]) < _FEWEST_FAINT:
+        return np.ones(len(least), bool)
+    return np.asarray(is_often | (least <= np.quantile(ends, 0.75) + max(3, 4 * ends.std())))
 
 
 def _unequal(given: Given, loadings: Floats) -> tuple[Bools, Bools] | None:

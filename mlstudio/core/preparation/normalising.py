@@ -4,13 +4,12 @@ A zero means that nothing was detected, so it stays one value in all samples: am
 normalised before their logarithm is taken.
 """
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from mlstudio.core.arrays import Bools, Floats, Ints
-from mlstudio.core.columns import by_strips, each_strip, extremes, medians, ranks, strips
+from mlstudio.core.columns import by_strips, each_strip, extremes, medians, ranks, ratio, strips
 from mlstudio.core.measurement import LAST_CYCLES, UNDETECTED
 from mlstudio.core.messages import Notice, counted, listed
 from mlstudio.core.notices import NoticeKind
@@ -109,8 +108,7 @@ def _by_quotients(x: Floats, transform: str, are_logs: bool) -> Normalised:
 def _by_references(given: Given) -> Normalised | None:
     """Against the mean of the reference genes, as ΔCt (Livak and Schmittgen 2001).
 
-    If none is named and mostly detected, the steadier half of the genes stand in (Mestdagh and
-    others 2009).
+    For lack of one, the steadier half of the genes stand in (Mestdagh and others 2009).
     """
     features, are_cycles = given.features, given.are_cycles
     are_logs = given.are_logs or bool((given.x < 0).any())
@@ -136,14 +134,11 @@ def _by_references(given: Given) -> Normalised | None:
 
     def loadings_of(x: Floats) -> Floats:
         away = logs(x[:, anchors]) - usual
-        return np.nansum(away, axis=1) / (~np.isnan(away)).sum(axis=1).clip(1)
-
-    def lack_anchors(x: Floats) -> Bools:
-        return np.asarray(np.isnan(logs(x[:, anchors])).all(axis=1))
+        return ratio(np.nansum(away, axis=1), (~np.isnan(away)).sum(axis=1))
 
     def change(x: Floats) -> None:
-        x[np.ix_(lack_anchors(x), raw)] = np.nan
         by = loadings_of(x)[:, None]
+        np.copyto(x, np.nan, where=raw & np.isnan(by))
         if are_cycles:
             np.copyto(x, UNDETECTED, where=raw & np.isin(x, LAST_CYCLES))
             by = -by - usual.mean()
@@ -154,13 +149,10 @@ def _by_references(given: Given) -> Normalised | None:
         which = listed([names[at] for at in anchors], 8)
         keeps = np.isin(np.arange(len(names)), anchors, invert=True)
     words = f"Each sample was set against {'the mean of ' if anchors[1:].size else ''}{which}."
-    if lacking := int(lack_anchors(given.x).sum()):
-        words += (
-            f" The values of {counted(lacking, 'sample')} with no reference counted as missing."
-        )
-    were_counts, loadings = are_multiples(given.x), loadings_of(given.x)
-    step = Normalised(words, change, keeps, were_counts=were_counts, loadings=loadings)
-    return replace(step, references=given.sources[anchors])
+    if lacking := int(np.isnan(loadings := loadings_of(given.x)).sum()):
+        words += f" Values of {counted(lacking, 'sample')} with no reference counted as missing."
+    counts, loadings, own = are_multiples(given.x), np.nan_to_num(loadings), given.sources[anchors]
+    return Normalised(words, change, keeps, references=own, were_counts=counts, loadings=loadings)
 
 
 def _steadiest(logs: Floats, are_references: bool) -> Bools:

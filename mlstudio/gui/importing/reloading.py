@@ -19,10 +19,7 @@ from mlstudio.readers.source import Source
 def change_data(
     session: Session, text: str, own: DataSettings, told: str = "", renewed: Renewed | None = None
 ) -> None:
-    """If the table cannot be made so, the project stays as it is and the reason is shown.
-
-    After a reload, `renewed` has what becomes of the data settings of kept figures.
-    """
+    """If the table cannot be made so, the project stays as it is and the reason is shown."""
     old = session.project.data
     before, roles = session.result(data.table(old)), session.result(data.roles(old))
     column = roles.outcome if roles else None
@@ -31,7 +28,7 @@ def change_data(
     def show(after: Loaded) -> None:
         if session.project.data == old:
             kept = session.project.kept
-            if renewed:  # One that was read in another way cannot follow, and takes the project's.
+            if renewed:  # By a reload. A figure of another reading takes the project's settings.
                 held = (replace(k.settings, data=renewed.get(k.settings.data, own)) for k in kept)
                 kept = tuple(replace(k, settings=its) for k, its in zip(kept, held, strict=True))
             project = replace(session.project, data=own, kept=kept)

@@ -83,3 +83,11 @@ def test_a_panel_that_one_class_was_not_run_on_is_no_finding():
     x = np.random.default_rng(0).normal(25, 0.4, (60, 100))
     x[30:, :30] = np.nan
     assert not hits(features(x, measured="logs"))
+
+
+def test_a_stray_gap_far_above_the_limit_costs_no_other_value():
+    x = table(random := np.random.default_rng(0), np.nan, ratio=2)
+    x[:, 0] = np.exp(random.normal(17, 0.2, 60) - 0.7 * Y)
+    x[2, 0] = np.nan
+    assert np.isnan(fit_measuring(Preparation(), features(x))[1][:, 0]).sum() == 1
+    assert 0 in hits(features(x))

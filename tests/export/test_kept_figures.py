@@ -45,7 +45,7 @@ def test_the_script_calculates_every_figure_of_the_report_again(analysis, tmp_pa
     write_script(again.project, resolved(again.project, again.ask), tmp_path / "a.py")
     assert [file.suffix for file in (tmp_path / "a data").iterdir()] == [".csv"]
     runpy.run_path(tmp_path / "a.py", None, "__main__")
-    assert (tmp_path / "a data" / "report.html").read_text() == (tmp_path / "r.html").read_text()
+    assert (tmp_path / "a data" / "report.html").read_bytes() == (tmp_path / "r.html").read_bytes()
     report = Report(tmp_path / "r.html")
     assert report.sections["Kept figures"].count("Kept with other settings") == 4
     assert "The held-out scores." in report.text

@@ -69,14 +69,9 @@ def _forces(points: Floats, links: Any) -> tuple[Floats, Floats]:
     squares, ones = (y * y).sum(axis=1), np.ones(count, np.float32)
     left, right = np.c_[y, ones, squares], np.array([*-2 * y.T, 1 + squares, ones])
 
-    def summed(part: int) -> Floats:
-        """The attraction, or a third of the repulsion, which takes about as long."""
-        if part == 3:
-            places = y[:, 0] + 1j * y[:, 1]
-            gaps = places.repeat(np.diff(links.indptr)) - places.take(links.indices)
-            return np.add.reduceat(gaps * (links.data / (1 + abs(gaps) ** 2)), links.indptr[:-1])
+    def repelled(part: int) -> Floats:
         sums = np.zeros_like(left)
-        for start in range(part * _STRIP, count, 3 * _STRIP):
+        for start in range(part * _STRIP, count, parts * _STRIP):
             own = slice(start, start + _STRIP)
             kernel = left[own] @ right[:, start:]  # 1 + d², with these samples and later ones.
             np.divide(1, np.square(kernel, out=kernel), out=kernel)
@@ -85,8 +80,11 @@ def _forces(points: Floats, links: Any) -> tuple[Floats, Floats]:
             sums[own.stop :] += kernel[:, _STRIP:].T @ left[own]
         return sums
 
-    *thirds, pull = run_tasks(summed, range(4), "") if count > 1_500 else map(summed, range(4))
-    far = np.sum(thirds, axis=0)
-    push = y * far[:, 2:3] - far[:, :2]
+    parts = 4 if count > 1_500 else 1
+    far = np.sum(run_tasks(repelled, range(parts), ""), axis=0)
+    # On a new thread, arrays as long as the links would be fresh memory at every step.
+    push, places = y * far[:, 2:3] - far[:, :2], y[:, 0] + 1j * y[:, 1]
+    gaps = places.repeat(np.diff(links.indptr)) - places.take(links.indices)
+    pull = np.add.reduceat(gaps * (links.data / (1 + abs(gaps) ** 2)), links.indptr[:-1])
     # With q = 1 / (1 + d²), the sum of q is that of q² + q² d².
     return np.c_[pull.real, pull.imag], push / (far[:, 2].sum() + 2 * np.vdot(y, push))

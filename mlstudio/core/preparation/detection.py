@@ -76,7 +76,7 @@ def common_limit(given: Given, _: str) -> CommonLimit | None:
 def _come_late(given: Given) -> Bools:
     """An empty cell of a gene that is always before cycle 30 is a failed well."""
     its, cycles = given.features, block(given.features.values, given.rows, given.sources)
-    are_genes = [name not in its.exempt for name in its.named(given.sources)]
+    are_genes = np.array([name not in its.exempt for name in its.named(given.sources)])
     return np.asarray((is_undetected(cycles) | (cycles >= 30)).any(axis=0) & are_genes)
 
 

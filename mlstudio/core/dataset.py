@@ -30,6 +30,7 @@ class Features:
     quantity: Floats | None = None  # Likewise of an outcome that is a number.
     # Among Ct values: the features that were calculated or are no genes, and so are not normalised.
     exempt: frozenset[str] = frozenset()
+    not_cycles: frozenset[str] = frozenset()  # Those of them that measure something else.
 
     @cached_property
     def numeric(self) -> Ints:

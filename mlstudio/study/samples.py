@@ -222,8 +222,10 @@ def measurement_in(loaded: Loaded, roles: Roles, said: str) -> Measurement:
 def measured_as(dataset: Dataset, measured: str, loaded: Loaded, roles: Roles) -> Dataset:
     its = replace(dataset.features, measured=measured, unchosen=len(roles.dropped_by_hand))
     if measured == Measurement.CT:
-        exempt = (name for name in its.named(its.numeric) if not _is_raw_gene(loaded, name))
-        its = replace(its, exempt=frozenset(exempt))
+        exempt = [name for name in its.named(its.numeric) if not _is_raw_gene(loaded, name)]
+        has_raw = len(exempt) < len(its.numeric)  # Or else they may all be differences.
+        others = (name for name in exempt if has_raw and not _is_calculated(loaded, name))
+        its = replace(its, exempt=frozenset(exempt), not_cycles=frozenset(others))
     return measured_like(dataset, its)
 
 
@@ -231,8 +233,12 @@ def _is_raw_gene(loaded: Loaded, name: str) -> bool:
     values = loaded.table.values[:, loaded.table.position(name)]
     is_late = 8 * (values <= 5).sum() <= (~np.isnan(values)).sum()  # A failed well may read 0.
     in_range = is_reference_gene(name) or bool(is_late and 15 < np.fmax.reduce(values) <= 50)
-    is_calculated = name in loaded.work.made_from or _IS_DELTA.search(name)
-    return in_range and not is_calculated and hint_of(name) not in (Hint.COVARIATE, Hint.SERIES)
+    is_described = hint_of(name) in (Hint.COVARIATE, Hint.SERIES)
+    return in_range and not (is_described or _is_calculated(loaded, name))
+
+
+def _is_calculated(loaded: Loaded, name: str) -> bool:
+    return name in loaded.work.made_from or bool(_IS_DELTA.search(name))
 
 
 def with_references(loaded: Loaded, roles: Roles, choices: RoleChoices, said: str) -> Roles:
@@ -246,7 +252,8 @@ def with_references(loaded: Loaded, roles: Roles, choices: RoleChoices, said: st
 def measured_like(dataset: Dataset, whole: Features) -> Dataset:
     """For other samples of the same features, which have to be prepared in the same way."""
     alike = replace(dataset.features, measured=whole.measured, unchosen=whole.unchosen, qc=whole.qc)
-    alike = replace(alike, exempt=whole.exempt, classes=None, quantity=None)
+    alike = replace(alike, exempt=whole.exempt, not_cycles=whole.not_cycles)
+    alike = replace(alike, classes=None, quantity=None)
     if (outcome := dataset.outcome) and outcome.classes:
         alike = replace(alike, classes=outcome.values)
     elif outcome and not outcome.time:

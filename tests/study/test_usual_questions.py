@@ -90,6 +90,13 @@ def test_an_empty_cell_of_an_early_gene_or_another_measure_is_no_limit_of_detect
     assert [np.isnan(analysis.prepared_values()[n]).sum() for n in ("Ct_g1x", "CRP")] == [1, 1]
 
 
+def test_another_measure_among_ct_values_is_tested_but_has_no_fold_change():
+    analysis = mlstudio.load(qpcr() | {"CRP": 30 + 40 * Y + np.linspace(0, 9, 24)})
+    assert "CRP" in hits(analysis)
+    assert np.isnan(effect(analysis, "CRP"))
+    assert effect(analysis, "Ct_g0x") == pytest.approx(2, abs=0.4)
+
+
 def test_a_gene_with_one_stray_value_is_normalised_like_the_others():
     columns = qpcr(references=("GAPDH",))
     columns["Ct_g2x"][3] = 2.4

@@ -13,6 +13,7 @@ from mlstudio.core.outcome import Outcome
 from mlstudio.core.preparation.detection import CommonLimit
 from mlstudio.core.preparation.fitting import fit_measuring, kept_counts
 from mlstudio.core.preparation.steps import Preparation
+from mlstudio.core.statistics import effects as units
 from mlstudio.core.statistics.batches import batch_effect
 from mlstudio.core.statistics.design import StudyDesign, study_design
 from mlstudio.core.statistics.filters import (
@@ -39,6 +40,7 @@ from mlstudio.core.statistics.ranking_details import (
     with_absences,
     with_effects,
     with_groups,
+    without_effects,
 )
 from mlstudio.core.statistics.scoring import of_model, of_named
 
@@ -94,7 +96,8 @@ def answered(
     logged = are_logs(suited, features)
     are_cycles = features.measured == Measurement.CT and suited.transform == "none"
     if are_cycles:  # Each cycle more is half as much.
-        x = -x
+        are_others = np.isin(features.named(sources), list(features.not_cycles))
+        x = x * (signs := np.where(are_others, 1, -1))
     categorical = np.array([] if question.second else sorted(features.levels), np.intp)
     if not (x.size or len(categorical)):
         raise InputError("The filters drop every feature. Loosen them under Preparation.")
@@ -132,9 +135,10 @@ def answered(
     ranking = replace(ranking, notices=(*told, *_untested(ranking, question)))
     unit = effect_unit(scored.x, question, logged, features.measured, test)
     ranking = with_effects(ranking, scored, unit, design.model, question)
-    ranking = with_groups(
-        ranking, -scored.x if are_cycles else scored.x, scored.missing, design, question
-    )
+    if are_cycles and unit != units.CORRELATION:
+        ranking = without_effects(ranking, np.flatnonzero(are_others))
+    values = scored.x * signs if are_cycles else scored.x
+    ranking = with_groups(ranking, values, scored.missing, design, question)
     if design.of_classes and x.size and (logged or features.measured == Measurement.COUNTS):
         ranking = with_absences(ranking, features, sources, design, question)
     return in_order(ranking, best_first(scored.scores, scored.p))

@@ -67,6 +67,17 @@ def with_effects(
     return replace(ranking, comparisons=comparisons, classes=levels, highest=sides[0], pairs=later)
 
 
+def without_effects(ranking: Ranking, features: Ints) -> Ranking:
+    """Of features on another scale than the rest, whose unit would be wrong for them."""
+    assert ranking.effects is not None
+    assert ranking.intervals is not None
+    kept = np.ones(len(ranking.names))
+    kept[features] = np.nan
+    pairs = tuple(replace(pair, effects=pair.effects * kept) for pair in ranking.pairs)
+    effects, intervals = ranking.effects * kept, ranking.intervals * kept
+    return replace(ranking, effects=effects, intervals=intervals, pairs=pairs)
+
+
 def _padded(values: Any, ranking: Ranking, filler: float = np.nan) -> Any:
     """Categories have no effect or mean."""
     more = np.full((*values.shape[:-1], len(ranking.names) - values.shape[-1]), filler)

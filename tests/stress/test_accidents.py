@@ -77,8 +77,8 @@ def test_faults_are_told_and_logged_and_a_crash_loses_no_work_and_leaves_nothing
     studio = Driver(tmp_path)
     try:
         studio.until(lambda: all(map(ended, workers)))
-        studio.until(lambda: not list(temporary.glob("*/*")))
-        if os.name != "nt":  # There the next start removes the empty folder.
+        studio.until(lambda: not any(path.is_file() for path in temporary.glob("*/**/*")))
+        if os.name != "nt":  # There the next start removes the empty folders.
             assert not [path for path in temporary.iterdir() if path.is_dir()]
         assert studio.press("Recover").session.project.seed == 5
     finally:

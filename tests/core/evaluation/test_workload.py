@@ -45,7 +45,9 @@ def test_the_time_that_is_left_follows_from_the_work_that_is_done(slow_clock):
     assert job.after("Fitting", 0.99) == ""
 
 
-def test_what_multiplies_the_work_is_named_with_its_remedy(slow_clock):
+def test_what_multiplies_the_work_is_named_with_its_remedy(slow_clock, monkeypatch):
+    # Folds that run side by side may all end before the first report.
+    monkeypatch.setattr("mlstudio.core.work._MOST_CELLS_SIDE_BY_SIDE", 0)
     assert "switch tuning off" in forecasts(hold_out, replace(SVM, tune=True))[0]
     assert "ask for fewer permutations" in forecasts(permutation_test, SVM, 10)[0]
 

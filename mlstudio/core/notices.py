@@ -100,7 +100,7 @@ class NoticeKind(StrEnum):
     DATES = About("dates")
     SERIAL_DATES = About("serial-dates", actions=(Action.READ_AS_NUMBERS,))
     MIXED_COLUMN = About("mixed-column", Severity.DOUBT, (Action.READ_AS_NUMBERS,))
-    UNREADABLE_CELLS = About("unreadable-cells", Severity.DOUBT)
+    UNREADABLE_CELLS = About("unreadable-cells", Severity.DOUBT, (Action.SHOW_TABLE,))
     CELLS = About("cells")
     MISSING_CODE = About("missing-code", actions=(Action.KEEP_VALUE,))
     MISSING_WORD = About("missing-word", actions=(Action.KEEP_CLASS,))

@@ -83,7 +83,9 @@ def evaluation(findings: Findings, judged: Judged) -> Iterator[Block]:
     yield from views(findings, judged.views)
     if judged.premise and "coefficients" in judged.views:
         yield TableBlock(
-            "The hazard ratios.", cast(ResultTable, judged.views["coefficients"][1]), 50
+            "The hazard ratios, per unit before scaling.",
+            cast(ResultTable, judged.views["coefficients"][1]),
+            50,
         )
     if judged.at_horizon:
         yield from survival.at_horizon(judged.at_horizon, findings.project.evaluation)

@@ -176,8 +176,8 @@ def added_value(project: Project, ask: Ask) -> Parts:
     if not project.evaluation.beyond:
         raise InputError(
             "Choose what is known already, such as age, sex or an existing score, to see "
-            "whether the other features add to it. To ask of one marker alone, set the rest "
-            "to “ignored” in the Data dock."
+            "whether the other features add to it. To ask of one marker alone, select it and "
+            "the known columns in the Data dock, right-click, and ignore the other features."
         )
     found = ask(use_steps.added(project))
     both = [each for each in (found.base, found.together) if isinstance(each, ClassAssessment)]

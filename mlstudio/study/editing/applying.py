@@ -31,7 +31,8 @@ def with_rules(loaded: Loaded, rules: TableRules, named: FeatureNames | None = N
         sheet.applied.append(Applied("feature_names", 0, named.told))
     for at, (old, new) in enumerate(rules.renamed):
         sheet.applied.append(Applied("renamed", at, f"“{sheet.column(old)}” was renamed “{new}”."))
-    return sheet.finished(named.notes if named else {})
+    done = sheet.finished(named.notes if named else {})
+    return replace(done, notices=tuple(each for each in done.notices if not sheet.mended(each)))
 
 
 def with_rules_of(second: Loaded, rules: TableRules, first: Loaded, own: Loaded) -> Loaded:
@@ -105,6 +106,13 @@ class _Sheet:
                 self.notices.append(
                     Notice(NoticeKind.RULE_LAPSED, f"{otherwise} without “{name}”.")
                 )
+
+    def mended(self, notice: Notice) -> bool:
+        """Whether it tells of cells read as missing, in columns that now have no gap."""
+        return notice.kind is NoticeKind.UNREADABLE_CELLS and all(
+            name in self.changed and not np.isnan(self.changed[name][1]).any()
+            for name in notice.columns
+        )
 
     def find(self, typed: str) -> str | None:
         return self._known.get(typed) or self._loosely.get(typed.strip().casefold())

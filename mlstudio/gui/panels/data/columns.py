@@ -249,5 +249,10 @@ class ColumnList(QWidget):
             action.setChecked(present == {role})
             action.setEnabled(len(names) == 1 or role not in _ONE_COLUMN_ONLY)
         self.menu.addSeparator()
+        chosen, roles = set(columns), enumerate(self.model.roles.of_column)
+        rest = [self._names[at] for at, its in roles if its is Role.FEATURE and at not in chosen]
+        if rest and present == {Role.FEATURE}:
+            ignore = partial(self._set_role, rest, Role.IGNORED)
+            self.menu.addAction("Ignore the other features", ignore)
         add_column_actions(self.menu, self, self._session, names)
         self.menu.popup(self.view.viewport().mapToGlobal(at))

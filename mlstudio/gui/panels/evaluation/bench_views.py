@@ -8,6 +8,7 @@ from mlstudio.analyses import data, tried, use_steps
 from mlstudio.analyses import evaluation_steps as steps
 from mlstudio.core.arrays import Ints
 from mlstudio.core.messages import listed
+from mlstudio.core.table import Role
 from mlstudio.figures.evaluation import use
 from mlstudio.figures.views import judging
 from mlstudio.figures.views.judging import Parts
@@ -31,7 +32,10 @@ def added_value(session: Session) -> ResultPage:
     def parts(project: Project, ask: Ask) -> Parts:
         known = project.evaluation.beyond
         table, roles = ask(data.table(project.data)).table, ask(data.roles(project.data))
-        chooser.offer(column_options(table, roles, listed(known, 3) if known else "Choose…"), "")
+        options = column_options(table, roles, listed(known, 3) if known else "Choose…")
+        columns = zip(table.names, roles.of_column, strict=True)
+        foretold = {name for name, role in columns if role in (Role.OUTCOME, Role.TIME)}
+        chooser.offer([each for each in options if each[0] not in foretold], "")
         clear.setVisible(bool(known))
         return judging.added_value(project, ask)
 

@@ -16,7 +16,7 @@ from mlstudio.gui.canvas.gestures import Pick
 from mlstudio.gui.panels.features.page import RankingDockPage
 from mlstudio.gui.tasks.session import Session
 from mlstudio.gui.tasks.watcher import Ask
-from mlstudio.gui.widgets.controls import Chooser, button, titled
+from mlstudio.gui.widgets.controls import Chooser, button, label, titled
 from mlstudio.gui.widgets.slider import Slider
 from mlstudio.project.project import Project
 
@@ -35,6 +35,7 @@ class SearchPage(RankingDockPage):
         self.most = Slider(lambda n, drag: self._change(drag, count=int(n)), 1, 40, whole=True)
         self._sizes: tuple[int, ...] = ()  # Of the curve, while it shows a sparse panel.
         self._with = titled("With", self.learner, "The learner whose error guides the search.")
+        self.scope = label("")
         how = "By an elastic net, or by adding or removing one feature at a time."
         self.lay_out_below(
             titled("Search", self.direction, how),
@@ -46,6 +47,7 @@ class SearchPage(RankingDockPage):
                 "Models get the search, not this list: each fold runs it on its training samples.",
                 "primary",
             ),
+            self.scope,
         )
         self.canvas.picked.connect(self._picked)
 
@@ -58,6 +60,9 @@ class SearchPage(RankingDockPage):
         is_sparse_only = roles.kind.own_test and rule.method == PANEL
         self.direction.offer(_DIRECTIONS[:1] if is_sparse_only else _DIRECTIONS, rule.method)
         self.most.set_value(rule.count)
+        count = len(roles.classes)
+        self.scope.setText(f"For all {count} classes. For two, keep only those in Ranking.")
+        self.scope.setVisible(roles.kind is CLASSES and count > 2)
         self._with.setVisible(rule.method != PANEL)
         if rule.method == PANEL:
             self._draw_panel(ask(evaluation_steps.panel(project, rule.count)))

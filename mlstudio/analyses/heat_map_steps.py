@@ -86,8 +86,9 @@ def _of_ranked(ranked: Ranking, *rest: Any) -> HeatMap:
     shown = _of_named(ranked.names, *rest)
     if not ranked.uses_outcome:
         return shown
+    compared = f" ({ranked.contrast})" if ranked.contrast and not ranked.classes else ""
     text = (
-        f"{ranked.test}: these features differ most by outcome. Picked that way, even "
+        f"{ranked.test}: these features differ most by outcome{compared}. Picked that way, even "
         "pure noise would show a pattern."
     )
     return replace(shown, notices=(*shown.notices, Notice(NoticeKind.RANKED_HEAT_MAP, text)))

@@ -49,3 +49,10 @@ def test_a_panel_says_that_it_is_for_all_the_classes(studio):
     features = studio.open(PENGUINS).show("Features")
     studio.press("Best panel")
     assert "For all 3 classes" in studio.texts(features)
+
+
+def test_a_heat_map_names_the_comparison_that_chose_its_features(studio):
+    ranking = studio.open(PENGUINS).show("Features").ranking
+    studio.choose(ranking.against, "Gentoo against Adelie")
+    studio.press("Heat map", ranking)
+    assert "by outcome (Gentoo against Adelie)" in studio.texts(studio.window.docks["Heat map"])

@@ -43,7 +43,9 @@ _CAPTIONS: dict[str, tuple[Any, ...]] = {
     "tree": ("The tree.",),
     "added value": ("ROC curves of the added value.", "Added value.", 20),
     "comparison": ("ROC curves of those compared.", "Comparison on the same folds.", WHOLE),
-    "coefficients": ("The largest coefficients, fitted on all samples but a test set.",),
+    "coefficients": (
+        "The largest coefficients, fitted on all the samples that models may learn from.",
+    ),
     "pls": ("PLS-DA scores.", "Variable importance in projection.", 15),
     "chosen": ("The features selected most often.", "All that were selected.", WHOLE),
     "odds ratios": ("Odds ratios.", "The odds ratios of the figure above, per unit.", 50),

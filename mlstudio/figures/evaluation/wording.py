@@ -56,7 +56,8 @@ def number(value: float, share: bool = True) -> str:
     if math.isnan(value):
         return "–"
     if share:
-        return f"{min(value, 0.999):.3f}" if 0.995 <= value < 1 else f"{round(value, 2) + 0:.2f}"
+        is_nearly_1 = 0.995 <= value < 1 - 1e-10  # Closer than that is rounding error.
+        return f"{min(value, 0.999):.3f}" if is_nearly_1 else f"{round(value, 2) + 0:.2f}"
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
 
 

@@ -248,7 +248,8 @@ class Session(QObject):
 
     def note_use(self) -> None:
         """What is showing is being edited or exported, and so belongs in the report."""
-        self.used[self.project.data.source.path] |= {s.function for s in self.scheduler.wanted}
+        if self.is_open:
+            self.used[self.project.data.source.path] |= {s.function for s in self.scheduler.wanted}
 
     @property
     def classes(self) -> tuple[str, ...]:

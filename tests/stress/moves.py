@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from mlstudio.gui.canvas.canvas import Canvas
+from mlstudio.gui.panels.data.column_dialogs import FormulaDialog
 from mlstudio.gui.panels.data.table import SampleGrid
 from mlstudio.gui.tasks.notices import NoticeList
 from mlstudio.project.examples import examples
@@ -34,6 +35,7 @@ TYPED = ["", "0", "1", "2", "7", "-1", "0,5", "1e9", "nan", "a", "<b>x & y", "=1
 SOUGHT = ["add a column", "keep samples", "use this panel", "does it add", "beyond:", "kept fig"]
 SOUGHT += ["survival", "table 1", "tried", "residuals", "odds", "method:", "by:", "rank by", "fold"]
 SOUGHT += ["a", "e", ":", "no such thing"]
+ERRANDS = [["does it add", "beyond:"], ["add a column formula"], ["use this panel", "misclass"]]
 KEYS = ["Up", "Down", "Left", "Right", "Home", "End", "PageDown", "Tab", "Space", "Delete"]
 
 
@@ -154,10 +156,23 @@ def answer(walk):
         button.click()
 
 
-def find(walk):
+def errand(walk):
+    """Several steps that chance would seldom put in this order."""
+    for text in walk.chance.choice(ERRANDS):
+        if not walk.settled() or QApplication.activeModalWidget():
+            return
+        find(walk, text)
+    if isinstance(dialog := QApplication.activeModalWidget(), FormulaDialog):
+        walk.note("add a column of one value")
+        for box, text in zip(dialog.findChildren(QLineEdit), ("2 + 1", "3"), strict=False):
+            box.setText(text)
+        QTest.keyClick(box, Qt.Key.Key_Return)
+
+
+def find(walk, text=None):
     if not walk.window.session.is_open or QApplication.activePopupWidget():
         return
-    walk.note(f"find “{(text := walk.chance.choice(SOUGHT))}”")
+    walk.note(f"find “{(text := text or walk.chance.choice(SOUGHT))}”")
     next(each for each in walk.window.findChildren(QAction) if "Find any" in each.text()).trigger()
     popup = QApplication.activePopupWidget()
     QTest.keyClicks(popup.findChild(QLineEdit), text)
@@ -247,6 +262,8 @@ def open_study(walk):
     name = walk.chance.choice([QUESTIONED, "simulated_survival.csv"])
     walk.note(f"open {name}")
     walk.window.open_files([walk.folder / "files" / name])
+    if walk.settled() and walk.window.session.is_open and not QApplication.activeModalWidget():
+        walk.window.docks.bring_up(walk.window.docks.of_model)
 
 
 def open_example(walk):
@@ -274,4 +291,5 @@ ON_CONTROLS = {press: 26, choose: 16, slide: 7, type_in: 4, point: 13, key: 3, t
 IN_DIALOG = ON_CONTROLS | {close_dialog: 6, type_in: 12}
 IN_WINDOW = ON_CONTROLS | {menu: 6, undo: 6, dock: 9, save: 1, resize: 0.5, kill_worker: 0.2}
 IN_WINDOW |= {open_file: 1.2, open_example: 1.2, start_lesson: 0.5}
-IN_WINDOW |= {find: 6, click_words: 2, answer: 2, edit_cell: 0.7, edit_figure: 1.5, open_study: 0.7}
+IN_WINDOW |= {find: 6, click_words: 2, answer: 2, edit_cell: 0.7, edit_figure: 1.5, open_study: 1}
+IN_WINDOW |= {errand: 1.5}

@@ -67,7 +67,7 @@ class DataPanel(QWidget):
             self.tabs.setCurrentWidget(self.sequence)
 
     def _toggle_outcome(self) -> None:
-        self._comparison.setVisible(self._comparison.isHidden())
+        self._comparison.setVisible(self._comparison.isHidden() or not self.outcome.value)
 
     def _ask_outcome(self) -> None:
         self._comparison.show()

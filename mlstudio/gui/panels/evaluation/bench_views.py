@@ -28,6 +28,7 @@ def added_value(session: Session) -> ResultPage:
 
     def add(*names: str) -> None:
         compare_with(*session.project.evaluation.beyond, *filter(None, names))
+        chooser.setCurrentIndex(0)  # Also if the column was there already, and nothing changes.
 
     def parts(project: Project, ask: Ask) -> Parts:
         known = project.evaluation.beyond

@@ -299,6 +299,7 @@ class GridView(QTableView):
         if least.sum() > 1.5 * room:  # It scrolls in any case, so names need not suffer.
             spare = min(room - least[1:_LEADING].sum(), _WIDEST_PROSE, whole[0])
             widths[0] = max(least[0], spare)
+            widths[_LEADING:] = whole[_LEADING:]  # Wrapped, they would make every row tall.
         for column, width in enumerate(widths.tolist()):
             self.setColumnHidden(column, not width)
             self.setColumnWidth(column, width)

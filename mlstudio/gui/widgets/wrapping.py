@@ -10,7 +10,13 @@ _PIECES = re.compile(r"\s*\S+\s*"), re.compile(r"[^_|;/-]*[_|;/-]*"), re.compile
 _MOST_LETTERS = 400
 
 
-def in_lines(text: str, font: QFontMetrics, width: int, most: int = 4) -> list[str]:
+def in_lines(
+    text: str,
+    font: QFontMetrics,
+    width: int,
+    most: int = 4,
+    cut: Qt.TextElideMode = Qt.TextElideMode.ElideMiddle,
+) -> list[str]:
     """The last of `most` lines may be cut."""
 
     def pieces(part: str, level: int) -> list[str]:
@@ -23,5 +29,5 @@ def in_lines(text: str, font: QFontMetrics, width: int, most: int = 4) -> list[s
         if lines[-1] and len(lines) < most and measure((lines[-1] + part).rstrip()) > width:
             lines.append("")
         lines[-1] += part
-    lines[-1] = font.elidedText(lines[-1], Qt.TextElideMode.ElideMiddle, width + 1)
+    lines[-1] = font.elidedText(lines[-1], cut, width + 1)
     return [line.rstrip() for line in lines]

@@ -201,5 +201,6 @@ class _FirstNames(SteadyLine):
 
     def _fit(self) -> None:
         font, room = self.fontMetrics(), self.contentsRect().width()
-        each = (in_lines(text, font, room, 2 // len(self._whole)) for text in self._whole)
+        most, cut = 1 if self._whole[1:] else 2, Qt.TextElideMode.ElideRight
+        each = (in_lines(text, font, room, most, cut) for text in self._whole)
         self.setText("\n".join(chain(*each)))

@@ -1,7 +1,10 @@
 """Mending a mistyped cell, and narrowing a study to the question that is asked."""
 
+import pytest
 from PySide6.QtCore import QPoint
 
+from mlstudio.analyses import data
+from mlstudio.analyses.step import compute
 from mlstudio.core.table import Role
 from mlstudio.gui.widgets.controls import Chooser
 from mlstudio.resource_files import RESOURCES
@@ -56,3 +59,15 @@ def test_a_heat_map_names_the_comparison_that_chose_its_features(studio):
     studio.choose(ranking.against, "Gentoo against Adelie")
     studio.press("Heat map", ranking)
     assert "by outcome (Gentoo against Adelie)" in studio.texts(studio.window.docks["Heat map"])
+
+
+@pytest.mark.parametrize(("answer", "count"), [("Only these two", 2), ("All classes", 3)])
+def test_after_two_classes_were_compared_the_panel_asks_which_it_is_for(studio, answer, count):
+    features = studio.open(RESOURCES / "examples" / "iris.csv").show("Features")
+    first, other, _ = compute(data.roles(studio.session.project.data)).classes
+    studio.session.change("ranking", "Compare", first=first, against=other)
+    studio.press("Best panel")
+    assert "Which classes is the panel for?" in studio.texts(features)
+    studio.press(answer)
+    assert "Which classes" not in studio.texts(features)
+    assert len(compute(data.roles(studio.session.project.data)).classes) == count

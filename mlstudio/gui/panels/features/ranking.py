@@ -34,6 +34,12 @@ _PLOTS = (
 )
 
 
+def keep_two(session: Session, first: str, other: str) -> None:
+    own = session.project.data.with_roles(positive=None)
+    rules = replace(own.rules, compare=(first, other))
+    session.edit("Keep two classes", data=replace(own, rules=rules))
+
+
 class RankingPage(RankingDockPage):
     def __init__(self, session: Session, use: Callable[[Selection], None]) -> None:
         super().__init__(session, "features")
@@ -131,9 +137,7 @@ class RankingPage(RankingDockPage):
         self._narrow.setVisible(bool(chosen.against))
 
     def _keep_two(self) -> None:
-        own, chosen = self.session.project.data.with_roles(positive=None), self.against.value
-        rules = replace(own.rules, compare=(chosen.first, chosen.against))
-        self.session.edit("Keep two classes", data=replace(own, rules=rules))
+        keep_two(self.session, self.against.value.first, self.against.value.against)
 
     def _set_comparison(self, chosen: Compared) -> None:
         score = None if chosen.interaction else self.session.project.ranking.score

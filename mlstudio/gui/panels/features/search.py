@@ -1,6 +1,7 @@
 """The few features that predict best together: a sparse panel, or a learner's own search."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any
 
 from mlstudio.analyses import data, evaluation_steps
@@ -14,11 +15,14 @@ from mlstudio.figures.evaluation.panel import SIZES, panel_table, size_curve
 from mlstudio.figures.ranking import error_path, search_table
 from mlstudio.gui.canvas.gestures import Pick
 from mlstudio.gui.panels.features.page import RankingDockPage
-from mlstudio.gui.tasks.session import Session
-from mlstudio.gui.tasks.watcher import Ask
+from mlstudio.gui.panels.features.ranking import keep_two
+from mlstudio.gui.tasks.session import Remedy, Session
+from mlstudio.gui.tasks.watcher import Ask, NothingToShow
 from mlstudio.gui.widgets.controls import Chooser, button, label, titled
 from mlstudio.gui.widgets.slider import Slider
 from mlstudio.project.project import Project
+from mlstudio.project.ranking import RankingSettings
+from mlstudio.study.roles import Roles
 
 _DIRECTIONS = (
     (PANEL, "Sparse panel"),
@@ -52,8 +56,9 @@ class SearchPage(RankingDockPage):
         self.canvas.picked.connect(self._picked)
 
     def follows(self, project: Project) -> Hashable:
-        resampling = project.evaluation.resampling
-        return project.data, project.ranking.search, project.model, resampling, project.seed
+        own, resampling = project.ranking, project.evaluation.resampling
+        asked = own.search, own.first, own.against
+        return project.data, asked, project.model, resampling, project.seed
 
     def draw(self, project: Project, ask: Ask) -> None:
         rule, roles = project.ranking.search, ask(data.roles(project.data))
@@ -64,6 +69,7 @@ class SearchPage(RankingDockPage):
         self.scope.setText(f"For all {count} classes. For two, keep only those in Ranking.")
         self.scope.setVisible(roles.kind is CLASSES and count > 2)
         self._with.setVisible(rule.method != PANEL)
+        self._ask_which_classes(project.ranking, roles)
         if rule.method == PANEL:
             self._draw_panel(ask(evaluation_steps.panel(project, rule.count)))
             return
@@ -79,6 +85,18 @@ class SearchPage(RankingDockPage):
         self.notices.set_notices(found.notices)
         self.canvas.show_figure(error_path(found))
         self.show_features(found.names, search_table(found))
+
+    def _ask_which_classes(self, own: RankingSettings, roles: Roles) -> None:
+        """After two were compared, a panel for all of them would answer another question."""
+        first, other = own.first or roles.positive or "", own.against or ""
+        if len(roles.classes) > 2 and len({first, other}.intersection(roles.classes)) == 2:
+            self.scope.hide()
+            compare_all = partial(self.session.change, "ranking", "Compare all", against=None)
+            raise NothingToShow(
+                f"The ranking compares “{first}” with “{other}”. Which classes is the panel for?",
+                Remedy("Only these two", partial(keep_two, self.session, first, other)),
+                Remedy("All classes", compare_all),
+            )
 
     def _draw_panel(self, found: Panel) -> None:
         self._sizes = found.sizes

@@ -48,6 +48,12 @@ def test_names_retyped_in_another_case_change_no_long_table(read, place, slips):
     assert np.array_equal(retyped.table.values, clean.table.values)
 
 
+def test_a_second_plate_may_spell_every_gene_in_another_case(read):
+    genes = "Il1b", "Tnf", "Nos2"
+    rows = [(f"s{s}", g.upper() if s > 2 else g, 20 + s) for s in range(6) for g in genes]
+    assert read(lines(("Sample", "Target", "Cq"), *rows)).table.names[1:] == genes
+
+
 def test_genes_that_differ_only_in_case_stay_two(read):
     genes = "Cad", "cad", "eve"
     rows = [(f"s{s}", gene, s + at) for s in range(4) for at, gene in enumerate(genes)]

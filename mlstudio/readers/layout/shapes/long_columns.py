@@ -57,6 +57,8 @@ def _one_spelling(codes: Ints, vocabulary: pl.Series) -> Ints:
         return codes
     sizes = np.bincount(codes)
     together, is_alone = np.bincount(same, sizes)[same], np.bincount(same)[same] == 1
+    if not is_alone.any() and len(first) > 1:  # Every name is retyped, as on a second plate.
+        return first[same][codes]
     usual = np.median(sizes[is_alone]) if is_alone.any() else 0
     are_apart = (together > 1.5 * usual) & (3 * sizes > together) & (3 * sizes < 2 * together)
     return np.where(are_apart, np.arange(len(same)), first[same])[codes]

@@ -78,13 +78,20 @@ def rare_disease(rng: Generator) -> Columns:
     return markers(places) | {"diagnosis": np.where(ill, "disease", "healthy")}
 
 
+def _alike_within(
+    rng: Generator, units: np.ndarray, name: str, count: int, noise: float
+) -> Columns:
+    """Features in which the samples of a unit differ only by noise."""
+    x = rng.normal(size=(units.max() + 1, count))[units] + rng.normal(0, noise, (len(units), count))
+    return {f"{name}_{number}": column for number, column in enumerate(x.T, 1)}
+
+
 def replicates(rng: Generator) -> Columns:
     """Each patient has a profile of their own, which has nothing to do with their group."""
     patient = np.repeat(np.arange(40), 3)
-    x = rng.normal(size=(40, 12))[patient] + rng.normal(0, 0.15, (120, 12))
     return {
         "patient": [f"P{number + 1:02}" for number in patient],
-        **{f"gene_{number}": column for number, column in enumerate(x.T, 1)},
+        **_alike_within(rng, patient, "gene", 12, 0.15),
         "group": np.array(["case", "control"])[patient % 2],
     }
 
@@ -92,10 +99,9 @@ def replicates(rng: Generator) -> Columns:
 def cages(rng: Generator) -> Columns:
     """Mice of one cage are alike, and the diet, which was given by cage, does nothing."""
     cage = np.repeat(np.arange(12), 5)
-    x = rng.normal(size=(12, 20))[cage] + rng.normal(0, 0.7, (60, 20))
     return {
         "cage": [f"C{number + 1:02}" for number in cage],
-        **{f"microbe_{number}": column for number, column in enumerate(x.T, 1)},
+        **_alike_within(rng, cage, "microbe", 20, 0.7),
         "diet": np.array(["treated", "control"])[cage % 2],
     }
 
